@@ -1,0 +1,60 @@
+"""A mesh as its file has it, and the clean surface that geometry is computed on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """The vertices and faces of a file, in its order and units, with nothing mended.
+
+    Face `i` is the polygon `corners[face_offsets[i]:face_offsets[i + 1]]`.
+    """
+
+    vertices: Float[np.ndarray, "vertices 3"]
+    corners: Int[np.ndarray, " corners"]
+    face_offsets: Int[np.ndarray, " faces+1"]
+    name: str = "mesh"
+
+    @property
+    def vertex_count(self) -> int:
+        return len(self.vertices)
+
+    @property
+    def face_count(self) -> int:
+        return len(self.face_offsets) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """One kind of fault that was mended, and the file's vertices where it was."""
+
+    kind: str
+    message: str
+    vertices: Int[np.ndarray, " places"]
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The working mesh: oriented manifold triangles, of unit area, centred on their centroid.
+
+    It may have boundaries and several components. Every vertex is used and no edge has zero
+    length. A point `x` of the file lies at `(x - centre) * scale`.
+    """
+
+    vertices: Float[np.ndarray, "working 3"]
+    faces: Int[np.ndarray, "triangles 3"]
+    component: Int[np.ndarray, " working"]
+    centre: Float[np.ndarray, " 3"]
+    scale: float
+    to_file: csr_array
+    """File vertices × working vertices, rows summing to one: carries values to the file's order."""
+    file_vertex: Int[np.ndarray, " working"]
+    """The file's vertex at, or nearest to, each working vertex."""
+    repairs: tuple[Repair, ...] = ()
+    outside_guessed: bool = False
+    """Whether the surface is so open that its outer side is a guess."""
+    coarsened: bool = False
