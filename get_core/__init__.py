@@ -1,0 +1,33 @@
+"""The Gauge Equivariant Transformer (He et al., NeurIPS 2021) on triangle meshes.
+
+The public API is the names here and in `get_core.nn`, `get_core.groups` and `get_core.kernels`.
+They load on first use, so that importing the package does not import torch.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "errors": ["InputError"],
+    "mesh": ["Mesh", "load_mesh"],
+    "geometry": ["Geometry", "Graph", "GraphSettings", "Level", "prepare"],
+    "nn": ["ModelConfig", "build_model", "load_model", "save_model"],
+    "analysis.prediction": ["Prediction", "predict"],
+    "analysis.recording": ["Trace", "record"],
+    "analysis.symmetry": ["check"],
+    "analysis.export": ["export"],
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOME:
+        return getattr(import_module(f"get_core.{_HOME[name]}"), name)
+    if name in ("nn", "groups", "kernels"):
+        return import_module(f"get_core.{name}")
+    raise AttributeError(f"module 'get_core' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

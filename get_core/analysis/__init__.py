@@ -1,0 +1,1 @@
+"""Predict, record, check symmetries and export."""

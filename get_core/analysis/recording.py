@@ -1,0 +1,92 @@
+"""Record the features and attention of any module built from the library's layers."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from get_core.analysis.prediction import evaluating
+from get_core.geometry import Graph, Level
+from get_core.nn import SelfAttention
+from get_core.nn.device import beside
+
+
+@dataclass(frozen=True, eq=False)
+class LayerTrace:
+    """One call of an attention layer. `weights` has a row for each edge of `level`."""
+
+    name: str
+    level: Level
+    coarse: bool
+    inputs: Float[Tensor, "samples order in_fields"]
+    outputs: Float[Tensor, "samples order out_fields"]
+    weights: Float[Tensor, "edges heads"]
+    uniform: Float[Tensor, " edges"]
+    """The weights that equal scores would give: each neighbour's share of the disc."""
+
+    def received(self) -> Float[Tensor, "samples heads"]:
+        """The attention that each sample receives, as a multiple of what uniform would give it."""
+        level = self.level
+        columns = torch.cat([self.weights, self.uniform[:, None]], dim=1)
+        sums = self._sum(level.neighbour, columns * level.area[level.centre, None])
+        return sums[:, :-1] / sums[:, -1:]
+
+    def entropy(self) -> Float[Tensor, "samples heads"]:
+        """The entropy of each sample's weights, in nats."""
+        return self._sum(self.level.centre, torch.special.entr(self.weights))
+
+    def distance_from_uniform(self) -> Float[Tensor, "samples heads"]:
+        """Total variation between each sample's weights and uniform ones, from 0 to 1."""
+        return self._sum(self.level.centre, (self.weights - self.uniform[:, None]).abs() / 2)
+
+    def _sum(self, sample: Tensor, values: Tensor) -> Tensor:
+        return values.new_zeros(len(self.level), values.shape[1]).index_add_(0, sample, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One forward pass. Both collections are in the order in which the modules finished."""
+
+    graph: Graph
+    output: Tensor
+    layers: list[LayerTrace]
+    features: dict[str, Tensor]
+    """Each submodule's output by its path; of its last call, if it ran more than once."""
+
+
+def record(model: nn.Module, graph: Graph) -> Trace:
+    """Run `model(graph)` in evaluation mode, on the model's device, and keep what passes."""
+    graph = beside(model, graph)
+    layers: list[LayerTrace] = []
+    features: dict[str, Tensor] = {}
+
+    def keep(name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any) -> None:
+        if isinstance(output, Tensor):
+            features.pop(name, None)
+            features[name] = output
+        if isinstance(module, SelfAttention):
+            given = dict(zip(("features", "level"), args, strict=False)) | kwargs
+            level, weights = given["level"], features[f"{name}.weights"]
+            uniform = _uniform(level, module.area_weights)
+            coarse = level is graph.coarse
+            layers.append(
+                LayerTrace(name, level, coarse, given["features"], output, weights, uniform)
+            )
+
+    with ExitStack() as hooks, evaluating(model):
+        for name, module in model.named_modules():
+            if name:
+                hook: Callable[..., None] = partial(keep, name)
+                hooks.enter_context(module.register_forward_hook(hook, with_kwargs=True))
+        output = model(graph)
+    return Trace(graph, output, layers, features)
+
+
+def _uniform(level: Level, area_weights: bool) -> Tensor:
+    weight = (level.area if area_weights else torch.ones_like(level.area))[level.neighbour]
+    return weight / torch.zeros_like(level.area).index_add_(0, level.centre, weight)[level.centre]

@@ -1,0 +1,127 @@
+"""From a surface to the graph that a network reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
+
+from get_core.errors import InputError
+from get_core.geometry.graph import Graph, Level
+from get_core.geometry.heat import HeatFields, HeatSolver
+from get_core.geometry.intrinsic import frames_and_triangulation, vertex_areas
+from get_core.geometry.sampling import edge_lengths, farthest_points, lifting_weights, tie_breaker
+from get_core.mesh import Surface
+from get_core.progress import Progress, silent
+
+PROFILE_RADII = (0.05, 0.1, 0.2, 0.4, 0.8)
+PROFILE_SIZE = len(PROFILE_RADII) + 2
+MAX_SAMPLES = 8192
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphSettings:
+    """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius."""
+
+    samples: int = 1024
+    radius: float = 0.2
+
+    def __post_init__(self) -> None:
+        if not 256 <= self.samples <= MAX_SAMPLES:
+            raise InputError(f"samples must be from 256 to {MAX_SAMPLES}, not {self.samples}")
+        if not 0 < self.radius <= 2:
+            raise InputError(f"radius must be above 0 and at most 2, not {self.radius}")
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    """A surface's graph, in float64, and how it sits on the surface."""
+
+    graph: Graph
+    samples: Int[np.ndarray, " samples"]
+    """The surface's vertex at each sample, in farthest-point order: any prefix is well spread."""
+    lift: csr_array
+    """Surface vertices × samples, rows summing to one."""
+    frames: Float[np.ndarray, "vertices 3 3"]
+    """The frame at every vertex of the surface."""
+
+
+def build_graph(
+    surface: Surface,
+    settings: GraphSettings,
+    *,
+    first: int | None = None,
+    progress: Progress = silent,
+) -> Sampled:
+    """Sample a surface, from the vertex `first` if given, and measure between the samples."""
+    progress("Sampling", 0.0)
+    vertices = surface.vertices
+    frames, triangulation = frames_and_triangulation(vertices, surface.faces)
+    vertex_area = vertex_areas(vertices, surface.faces)
+    bias = tie_breaker(vertices, frames[:, 2], vertex_area)
+    if first is None:
+        first = int(np.argmax(np.linalg.norm(vertices, axis=1) * bias))
+    edges = edge_lengths(vertices, surface.faces)
+    samples, gap = farthest_points(edges, min(settings.samples, len(vertices)), first, bias)
+    lift = lifting_weights(edges, samples, gap)
+    area = lift.T @ vertex_area
+
+    progress("Factoring the heat operators", 0.0)
+    heat = HeatSolver(triangulation, len(vertices)).between(samples, samples, progress)
+    positions, component = vertices[samples], surface.component[samples]
+    # The affine log map averages the paths round a limb, so its length is no distance: length
+    # and membership come from the heat method, which a chord bounds from below.
+    distance = np.fmax((heat.distance + heat.distance.T) / 2, cdist(positions, positions))
+    distance[component[:, None] != component] = np.inf
+    np.fill_diagonal(distance, 0)
+
+    kept = max(-(-len(samples) // 4), len(np.unique(component)))
+    parent = np.argmin(distance[:, :kept] * bias[samples[:kept]], axis=1)
+    parent[:kept] = np.arange(kept)
+    graph = Graph(
+        fine=_level(heat, distance, area, settings.radius),
+        coarse=_level(heat, distance[:kept, :kept], np.bincount(parent, area), 2 * settings.radius),
+        coarse_sample=torch.arange(kept),
+        parent=torch.from_numpy(parent),
+        parent_angle=_transport_angle(heat, parent, np.arange(len(samples))),
+        positions=torch.from_numpy(positions),
+        frames=torch.from_numpy(frames[samples]),
+        profile=torch.from_numpy(shape_profile(distance, area)),
+    )
+    return Sampled(graph, samples, lift, frames)
+
+
+def shape_profile(distance: np.ndarray, area: np.ndarray) -> Float[np.ndarray, "samples scalars"]:
+    """How much surface lies near each sample at five radii, and its mean and RMS distance."""
+    square = np.where(np.isfinite(distance), distance, 0) ** 2
+    near = [
+        np.log(np.maximum(1 - (distance / radius) ** 2, 0) ** 2 @ area / radius**2)
+        for radius in PROFILE_RADII
+    ]
+    return np.stack([*near, 4 * np.sqrt(square) @ area, 4 * np.sqrt(square @ area)], axis=1)
+
+
+def _transport_angle(heat: HeatFields, centre: np.ndarray, neighbour: np.ndarray) -> torch.Tensor:
+    angle = -np.angle(heat.parallel[centre, neighbour])
+    return torch.from_numpy(np.where(centre == neighbour, 0.0, angle))
+
+
+def _level(heat: HeatFields, distance: np.ndarray, area: np.ndarray, radius: float) -> Level:
+    centre, neighbour = (np.ascontiguousarray(x) for x in np.nonzero(distance < radius))
+    transport_angle = _transport_angle(heat, centre, neighbour)
+    direction = np.angle(heat.radial[centre, neighbour]) + transport_angle.numpy()
+    log_map = distance[centre, neighbour, None] * np.c_[np.cos(direction), np.sin(direction)]
+    return Level(
+        offsets=torch.from_numpy(np.searchsorted(centre, np.arange(len(area) + 1))),
+        centre=torch.from_numpy(centre),
+        neighbour=torch.from_numpy(neighbour),
+        log_map=torch.from_numpy(log_map),
+        transport_angle=transport_angle,
+        area=torch.from_numpy(area),
+        mesh_index=torch.zeros(len(area), dtype=torch.int64),
+        mesh_count=1,
+        max_neighbours=int(np.bincount(centre).max()),
+        radius=radius,
+    )

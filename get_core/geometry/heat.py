@@ -1,0 +1,182 @@
+"""Distance, log map and transport between many vertices at once, by the heat methods.
+
+The operators are potpourri3d's: the heat method for distance, the Vector Heat Method for
+transport, and its local affine variant for the direction of the log map.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from jaxtyping import Complex, Float
+from numba import njit
+from scipy.sparse import coo_array, csr_array, diags_array
+
+from get_core.geometry.block_solver import (
+    HALF,
+    WIDTH,
+    factorise,
+    load,
+    load_half,
+    needed_rows,
+    solve_complex,
+    solve_real,
+    splat,
+    splat_half,
+)
+from get_core.geometry.intrinsic import Triangulation, following
+from get_core.progress import Progress, silent
+from get_core.simd import sqrt, store
+
+# Heat falls by a factor of about e per edge. Starting high keeps its square above underflow.
+_SOURCE = 1e120
+
+
+@dataclass(frozen=True, eq=False)
+class HeatFields:
+    """Row p holds what source p sees at each target q. Vectors are complex numbers."""
+
+    distance: Float[np.ndarray, "sources targets"]
+    parallel: Complex[np.ndarray, "sources targets"]
+    """Points along p's first axis carried to q, in q's frame. Its length means nothing."""
+    radial: Complex[np.ndarray, "sources targets"]
+    """Points away from p at q, in q's frame. Its length means nothing."""
+
+
+class HeatSolver:
+    """The factored operators of one surface. Results mean nothing across components."""
+
+    def __init__(self, mesh: Triangulation, count: int) -> None:
+        weight = 0.5 / np.tan(np.roll(mesh.corner, 1, axis=1))
+        mass = np.bincount(mesh.faces.ravel(), np.repeat(mesh.face_area / 3, 3), count)
+        time = np.average(mesh.length, weights=1 + mesh.on_boundary) ** 2
+        # Only a boundary edge can have a negative weight, which would let heat change sign.
+        flow = time * np.where(mesh.on_boundary, weight.clip(min=0), weight)
+        turn = -np.exp(1j * (mesh.leaving - mesh.returning))
+
+        def pairs(faces: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> csr_array:
+            tail, tip = faces.ravel(), following(faces).ravel()
+            values = np.concatenate([forward.ravel(), backward.ravel()])
+            return coo_array((values, (np.r_[tail, tip], np.r_[tip, tail])), (count, count)).tocsr()
+
+        def operator(
+            mass: np.ndarray, weight: np.ndarray, turn: np.ndarray | float = 1.0
+        ) -> csr_array:
+            degree = pairs(mesh.faces, weight, weight).sum(axis=1)
+            links = pairs(mesh.faces, weight * turn, weight * np.conj(turn))
+            return diags_array(mass + degree) - links
+
+        # Each operator keeps its own elimination order: exact zeros make the patterns differ.
+        self._heat, self._at_heat = factorise(operator(mass, flow))
+        # The shift pins the constant in each component, which is subtracted again.
+        self._poisson, self._at_poisson = factorise(operator(1e-6 * mass, weight))
+        self._vector, self._at_vector = factorise(operator(mass, flow, turn))
+        # Moving heat along an edge also moves the origin: the translation part of the affine flow.
+        step = -flow * mesh.length
+        shift = pairs(
+            mesh.faces, step * np.exp(1j * mesh.leaving), step * np.exp(1j * mesh.returning)
+        )
+        shift = shift[np.argsort(self._at_vector)]
+        self._shift = (shift.indptr, self._at_heat[shift.indices], shift.data)
+        order = np.argsort(self._at_heat[mesh.faces].min(axis=1), kind="stable")
+        self._faces = (
+            self._at_heat[mesh.faces[order]],
+            self._at_poisson[mesh.faces[order]],
+            _hat_gradients(mesh)[order],
+        )
+
+    def between(
+        self, sources: np.ndarray, targets: np.ndarray, progress: Progress = silent
+    ) -> HeatFields:
+        shape = (len(sources), len(targets))
+        fields = HeatFields(np.empty(shape), np.empty(shape, complex), np.empty(shape, complex))
+        count = len(self._at_heat)
+        to_poisson, to_vector = self._at_poisson[targets], self._at_vector[targets]
+        poisson_rows = needed_rows(self._poisson, self._at_poisson[np.r_[sources, targets]])
+        vector_rows = needed_rows(self._vector, to_vector)
+
+        def solve(chosen: np.ndarray) -> None:
+            heat, block = np.zeros((count, WIDTH)), np.zeros((count, WIDTH))
+            lane = np.arange(len(chosen))
+            heat[self._at_heat[sources[chosen]], lane] = _SOURCE
+            solve_real(self._heat, heat, np.arange(count))
+            _divergence(*self._faces, heat, block)
+            solve_real(self._poisson, block, poisson_rows)
+            at_source = block[self._at_poisson[sources[chosen]], lane]
+            fields.distance[chosen] = (block[to_poisson, : len(chosen)] - at_source).T
+            for first in range(0, len(chosen), HALF):
+                half = chosen[first : first + HALF]
+                block[:] = 0
+                block[self._at_vector[sources[half]], lane[: len(half)]] = _SOURCE
+                solve_complex(self._vector, block, vector_rows)
+                _unpack(block, to_vector, half, fields.parallel)
+                _translate(*self._shift, heat, first, block)
+                solve_complex(self._vector, block, vector_rows)
+                _unpack(block, to_vector, half, fields.radial)
+
+        # Sources that are close in the elimination order share their forward substitution.
+        order = np.argsort(self._at_heat[sources])
+        blocks = [order[first : first + WIDTH] for first in range(0, len(order), WIDTH)]
+        pool = ThreadPoolExecutor(min(numba.config.NUMBA_NUM_THREADS, 8))
+        try:
+            for done, _ in enumerate(pool.map(solve, blocks), 1):
+                progress("Solving heat flow", done / len(blocks))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return fields
+
+
+def _hat_gradients(mesh: Triangulation) -> Float[np.ndarray, "faces 3 2"]:
+    """Area times the gradient of each corner's hat function, with the face laid flat."""
+    apex = mesh.length[:, 2] * np.exp(1j * mesh.corner[:, 0])
+    points = np.stack([np.zeros_like(apex), mesh.length[:, 0], apex], axis=1)
+    gradient = 0.5j * (np.roll(points, 1, axis=1) - following(points))
+    return np.stack([gradient.real, gradient.imag], axis=2)
+
+
+@njit(cache=True, nogil=True)
+def _divergence(
+    read: np.ndarray, write: np.ndarray, hats: np.ndarray, heat: np.ndarray, out: np.ndarray
+) -> None:
+    """Add the right-hand side whose Poisson solution grows down the heat gradient at unit rate."""
+    for face in range(len(read)):
+        x, y = splat(0.0), splat(0.0)
+        for i in range(3):
+            value = load(heat, read[face, i] * WIDTH)
+            x += splat(hats[face, i, 0]) * value
+            y += splat(hats[face, i, 1]) * value
+        # The floor turns a gradient that is only rounding noise into no gradient.
+        floor = splat(1e-9 * hats[face, 2, 1]) * value
+        inverse = splat(1.0) / sqrt(x * x + y * y + floor * floor + splat(1e-300))
+        for i in range(3):
+            at = write[face, i] * WIDTH
+            along = splat(hats[face, i, 0]) * x + splat(hats[face, i, 1]) * y
+            store(out, at, load(out, at) - along * inverse)
+
+
+@njit(cache=True, nogil=True)
+def _translate(
+    start: np.ndarray,
+    column: np.ndarray,
+    value: np.ndarray,
+    heat: np.ndarray,
+    first: int,
+    out: np.ndarray,
+) -> None:
+    """A complex sparse matrix times half of a real block."""
+    for i in range(len(out)):
+        x, y = splat_half(0.0), splat_half(0.0)
+        for k in range(start[i], start[i + 1]):
+            source = load_half(heat, column[k] * WIDTH + first)
+            x += splat_half(value[k].real) * source
+            y += splat_half(value[k].imag) * source
+        store(out, i * WIDTH, x)
+        store(out, i * WIDTH + HALF, y)
+
+
+@njit(cache=True, nogil=True)
+def _unpack(block: np.ndarray, rows: np.ndarray, sources: np.ndarray, out: np.ndarray) -> None:
+    for target, row in enumerate(rows):
+        for lane, source in enumerate(sources):
+            out[source, target] = complex(block[row, lane], block[row, HALF + lane])

@@ -1,0 +1,69 @@
+"""A mesh made ready for a network, with the way back to its file's order."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.sparse import csr_array
+
+from get_core.geometry import cache as stored
+from get_core.geometry.build import GraphSettings, Sampled, build_graph
+from get_core.geometry.graph import Graph
+from get_core.mesh import Mesh, Surface, as_mesh, face_average, make_surface
+from get_core.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """File → working surface → samples. The graph is in float64 on the CPU."""
+
+    mesh: Mesh
+    surface: Surface
+    sampled: Sampled
+    settings: GraphSettings
+    flip: bool
+
+    @property
+    def graph(self) -> Graph:
+        return self.sampled.graph
+
+    @property
+    def sample_vertices(self) -> Int[np.ndarray, " samples"]:
+        """The file's vertex at each sample."""
+        return self.surface.file_vertex[self.sampled.samples]
+
+    def to_vertices(self, values: Float[np.ndarray, "samples ..."]) -> np.ndarray:
+        """Interpolate values at the samples to the file's vertices."""
+        return self.surface.to_file @ (self.sampled.lift @ values)
+
+    def to_faces(self, values: Float[np.ndarray, "samples ..."]) -> np.ndarray:
+        """Interpolate values at the samples to the file's faces."""
+        return self._face_average @ self.to_vertices(values)
+
+    @cached_property
+    def _face_average(self) -> csr_array:
+        return face_average(self.mesh)
+
+
+def prepare(
+    mesh: Any,
+    settings: GraphSettings | None = None,
+    *,
+    flip: bool = False,
+    cache: bool = True,
+    progress: Progress = silent,
+) -> Geometry:
+    """Mend, sample and measure a mesh, path, `trimesh.Trimesh` or (vertices, faces) pair.
+
+    `flip` takes the other side of the surface as its outside.
+    """
+    mesh, settings = as_mesh(mesh), settings or GraphSettings()
+
+    def compute() -> tuple[Surface, Sampled]:
+        surface = make_surface(mesh, flip=flip, progress=progress)
+        return surface, build_graph(surface, settings, progress=progress)
+
+    surface, sampled = stored.fetch(mesh, (settings, flip), compute) if cache else compute()
+    return Geometry(mesh, surface, sampled, settings, flip)

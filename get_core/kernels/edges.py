@@ -1,0 +1,54 @@
+"""What the attention kernels need to know of each edge."""
+
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+
+from get_core.geometry.graph import Level
+from get_core.groups import monomial_powers
+from get_core.kernels.transport import TRANSPORT_RULES, Turns
+
+Score = Literal["relu", "square"]
+"""The function of key + query whose mean over directions is the score (Eq. 20)."""
+
+SCORE_FLOOR = 1e-3
+"""Added to every score, because all of a neighbourhood's ReLUs can be zero."""
+
+
+class Edges(NamedTuple):
+    offsets: Int[Tensor, " samples+1"]
+    centre: Int[Tensor, " edges"]
+    neighbour: Int[Tensor, " edges"]
+    weight: Float[Tensor, " samples"]
+    monomials: Float[Tensor, "edges terms"]
+    turns: Turns
+    max_neighbours: int
+
+
+_tables: WeakKeyDictionary[Level, dict[tuple, Edges]] = WeakKeyDictionary()
+
+
+def edge_table(level: Level, *, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
+    """The table for one level, shared by all the layers that read that level alike."""
+    known = _tables.setdefault(level, {})
+    key = (order, degree, rule, area_weights, torch.is_inference_mode_enabled())
+    if key not in known:
+        known[key] = Edges(
+            offsets=level.offsets,
+            centre=level.centre,
+            neighbour=level.neighbour,
+            weight=level.area if area_weights else torch.ones_like(level.area),
+            monomials=monomials(level.log_map * (2 / level.radius), degree),
+            turns=TRANSPORT_RULES[rule](level.transport_angle, order),
+            max_neighbours=level.max_neighbours,
+        )
+    return known[key]
+
+
+def monomials(points: Float[Tensor, "n 2"], degree: int) -> Float[Tensor, "n terms"]:
+    """The terms of Eq. 16. Layers pass u / (σ/2), which keeps them of order one."""
+    x, y = points.T.contiguous()
+    return torch.stack([x**i * y**j for i, j in monomial_powers(degree)]).T.contiguous()

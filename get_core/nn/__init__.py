@@ -1,0 +1,29 @@
+"""Equivariant layers, the models built from them, and checkpoints."""
+
+from get_core.nn.attention import SelfAttention
+from get_core.nn.blocks import ResidualBlock
+from get_core.nn.checkpoint import load_model, save_model
+from get_core.nn.config import ModelConfig
+from get_core.nn.linear import EquivariantLinear
+from get_core.nn.models import Classifier, Model, Segmenter, build_model
+from get_core.nn.pointwise import Activation, FieldNorm
+from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
+
+__all__ = [
+    "Activation",
+    "Classifier",
+    "EquivariantLinear",
+    "FieldNorm",
+    "GlobalPool",
+    "GroupPool",
+    "Model",
+    "ModelConfig",
+    "Pool",
+    "ResidualBlock",
+    "Segmenter",
+    "SelfAttention",
+    "Unpool",
+    "build_model",
+    "load_model",
+    "save_model",
+]

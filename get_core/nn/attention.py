@@ -1,0 +1,101 @@
+"""Gauge equivariant multi-head self-attention (sections 4.1 to 4.4)."""
+
+import math
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from get_core.errors import InputError
+from get_core.geometry.graph import Level
+from get_core.groups import fourier_matrix, taylor_basis
+from get_core.kernels import Score, attend, edge_table
+from get_core.kernels.constants import constant
+from get_core.nn.linear import EquivariantLinear, affine
+
+
+def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
+    """Rank × monomials × output directions × input spectrum."""
+    return taylor_basis("regular", "regular", order, degree, exact=exact) @ fourier_matrix(order).T
+
+
+class SelfAttention(nn.Module):
+    """Attention over geodesic neighbourhoods, from regular fields to regular fields (Eq. 5).
+
+    Each head makes its share of the output fields from all input fields. With `exact` the layer
+    commutes with every angle, not only C_N; without `scored` it is a convolution.
+
+    Three identity submodules are there for forward hooks: `packed` (see `kernels.attend`) and
+    `head_outputs` (samples × heads × N × fields per head), whose values a hook may replace, and
+    `weights` (α, edges × heads), which it may read.
+    """
+
+    def __init__(
+        self,
+        in_fields: int,
+        out_fields: int,
+        order: int,
+        *,
+        heads: int = 1,
+        degree: int = 2,
+        exact: bool = False,
+        scored: bool = True,
+        transport: str = "extension",
+        area_weights: bool = True,
+    ) -> None:
+        super().__init__()
+        if heads < 1 or out_fields % heads:
+            raise InputError(f"{out_fields} fields cannot be shared among {heads} heads")
+        self.order, self.heads, self.degree, self.exact = order, heads, degree, exact
+        self.transport, self.area_weights = transport, area_weights
+        self.score: Score = "square" if exact else "relu"
+        rank = len(taylor_basis("regular", "regular", order, degree, exact=exact))
+        spread = math.sqrt(order / (rank * in_fields))
+        self.value = nn.Parameter(spread * torch.randn(out_fields, in_fields, rank))
+        self.query = EquivariantLinear(in_fields, heads, order, bias=False) if scored else None
+        self.key = EquivariantLinear(in_fields, heads, order) if scored else None
+        self.mix = EquivariantLinear(out_fields, out_fields, order)
+        if self.key is not None and self.key.bias is not None:
+            nn.init.constant_(self.key.bias, 0.5)  # Keeps the score's ReLUs alive at the start.
+        self.packed, self.weights, self.head_outputs = nn.Identity(), nn.Identity(), nn.Identity()
+
+    def value_matrices(self) -> Float[Tensor, "terms order out_fields order in_fields"]:
+        """The W_t of Eq. 18, for u in units of half the radius."""
+        fourier = constant(self.value, fourier_matrix, self.order)
+        return (self._spectral_values() @ fourier).permute(2, 3, 0, 4, 1)
+
+    def _spectral_values(self) -> Float[Tensor, "out_fields in_fields terms order order"]:
+        basis = constant(self.value, _value_basis, self.order, self.degree, self.exact)
+        return torch.tensordot(self.value, basis, 1)
+
+    def _pack(self, features: Tensor) -> Tensor:
+        """Values, queries and keys in the Fourier basis, from one matrix product."""
+        _, order, fields = features.shape
+        same = constant(features, np.eye, order * fields).view(order, fields, order, fields)
+        offset = features.new_zeros(order, fields + self.heads)
+        if self.query is None or self.key is None:
+            matrix = nn.functional.pad(same, (0, 2 * self.heads))
+            offset = nn.functional.pad(offset, (0, self.heads))
+        else:
+            matrix = torch.cat([same, self.query.matrix(), self.key.matrix()], dim=-1)
+            offset = torch.cat([offset, self.key.offset()], dim=-1)
+        fourier = constant(features, fourier_matrix, order)
+        return affine(features, fourier @ matrix, fourier @ offset)
+
+    def forward(
+        self, features: Float[Tensor, "samples order in_fields"], level: Level
+    ) -> Float[Tensor, "samples order out_fields"]:
+        edges = edge_table(
+            level,
+            order=self.order,
+            degree=self.degree,
+            rule=self.transport,
+            area_weights=self.area_weights,
+        )
+        moments, weights = attend(self.packed(self._pack(features)), edges, self.heads, self.score)
+        self.weights(weights)
+        values = self._spectral_values().unflatten(0, (self.heads, -1)).permute(0, 3, 5, 2, 4, 1)
+        outputs = torch.bmm(moments.flatten(2), values.flatten(4).flatten(1, 3))
+        outputs = self.head_outputs(outputs.unflatten(2, (self.order, -1)).transpose(0, 1))
+        return self.mix(outputs.transpose(1, 2).flatten(2))

@@ -1,0 +1,84 @@
+"""Models as single safetensors files that describe themselves.
+
+The metadata entry `get_core` is JSON: {"format": 1, "config": {...}, "card": {...}}.
+"""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from get_core.errors import InputError
+from get_core.files import atomic_write
+from get_core.nn.config import ModelConfig
+from get_core.nn.device import choose_device
+from get_core.nn.models import Model, build_model
+from get_core.settings import from_mapping
+from get_core.shipped import locate
+
+FORMAT = 1
+
+
+def write_tensors(
+    path: str | os.PathLike[str], tensors: dict[str, torch.Tensor], key: str, header: dict[str, Any]
+) -> None:
+    """Write tensors atomically, with a JSON header under `key` in the metadata."""
+    plain = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    with atomic_write(path) as file:
+        file.write(save(plain, {key: json.dumps(header)}))
+
+
+def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Tensor], dict]:
+    """Read what `write_tensors` wrote, refusing a format above `newest`."""
+    try:
+        if path.stat().st_size == 0:
+            raise InputError(f"{path}: the file is empty")
+        with safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get(key)
+            if text is None:
+                raise InputError(f"{path}: a safetensors file, but not one of get-core's models")
+            header = json.loads(text)
+            if not isinstance(header, dict) or type(header.get("format")) is not int:
+                raise InputError(f"{path}: damaged, its description has no format number")
+            if header["format"] > newest:
+                raise InputError(
+                    f"{path}: written in the newer format {header['format']} (this version reads "
+                    f"up to {newest}); upgrade get-core"
+                )
+            return {name: file.get_tensor(name).clone() for name in file.keys()}, header  # noqa: SIM118
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error})") from error
+    except (SafetensorError, json.JSONDecodeError) as error:
+        raise InputError(f"{path}: not a safetensors model, or a damaged one ({error})") from error
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    header = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
+    write_tensors(path, model.state_dict(), "get_core", header)
+
+
+def load_model(
+    source: str | os.PathLike[str] = "human", *, device: str | torch.device = "cpu"
+) -> Model:
+    """A model in evaluation mode, from a path or a shipped name. `device` may be "auto"."""
+    path = locate("model", source)
+    tensors, header = read_tensors(path, "get_core", FORMAT)
+    if not all(isinstance(header.get(part), dict) for part in ("config", "card")):
+        raise InputError(f"{path}: damaged, its description is incomplete")
+    try:
+        with torch.random.fork_rng(devices=[]):
+            model = build_model(from_mapping(ModelConfig, header["config"]))
+    except InputError as error:
+        raise InputError(f"{path}: damaged description, {error}") from error
+    wanted = {name: value.shape for name, value in model.state_dict().items()}
+    found = {name: value.shape for name, value in tensors.items()}
+    if wrong := sorted(name for name in wanted | found if wanted.get(name) != found.get(name)):
+        raise InputError(f"{path}: damaged, the tensor {wrong[0]!r} does not fit the description")
+    model.load_state_dict(tensors)
+    model.card = header["card"]
+    return model.to(choose_device(device)).eval()
