@@ -4,6 +4,7 @@ from get_core.mesh.load import MeshLike, as_mesh, load_mesh
 from get_core.mesh.polygons import face_average, triangulate
 from get_core.mesh.surface import describe_repairs, make_surface
 from get_core.mesh.types import Mesh, Repair, Surface
+from get_core.mesh.write import write_ply
 
 __all__ = [
     "Mesh",
@@ -16,4 +17,5 @@ __all__ = [
     "load_mesh",
     "make_surface",
     "triangulate",
+    "write_ply",
 ]

@@ -25,7 +25,7 @@ def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent)
     centre = area @ vertices[faces].mean(axis=1) / area.sum()
     scale = float(area.sum() ** -0.5)
     vertices = (vertices - centre) * scale
-    inward = (area_vectors(vertices, faces) * vertices[faces[:, 0]]).sum() < 0
+    inward = (area_vectors(vertices, faces) * vertices[faces[:, 0]]).sum() < -1e-3
     if inward:
         repairs.append(Repair("winding", "turned faces outward", owner))
     if inward != flip:
