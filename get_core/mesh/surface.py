@@ -3,41 +3,81 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from get_core.errors import InputError
+from get_core.mesh.load import naming
 from get_core.mesh.polygons import triangulate
-from get_core.mesh.topology import area_vectors, areas, connected, find_edges, following
-from get_core.mesh.types import Mesh, Repair, Surface
+from get_core.mesh.repair import Draft, Sheet, mend
+from get_core.mesh.topology import areas
+from get_core.mesh.types import Mesh, Surface
 from get_core.progress import Progress, silent
+
+COARSEN_ABOVE = 30_000
+COARSE_VERTICES = 12_000
+_MOST_WORKING_VERTICES = 100_000
 
 
 def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent) -> Surface:
-    """Mend a mesh into oriented manifold triangles of unit area."""
-    faces, _ = triangulate(mesh)
-    repairs = []
-    a, b = find_edges(faces).pairs().T
-    fan = connected(faces.size, np.r_[a, following(a)], np.r_[following(b), b])
-    owner = faces.ravel()[np.unique(fan, return_index=True)[1]]
-    order = np.argsort(owner, kind="stable")
-    faces, owner = np.argsort(order)[fan].reshape(-1, 3), owner[order]
-    if len(pinched := np.flatnonzero(np.bincount(owner) > 1)):
-        repairs.append(Repair("non-manifold vertices", "split non-manifold vertices", pinched))
-    vertices = mesh.vertices[owner]
+    """Mend a mesh into oriented manifold triangles of unit area, coarsened if it is very fine.
+
+    A clean triangle mesh keeps the order of its vertices, faces and corners. `flip` turns the
+    result inside out, for an open surface whose outside was guessed wrongly.
+    """
+    progress("Mending", 0.0)
+    with naming(mesh.name):
+        draft = Draft(mesh.vertices, triangulate(mesh)[0])
+        sheet = mend(draft, progress)
+        vertices, faces, component = draft.points[sheet.point], sheet.faces, sheet.component
+        to_file, file_vertex = _vertex_maps(draft, sheet)
+        repairs = draft.repairs()
+        coarsened = len(vertices) > COARSEN_ABOVE
+        if coarsened:
+            from get_core.mesh.coarsen import coarsen
+
+            coarse = coarsen(vertices, faces, sheet.border, COARSE_VERTICES, progress)
+            if len(coarse.kept) > _MOST_WORKING_VERTICES:
+                raise InputError("has too many tunnels or holes to be coarsened; remesh it first")
+            vertices, faces = vertices[coarse.kept], coarse.faces
+            component, file_vertex = component[coarse.kept], file_vertex[coarse.kept]
+            to_file = to_file @ coarse.to_fine
     area = areas(vertices, faces)
     centre = area @ vertices[faces].mean(axis=1) / area.sum()
     scale = float(area.sum() ** -0.5)
-    vertices = (vertices - centre) * scale
-    inward = (area_vectors(vertices, faces) * vertices[faces[:, 0]]).sum() < -1e-3
-    if inward:
-        repairs.append(Repair("winding", "turned faces outward", owner))
-    if inward != flip:
-        faces = faces[:, [0, 2, 1]]
-    to_file = csr_array(
-        (1 / np.bincount(owner)[owner], (owner, np.arange(len(owner)))),
-        shape=(mesh.vertex_count, len(owner)),
+    return Surface(
+        vertices=(vertices - centre) * scale,
+        faces=np.ascontiguousarray(faces[:, [0, 2, 1]]) if flip else faces,
+        component=component,
+        centre=draft.origin + draft.unit * centre,
+        scale=scale / draft.unit,
+        to_file=to_file,
+        file_vertex=file_vertex,
+        repairs=repairs,
+        outside_guessed=sheet.outside_guessed,
+        coarsened=coarsened,
     )
-    component = connected(len(owner), faces[:, :2], faces[:, 1:])
-    return Surface(vertices, faces, component, centre, scale, to_file, owner, tuple(repairs))
 
 
 def describe_repairs(surface: Surface) -> str:
     """What was mended, in one line; empty if nothing was."""
     return "; ".join(repair.message for repair in surface.repairs)
+
+
+def _vertex_maps(draft: Draft, sheet: Sheet) -> tuple[csr_array, np.ndarray]:
+    """The map from the sheet's vertices to the file's, and the file's vertex for each of them.
+
+    A split vertex takes the mean of its copies, and one that is on no surface its nearest vertex.
+    """
+    copies = np.bincount(sheet.point, minlength=len(draft.points))
+    source, file_vertex = draft.merged_into.copy(), sheet.point.copy()
+    lost, added = copies[source] == 0, file_vertex >= draft.file_count
+    if lost.any() or added.any():
+        from scipy.spatial import KDTree
+
+        present = np.flatnonzero(copies[: draft.file_count])
+        tree = KDTree(draft.points[present], balanced_tree=False)
+        source[lost] = present[tree.query(draft.points[source[lost]])[1]]
+        file_vertex[added] = present[tree.query(draft.points[file_vertex[added]])[1]]
+    to_points = csr_array(
+        (1 / copies[sheet.point], np.arange(len(sheet.point)), np.r_[0, np.cumsum(copies)]),
+        shape=(len(copies), len(sheet.point)),
+    )
+    return to_points[source], file_vertex

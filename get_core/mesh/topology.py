@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float, Int
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 
@@ -32,7 +32,7 @@ def find_edges(faces: Int[np.ndarray, "triangles 3"]) -> Edges:
     """Group the half-edges that join the same two vertices."""
     tail, head = faces.ravel(), faces[:, [1, 2, 0]].ravel()
     key = np.minimum(tail, head) * (faces.max(initial=0) + 1) + np.maximum(tail, head)
-    halves = np.argsort(key, kind="stable")
+    halves = np.argsort(key)
     start = np.flatnonzero(np.diff(key[halves], prepend=-1))
     return Edges(halves, start, np.diff(start, append=len(key)))
 
@@ -42,16 +42,56 @@ def following(half: np.ndarray) -> np.ndarray:
     return half + np.where(half % 3 == 2, -2, 1)
 
 
-def link_graph(count: int, first: np.ndarray, second: np.ndarray) -> coo_array:
-    """A graph on `count` nodes with a link from each of `first` to its `second`."""
+def link_graph(count: int, first: np.ndarray, second: np.ndarray) -> csr_array:
+    """A graph on `count` nodes, weighted by how often each of `first` is linked to a `second`."""
     links = (first.ravel().astype(np.int32), second.ravel().astype(np.int32))
-    return coo_array((np.ones(first.size), links), shape=(count, count))
+    return csr_array((np.ones(first.size), links), shape=(count, count))
 
 
 def connected(count: int, first: np.ndarray, second: np.ndarray) -> Int[np.ndarray, " count"]:
     """Number the groups that links join, in order of their first nodes."""
     graph = link_graph(count, first, second)
     return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def group_rows(rows: Int[np.ndarray, "rows columns"]) -> Int[np.ndarray, " rows"]:
+    """For each row, the number of the first row that equals it."""
+    # Sorting one hash per row is several times faster than sorting the rows.
+    key = np.zeros(len(rows), dtype=np.uint64)
+    for column in rows.T:
+        key = (key + column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(29)
+    order = np.argsort(key)
+    fresh = np.zeros(len(rows), dtype=bool)
+    fresh[:1] = True
+    for column in rows.T:
+        fresh[1:] |= np.diff(column[order]) != 0
+    first = np.empty(len(rows), dtype=np.int64)
+    first[order] = np.minimum.reduceat(order, np.flatnonzero(fresh))[np.cumsum(fresh) - 1]
+    return first
+
+
+def first_of_group(group: Int[np.ndarray, " nodes"]) -> Int[np.ndarray, " groups"]:
+    """The lowest node of each group, for groups numbered from 0 without gaps."""
+    first = np.full(group.max(initial=-1) + 1, len(group))
+    np.minimum.at(first, group, np.arange(len(group)))
+    return first
+
+
+def edge_ends(faces: np.ndarray, halves: np.ndarray) -> Int[np.ndarray, "halves 2"]:
+    """The vertices that half-edges run from and to."""
+    return faces.ravel()[np.stack([halves, following(halves)], axis=-1)]
+
+
+def edge_lengths(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
+    """Each half-edge's length."""
+    corners = [vertices[column] for column in faces.T]
+    return np.column_stack([lengths(corners[(k + 1) % 3] - corners[k]) for k in range(3)])
+
+
+def lengths(vectors: Float[np.ndarray, "*count 3"]) -> Float[np.ndarray, "*count"]:
+    """The length of each vector."""
+    return np.sqrt(np.einsum("...x,...x->...", vectors, vectors))
 
 
 def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
@@ -62,4 +102,4 @@ def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "
 
 def areas(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, " triangles"]:
     """Each triangle's area."""
-    return np.linalg.norm(area_vectors(vertices, faces), axis=1)
+    return lengths(area_vectors(vertices, faces))

@@ -8,8 +8,9 @@ import numpy as np
 from get_core.errors import InputError
 from get_core.mesh.types import Mesh
 
-MAX_VERTICES = 10_000_000
-MAX_FACES = 20_000_000
+MAX_FACES = 10_000_000
+MAX_VERTICES = 3 * MAX_FACES
+"""STL files, and many others, repeat a vertex for each triangle that uses it."""
 
 
 def check_size(vertices: int, faces: int) -> None:
@@ -23,6 +24,11 @@ def check_size(vertices: int, faces: int) -> None:
             )
 
 
+def truncated(claimed: int, what: str) -> InputError:
+    """The error for a file that holds less than its header says."""
+    return InputError(f"is truncated: it ends within the {claimed:,} {what} that its header claims")
+
+
 def build_mesh(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> Mesh:
     """A checked mesh from positions, all faces' vertex numbers in a row, and each face's size."""
     check_size(len(vertices), len(sizes))
@@ -34,7 +40,9 @@ def build_mesh(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> 
     if not finite.all():
         raise InputError(f"vertex {finite.argmin()} has a NaN or infinite coordinate")
     if sizes.min() < 3:
-        raise InputError(f"face {sizes.argmin()} has {sizes.min()} corners; a face needs three")
+        raise InputError(
+            f"is truncated or damaged: face {sizes.argmin()} has {sizes.min()} corners, not three"
+        )
     offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     if corners.dtype.kind == "f" and (corners != np.round(corners)).any():
         raise InputError("has faces whose vertex numbers are not whole")

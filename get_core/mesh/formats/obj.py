@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.mesh.formats.text import integer_rows, number_table, text_blocks
+from get_core.mesh.formats.text import number_rows, number_table, text_blocks
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
 from get_core.progress import Progress
@@ -28,7 +28,7 @@ def read_obj(path: Path, progress: Progress) -> Mesh:
     for block in text_blocks(path, progress):
         block = "\n" + _TEXTURE_AND_NORMAL.sub("", block)
         points = number_table(_VERTEX.findall(block), (1, 2, 3), "vertex")
-        numbers, counts = integer_rows(_FACE.findall(block), "face")
+        numbers, counts = number_rows(_FACE.findall(block), "face")
         indices = numbers - 1
         if (numbers < 0).any():
             # A negative number counts back from the latest vertex.

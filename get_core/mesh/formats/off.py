@@ -1,0 +1,39 @@
+"""Geomview OFF, as text, with or without colours and normals."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from get_core.errors import InputError
+from get_core.mesh.formats.text import Rows, batches, number_table, text_lines, unreadable
+from get_core.mesh.types import Mesh
+from get_core.mesh.validate import build_mesh, check_size
+from get_core.progress import Progress
+
+# The keyword is optional, and ModelNet's files have the counts glued to it.
+_KEYWORD = re.compile(r"((ST)?C?N?OFF)?\s*", re.IGNORECASE)
+_COUNTS = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+(\d{1,18}))?")
+
+
+def read_off(path: Path, progress: Progress) -> Mesh:
+    """One vertex or polygon per line. Mesh libraries would split the polygons."""
+    with path.open("rb") as file:
+        if re.match(rb"\s*\w*OFF\s+BINARY", file.read(64)):
+            raise InputError("is binary OFF, which is not supported; save it as text OFF or PLY")
+    lines = text_lines(path, progress)
+    header = _KEYWORD.sub("", next(lines, ""), count=1) or next(lines, "")
+    if not (counts := _COUNTS.fullmatch(header)):
+        raise unreadable("OFF header", header)
+    vertex_count, face_count, edge_count = map(int, counts.groups("0"))
+    check_size(vertex_count, face_count)
+    vertices, corners, sizes = [np.empty((0, 3))], [np.empty(0)], [np.empty(0, int)]
+    for batch in batches(lines, vertex_count, "vertices"):
+        vertices.append(number_table(batch, (0, 1, 2), "vertex"))
+    for batch in batches(lines, face_count, "faces"):
+        items, lengths = Rows(batch, "face").lists()
+        corners.append(items)
+        sizes.append(lengths)
+    if (extra := sum(1 for _ in lines)) not in (0, edge_count):
+        raise InputError(f"is damaged: it has {extra:,} more lines than its header claims")
+    return build_mesh(np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes))

@@ -1,0 +1,45 @@
+"""Mend triangles into an oriented manifold, staying as near as possible to the intended surface."""
+
+from collections.abc import Callable
+
+from get_core.errors import InputError
+from get_core.mesh.repair.degenerate import (
+    collapse_short_edges,
+    drop_doubled,
+    flip_caps,
+)
+from get_core.mesh.repair.draft import Draft, Sheet
+from get_core.mesh.repair.holes import fill_holes
+from get_core.mesh.repair.manifold import make_manifold
+from get_core.mesh.repair.weld import weld
+from get_core.progress import Progress
+
+__all__ = ["Draft", "Sheet", "mend"]
+
+
+def mend(draft: Draft, progress: Progress) -> Sheet:
+    """Make every repair in turn. The draft keeps the account of them."""
+    progress("Mending", 0.05)
+    drop_doubled(draft)
+    progress("Mending", 0.1)
+    weld(draft)
+    progress("Mending", 0.3)
+    sheet = _settle(draft, lambda done: progress("Mending", 0.3 + 0.35 * done))
+    if fill_holes(draft, sheet):
+        sheet = _settle(draft, lambda done: progress("Mending", 0.65 + 0.25 * done))
+    progress("Mending", 0.9)
+    stubborn = flip_caps(draft, sheet)
+    if stubborn.any():
+        draft.drop(stubborn, "zero-area faces")
+        sheet = _settle(draft, lambda done: progress("Mending", 0.9 + 0.1 * done))
+    draft.note_pinches(sheet)
+    progress("Mending", 1.0)
+    return sheet
+
+
+def _settle(draft: Draft, advance: Callable[[float], None]) -> Sheet:
+    collapse_short_edges(draft)
+    while len(draft.faces):
+        if sheet := make_manifold(draft, advance):
+            return sheet
+    raise InputError("has no surface: every face has zero area")
