@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from get_core.mesh.collapse import collapse_edges
 from get_core.mesh.project import project
-from get_core.mesh.topology import area_vectors, lengths
+from get_core.mesh.topology import areas, lengths
 from get_core.progress import Progress
 
 # Each round collapses edges up to a power of this ratio, on a surface of unit area.
@@ -49,13 +49,14 @@ def coarsen(
     faces = faces[np.argsort(faces[:, 0])]
     on_border = np.zeros(len(posed), dtype=bool)
     on_border[number[border]] = True
-    parent = np.arange(len(posed))
+    parent, luck = np.arange(len(posed)), np.empty(len(posed))
     left, rung = len(posed), -np.inf
     while left > target and _STEP**rung < _LONGEST:
         edges = np.column_stack([faces.ravel(), faces[:, [1, 2, 0]].ravel()])
         edges = edges[(edges[:, 0] < edges[:, 1]) | on_border[edges].all(axis=1)]
-        luck = _luck(posed, left)
-        length = lengths(posed[edges[:, 0]] - posed[edges[:, 1]])
+        alive = np.flatnonzero(parent == np.arange(len(parent)))
+        luck[alive] = _luck(posed[alive])
+        length = lengths(np.subtract(*posed.take(edges.T, axis=0)))
         length *= 1 + 0.05 * (luck[edges[:, 0]] + luck[edges[:, 1]])
         rung = max(rung + 1, np.ceil(np.log(np.quantile(length, 0.15)) / np.log(_STEP)))
         short = np.flatnonzero(length < _STEP**rung)
@@ -87,7 +88,7 @@ def coarsen(
 
 def _canonical_pose(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """The vertices at unit area, in right-handed principal axes that point towards the skew."""
-    area = lengths(area_vectors(vertices, faces))
+    area = areas(vertices, faces)
     weight = np.bincount(faces.ravel(), np.repeat(area, 3)) / (3 * area.sum())
     centred = (vertices - weight @ vertices) / np.sqrt(area.sum())
     axes = np.linalg.eigh((centred.T * weight) @ centred)[1]
@@ -99,14 +100,14 @@ def _canonical_pose(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     return centred @ axes
 
 
-def _luck(posed: np.ndarray, count: int) -> np.ndarray:
+def _luck(posed: np.ndarray) -> np.ndarray:
     """A number from −1 to 1 per vertex that breaks the ties of regular and symmetric meshes.
 
     It is a smooth function of position with a wavelength of a few edges, so rounding errors
     barely move it.
     """
     waves = np.array([[1.0, 0.37, -0.61], [-0.43, 1.13, 0.29], [0.53, -0.23, 0.89]])
-    return np.sin(posed @ waves * 2 ** np.round(np.log2(count) / 2) + [1, 2, 3]).mean(axis=1)
+    return np.sin(posed @ waves * 2 ** np.round(np.log2(len(posed)) / 2) + [1, 2, 3]).mean(axis=1)
 
 
 def _canonical_order(

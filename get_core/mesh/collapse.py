@@ -7,6 +7,9 @@ A removed triangle has −1 as its first vertex.
 import numpy as np
 from numba import njit
 
+# Without reference counting, passing arrays to a function that is called millions of times is free.
+inner_loop = njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def collapse_edges(
@@ -62,7 +65,7 @@ def collapse_edges(
     return done
 
 
-@njit(cache=True, error_model="numpy", _nrt=False)
+@inner_loop
 def _keeps_topology(
     faces: np.ndarray,
     head: np.ndarray,
@@ -96,7 +99,7 @@ def _keeps_topology(
     return common == 2 and not both_on_border and around > 6
 
 
-@njit(cache=True, error_model="numpy", _nrt=False)
+@inner_loop
 def _cost(
     points: np.ndarray,
     faces: np.ndarray,
@@ -135,7 +138,7 @@ def _cost(
     return 2 * bend + 2 * abs(change) / limit**2 - worst_after
 
 
-@njit(cache=True, error_model="numpy", _nrt=False)
+@inner_loop
 def _triangle(
     points: np.ndarray, a: int, b: int, c: int
 ) -> tuple[float, float, float, float, float]:

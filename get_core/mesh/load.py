@@ -64,7 +64,9 @@ def naming(name: str | os.PathLike[str]) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{name}: {' '.join(str(error).split())}") from error
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror or error})") from error
+        if error.errno is None:  # not the system's: a progress callback is cancelling
+            raise
+        raise InputError(f"{name}: cannot be read ({error.strerror})") from error
 
 
 def _from_arrays(vertices: Any, faces: Any) -> Mesh:

@@ -1,9 +1,10 @@
 """A file's polygons as triangles, and values on its vertices as values on its faces."""
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from scipy.sparse import csr_array
 
+from get_core.mesh.topology import group_rows
 from get_core.mesh.types import Mesh
 
 
@@ -38,6 +39,17 @@ def triangulate(
     return triangles, face
 
 
+def doubled_polygons(mesh: Mesh) -> Bool[np.ndarray, " faces"]:
+    """Faces of four or more corners that repeat an earlier one, whose triangles may not."""
+    sizes = np.diff(mesh.face_offsets)
+    doubled = np.zeros(mesh.face_count, dtype=bool)
+    for size in np.unique(sizes[sizes > 3]):
+        chosen = np.flatnonzero(sizes == size)
+        polygons = np.sort(mesh.corners[mesh.face_offsets[chosen, None] + np.arange(size)], axis=1)
+        doubled[chosen] = group_rows(polygons) != np.arange(len(chosen))
+    return doubled
+
+
 def _split(vertices: np.ndarray, polygons: Int[np.ndarray, "polygons size"]) -> np.ndarray:
     """Triangulate polygons of one size: a fan where one fits, and ear clipping elsewhere."""
     count, size = polygons.shape
@@ -69,7 +81,7 @@ def _clip_ears(points: Float[np.ndarray, "size 2"]) -> Int[np.ndarray, "size-2 3
         before, after = np.roll(ring, 1), np.roll(ring, -1)
         convex = _turn(before, ring, after) > 1e-12
         blockers = ring[~convex]
-        candidates = (np.flatnonzero(np.roll(convex, -start)) + start) % len(left)
+        candidates = ((np.flatnonzero(np.roll(convex, -start)) + start) % len(left)).tolist()
         # A polygon that crosses itself may have no ear; any corner then keeps the count right.
         ear = next(
             (i for i in candidates if _is_empty(before[i], ring[i], after[i], blockers)),

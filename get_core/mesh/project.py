@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+from get_core.mesh.collapse import inner_loop
+
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def project(
@@ -41,7 +43,7 @@ def project(
     return nearest
 
 
-@njit(cache=True, error_model="numpy", _nrt=False)
+@inner_loop
 def _closest(
     points: np.ndarray, index: int, vertices: np.ndarray, faces: np.ndarray, face: int
 ) -> tuple[float, float, float]:

@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 
 from get_core.errors import InputError
 from get_core.mesh.load import naming
-from get_core.mesh.polygons import triangulate
-from get_core.mesh.repair import Draft, Sheet, mend
-from get_core.mesh.topology import areas
+from get_core.mesh.polygons import doubled_polygons, triangulate
+from get_core.mesh.repair import Draft, Sheet, mend, unfold
+from get_core.mesh.topology import areas, centroids
 from get_core.mesh.types import Mesh, Surface
 from get_core.progress import Progress, silent
 
@@ -24,7 +24,9 @@ def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent)
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
-        draft = Draft(mesh.vertices, triangulate(mesh)[0])
+        triangles, face = triangulate(mesh)
+        draft = Draft(mesh.vertices, triangles)
+        draft.drop(doubled_polygons(mesh)[face], "doubled faces")
         sheet = mend(draft, progress)
         vertices, faces, component = draft.points[sheet.point], sheet.faces, sheet.component
         to_file, file_vertex = _vertex_maps(draft, sheet)
@@ -39,8 +41,9 @@ def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent)
             vertices, faces = vertices[coarse.kept], coarse.faces
             component, file_vertex = component[coarse.kept], file_vertex[coarse.kept]
             to_file = to_file @ coarse.to_fine
+    vertices = unfold(vertices, faces)
     area = areas(vertices, faces)
-    centre = area @ vertices[faces].mean(axis=1) / area.sum()
+    centre = area @ centroids(vertices, faces) / area.sum()
     scale = float(area.sum() ** -0.5)
     return Surface(
         vertices=(vertices - centre) * scale,

@@ -3,12 +3,15 @@
 Half-edge `h` runs from corner `h` of the flattened faces to the next corner of triangle `h // 3`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+
+_PIECE = 8192
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,11 @@ class Edges:
 def find_edges(faces: Int[np.ndarray, "triangles 3"]) -> Edges:
     """Group the half-edges that join the same two vertices."""
     tail, head = faces.ravel(), faces[:, [1, 2, 0]].ravel()
-    key = np.minimum(tail, head) * (faces.max(initial=0) + 1) + np.maximum(tail, head)
-    halves = np.argsort(key)
+    lower = np.minimum(tail, head)
+    key = lower << 32 | np.maximum(tail, head)
+    # A plain sort is far faster than an argsort, and leaves the stable one little to do.
+    halves = np.sort(lower << 32 | np.arange(len(key))) & 0xFFFFFFFF
+    halves = halves[np.argsort(key[halves], kind="stable")]
     start = np.flatnonzero(np.diff(key[halves], prepend=-1))
     return Edges(halves, start, np.diff(start, append=len(key)))
 
@@ -83,23 +89,39 @@ def edge_ends(faces: np.ndarray, halves: np.ndarray) -> Int[np.ndarray, "halves 
     return faces.ravel()[np.stack([halves, following(halves)], axis=-1)]
 
 
-def edge_lengths(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
-    """Each half-edge's length."""
-    corners = [vertices[column] for column in faces.T]
-    return np.column_stack([lengths(corners[(k + 1) % 3] - corners[k]) for k in range(3)])
-
-
 def lengths(vectors: Float[np.ndarray, "*count 3"]) -> Float[np.ndarray, "*count"]:
     """The length of each vector."""
     return np.sqrt(np.einsum("...x,...x->...", vectors, vectors))
 
 
+def edge_lengths(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
+    """Each half-edge's length."""
+    return _per_triangle(
+        vertices, faces, lambda a, b, c: lengths(np.array([b - a, c - b, a - c])).T
+    )
+
+
 def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
     """Each triangle's normal, as long as its area."""
-    first = vertices[faces[:, 0]]
-    return np.cross(vertices[faces[:, 1]] - first, vertices[faces[:, 2]] - first) / 2
+    return _per_triangle(vertices, faces, lambda a, b, c: np.cross(b - a, c - a) / 2)
 
 
 def areas(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, " triangles"]:
     """Each triangle's area."""
     return lengths(area_vectors(vertices, faces))
+
+
+def centroids(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:
+    """Each triangle's centroid."""
+    return _per_triangle(vertices, faces, lambda a, b, c: (a + b + c) / 3)
+
+
+def _per_triangle(
+    vertices: np.ndarray, faces: np.ndarray, function: Callable[..., np.ndarray]
+) -> Float[np.ndarray, "triangles 3"]:
+    """Apply a function of the three corners, in pieces that stay in the processor's cache."""
+    result = np.empty((len(faces), 3))
+    for start in range(0, len(faces), _PIECE):
+        piece = slice(start, start + _PIECE)
+        result[piece] = function(*vertices.take(faces[piece].T, axis=0))
+    return result

@@ -5,6 +5,7 @@ import json
 import struct
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -46,6 +47,9 @@ def _placed_primitives(path: Path) -> list[tuple[np.ndarray, np.ndarray]]:
 
     import trimesh
 
+    for buffer in tree.get("buffers", ()):
+        if "uri" in buffer:
+            buffer["uri"] = unquote(buffer["uri"])
     source = io.BytesIO(path.read_bytes() if binary else json.dumps(tree).encode())
     scene = trimesh.load_scene(
         source,

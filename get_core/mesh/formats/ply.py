@@ -63,14 +63,16 @@ def _read_header(path: Path) -> tuple[PlyData, dict[str, int], int]:
         raise InputError("is not a PLY file: it does not start with 'ply'")
     if end is None:
         raise InputError("is truncated: it ends within its header")
-    counts = {}
+    claimed = []
     try:
         for row in rows:
             if row[0] == "element" and len(row) == 3:
-                counts[row[1]], row[2] = int(row[2]), "0"
+                claimed.append(int(row[2]))
+                row[2] = "0"
         # plyfile wants ASCII without stray spaces, and would allocate whatever a header claims.
         plain = "\n".join(["ply", *map(" ".join, rows[1:]), "end_header\n"])
         header = PlyData.read(io.BytesIO(plain.encode("ascii", "replace")), mmap=False)
+        counts = {element.name: count for element, count in zip(header, claimed, strict=True)}
     except (PlyParseError, ValueError) as error:
         raise InputError(f"has a damaged header ({getattr(error, 'message', error)})") from error
     if any(counts[item.name] < 0 or (counts[item.name] and not item.properties) for item in header):
@@ -86,7 +88,7 @@ def _read_text(
         if line == "end_header":
             break
     for element in header:
-        parts = []
+        parts: list[_Table] = []
         for batch in batches(lines, counts[element.name], f"{element.name} rows"):
             rows = Rows(batch, element.name)
             parts.append(

@@ -28,7 +28,7 @@ def text_blocks(path: Path, progress: Progress) -> Iterator[str]:
                 block += line
             done += len(block)
             progress("Reading", min(done / size, 1.0))
-            yield re.sub(r"\\[ \t]*\n(?=[ \t]*[-+.\d])", " ", re.sub(r"#.*", "", block))
+            yield re.sub(r"\\[ \t]*\n\s*(?=[-+.\d])", " ", re.sub(r"#.*", "", block))
 
 
 def text_lines(path: Path, progress: Progress) -> Iterator[str]:
@@ -107,7 +107,7 @@ class Rows:
 
     def _require(self, holds: np.ndarray) -> None:
         if not holds.all():
-            raise unreadable(self._what, self._lines[holds.argmin()])
+            raise unreadable(self._what, self._lines[int(holds.argmin())])
 
 
 def unreadable(what: str, line: str) -> InputError:

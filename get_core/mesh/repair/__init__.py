@@ -9,12 +9,13 @@ from get_core.mesh.repair.degenerate import (
     flip_caps,
 )
 from get_core.mesh.repair.draft import Draft, Sheet
+from get_core.mesh.repair.folds import unfold
 from get_core.mesh.repair.holes import fill_holes
 from get_core.mesh.repair.manifold import make_manifold
 from get_core.mesh.repair.weld import weld
 from get_core.progress import Progress
 
-__all__ = ["Draft", "Sheet", "mend"]
+__all__ = ["Draft", "Sheet", "mend", "unfold"]
 
 
 def mend(draft: Draft, progress: Progress) -> Sheet:
@@ -22,7 +23,7 @@ def mend(draft: Draft, progress: Progress) -> Sheet:
     progress("Mending", 0.05)
     drop_doubled(draft)
     progress("Mending", 0.1)
-    weld(draft)
+    weld(draft, lambda done: progress("Mending", 0.1 + 0.2 * done))
     progress("Mending", 0.3)
     sheet = _settle(draft, lambda done: progress("Mending", 0.3 + 0.35 * done))
     if fill_holes(draft, sheet):

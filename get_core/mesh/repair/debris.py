@@ -30,11 +30,13 @@ def find_debris(
     ranked = np.argsort(-share, kind="stable")
     # A detailed object is no speck, however large the two triangles of the floor it stands on.
     minor = size <= len(component) / 2
-    copy = _copies(draft, component, ranked)
-    draft.note("doubled faces", draft.faces[copy[component]])
     fin = _attached(component, edges, pairs) & (share < _FIN) & minor
-    speck = (share < _SPECK) & minor & ~(copy | fin)
-    gone = copy | fin | speck
+    speck = (share < _SPECK) & minor & ~fin
+    gone = fin | speck
+    if np.count_nonzero(~gone) > 1:
+        copy = _copies(draft, component, ranked) & ~gone
+        draft.note("doubled faces", draft.faces[copy[component]])
+        gone |= copy
     surplus = np.zeros_like(gone)
     surplus[ranked[~gone[ranked]][MAX_COMPONENTS:]] = True
     gone |= surplus

@@ -17,7 +17,8 @@ def fill_holes(draft: Draft, sheet: Sheet) -> bool:
     if len(sheet.border) == 0:
         return False
     area = np.bincount(sheet.component[sheet.faces[:, 0]], areas(draft.points, draft.faces))
-    patches, centres = [], []
+    patches: list[np.ndarray] = []
+    centres: list[np.ndarray] = []
     for loop in _loops(sheet):
         rim = sheet.point[loop]
         corners = draft.points[rim]

@@ -5,7 +5,14 @@ from jaxtyping import Bool, Int
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from get_core.mesh.repair.draft import Draft
-from get_core.mesh.topology import area_vectors, connected, edge_ends, lengths, link_graph
+from get_core.mesh.topology import (
+    area_vectors,
+    centroids,
+    connected,
+    edge_ends,
+    lengths,
+    link_graph,
+)
 
 # For a component of unit area: the length of border from which its outside is a guess, and the
 # volume from which the guess overrules the file. A body encloses 0.025 and a saddle nothing.
@@ -59,7 +66,7 @@ def _inward(
     normal = area_vectors(draft.points, draft.faces) * sign[:, None]
     weight = lengths(normal)
     area = np.maximum(np.bincount(component, weight), 1e-100)
-    middle = sum(draft.points[column] for column in draft.faces.T) / 3
+    middle = centroids(draft.points, draft.faces)
     centre = np.column_stack([np.bincount(component, weight * x) / area for x in middle.T])
     cones = np.einsum("tx,tx->t", middle - centre[component], normal) / 3
     volume = np.bincount(component, cones) / area**1.5

@@ -1,5 +1,7 @@
 """Join triangle soup and seams."""
 
+from collections.abc import Callable
+
 import numpy as np
 from jaxtyping import Float, Int
 
@@ -11,7 +13,7 @@ from get_core.mesh.topology import connected, edge_ends, find_edges, first_of_gr
 _GAPS = (1, 20)
 
 
-def weld(draft: Draft) -> None:
+def weld(draft: Draft, advance: Callable[[float], None]) -> None:
     """Merge the ends of border edges that lie on one another.
 
     Closed parts have no border and open parts that meet at a point share no edge, so parts that
@@ -19,12 +21,14 @@ def weld(draft: Draft) -> None:
     """
     border = edge_ends(draft.faces, find_edges(draft.faces).border())
     into = np.arange(len(draft.points))
-    for gap in _GAPS:
+    for turn, gap in enumerate(_GAPS):
+        advance((turn + 0.2) / len(_GAPS))
         if len(border) == 0:
             break
         points = np.flatnonzero(np.bincount(border.ravel()))
         place = np.zeros_like(into)
         place[points] = cluster(draft.points[points], gap * draft.tolerance)
+        advance((turn + 0.6) / len(_GAPS))
         ends = np.sort(place[border], axis=1)
         twin = group_rows(ends)
         matched = (np.bincount(twin)[twin] > 1) & (ends[:, 0] != ends[:, 1])
