@@ -1,0 +1,179 @@
+"""The window's loop: state and results in, panels and a picture out."""
+
+import time
+import traceback
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polyscope as ps
+from polyscope import imgui
+
+from viewer.camera import Lens, facing
+from viewer.focus import Focus
+from viewer.keys import handle_keys
+from viewer.layout import Rect
+from viewer.motion import Motion
+from viewer.panels.dialogs import dialog
+from viewer.panels.viewport import viewport
+from viewer.pointer import handle_pointer
+from viewer.results import Scene
+from viewer.session import Session
+from viewer.stage import Stage, linear
+from viewer.state import Camera, State
+from viewer.theme import Theme
+from viewer.views import VIEWS, View
+from viewer.widgets import Ui
+from viewer.workspaces import WORKSPACES
+
+FRAME_SECONDS = 1 / 60
+ALERT_SECONDS = 1.5
+"""How long after the last input or change frames keep coming at full rate."""
+IDLE_SHARE = 0.06
+"""The share of a core that an idle window spends on looking for input."""
+
+
+class App:
+    """Needs an open window. Each `tick` is one frame."""
+
+    def __init__(self, session: Session, *, animate: bool = True) -> None:
+        self.session, self.theme = session, Theme()
+        self.stage, self.motion = Stage(), Motion() if animate else Motion(0)
+        self.focus: Focus | None = None
+        self.ui: Ui | None = None
+        """Of the last frame."""
+        self.lens: Lens | None = None
+        self.frames = 0
+        self.drafts: dict[str, str] = {}
+        """What has been typed into fields and not yet confirmed."""
+        self.picker: tuple[str, Any] | None = None
+        self.fault: str | None = None
+        """The traceback of the last bug met while drawing."""
+        self._drawn: tuple | None = None
+        self._view_matrix = np.eye(4)
+        self._backdrop: tuple | None = None
+        self._last_activity = time.monotonic()
+        ps.set_user_callback(self._guarded_frame)
+        ps.set_files_dropped_callback(session.drop)
+
+    @property
+    def state(self) -> State:
+        return self.session.state
+
+    @property
+    def view(self) -> View:
+        return VIEWS[self.state.view]
+
+    @property
+    def busy(self) -> bool:
+        return self.session.busy or self.motion.moving
+
+    def select(self, vertex: int) -> None:
+        self.state.vertex, self.state.neighbour = vertex, None
+
+    def fly_to_selection(self, zoom: float | None = None) -> None:
+        if (scene := self.session.scene) is not None:
+            sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
+            turn = self.state.pose.matrix()
+            point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
+            zoom = zoom or max(scene.radius / (1.6 * scene.fine.radius), 1.0)
+            self.motion.fly(
+                self.state, facing(self.state.camera, turn @ point, turn @ normal, zoom)
+            )
+
+    def fly_home(self) -> None:
+        self.motion.fly(self.state, Camera(up=self.state.camera.up))
+
+    def refresh(self) -> None:
+        """Have the picture made again, for a reason that is not in the state."""
+        self._drawn = None
+
+    def tick(self) -> None:
+        self.session.update(needs_record=self.view.needs_record)
+        ps.frame_tick()
+        self.frames += 1
+
+    def settle(self, timeout: float = float("inf")) -> None:
+        """Draw until everything that the state asks for is on screen."""
+        deadline, calm = time.monotonic() + timeout, 0
+        while calm < 2:
+            self.tick()
+            revision = self.session.revision
+            while self.session.busy and self.session.revision == revision:
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"still waiting for {self.session.worker.pending}")
+                time.sleep(0.005)
+                self.session.update(needs_record=self.view.needs_record)
+            calm = 0 if self.busy or self.session.revision != revision else calm + 1
+
+    def step(self) -> None:
+        """One frame, and then a rest that is long if nothing is going on."""
+        began, used = time.monotonic(), time.process_time()
+        self.tick()
+        now, cost = time.monotonic(), time.process_time() - used
+        if now < self._last_activity + ALERT_SECONDS or self.motion.moving:
+            # A software renderer must not starve the worker, whose priority is lower.
+            spare = cost / 2 if self.session.busy and not self.motion.moving else 0.0
+            rest = max(FRAME_SECONDS - (now - began), spare)
+        elif self.session.busy or self.state.shuffling:
+            rest = min(max(3 * cost, 0.04), 0.25)
+        else:
+            rest = min(max(cost / IDLE_SHARE, 0.04), 1.0)
+        revision = self.session.revision
+        while (left := now + rest - time.monotonic()) > 0 and revision == self.session.revision:
+            time.sleep(min(left, 0.01) if self.session.busy else left)
+            self.session.update(needs_record=self.view.needs_record)
+
+    def _guarded_frame(self) -> None:
+        # An exception that reached Polyscope would break every later frame.
+        try:
+            self._frame()
+        except Exception as error:
+            if (fault := traceback.format_exc()) != self.fault:
+                self.fault = fault
+                self.session.fail(f"A bug in the viewer: {type(error).__name__}: {error}")
+
+    def _frame(self) -> None:
+        io, session = imgui.GetIO(), self.session
+        width, height = ps.get_window_size()
+        if min(width, height) < 1:
+            return
+        window, theme = Rect(0, 0, width, height), self.theme.fitted(width, height)
+        ui = self.ui = Ui(theme)
+        pressed = handle_keys(self)
+        typing = io.WantTextInput and len(io.InputQueueCharacters)
+        if pressed or typing or any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown():
+            self._last_activity = time.monotonic()
+        if theme.backdrop != self._backdrop:
+            self._backdrop = theme.backdrop
+            ps.set_background_color(tuple(linear(theme.backdrop)))
+        if session.scene is not None:
+            self._sync(session.scene, theme)
+        hovered = session.hovered
+        area = ui.places["viewport"] = WORKSPACES[self.state.workspace].panels(ui, self, window)
+        if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
+            session.hovered = None
+        if self.focus is not None:
+            self.lens = Lens(self.motion.camera, self.focus.scene.radius, window, area)
+            if not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
+                self._view_matrix = matrix
+                ps.set_camera_view_matrix(matrix)
+                ps.request_redraw()
+            handle_pointer(ui, self, self.focus, self.lens)
+        viewport(ui, self, area)
+        dialog(ui, self, window)
+
+    def _sync(self, scene: Scene, theme: Theme) -> None:
+        """Bring the stage up to date. The camera alone never calls for a new picture."""
+        session, motion = self.session, self.motion
+        motion.update(self.state, scene)
+        transform = np.eye(4)
+        transform[:3, :3] = motion.rotation.as_matrix()
+        transform[:3, 3] = -transform[:3, :3] @ scene.middle
+        self.stage.place(transform)
+        shown = replace(self.state, camera=Camera(), dialog=None)
+        key = shown, scene, session.revision, session.experiment.trial, motion.turned, theme
+        if key != self._drawn:
+            self._drawn = key
+            self.focus = Focus(session, scene, motion.angles, theme)
+            self.stage.show(scene, WORKSPACES[shown.workspace].picture(self, self.focus), theme)

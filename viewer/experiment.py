@@ -1,0 +1,97 @@
+"""The symmetry tests of one scene: the latest trial, its history, and the sweep over angles."""
+
+import time
+from collections import deque
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from viewer.results import Reading, Scene, Trial
+from viewer.state import Pose, Shuffle, State
+from viewer.worker import Request, Worker
+
+HISTORY = 60
+SWEEP_STEPS = 4
+"""Angles tried for each 360° / N."""
+DWELL = 0.7
+"""Seconds that a shuffled result stays before the next, so that it can be read."""
+ROUNDING = 1e-4
+"""Below this, a change of the output is float32 rounding."""
+
+_JOB = "viewer.jobs.trial:run_trial"
+
+
+def shuffle(state: State, kind: Shuffle) -> None:
+    """Start one random test, from the surface as loaded."""
+    rng = np.random.default_rng([state.pose.seed, 1])
+    seed, state.shuffle = int(rng.integers(2**31)), kind
+    if kind == "rotation":
+        x, y, z = Rotation.from_quat(rng.normal(size=4)).as_rotvec(degrees=True).tolist()
+        state.pose = Pose("cyclic" if state.rotate_with_gauge else "none", seed, rotation=(x, y, z))
+    else:
+        state.pose = Pose(kind, seed)
+
+
+def reset(state: State) -> None:
+    state.pose, state.shuffling = Pose(seed=state.pose.seed), False
+
+
+class Experiment:
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.trial: Trial | None = None
+        """The newest one; it lags behind the state's pose while the network runs."""
+        self.history: deque[list[Reading]] = deque(maxlen=HISTORY)
+        self.count = 0
+        self.sweep: list[tuple[float, list[Reading]]] = []
+        self._request: Request | None = None
+        self._arrived = 0.0
+        for channel in ("trial", "sweep"):
+            worker.cancel(channel)
+
+    def is_current(self, state: State) -> bool:
+        if self.trial is None:
+            return not (state.pose.regauges or state.pose.rotates)
+        return self.trial.pose == state.pose
+
+    def update(self, state: State, scene: Scene, needs_record: bool) -> None:
+        # A running trial is left to finish, or nothing would arrive while a slider is dragged.
+        if self._request is None or self._request.done:
+            self._take(state)
+            if state.shuffling and time.monotonic() > self._arrived + DWELL:
+                shuffle(state, state.shuffle)
+            recorded = needs_record or not state.shuffling
+            lacking = self.trial is not None and self.trial.layers is None and recorded
+            if lacking or not self.is_current(state):
+                arguments = scene.source, state.pose, recorded
+                self._request = self.worker.request(
+                    "trial", "Running the network", _JOB, *arguments
+                )
+        if state.plot == "sweep":
+            self._continue_sweep(scene)
+
+    def _take(self, state: State) -> None:
+        request, self._request = self._request, None
+        if request is None:
+            return
+        if request.value is None:
+            state.shuffling = False
+            return
+        trial: Trial = request.value
+        if self.trial is None or self.trial.pose != trial.pose:
+            self._arrived = time.monotonic()
+            if trial.pose.regauges or trial.pose.rotates:
+                self.history.append(trial.readings)
+                self.count += 1
+        self.trial = trial
+
+    def _continue_sweep(self, scene: Scene) -> None:
+        """One job for each angle, so that the plot fills in and other jobs get their turn."""
+        steps = SWEEP_STEPS * max(scene.model.order, 3)
+        while len(self.sweep) <= steps:
+            pose = Pose(angle=360 * len(self.sweep) / steps)
+            title = f"Sweeping, at {pose.angle:.0f}°"
+            trial = self.worker.request("sweep", title, _JOB, scene.source, pose, False).value
+            if trial is None:
+                return
+            self.sweep.append((pose.angle, trial.readings))

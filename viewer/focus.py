@@ -1,0 +1,124 @@
+"""The one selection that drives every view, worked out in the gauge that is on screen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from viewer.results import Layer, Link, Patch, Scene
+from viewer.session import Session
+from viewer.theme import Theme
+
+
+@dataclass(frozen=True, eq=False)
+class Disc:
+    """One neighbourhood, as the network reads it. The centre is among the samples."""
+
+    centre: int
+    edges: slice
+    samples: np.ndarray
+    log_map: np.ndarray
+    transport_angle: np.ndarray
+    radius: float
+
+
+class Focus:
+    """Made anew whenever the state, a result or the gauge on screen changes."""
+
+    def __init__(self, session: Session, scene: Scene, angles: np.ndarray, theme: Theme) -> None:
+        self.session, self.scene, self.angles, self.theme = session, scene, angles, theme
+        self.state, self.trial = session.state, session.experiment.trial
+
+    @cached_property
+    def sample(self) -> int:
+        scene, vertex = self.scene, self.state.vertex
+        if vertex is not None and 0 <= vertex < len(scene.sample_of):
+            return int(scene.sample_of[vertex])
+        # Facing the camera a little above the middle (a body's chest), and kept by pooling.
+        kept = scene.coarse.sample
+        place = (scene.positions[kept] - scene.middle) / scene.radius
+        off = np.linalg.norm(place[:, :2] - [0, 0.4], axis=1)
+        return int(kept[np.argmax(0.4 * scene.frames[kept, 2, 2] + 0.2 * place[:, 2] - off)])
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """e₁ + i e₂ at each sample, so that the vector with coordinates z is Re(z̄ · axes)."""
+        frames = self.scene.frames
+        return (frames[:, 0] + 1j * frames[:, 1]) * np.exp(-1j * self.angles)[:, None]
+
+    def in_space(self, samples: np.ndarray | int, coordinates: np.ndarray | complex) -> np.ndarray:
+        return (np.conj(coordinates)[..., None] * self.axes[samples]).real
+
+    def above(self, samples: np.ndarray | int, height: float = 0.002) -> np.ndarray:
+        """Just off the surface, where marks are not half buried."""
+        return self.scene.positions[samples] + height * self.scene.frames[samples, 2]
+
+    @property
+    def vector(self) -> complex:
+        """The coordinates of the user's unit vector at the selected sample."""
+        return np.exp(1j * (np.radians(self.state.vector_angle) - self.angles[self.sample]))
+
+    def disc(self, coarse: bool = False) -> Disc:
+        """The selected sample's neighbourhood, or its parent's at the coarse level."""
+        level = self.scene.coarse if coarse else self.scene.fine
+        point = self.scene.parent[self.sample] if coarse else self.sample
+        edges = slice(*level.offsets[point : point + 2])
+        centre, samples = int(level.sample[point]), level.sample[level.neighbour[edges]]
+        log_map = level.log_map[edges] * np.exp(-1j * self.angles[centre])
+        angle = level.transport_angle[edges] + self.angles[samples] - self.angles[centre]
+        return Disc(centre, edges, samples, log_map, angle, level.radius)
+
+    def neighbour(self, disc: Disc) -> int | None:
+        """The chosen neighbour's place in the disc: the user's, or else a telling one."""
+        others = np.flatnonzero(disc.samples != disc.centre)
+        if not len(others):
+            return None
+        vertex, scene = self.state.neighbour, self.scene
+        if vertex is not None and 0 <= vertex < len(scene.sample_of):
+            for place in others[disc.samples[others] == scene.sample_of[vertex]]:
+                return int(place)
+        tilt = scene.frames[disc.samples[others], 2] @ scene.frames[disc.centre, 2]
+        reach = np.abs(disc.log_map[others]) / disc.radius
+        return int(others[np.argmin(np.abs(reach - 0.85) + np.abs(tilt - 0.8))])
+
+    def patch(self, sample: int) -> Patch | None:
+        return self.session.fetch("patch", "Solving for heat", "viewer.jobs.surface:patch", sample)
+
+    def link(self, disc: Disc, place: int) -> Link | None:
+        """For a neighbour in the fine disc."""
+        log_map = complex(self.scene.fine.log_map[disc.edges][place])
+        arguments = disc.centre, int(disc.samples[place]), log_map
+        return self.session.fetch("link", "Tracing a path", "viewer.jobs.surface:link", *arguments)
+
+    @property
+    def layers(self) -> list[Layer] | None:
+        """The latest pass's record; None if that pass was not recorded."""
+        return self.trial.layers if self.trial else self.scene.layers
+
+    @property
+    def layer(self) -> int:
+        return int(np.clip(self.state.layer, 0, len(self.scene.layers) - 1))
+
+    @property
+    def heads(self) -> int:
+        return self.scene.layers[self.layer].weights.shape[1]
+
+    @property
+    def head(self) -> int:
+        return int(np.clip(self.state.head, 0, self.heads - 1))
+
+    @property
+    def logits(self) -> np.ndarray:
+        return self.trial.logits if self.trial else self.scene.logits
+
+    @cached_property
+    def vertex_logits(self) -> np.ndarray:
+        return self.scene.lift @ self.logits
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """At the selected vertex, or a classifier's for the whole mesh."""
+        if self.scene.model.classifier:
+            return softmax(self.scene.mean_weights @ self.logits)
+        return softmax(self.vertex_logits[self.scene.samples[self.sample]])

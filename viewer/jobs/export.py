@@ -1,0 +1,20 @@
+"""Write the prediction for the mesh as loaded."""
+
+from pathlib import Path
+from typing import Literal
+
+from get_core.analysis.export import check_target, export
+from get_core.mesh.labels import find_labels
+from viewer.jobs.bench import Bench
+from viewer.results import Source
+
+
+def export_results(
+    bench: Bench, source: Source, labels: str | None, path: Path, on: Literal["vertices", "faces"]
+) -> Path:
+    mesh, model = (file for file, _ in source.stamps)
+    check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh))
+    loaded = bench.load(source)
+    bench.progress("Writing", 0.0)
+    export(loaded.model, loaded.prediction, path, on=on)
+    return path

@@ -1,0 +1,126 @@
+"""Open a mesh and a model, and describe them to the window."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from get_core import geometry as graphs
+from get_core.analysis.recording import LayerTrace, record
+from get_core.errors import InputError
+from get_core.mesh import describe_repairs
+from get_core.mesh.labels import find_labels
+from get_core.nn import Model
+from viewer.jobs.bench import Bench
+from viewer.jobs.truth import read_truth
+from viewer.results import Layer, Level, ModelInfo, Scene, Source
+
+MOST_REPAIR_MARKS = 1500
+
+
+def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
+    loaded = bench.load(source)
+    model, geometry = loaded.model, loaded.geometry
+    surface, sampled, graph = geometry.surface, geometry.sampled, geometry.graph
+
+    truth, warning = None, ""
+    path = labels or find_labels(source.stamps[0][0])
+    if path and model.config.task == "segmentation":
+        bench.progress("Reading labels", 0.0)
+        try:
+            truth = read_truth(Path(path), loaded.prediction)
+        except InputError as error:
+            if labels:
+                raise
+            # Nobody asked for this file, so it must not keep the mesh from opening.
+            warning = f"Labels not used: {error}"
+    elif labels:
+        warning = f"Labels not used: {source.model} is a classifier, and has no parts"
+
+    bench.progress("Recording attention", 0.0)
+    layers = [describe_layer(layer) for layer in record(model, graph).layers]
+    count = len(sampled.samples)
+    nearest = _heaviest(sampled.lift)
+    nearest[sampled.samples] = np.arange(count)
+    sample_of = nearest[_heaviest(surface.to_file)].astype(np.int32)
+    sample_of[geometry.sample_vertices] = np.arange(count)
+    repaired = np.unique(np.concatenate([[], *(x.vertices for x in surface.repairs)])).astype(int)
+    repaired = repaired[:: len(repaired) // MOST_REPAIR_MARKS + 1]
+    shares = graph.fine.area.numpy() if model.config.area_weights else np.ones(count)
+    return Scene(
+        source=source,
+        name=geometry.mesh.name,
+        model=describe_model(model, source.stamps[1][0].stem),
+        vertices=surface.vertices,
+        faces=surface.faces,
+        file_vertex=surface.file_vertex,
+        sample_of=sample_of,
+        samples=sampled.samples,
+        frames=graph.frames.numpy(),
+        lift=sampled.lift,
+        fine=_level(graph.fine, np.arange(count)),
+        coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
+        parent=graph.parent.numpy(),
+        logits=loaded.prediction.sample_logits,
+        mean_weights=shares / shares.sum(),
+        layers=layers,
+        truth=truth,
+        repairs=describe_repairs(surface),
+        repaired=(geometry.mesh.vertices[repaired] - surface.centre) * surface.scale,
+        outside_guessed=surface.outside_guessed,
+        coarsened=surface.coarsened,
+        warning=warning,
+    )
+
+
+def describe_model(model: Model, name: str) -> ModelInfo:
+    config, card = model.config, model.card
+    notes = [card.get("description"), card.get("limits")]
+    lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
+    return ModelInfo(
+        name=name,
+        classifier=config.task == "classification",
+        class_names=config.class_names,
+        order=config.order,
+        drifts=not config.exact and config.layer != "graph_attention",
+        parameters=sum(parameter.numel() for parameter in model.parameters()),
+        device=str(next(model.parameters()).device),
+        trained_on=str(card.get("trained_on") or ""),
+        notes="\n".join(str(line) for line in lines if line),
+    )
+
+
+def describe_layer(layer: LayerTrace) -> Layer:
+    weights, uniform = layer.weights.cpu().numpy(), layer.uniform.cpu().numpy()
+    received, entropy = layer.received().cpu().numpy(), layer.entropy().cpu().numpy()
+    some = slice(None, None, len(weights) // 5000 + 1)
+    ranges = {
+        "weights": (0.0, _top(weights[some])),
+        "relative": (0.0, max(_top(weights[some] / uniform[some, None]), 1.5)),
+        "received": (0.0, max(_top(received), 1.5)),
+        "entropy": (float(np.floor(10 * np.quantile(entropy, 0.01)) / 10), _top(entropy) + 0.1),
+    }
+    norms = layer.outputs.square().mean(1).sqrt().cpu().numpy()
+    return Layer(layer.name, layer.coarse, weights, uniform, received, entropy, norms, ranges)
+
+
+def _top(values: np.ndarray) -> float:
+    return float(f"{np.quantile(values, 0.99):.2g}")
+
+
+def _level(level: graphs.Level, sample: np.ndarray) -> Level:
+    return Level(
+        sample=sample,
+        offsets=level.offsets.numpy(),
+        neighbour=level.neighbour.numpy(),
+        log_map=level.log_map.numpy() @ [1, 1j],
+        transport_angle=level.transport_angle.numpy(),
+        radius=level.radius,
+    )
+
+
+def _heaviest(matrix: csr_array) -> np.ndarray:
+    """Each row's largest column. SciPy's `argmax` loops over the rows in Python."""
+    starts = matrix.indptr[:-1]
+    largest = np.repeat(np.maximum.reduceat(matrix.data, starts), np.diff(matrix.indptr))
+    return np.maximum.reduceat(np.where(matrix.data == largest, matrix.indices, 0), starts)

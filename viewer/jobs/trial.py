@@ -1,0 +1,54 @@
+"""Rerun the loaded model, the exact one and the fitting controls on a posed graph."""
+
+import numpy as np
+import torch
+
+from get_core.analysis.prediction import Prediction
+from get_core.analysis.recording import record
+from get_core.analysis.symmetry import compare
+from get_core.shipped import shipped
+from viewer.jobs.bench import Bench, Loaded
+from viewer.jobs.scene import describe_layer
+from viewer.results import Reading, Source, Trial
+from viewer.state import Pose
+
+REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-xyz"}
+
+
+def run_trial(bench: Bench, source: Source, pose: Pose, recorded: bool) -> Trial:
+    loaded, path = bench.load(source), source.stamps[1][0]
+    order, layers = loaded.model.config.order, None
+    angles = pose.angles(len(loaded.geometry.graph.fine), order)
+    if recorded:
+        graph = loaded.geometry.graph.regauge(torch.from_numpy(angles))
+        trace = record(loaded.model, graph.rotate(torch.from_numpy(pose.matrix())))
+        # The head's output is a segmenter's logits, and a classifier's votes.
+        logits = trace.features["head"].cpu().double().numpy()
+        layers = [describe_layer(layer) for layer in trace.layers]
+    else:
+        logits = loaded.replay(angles, pose.matrix())
+    reading, flipped = _measure(path.stem, "loaded", loaded, logits)
+
+    readings, models = [reading], shipped("model")
+    fitting = {"exact": True, "gauge": not pose.rotates or pose.regauges, "rotation": pose.rotates}
+    for role, name in REFERENCES.items():
+        if fitting[role] and name in models and models[name] != path:
+            other = bench.beside(source, str(models[name]))
+            moved = other.replay(pose.angles(len(other.geometry.graph.fine), order), pose.matrix())
+            readings.append(_measure(name, role, other, moved)[0])
+    return Trial(pose, readings, logits, flipped, layers)
+
+
+def _measure(
+    name: str, role: str, loaded: Loaded, logits: np.ndarray
+) -> tuple[Reading, np.ndarray]:
+    base = loaded.prediction
+    if base.config.task == "classification":
+        change = compare(
+            base.mesh_logits, Prediction(base.geometry, base.config, logits).mesh_logits
+        )
+        return Reading(name, role, change.error, int(change.labels_changed), 1), np.empty(0, int)
+    lift = base.geometry.sampled.lift
+    before, after = lift @ base.sample_logits, lift @ logits
+    flipped = np.flatnonzero(before.argmax(1) != after.argmax(1))
+    return Reading(name, role, compare(before, after).error, len(flipped), len(before)), flipped

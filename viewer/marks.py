@@ -1,0 +1,92 @@
+"""Marks that several views share, and the overlays that go on top of any view."""
+
+import numpy as np
+
+from viewer.colours import blend
+from viewer.contours import polar_grid
+from viewer.focus import Focus
+from viewer.picture import Arrows, Dots, Lines, Picture
+
+OVERLAY_FRAMES = 256
+AXIS_LENGTH = 0.085
+
+
+def blank(focus: Focus) -> Picture:
+    return Picture(np.tile(focus.theme.surface, (len(focus.scene.vertices), 1)))
+
+
+def add_frames(picture: Picture, focus: Focus, count: int) -> None:
+    """Samples are in farthest-point order, so the first few are well spread."""
+    theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
+    length = min(0.55 / np.sqrt(len(samples)), 0.03)
+    points, axes = focus.above(samples), length * focus.axes[samples]
+    picture.marks["e1"] = Arrows(points, axes.real, theme.first_axis, 0.06 * length)
+    picture.marks["e2"] = Arrows(points, axes.imag, theme.second_axis, 0.06 * length)
+    _name_axes(picture, focus)
+
+
+def add_axes(picture: Picture, focus: Focus, sample: int, name: str, size: float = 1.0) -> None:
+    """One sample's frame, large."""
+    theme, point = focus.theme, focus.above(sample, 0.008)[None]
+    axes, radius = size * AXIS_LENGTH * focus.axes[[sample]], 0.0034 * np.sqrt(size)
+    picture.marks[f"{name} e1"] = Arrows(point, axes.real, theme.first_axis, radius)
+    picture.marks[f"{name} e2"] = Arrows(point, axes.imag, theme.second_axis, radius)
+    _name_axes(picture, focus)
+
+
+def add_vector(picture: Picture, focus: Focus) -> None:
+    vector = 1.2 * AXIS_LENGTH * focus.in_space(focus.sample, focus.vector)
+    point = focus.above(focus.sample, 0.008)
+    picture.marks["vector"] = Arrows(point[None], vector[None], focus.theme.vector, 0.0042)
+
+
+def add_grid(picture: Picture, focus: Focus, centre: int, radius: float, inner: bool) -> None:
+    """The rim of the geodesic disc, and the polar grid of the centre's frame inside it."""
+    if (patch := focus.patch(centre)) is not None:
+        log_map = patch.log_map * np.exp(-1j * focus.angles[centre])
+        rim, grid = polar_grid(focus.scene.vertices, focus.scene.faces, log_map, radius)
+        picture.marks["rim"] = Lines.of_segments(rim, focus.theme.marker, 0.0022)
+        if inner:
+            picture.marks["grid"] = Lines.of_segments(grid, focus.theme.marker, 0.0009)
+
+
+def paint_disc(
+    picture: Picture,
+    focus: Focus,
+    centre: int,
+    radius: float,
+    members: np.ndarray,
+    colours: np.ndarray,
+) -> None:
+    """Colour the disc's vertices. Until distances arrive, its samples (`members`) outline it."""
+    if (patch := focus.patch(centre)) is not None:
+        cover = 0.5 + (radius - np.nan_to_num(np.abs(patch.log_map), nan=np.inf)) / 0.01
+    else:
+        inside = np.isin(np.arange(len(focus.angles)), members)
+        cover = 3 * (focus.scene.lift @ inside) - 1
+    picture.colours = blend(picture.colours, colours, cover)
+
+
+def add_overlays(picture: Picture, focus: Focus) -> None:
+    state, scene, theme = focus.state, focus.scene, focus.theme
+    picture.marks["selected"] = Dots(focus.above(focus.sample, 0.004)[None], theme.marker, 0.009)
+    picture.wireframe = state.show_wireframe
+    posed = state.pose.regauges
+    if (state.show_frames or posed) and "e1" not in picture.marks:
+        add_frames(picture, focus, OVERLAY_FRAMES)
+    if state.show_samples:
+        picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0015)
+    if state.show_flips and focus.trial is not None and len(focus.trial.flipped):
+        picture.colours[focus.trial.flipped] = theme.flipped
+        picture.key.append(("label flipped by the test", theme.flipped))
+    if state.show_repairs and len(scene.repaired):
+        picture.marks["repairs"] = Dots(scene.repaired, theme.bad, 0.006)
+        picture.key.append(("repaired here", theme.bad))
+
+
+def _name_axes(picture: Picture, focus: Focus) -> None:
+    entries = [
+        ("frame axis e₁", focus.theme.first_axis),
+        ("frame axis e₂", focus.theme.second_axis),
+    ]
+    picture.key += [entry for entry in entries if entry not in picture.key]

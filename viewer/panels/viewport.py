@@ -1,0 +1,93 @@
+"""What lies over the mesh: the caption, the legend, repairs, messages and progress."""
+
+import time
+from typing import TYPE_CHECKING
+
+from viewer.layout import Rect
+from viewer.results import Scene
+from viewer.widgets import Ui
+from viewer.widgets.legend import legend
+
+if TYPE_CHECKING:
+    from viewer.app import App
+
+NOTICE_SECONDS = 12.0
+_FIRST_RUN = "The first run on a machine compiles its kernels, which takes about half a minute."
+
+
+def viewport(ui: Ui, app: "App", rect: Rect) -> None:
+    theme, px = ui.theme, ui.px
+    inner = rect.inset(px(22), px(14), px(16), px(14))
+    if (picture := app.stage.picture) is not None:
+        legend(ui, picture, rect)
+        ui.write(inner.at(0, 0), picture.caption, anchor=(0, 0), wrap=inner.width)
+        hint = "Click to select  ·  drag to orbit\nScroll to zoom  ·  ? for keys"
+        ui.write(inner.at(1, 1), hint, theme.muted, theme.small, anchor=(1, 1))
+    elif not app.session.busy:
+        hint = "Open a mesh, or drop one here."
+        ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
+    if (scene := app.session.scene) is not None:
+        card = Rect(inner.right - px(236), inner.top + px(34), inner.right, inner.bottom)
+        _mesh_notes(ui, app, scene, card)
+    _progress(ui, app, rect)
+    _message(ui, app, rect)
+
+
+def _mesh_notes(ui: Ui, app: "App", scene: Scene, rect: Rect) -> None:
+    state = app.state
+    if not (scene.repairs or scene.coarsened or scene.outside_guessed or state.flip):
+        return
+    with ui.panel("mesh notes", rect, floating=True):
+        if scene.coarsened:
+            tip = "Vertex numbers and exports are still those of the file."
+            ui.note(f"Drawn as a working mesh of {len(scene.vertices):,} vertices.", tip)
+        if scene.repairs:
+            ui.note(f"Repaired: {scene.repairs}.")
+        if len(scene.repaired):
+            tip = "Mark the places that were repaired. The file itself is never changed."
+            state.show_repairs = ui.checkbox("show_repairs", "Show where", state.show_repairs, tip)
+        if scene.outside_guessed or state.flip:
+            ui.note("The surface is open, so its outside is a guess.")
+            tip = "Take the other side as the outside, and run the network again."
+            state.flip = ui.checkbox("flip", "Flip the outside", state.flip, tip)
+
+
+def _progress(ui: Ui, app: "App", rect: Rect) -> None:
+    theme, px, session = ui.theme, ui.px, app.session
+    request = session.worker.channels.get("open")
+    if request is None:
+        if pending := session.worker.pending:
+            at = rect.right - px(16), rect.bottom - px(66)
+            ui.write(at, f"{pending[0].title}…", theme.caution, theme.small, anchor=(1, 0.5))
+        return
+    x, y = rect.at(0.5, 0.38)
+    with ui.panel("progress", Rect(x - px(200), y, x + px(200), rect.bottom), floating=True):
+        seconds = time.monotonic() - request.began
+        ui.text(ui.shorten(request.title, ui.width))
+        ui.note(f"{request.stage or 'Waiting'}  ·  {seconds:.0f} s")
+        bar = ui.reserve(ui.width, px(6))
+        ui.box(bar, theme.control)
+        # A stage that cannot tell its share gets a runner instead.
+        start = 0.8 * abs(seconds / 2 % 2 - 1)
+        start, end = (0.0, request.share) if 0 < request.share < 1 else (start, start + 0.2)
+        ui.box(Rect(*bar.at(start, 0), *bar.at(end, 1)), theme.accent_hovered)
+        if session.scene is None and seconds > 6:
+            ui.note(_FIRST_RUN)
+        if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
+            session.cancel()
+
+
+def _message(ui: Ui, app: "App", rect: Rect) -> None:
+    """An error stays until it is dismissed."""
+    message, px = app.session.message, ui.px
+    if message is None or (not message.error and time.monotonic() > message.time + NOTICE_SECONDS):
+        return
+    x, half = rect.centre[0], min(px(290), rect.width / 2 - px(16))
+    with ui.panel("message", Rect(x - half, rect.top + px(48), x + half, 0), floating=True):
+        colour = ui.theme.bad if message.error else None
+        ui.text(message.text, colour, wrap=ui.width - px(60))
+        ui.same_line()
+        ui.reserve(max(ui.width - px(54), 0), 1)
+        ui.same_line()
+        if ui.button("dismiss", "OK", "Dismiss this message (Esc)."):
+            app.session.message = None

@@ -1,0 +1,56 @@
+"""What a view asks to have drawn on the surface. Plain data, in the working mesh's units."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewer.colours import Scale
+from viewer.theme import Colour
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    points: np.ndarray
+    colour: Colour | np.ndarray
+    """One colour, or one for each point."""
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    points: np.ndarray
+    vectors: np.ndarray
+    colour: Colour
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    points: np.ndarray
+    edges: np.ndarray
+    colour: Colour
+    radius: float
+
+    @staticmethod
+    def through(points: np.ndarray, colour: Colour, radius: float) -> "Lines":
+        return Lines(points, np.arange(len(points) - 1)[:, None] + [0, 1], colour, radius)
+
+    @staticmethod
+    def of_segments(segments: np.ndarray, colour: Colour, radius: float) -> "Lines":
+        edges = np.arange(2 * len(segments)).reshape(-1, 2)
+        return Lines(segments.reshape(-1, 3), edges, colour, radius)
+
+
+Mark = Dots | Arrows | Lines
+
+
+@dataclass(eq=False)
+class Picture:
+    colours: np.ndarray
+    """Of each drawn vertex."""
+    marks: dict[str, Mark] = field(default_factory=dict)
+    scale: Scale | None = None
+    key: list[tuple[str, Colour]] = field(default_factory=list)
+    """The legend's named colours."""
+    caption: str = ""
+    wireframe: bool = False

@@ -1,0 +1,59 @@
+"""The mouse over the mesh: orbit, pan, zoom, select and hover."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from polyscope import imgui
+
+from viewer.camera import Lens, orbit, vector
+from viewer.focus import Focus
+from viewer.session import Message
+from viewer.widgets import Ui
+
+if TYPE_CHECKING:
+    from viewer.app import App
+
+
+def handle_pointer(ui: Ui, app: "App", focus: Focus, lens: Lens) -> None:
+    io, state, session = imgui.GetIO(), app.state, app.session
+    scene, pointer = focus.scene, imgui.GetMousePos()
+    points = app.stage.to_world(scene.positions)
+    normals = scene.frames[:, 2] @ app.stage.transform[:3, :3].T
+    facing = ((lens.eye - points) * normals).sum(axis=1) > 0
+    on_screen = lens.project(points)
+    if not io.WantCaptureMouse:
+        across, down = io.MouseDelta
+        dragging = imgui.IsMouseDragging(0)
+        if imgui.IsMouseDragging(1) or imgui.IsMouseDragging(2) or (dragging and io.KeyShift):
+            shift = lens.pixel * np.array([-across, down]) @ lens.basis[:2]
+            state.camera = replace(state.camera, target=vector(state.camera.target + shift))
+        elif dragging:
+            state.camera = orbit(state.camera, 0.4 * across / ui.px(1), 0.4 * down / ui.px(1))
+        elif imgui.IsMouseReleased(0) and imgui.GetMouseDragDelta(0) == (0, 0):
+            _click(app, focus, app.stage.pick(*pointer), io.KeyShift)
+        else:
+            near = facing & (np.linalg.norm(on_screen - pointer, axis=1) < ui.px(11))
+            if near.any():
+                depth = np.linalg.norm(points - lens.eye, axis=1)
+                near &= depth < depth[near].min() + 0.05
+                gap = np.where(near, np.linalg.norm(on_screen - pointer, axis=1), np.inf)
+                session.hovered = int(gap.argmin())
+        if io.MouseWheel:
+            zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, 0.3, 40))
+            state.camera = replace(state.camera, zoom=zoom)
+    if (sample := session.hovered) is not None:
+        x, y = on_screen[sample].tolist()
+        ui.ring((x, y), ui.px(9), ui.theme.ink, 4.5)
+        ui.ring((x, y), ui.px(9), ui.theme.marker if facing[sample] else ui.theme.muted, 2)
+
+
+def _click(app: "App", focus: Focus, vertex: int | None, neighbour: bool) -> None:
+    if vertex is None:
+        return
+    if not neighbour:
+        app.select(vertex)
+    elif focus.scene.sample_of[vertex] in focus.disc().samples:
+        app.state.neighbour = vertex
+    else:
+        app.session.message = Message(f"Vertex {vertex} is outside the selected vertex's disc.")

@@ -1,0 +1,153 @@
+"""Keeps the results in step with the state, through the worker. Knows nothing of the GUI."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from get_core.errors import InputError
+from viewer.experiment import Experiment
+from viewer.results import Scene, Source
+from viewer.state import Camera, Pose, State
+from viewer.worker import Worker
+
+MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt")
+LABEL_SUFFIXES = (".txt", ".seg", ".eseg")
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    error: bool = False
+    time: float = field(default_factory=time.monotonic)
+
+
+class Session:
+    """Change `state`, then call `update` until `busy` is false."""
+
+    def __init__(self, state: State, worker: Worker, device: str = "auto") -> None:
+        self.state, self.worker, self.device = state, worker, device
+        self.scene: Scene | None = None
+        self.experiment = Experiment(worker)
+        self.message: Message | None = None
+        self.hovered: int | None = None
+        """The sample under the pointer, on the surface or in a plot."""
+        self.revision = 0
+        """Goes up whenever a result arrives."""
+        self._asked: tuple | None = None
+        self._shown: tuple | None = None
+        self._fresh_selection = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.worker.pending) or self._asked != self._files
+
+    @property
+    def opening(self) -> bool:
+        return "open" in self.worker.channels
+
+    @property
+    def _files(self) -> tuple:
+        return self.state.mesh, self.state.model, self.state.labels, self.state.flip
+
+    def fetch(self, channel: str, title: str, job: str, *arguments: Any) -> Any:
+        """The result of `job(bench, source, *arguments)`, or None until it has arrived."""
+        assert self.scene is not None
+        return self.worker.request(channel, title, job, self.scene.source, *arguments).value
+
+    def restore(self, state: State) -> None:
+        """Put a whole state in place, and forget the tests so far. Only new files are loaded."""
+        self.state, self.message, self._fresh_selection = state, None, False
+        self.experiment = Experiment(self.worker)
+
+    def open(self, kind: str, path: str) -> None:
+        """Open a mesh, model or label file, also the one on screen. A new mesh starts afresh."""
+        setattr(self.state, kind, path)
+        if kind == "mesh":
+            self.state.labels, self.state.flip, self._fresh_selection = None, False, True
+        self._asked = None
+
+    def drop(self, paths: list[str]) -> None:
+        """Open files by their endings. The mesh goes first, as it clears the labels."""
+        kinds = dict.fromkeys(MODEL_SUFFIXES, "model") | dict.fromkeys(LABEL_SUFFIXES, "labels")
+        files = {kinds.get(Path(path).suffix.lower(), "mesh"): path for path in paths}
+        for kind in ("mesh", "model", "labels"):
+            if kind in files:
+                self.open(kind, files[kind])
+
+    def cancel(self) -> None:
+        """Stop opening, and keep what is on screen."""
+        self.worker.cancel("open")
+        if self._shown is not None:
+            state = self.state
+            state.mesh, state.model, state.labels, state.flip = self._shown
+        self._asked, self._fresh_selection = self._files, False
+
+    def export(self, path: Path, on: str) -> None:
+        self.worker.cancel("export")
+        job = "viewer.jobs.export:export_results"
+        self.fetch("export", f"Exporting {path.name}", job, self.state.labels, path, on)
+
+    def fail(self, text: str) -> None:
+        self.message = Message(text, error=True)
+
+    def update(self, *, needs_record: bool = False) -> None:
+        if self._asked != self._files:
+            self._begin_opening()
+        finished = self.worker.poll()
+        if self.worker.crash:
+            self.fail(f"{self.worker.crash}. A new one takes over, and the scene is kept.")
+            self.worker.crash = None
+        for request in finished:
+            self.revision += 1
+            if request.error:
+                self.fail(request.error)
+            if request is self.worker.channels.get("open"):
+                if request.value is not None:
+                    self._show(request.value)
+                self.cancel()
+            elif request is self.worker.channels.get("export") and request.value:
+                self.message = Message(f"Wrote {request.value}")
+        if self.scene is not None and not self.opening:
+            self.experiment.update(self.state, self.scene, needs_record)
+
+    def _begin_opening(self) -> None:
+        state, self._asked = self.state, self._files
+        self.worker.cancel("open")
+        try:
+            source = Source.of(state.mesh, state.model, state.flip, self.device)
+        except InputError as error:
+            self.fail(str(error))
+            self.cancel()
+            return
+        job = "viewer.jobs.scene:open_scene"
+        self.worker.request("open", f"Opening {Path(state.mesh).name}", job, source, state.labels)
+
+    def _show(self, scene: Scene) -> None:
+        state = self.state
+        if self._fresh_selection:
+            state.vertex = state.neighbour = state.radius = None
+            state.camera = replace(Camera(), up=state.camera.up)
+            state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
+        if self.scene is not None:
+            # What was chosen for the last model may not exist in this one.
+            state.layer = min(state.layer, len(scene.layers) - 1)
+            state.head = min(state.head, scene.layers[state.layer].weights.shape[1] - 1)
+        self.scene, self._shown, self.hovered = scene, self._files, None
+        self.experiment = Experiment(self.worker)
+        self.message = Message(scene.warning) if scene.warning else None
+
+
+def check_selection(state: State, scene: Scene) -> None:
+    """Refuse a vertex, layer or head that the scene does not have."""
+
+    def check(name: str, value: int | None, count: int, owner: str, plural: str) -> None:
+        if value is not None and not 0 <= value < count:
+            raise InputError(
+                f"{name} {value} is out of range: {owner} has {plural} 0 to {count - 1}"
+            )
+
+    check("vertex", state.vertex, len(scene.sample_of), scene.name, "vertices")
+    check("layer", state.layer, len(scene.layers), scene.model.name, "layers")
+    heads = scene.layers[state.layer].weights.shape[1]
+    check("head", state.head, heads, scene.model.name, "heads")

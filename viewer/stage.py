@@ -1,0 +1,126 @@
+"""Puts a `Picture` on screen with Polyscope, sending only what has changed."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import polyscope as ps
+
+from viewer.picture import Arrows, Dots, Lines, Mark, Picture
+from viewer.results import Scene
+from viewer.theme import Colour, Theme
+
+
+def linear(colour: Colour | np.ndarray) -> np.ndarray:
+    """Polyscope lights linear colours."""
+    return np.asarray(colour, dtype=np.float32).clip(0, 1) ** 2.2
+
+
+class Stage:
+    """One mesh and its marks. Stages with different names can share the window."""
+
+    def __init__(self, name: str = "main") -> None:
+        self.name = name
+        self.scene: Scene | None = None
+        self.picture: Picture | None = None
+        self.transform = np.eye(4)
+        self._mesh: Any = None
+        self._marks: dict[str, tuple[Mark, Any]] = {}
+
+    def show(self, scene: Scene, picture: Picture, theme: Theme) -> None:
+        if scene is not self.scene:
+            self.clear()
+            self._set_scene(scene)
+        old, self.picture = self.picture, picture
+        if old is None:
+            self._mesh.add_color_quantity("colour", linear(picture.colours), enabled=True)
+        elif not np.array_equal(old.colours, picture.colours):
+            buffer = self._mesh.get_quantity_buffer("colour", "colors")
+            buffer.update_data_from_host(linear(picture.colours))
+        if old is None or old.wireframe != picture.wireframe:
+            self._mesh.set_edge_color(linear(theme.ink))
+            self._mesh.set_edge_width(0.6 if picture.wireframe else 0.0)
+        wanted = {name: mark for name, mark in picture.marks.items() if len(mark.points)}
+        for name in self._marks.keys() - wanted.keys():
+            self._marks.pop(name)[1].remove()
+        for name, mark in wanted.items():
+            if name not in self._marks or not _same(self._marks[name][0], mark):
+                self._marks[name] = mark, self._register(name, mark, scene)
+        ps.request_redraw()
+
+    def place(self, transform: np.ndarray) -> None:
+        """Move the mesh and its marks as one."""
+        if not np.array_equal(transform, self.transform):
+            self.transform = transform
+            for structure in self._structures():
+                structure.set_transform(transform)
+            ps.request_redraw()
+
+    def to_world(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.transform[:3, :3].T + self.transform[:3, 3]
+
+    def pick(self, x: float, y: float) -> int | None:
+        """The file's vertex under a pixel. A mark counts as the surface beneath it."""
+        hit = ps.pick(screen_coords=(x, y))
+        if self.scene is None or not hit.structure_name.startswith(f"{self.name}/"):
+            return None
+        distance = np.linalg.norm(self.to_world(self.scene.vertices) - hit.position, axis=1)
+        return int(self.scene.file_vertex[distance.argmin()])
+
+    def clear(self) -> None:
+        for structure in self._structures():
+            structure.remove()
+        self.scene, self.picture, self._mesh, self._marks = None, None, None, {}
+
+    def _structures(self) -> list[Any]:
+        marks = [structure for _, structure in self._marks.values()]
+        return marks if self._mesh is None else [self._mesh, *marks]
+
+    def _set_scene(self, scene: Scene) -> None:
+        self.scene = scene
+        self._mesh = ps.register_surface_mesh(
+            f"{self.name}/mesh",
+            scene.vertices,
+            scene.faces,
+            material="clay",
+            smooth_shade=True,
+            back_face_policy="different",
+        )
+        self._mesh.set_selection_mode("faces_only")
+        self._mesh.set_transform(self.transform)
+        # The clipping planes follow these.
+        ps.set_length_scale(2 * scene.radius)
+        ps.set_bounding_box(np.full(3, -scene.radius), np.full(3, scene.radius))
+
+    def _register(self, name: str, mark: Mark, scene: Scene) -> Any:
+        name = f"{self.name}/{type(mark).__name__}/{name}"
+        # A compact shape is seen from closer by, so its marks are thinner.
+        radius = mark.radius * float(np.sqrt(scene.radius / 0.7))
+        colour = linear(mark.colour)
+        structure: Any
+        if isinstance(mark, Lines):
+            structure = ps.register_curve_network(name, mark.points, mark.edges, material="flat")
+        else:
+            structure = ps.register_point_cloud(name, mark.points, material="clay")
+        if isinstance(mark, Dots) and colour.ndim == 2:
+            structure.add_color_quantity("colour", colour, enabled=True)
+        else:
+            structure.set_color(colour)
+        if isinstance(mark, Arrows):
+            structure.add_vector_quantity(
+                "arrows",
+                mark.vectors,
+                vectortype="ambient",
+                enabled=True,
+                color=colour,
+                radius=radius / ps.get_length_scale(),
+            )
+        structure.set_radius(radius, relative=False)
+        structure.set_transform(self.transform)
+        return structure
+
+
+def _same(old: Mark, new: Mark) -> bool:
+    return type(old) is type(new) and all(
+        np.array_equal(getattr(old, field.name), getattr(new, field.name)) for field in fields(new)
+    )

@@ -1,0 +1,109 @@
+"""What is loaded, selected and shown. Plain data: `dataclasses.asdict` of it is JSON.
+
+Changing a `State` is all it takes to change the window. Angles are in degrees, and vertices are
+numbered as in the file.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+Vector = tuple[float, float, float]
+Gauge = Literal["none", "cyclic", "any"]
+Shuffle = Literal["cyclic", "any", "rotation"]
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Another description of the same surface: turned frames, and a rotation in space."""
+
+    gauge: Gauge = "none"
+    """Which random angle each frame gets: none, a multiple of 360° / N, or any."""
+    seed: int = 0
+    angle: float = 0.0
+    """Added to every frame."""
+    sample: int = 0
+    sample_angle: float = 0.0
+    """Added to the frame of `sample` alone."""
+    rotation: Vector = (0.0, 0.0, 0.0)
+    """The axis times the angle."""
+
+    def angles(self, count: int, order: int) -> np.ndarray:
+        """The turn of each sample's frame, in radians."""
+        share = np.random.default_rng(self.seed).random(count)
+        turns = {"none": 0 * share, "cyclic": np.floor(share * order) / order, "any": share}
+        own = self.sample_angle * (np.arange(count) == self.sample)
+        return np.radians(360 * turns[self.gauge] + self.angle + own)
+
+    def matrix(self) -> np.ndarray:
+        return Rotation.from_rotvec(self.rotation, degrees=True).as_matrix()
+
+    def is_cyclic(self, order: int) -> bool:
+        """Whether every frame turns by a multiple of 360° / `order`."""
+        steps = np.array([self.angle, self.sample_angle]) * order / 360
+        return self.gauge != "any" and np.allclose(steps, steps.round(), atol=1e-7, rtol=0)
+
+    @property
+    def regauges(self) -> bool:
+        return self.gauge != "none" or bool(self.angle or self.sample_angle)
+
+    @property
+    def rotates(self) -> bool:
+        return any(self.rotation)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A turntable. At zoom 1 the whole mesh fits; `target` counts from the mesh's middle."""
+
+    target: Vector = (0.0, 0.0, 0.0)
+    yaw: float = 12.0
+    pitch: float = 6.0
+    zoom: float = 1.0
+    up: Literal["y", "z", "x"] = "y"
+
+
+@dataclass
+class State:
+    mesh: str = "body"
+    model: str = "human"
+    labels: str | None = None
+    """None takes the label file beside the mesh, if there is one."""
+    flip: bool = False
+
+    workspace: str = "explore"
+    view: str = "segmentation"
+    dialog: str | None = None
+    camera: Camera = field(default_factory=Camera)
+
+    vertex: int | None = None
+    """None leaves the choice to the viewer. The nearest sample is what is shown."""
+    neighbour: int | None = None
+    layer: int = 0
+    head: int = 0
+
+    pose: Pose = field(default_factory=Pose)
+    shuffle: Shuffle = "cyclic"
+    """The last test, which `shuffling` repeats."""
+    shuffling: bool = False
+    rotate_with_gauge: bool = False
+    plot: Literal["time", "sweep"] = "time"
+
+    vector_angle: float = 50.0
+    """Measured in the frame as loaded, so the vector stays put when the gauge turns."""
+    radius: float | None = None
+    """Of the log-map view; None is the network's own."""
+    frame_count: int = 1024
+    attention_map: str = "weights"
+    relative: bool = True
+    segmentation_map: str = "parts"
+    evidence_class: int | None = None
+
+    show_frames: bool = False
+    show_samples: bool = True
+    show_grid: bool = True
+    show_wireframe: bool = False
+    show_flips: bool = True
+    show_repairs: bool = False

@@ -1,0 +1,134 @@
+"""Controls. Each has a name, by which scripts and tests find it, apart from the text it shows."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from polyscope import imgui
+
+from viewer.layout import Rect
+from viewer.widgets.painter import Painter
+
+Option = TypeVar("Option")
+
+
+class Ui(Painter):
+    def columns(self, count: int) -> float:
+        """The width of each of `count` controls in a row."""
+        return (self.width - (count - 1) * self.px(self.theme.gap)) / count
+
+    def same_line(self) -> None:
+        imgui.SameLine()
+
+    def area(
+        self, name: str, width: float | None = None, height: float | None = None, tip: str = ""
+    ) -> tuple[Rect, bool]:
+        """A place that takes the pointer, and whether it was clicked."""
+        x, y = imgui.GetCursorScreenPos()
+        size = max(width or self.width, 1), max(height or self.px(self.theme.row), 1)
+        clicked = imgui.InvisibleButton(name.encode(errors="replace").hex(), size)
+        if not imgui.IsItemActive():
+            self.tip(tip)
+        rect = self.places[name] = Rect(x, y, x + size[0], y + size[1])
+        return rect, clicked
+
+    def button(
+        self,
+        name: str,
+        label: str,
+        tip: str,
+        width: float | None = None,
+        *,
+        primary: bool = False,
+        chosen: bool = False,
+    ) -> bool:
+        theme = self.theme
+        rect, clicked = self.area(name, width, self.px(theme.row + 6 * primary), tip)
+        if primary:
+            self.box(rect, theme.accent_hovered if imgui.IsItemHovered() else theme.accent)
+        else:
+            rest = theme.hovered if imgui.IsItemHovered() else theme.control
+            self.box(rect, theme.chosen if chosen else rest)
+        label = self.shorten(label, rect.width - self.px(4))
+        self.write(rect.centre, label, theme.on_accent if primary else None, anchor=(0.5, 0.5))
+        return clicked
+
+    def entry(self, name: str, label: str, hint: str, tip: str, chosen: bool) -> bool:
+        """A row of a list."""
+        theme = self.theme
+        imgui.PushStyleVar(imgui.ImGuiStyleVar_ItemSpacing, (0.0, self.px(1)))
+        rect, clicked = self.area(name, height=self.px(theme.row - 2), tip=tip)
+        imgui.PopStyleVar()
+        if chosen or imgui.IsItemHovered():
+            self.box(rect, theme.chosen if chosen else theme.control)
+        inner = rect.inset(self.px(9), 0, self.px(9), 0)
+        self.write(inner.at(0, 0.5), self.shorten(label, inner.width))
+        self.write(inner.at(1, 0.5), hint, theme.muted, theme.small, anchor=(1, 0.5))
+        return clicked
+
+    def checkbox(
+        self, name: str, label: str, value: bool, tip: str, width: float | None = None
+    ) -> bool:
+        theme, side = self.theme, self.px(19)
+        rect, clicked = self.area(name, width, self.px(21), tip)
+        box = Rect(rect.left, rect.top + self.px(1), rect.left + side, rect.top + self.px(1) + side)
+        rest = theme.hovered if imgui.IsItemHovered() else theme.control
+        self.box(box, theme.accent if value else rest)
+        if value:
+            self.line(box.at(0.2, 0.5), box.at(0.41, 0.71), theme.on_accent, 2)
+            self.line(box.at(0.39, 0.71), box.at(0.76, 0.26), theme.on_accent, 2)
+        self.write((box.right + self.px(7), rect.centre[1]), label)
+        return value != clicked
+
+    def choice(self, name: str, options: Mapping[Option, tuple[str, str]], value: Option) -> Option:
+        """A row of buttons, each with a label and a tip, of which one is chosen."""
+        widths = [self.measure(label)[0] for label, _ in options.values()]
+        spare = self.columns(len(options)) - sum(widths) / len(options)
+        picked = value
+        for place, (option, (label, tip)) in enumerate(options.items()):
+            if place:
+                self.same_line()
+            width = widths[place] + spare
+            if self.button(f"{name}:{option}", label, tip, width, chosen=option == value):
+                picked = option
+        return picked
+
+    def slider(
+        self,
+        name: str,
+        label: str,
+        shown: str,
+        value: float,
+        span: tuple[float, float],
+        step: float,
+        tip: str,
+    ) -> float | None:
+        """The new value, a whole number of steps from the span's start, if the user moved it."""
+        theme, (low, high) = self.theme, span
+        rect, _ = self.area(name, tip=tip)
+        moved = None
+        if imgui.IsItemActive():
+            share = min(max((imgui.GetMousePos()[0] - rect.left) / rect.width, 0), 1)
+            moved = min(low + round(share * (high - low) / step) * step, high)
+        self.box(rect, theme.hovered if imgui.IsItemHovered() else theme.control)
+        share = min(max((value - low) / (high - low or 1), 0), 1)
+        x = rect.left + self.px(4) + share * (rect.width - self.px(8))
+        self.box(rect._replace(right=x + self.px(4)), theme.chosen)
+        grip = Rect(x - self.px(4), rect.bottom - self.px(4), x + self.px(4), rect.bottom)
+        self.box(grip, theme.accent_hovered)
+        inner = rect.inset(self.px(9), 0, self.px(9), 0)
+        self.write(inner.at(0, 0.5), label)
+        self.write(inner.at(1, 0.5), shown, anchor=(1, 0.5))
+        return None if moved == value else moved
+
+    def field(
+        self, name: str, hint: str, text: str, width: float | None = None, *, focus: bool = False
+    ) -> tuple[bool, str]:
+        """A line of text, and whether Enter was pressed in it."""
+        imgui.SetNextItemWidth(width or self.width)
+        if focus:
+            imgui.SetKeyboardFocusHere()
+        _, text = imgui.InputTextWithHint(f"##{name}", hint, text, 0, 4096)
+        keys = imgui.ImGuiKey_Enter, imgui.ImGuiKey_KeypadEnter
+        entered = imgui.IsItemDeactivated() and any(imgui.IsKeyPressed(key) for key in keys)
+        self.places[name] = Rect(*imgui.GetItemRectMin(), *imgui.GetItemRectMax())
+        return entered, text

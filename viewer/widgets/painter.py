@@ -1,0 +1,217 @@
+"""Panels, text and shapes. All text is drawn literally, so `%` and `##` in a name are safe."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+import numpy as np
+from polyscope import imgui
+
+from viewer.layout import Rect
+from viewer.theme import Colour, Theme
+
+Point = tuple[float, float]
+
+_FIXED = (
+    imgui.ImGuiWindowFlags_NoTitleBar
+    | imgui.ImGuiWindowFlags_NoResize
+    | imgui.ImGuiWindowFlags_NoMove
+    | imgui.ImGuiWindowFlags_NoSavedSettings
+    | imgui.ImGuiWindowFlags_NoNav
+)
+
+
+@lru_cache(maxsize=4096)
+def packed(colour: Colour, alpha: float = 1.0) -> int:
+    return int.from_bytes(bytes(round(255 * x) for x in (*colour, alpha)), "little")
+
+
+def as_colour(values: Sequence[float] | np.ndarray) -> Colour:
+    red, green, blue = (min(max(float(x), 0.0), 1.0) for x in values)
+    return red, green, blue
+
+
+class Painter:
+    """Made for each frame. It notes what it draws, for scripts and tests."""
+
+    def __init__(self, theme: Theme) -> None:
+        self.theme, self.px = theme, theme.px
+        self.places: dict[str, Rect] = {}
+        self.texts: list[str] = []
+        self.overflowing: list[str] = []
+        """The panels that have to scroll."""
+        self.font = imgui.GetFont()
+        self.list = imgui.GetBackgroundDrawList()
+        self._set_style()
+
+    def _set_style(self) -> None:
+        # Each frame, as a screenshot is drawn in a fresh context.
+        theme, px, style = self.theme, self.px, imgui.GetStyle()
+        style.FontScaleMain *= px(theme.body) / imgui.GetFontSize()
+        style.WindowPadding = px(theme.padding), px(theme.padding - 3)
+        style.ItemSpacing = px(theme.gap), px(theme.gap)
+        style.FramePadding = px(8), px((theme.row - theme.body) / 2)
+        style.WindowRounding = style.WindowBorderSize = style.FrameBorderSize = 0
+        style.FrameRounding = style.PopupRounding = px(theme.rounding)
+        style.ScrollbarSize = px(9)
+        imgui.GetIO().ConfigFlags &= ~int(imgui.ImGuiConfigFlags_NavEnableKeyboard)
+
+    @contextmanager
+    def _colours(self, **colours: int) -> Iterator[None]:
+        for name, colour in colours.items():
+            imgui.PushStyleColor(getattr(imgui, f"ImGuiCol_{name}"), colour)
+        try:
+            yield
+        finally:
+            imgui.PopStyleColor(len(colours))
+
+    @contextmanager
+    def panel(self, name: str, rect: Rect, *, floating: bool = False) -> Iterator[None]:
+        """A fixed window. A floating one lies over the others and is as tall as its content."""
+        theme, outer = self.theme, self.list
+        imgui.SetNextWindowPos((rect.left, rect.top))
+        imgui.SetNextWindowSize((rect.width, 0 if floating else rect.height))
+        flags = _FIXED if floating else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
+        imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowRounding, self.px(8) if floating else 0.0)
+        with self._colours(
+            WindowBg=packed(theme.panel),
+            PopupBg=packed(theme.control),
+            Border=packed(theme.hovered),
+            Text=packed(theme.text),
+            InputTextCursor=packed(theme.text),
+            TextDisabled=packed(theme.muted),
+            TextSelectedBg=packed(theme.chosen),
+            FrameBg=packed(theme.control),
+            ScrollbarBg=packed(theme.panel),
+            ScrollbarGrab=packed(theme.hovered),
+            ScrollbarGrabHovered=packed(theme.accent),
+            ScrollbarGrabActive=packed(theme.accent),
+        ):
+            imgui.Begin(name, flags)
+            imgui.PopStyleVar()
+            self.list = imgui.GetWindowDrawList()
+            self.places[name] = rect
+            try:
+                yield
+                if imgui.GetScrollMaxY() > 0:
+                    self.overflowing.append(name)
+            finally:
+                imgui.End()
+                self.list = outer
+
+    @property
+    def width(self) -> float:
+        return imgui.GetContentRegionAvail()[0]
+
+    @property
+    def height(self) -> float:
+        return imgui.GetContentRegionAvail()[1]
+
+    def reserve(self, width: float, height: float, tip: str = "") -> Rect:
+        x, y = imgui.GetCursorScreenPos()
+        imgui.Dummy((width, height))
+        self.tip(tip)
+        return Rect(x, y, x + width, y + height)
+
+    def tip(self, text: str) -> None:
+        """Explain the last item, once the pointer has rested on it."""
+        if text and imgui.IsItemHovered(imgui.ImGuiHoveredFlags_DelayNormal):
+            self.tooltip(text)
+
+    def tooltip(self, text: str) -> None:
+        outer = self.list
+        with self._colours(PopupBg=packed(self.theme.control), Border=packed(self.theme.hovered)):
+            if imgui.BeginTooltip():
+                self.list = imgui.GetWindowDrawList()
+                self.text(text, size=self.theme.small, wrap=self.px(340))
+                imgui.EndTooltip()
+        self.list = outer
+
+    def measure(self, text: str, size: float | None = None, wrap: float = 0.0) -> Point:
+        pixels = round(self.px(size or self.theme.body))
+        return self.font.CalcTextSizeA(pixels, 1e9, wrap, _printable(text))
+
+    def shorten(self, text: str, width: float, size: float | None = None) -> str:
+        """The text, with its middle left out if it would not fit."""
+        if (needed := self.measure(text, size)[0]) <= width:
+            return text
+        keep = max(int(len(text) * width / needed) - 3, 2) // 2
+        return f"{text[:keep]}…{text[-keep:]}"
+
+    def write(
+        self,
+        at: Point,
+        text: str,
+        colour: Colour | None = None,
+        size: float | None = None,
+        *,
+        anchor: Point = (0, 0.5),
+        wrap: float = 0.0,
+    ) -> None:
+        """Text at a place; `anchor` is the point of its box that goes there."""
+        width, height = self.measure(text, size, wrap)
+        corner = round(at[0] - anchor[0] * width), round(at[1] - anchor[1] * height)
+        pixels, ink = round(self.px(size or self.theme.body)), packed(colour or self.theme.text)
+        self.list.AddText(self.font, pixels, corner, ink, _printable(text), wrap)
+        self.texts.append(text)
+
+    def text(
+        self,
+        text: str,
+        colour: Colour | None = None,
+        size: float | None = None,
+        *,
+        tip: str = "",
+        wrap: float | None = None,
+    ) -> None:
+        """A wrapped paragraph."""
+        wrap = wrap or self.width
+        rect = self.reserve(*self.measure(text, size, wrap), tip)
+        self.write((rect.left, rect.top), text, colour, size, anchor=(0, 0), wrap=wrap)
+
+    def note(self, text: str, tip: str = "") -> None:
+        self.text(text, self.theme.muted, self.theme.small, tip=tip)
+
+    def heading(self, text: str, tip: str = "") -> None:
+        rect = self.reserve(self.width, self.px(24), tip)
+        x, y = rect.at(0, 0.6)
+        self.write((x, y), text, self.theme.muted, self.theme.small)
+        x += self.measure(text, self.theme.small)[0] + self.px(8)
+        self.line((x, y), (rect.right, y), self.theme.rule)
+
+    def fact(self, name: str, value: str, tip: str, colour: Colour | None = None) -> None:
+        """A named number."""
+        rect = self.reserve(self.width, self.px(self.theme.body + 1), tip)
+        self.write(rect.at(0, 0.5), name, self.theme.muted)
+        room = rect.width - self.measure(name)[0] - self.px(10)
+        self.write(rect.at(1, 0.5), self.shorten(value, room), colour, anchor=(1, 0.5))
+
+    def box(self, rect: Rect, colour: Colour, alpha: float = 1.0, *, square: bool = False) -> None:
+        rounding = 0 if square else self.px(self.theme.rounding)
+        self.list.AddRectFilled(rect[:2], rect[2:], packed(colour, alpha), rounding)
+
+    def line(self, start: Point, end: Point, colour: Colour, width: float = 1.0) -> None:
+        self.list.AddLine(start, end, packed(colour), max(self.px(width), 1))
+
+    def polyline(self, points: np.ndarray, colour: Colour, width: float) -> None:
+        points = np.asfortranarray(points, dtype=np.float32)
+        self.list.AddPolyline(points, packed(colour), 0, self.px(width))
+
+    def dot(self, at: Point, radius: float, colour: Colour) -> None:
+        self.list.AddCircleFilled(at, radius, packed(colour))
+
+    def ring(self, at: Point, radius: float, colour: Colour, width: float = 1.0) -> None:
+        self.list.AddCircle(at, radius, packed(colour), 0, max(self.px(width), 1))
+
+    def arrow(self, start: Point, end: Point, colour: Colour, width: float = 2.0) -> None:
+        tail, tip = complex(*start), complex(*end)
+        head = (tip - tail) / (abs(tip - tail) or 1) * self.px(3 + 3.5 * width)
+        base, left, right = tip - head, tip - head * (1 + 0.42j), tip - head * (1 - 0.42j)
+        self.line(start, (base.real, base.imag), colour, width)
+        corners = [(z.real + 0.5, z.imag + 0.5) for z in (tip, right, left)]
+        self.list.AddTriangleFilled(corners[0], corners[1], corners[2], packed(colour))
+
+
+def _printable(text: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,61 @@
+"""Polyscope's one window: opening it, with or without a display, and taking its picture."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import polyscope as ps
+from PIL import Image
+
+from get_core.errors import InputError
+from get_core.files import atomic_write
+from viewer.camera import FIELD_OF_VIEW
+
+TITLE = "Gauge Transformer"
+_DRIVERS = (
+    "on Debian or Ubuntu, install libgl1 libglx-mesa0 libgl1-mesa-dri libegl1 libegl-mesa0; "
+    "elsewhere, update the graphics driver"
+)
+
+
+def open_window(size: tuple[int, int], *, headless: bool) -> None:
+    """Polyscope starts once in a process, so a later call only changes the size."""
+    if not ps.is_initialized():
+        ps.set_program_name(TITLE)
+        ps.set_verbosity(0)
+        ps.set_use_prefs_file(False)
+        ps.set_errors_throw_exceptions(True)
+        ps.set_display_message_popups(False)
+        ps.set_build_default_gui_panels(False)
+        ps.set_open_imgui_window_for_user_callback(False)
+        ps.set_do_default_mouse_interaction(False)
+        ps.set_frame_tick_limit_fps_mode("ignore_limits")
+        ps.set_window_size(*size)
+        try:
+            # Only Linux has EGL; the other systems always have a display.
+            ps.init("openGL3_egl" if headless and sys.platform == "linux" else "openGL3_glfw")
+        except RuntimeError as error:
+            if headless:
+                raise InputError(f"cannot start OpenGL 3.3: {_DRIVERS}") from error
+            raise InputError(
+                "cannot open a window. With no display, use --screenshot OUT.png, or ssh -X. "
+                f"With no OpenGL 3.3, {_DRIVERS}"
+            ) from error
+        ps.set_ground_plane_mode("none")
+        ps.set_automatically_compute_scene_extents(False)
+        ps.set_navigation_style("none")
+        ps.set_vertical_fov_degrees(FIELD_OF_VIEW)
+    ps.set_window_size(*size)
+
+
+def capture(*, panels: bool = True, supersample: int = 1) -> np.ndarray:
+    """The window as rows × columns × RGB. Call it between frames only."""
+    ps.set_SSAA_factor(supersample)
+    pixels = ps.screenshot_to_buffer(transparent_bg=False, include_UI=panels)[..., :3].copy()
+    ps.set_SSAA_factor(1)
+    return pixels
+
+
+def save_png(pixels: np.ndarray, path: Path) -> None:
+    with atomic_write(path) as file:
+        Image.fromarray(pixels).save(file, "PNG")

@@ -1,0 +1,147 @@
+"""The window's side of the worker. Nothing here waits for it."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from queue import SimpleQueue
+from typing import IO, Any
+
+PATIENCE = 3.0
+"""Seconds that a cancelled job may stay inside a native call before its process is replaced."""
+
+_numbers = count()
+
+
+@dataclass(eq=False)
+class Request:
+    """A call of `job`, named as "module:function", and what has come of it so far."""
+
+    title: str
+    job: str
+    arguments: tuple
+    number: int = field(default_factory=lambda: next(_numbers))
+    stage: str = ""
+    share: float = 0.0
+    began: float = field(default_factory=time.monotonic)
+    done: bool = False
+    value: Any = None
+    error: str | None = None
+    crashes: int = 0
+
+
+class Worker:
+    """Each channel holds one request, so the newest wins. Channels take turns, oldest first."""
+
+    def __init__(self, *, background: bool = True) -> None:
+        """A `background` worker yields the processor to the window, and leaves it a core."""
+        self.background = background
+        self.channels: dict[str, Request] = {}
+        self.running: Request | None = None
+        self.crash: str | None = None
+        """Why the process last died, until someone has shown that and cleared it."""
+        self.process: subprocess.Popen[bytes] | None = None
+        self._replies: SimpleQueue = SimpleQueue()
+        self._deadline = float("inf")
+
+    @property
+    def pending(self) -> list[Request]:
+        waiting = (request for request in self.channels.values() if not request.done)
+        return sorted(waiting, key=lambda request: request.number)
+
+    def request(self, channel: str, title: str, job: str, *arguments: Any) -> Request:
+        """The channel's request if it is this very call; otherwise a new one in its place."""
+        known = self.channels.get(channel)
+        if known is None or (known.job, known.arguments) != (job, arguments):
+            known = self.channels[channel] = Request(title, job, arguments)
+        return known
+
+    def cancel(self, channel: str) -> None:
+        """Forget the channel's request, and stop it if it is running."""
+        request = self.channels.pop(channel, None)
+        if request is not None and request is self.running:
+            self._send(None)
+            self._deadline = time.monotonic() + PATIENCE
+
+    def poll(self) -> list[Request]:
+        """Take in replies and start the next job. Returns the wanted requests that finished."""
+        waiting = self.pending
+        while not self._replies.empty():
+            self._take(self._replies.get())
+        if time.monotonic() > self._deadline:
+            self.close()
+        if self.running is None and self.pending:
+            self.running = self.pending[0]
+            self.running.began = time.monotonic()
+            if self.process is None:
+                self.running.stage = "Starting PyTorch"
+                self._start()
+            self._send((self.running.number, self.running.job, self.running.arguments))
+        return [request for request in waiting if request.done]
+
+    def close(self) -> None:
+        """End the process. The next request starts another."""
+        if self.process is not None:
+            self.process.kill()
+            self.process.wait()
+            with suppress(OSError):
+                assert self.process.stdin is not None
+                self.process.stdin.close()
+        self.process, self.running, self._deadline = None, None, float("inf")
+        self._replies = SimpleQueue()
+
+    def _start(self) -> None:
+        # Not multiprocessing, which would run the calling script again in the new process.
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        flags = 0
+        if self.background:
+            threads = str(max(1, min(8, (os.cpu_count() or 2) - 1)))
+            environment.setdefault("OMP_NUM_THREADS", threads)
+            flags = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "viewer.worker", "10" if self.background else "0"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            creationflags=flags,
+        )
+        pipes = self.process.stdout, self._replies
+        threading.Thread(target=_read, args=pipes, daemon=True).start()
+
+    def _send(self, message: tuple | None) -> None:
+        assert self.process is not None and self.process.stdin is not None
+        with suppress(OSError):  # The reader reports a dead process.
+            self.process.stdin.write(pickle.dumps(message))
+            self.process.stdin.flush()
+
+    def _take(self, reply: tuple | None) -> None:
+        request, process = self.running, self.process
+        if reply is None:
+            assert process is not None
+            self.close()
+            self.crash = f"The worker process died (exit status {process.returncode})"
+            if request is not None:
+                request.crashes += 1
+                if request.crashes > 1:
+                    request.done = True
+                    request.error = f"{request.title}: the worker died twice; is memory short?"
+            return
+        number, kind, value = reply
+        assert request is not None and request.number == number
+        if kind == "progress":
+            request.stage, request.share = value
+        else:
+            request.value, request.error = (value, None) if kind == "value" else (None, value)
+            request.done, self.running, self._deadline = True, None, float("inf")
+
+
+def _read(pipe: IO[bytes], replies: SimpleQueue) -> None:
+    with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            replies.put(pickle.load(pipe))
+    replies.put(None)
