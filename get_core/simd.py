@@ -30,11 +30,13 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(element, vector.width))
 
 
+def _element(context: Any, builder: Any, array_type: Any, args: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, args[0]).data, [args[1]])
+
+
 def _address(context: Any, builder: Any, array_type: Any, args: Any, vector: Vector) -> Any:
-    data = context.make_array(array_type)(context, builder, args[0]).data
-    return builder.bitcast(
-        builder.gep(data, [args[1]]), context.get_value_type(vector).as_pointer()
-    )
+    pointer = context.get_value_type(vector).as_pointer()
+    return builder.bitcast(_element(context, builder, array_type, args), pointer)
 
 
 def _call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
@@ -72,6 +74,24 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
         builder.store(args[2], _address(context, builder, array, args, value), align=4)
 
     return (types.void(array, types.intp, value), emit) if array.dtype == value.dtype else None
+
+
+@intrinsic
+def get(typing: Any, array: Any, offset: Any) -> Any:
+    """One element, without the test for a negative index that stops loops from unrolling well."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_element(context, builder, array, args))
+
+    return array.dtype(array, types.intp), emit
+
+
+@intrinsic
+def put(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _element(context, builder, array, args))
+
+    return types.void(array, types.intp, array.dtype), emit
 
 
 @intrinsic

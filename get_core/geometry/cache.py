@@ -19,13 +19,12 @@ import torch
 from platformdirs import user_cache_path
 from scipy.sparse import csr_array
 
-from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.geometry.build import Sampled
 from get_core.geometry.graph import Graph, Level
 from get_core.mesh import Mesh, Repair, Surface
 
-MAX_BYTES = 2**30
+DEFAULT_MB = 2000
 _CLASSES = {kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level)}
 
 
@@ -53,7 +52,7 @@ def fetch(
             return found
     result, arrays = compute(), {}
     layout = json.dumps([path.stem, _encode(result, arrays)])
-    with suppress(InputError, OSError):
+    with suppress(ValueError, OSError):
         with atomic_write(path) as file:
             np.savez(file, layout=layout, **arrays)
         _evict()
@@ -70,10 +69,10 @@ def _code_digest() -> bytes:
 def _evict() -> None:
     """Delete the least recently used files until the rest fit."""
     entries = sorted(((path.stat(), path) for path in folder().iterdir()), key=_newest_first)
-    used = 0
+    used, limit = 0, 1e6 * float(os.environ.get("GET_CACHE_MB") or DEFAULT_MB)
     for status, path in entries:
         used += status.st_size
-        if used > MAX_BYTES:
+        if used > limit:
             path.unlink(missing_ok=True)
 
 

@@ -11,54 +11,56 @@ from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
 from get_core.groups import fourier_matrix
-from get_core.kernels import numba_loops
-from get_core.kernels.edges import SCORE_FLOOR, Edges, Score
-from get_core.kernels.numba_loops import LANES
+from get_core.kernels.edges import Edges, Score
+from get_core.kernels.numba_loops import loops
+from get_core.kernels.numba_tiles import LANES, ROWS, Sizes
 
 
 def attend(packed: Tensor, edges: Edges, heads: int, score: Score) -> tuple[Tensor, Tensor]:
     """See `dispatch.attend`."""
     if not all(x.is_cpu and x.dtype == torch.float32 for x in (packed, edges.monomials)):
         raise ValueError("the Numba path needs the model and the graph in float32 on the CPU")
-    fields, spare = packed.shape[2] - 2 * heads, -packed.shape[2] % LANES
-    padded = pad(packed, (0, spare)) if spare else packed.contiguous()
-    return _Attend.apply(padded, edges, fields, heads, score == "square")
+    (_, order, width), terms = packed.shape, edges.monomials.shape[1]
+    padding = (width + -width % LANES, order + -order % LANES, terms + -terms % ROWS)
+    sizes = Sizes(order, width - 2 * heads, heads, terms, *padding)
+    padded = pad(packed, (0, sizes.width - width)) if sizes.width > width else packed
+    return _Attend.apply(padded, edges, sizes, score == "square")
 
 
 class _Attend(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, packed: Tensor, edges: Edges, fields: int, heads: int, square: bool
+        ctx: Any, packed: Tensor, edges: Edges, sizes: Sizes, square: bool
     ) -> tuple[Tensor, Tensor]:
-        samples, order, _ = packed.shape
-        arrays = (edges.offsets, edges.neighbour, edges.weight, edges.monomials, edges.turns)
-        ctx.problem = numba_loops.Problem(
-            *(x.detach().contiguous().numpy() for x in (packed, *arrays)),
-            *_direction_tables(order),
-            fields,
-            heads,
-            square,
-            np.float32(SCORE_FLOOR),
-        )
-        moments = packed.new_empty(heads, samples, edges.monomials.shape[1], order, fields)
-        attention = packed.new_empty(len(edges.neighbour), heads)
-        totals = packed.new_empty(samples, heads)
-        outputs = (x.numpy() for x in (moments, attention, totals))
-        numba_loops.forward(_shares(ctx.problem.offsets), *outputs, tuple(ctx.problem))
-        ctx.save_for_backward(moments, attention, totals)
+        moments = packed.new_empty(sizes.heads, len(packed), sizes.terms, sizes.order, sizes.fields)
+        attention = packed.new_empty(len(edges.neighbour), sizes.heads)
+        results = moments, attention, packed.new_empty(len(packed), sizes.heads)
+        loops(sizes)[0](*_inputs(packed, edges), square, _arrays(*results))
+        ctx.options = edges, sizes, square
+        ctx.save_for_backward(packed, *results)
         ctx.mark_non_differentiable(attention)
         ctx.set_materialize_grads(False)
         return moments, attention
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, upstream: Tensor, _: None) -> tuple[Tensor, None, None, None, None]:
-        shares = _shares(ctx.problem.offsets)
+    def backward(ctx: Any, upstream: Tensor, _: None) -> tuple[Tensor, None, None, None]:
+        (edges, sizes, square), (packed, *results) = ctx.options, ctx.saved_tensors
+        shares, arrays = _inputs(packed, edges)
         # Neighbourhoods overlap, so each thread adds into a gradient of its own.
-        partial = torch.zeros(len(shares) - 1, *ctx.problem.packed.shape, dtype=torch.float32)
-        arrays = (x.detach().numpy() for x in (partial, upstream.contiguous(), *ctx.saved_tensors))
-        numba_loops.backward(shares, *arrays, tuple(ctx.problem))
-        return partial[0] if len(partial) == 1 else partial.sum(0), None, None, None, None
+        partial = packed.new_zeros(len(shares) - 1, *packed.shape)
+        loops(sizes)[1](shares, arrays, square, partial.numpy(), _arrays(upstream, *results))
+        return partial[0] if len(partial) == 1 else partial.sum(0), None, None, None
+
+
+def _arrays(*tensors: Tensor) -> tuple[np.ndarray, ...]:
+    return tuple(tensor.detach().contiguous().numpy() for tensor in tensors)
+
+
+def _inputs(packed: Tensor, edges: Edges) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
+    """The threads' shares, and the fields of `numba_tiles.Arrays`."""
+    tensors = packed, edges.offsets, edges.neighbour, edges.weight, edges.monomials, edges.turns
+    return _shares(edges.offsets.numpy()), _arrays(*tensors) + _direction_tables(packed.shape[1])
 
 
 def _shares(offsets: np.ndarray) -> np.ndarray:

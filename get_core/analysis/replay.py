@@ -1,0 +1,52 @@
+"""Run one model on one graph again and again, under changing gauges and rotations."""
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from get_core.analysis.prediction import sample_logits
+from get_core.geometry import Graph
+from get_core.nn.device import beside
+
+
+class Replay:
+    """The graph stays on the model's device. On CUDA the pass is captured once and replayed.
+
+    A capture holds the model as it was: make a new `Replay` after adding or removing hooks.
+    """
+
+    def __init__(self, model: nn.Module, graph: Graph) -> None:
+        self._model, self._graph = model, beside(model, graph)
+        like = self._graph.positions
+        self._angles = like.new_zeros(len(like))
+        self._rotation = torch.eye(3).to(like)
+        self._captured: torch.cuda.CUDAGraph | None = None
+        if like.is_cuda:
+            self._capture()
+
+    def __call__(
+        self, angles: Float[np.ndarray, " samples"], rotation: Float[np.ndarray, "3 3"]
+    ) -> Float[np.ndarray, "samples classes"]:
+        """The logits at each sample, with the frames turned and the surface rotated."""
+        self._angles.copy_(torch.tensor(angles))
+        self._rotation.copy_(torch.tensor(rotation))
+        if self._captured is None:
+            return self._run().cpu().numpy()
+        self._captured.replay()
+        return self._output.cpu().numpy()
+
+    def _run(self) -> Tensor:
+        return sample_logits(self._model, self._graph.rotate(self._rotation).regauge(self._angles))
+
+    def _capture(self) -> None:
+        with torch.cuda.device(self._angles.device):
+            # Constants are uploaded and kernels compiled on a first run, which a capture forbids.
+            side = torch.cuda.Stream()
+            side.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(side):
+                self._run()
+            torch.cuda.current_stream().wait_stream(side)
+            self._captured = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(self._captured):
+                self._output = self._run()

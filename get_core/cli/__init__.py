@@ -1,0 +1,32 @@
+"""The `get-core` command. Each subcommand imports the library when it runs, so help is quick."""
+
+import sys
+
+import typer
+
+from get_core.cli import check, evaluate, predict, train
+from get_core.cli.console import say
+from get_core.errors import InputError, out_of_memory_advice
+
+app = typer.Typer(
+    help="Segment and classify meshes with the Gauge Equivariant Transformer.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("predict")(predict.command)
+app.command("check")(check.command)
+app.command("train")(train.command)
+app.command("eval")(evaluate.command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="get-core")
+    except (InputError, MemoryError, RuntimeError) as error:
+        message = str(error) if isinstance(error, InputError) else out_of_memory_advice(error)
+        if message is None:
+            raise
+        say(f"error: {message}")
+        sys.exit(1)

@@ -1,0 +1,56 @@
+"""`get-core eval`."""
+
+import json
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from get_core.cli.console import DeviceOption, JsonOption, ModelOption, printable, progress_bar
+from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption
+
+
+class Split(StrEnum):
+    train = "train"
+    val = "val"
+    test = "test"
+
+
+def command(
+    data: DataArgument,
+    model: ModelOption = "human",
+    as_json: JsonOption = False,
+    split: Split = Split.test,
+    subdivide: Annotated[
+        int, typer.Option(min=0, max=4, help="Show the model each mesh subdivided this often.")
+    ] = 0,
+    ignore_label: IgnoreOption = None,
+    labels_on: LabelsOnOption = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Accuracy, IoU per class, the confusion matrix and each mesh's score."""
+    from get_core import load_model
+    from get_core.training import evaluate, open_dataset
+
+    network = load_model(model, device=device)
+    with progress_bar() as progress:
+        on = labels_on.value if labels_on else None
+        dataset = open_dataset(data, ignore_label=ignore_label, labels_on=on, progress=progress)
+        report = evaluate(network, dataset, split.value, subdivisions=subdivide, progress=progress)
+    result = report.as_json()
+    print(json.dumps(result) if as_json else "\n".join(map(printable, _lines(result))))
+
+
+def _lines(result: dict[str, Any]) -> list[str]:
+    lines = [f"Accuracy {result['accuracy']:.2%} ({result['protocol']})"]
+    if "soft_edge_accuracy" in result:
+        lines.append(f"Soft edges {result['soft_edge_accuracy']:.2%}")
+    names, confusion = result["class_names"], result["confusion"]
+    left, cell = max(map(len, names)) + 1, len(str(max(map(max, confusion)))) + 1
+    lines += ["", f"{'':{left}}   IoU  rows are true, columns predicted, in the same order"]
+    for name, row in zip(names, confusion, strict=True):
+        iou = "-" if result["iou"][name] is None else f"{result['iou'][name]:.1%}"
+        lines.append(f"{name:{left}}{iou:>6} " + "".join(f"{count:{cell}}" for count in row))
+    lines += ["", "Meshes, worst first"]
+    ranked = sorted(result["meshes"].items(), key=lambda entry: entry[1])
+    return lines + [f"{accuracy:7.1%}  {name}" for name, accuracy in ranked]

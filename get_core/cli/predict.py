@@ -1,0 +1,92 @@
+"""`get-core predict`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from get_core.cli.console import DeviceOption, ModelOption, printable, progress_bar, say
+from get_core.errors import InputError
+from get_core.shipped import locate, shipped
+
+
+class Element(StrEnum):
+    vertices = "vertices"
+    faces = "faces"
+
+
+class Format(StrEnum):
+    txt = "txt"
+    ply = "ply"
+    npz = "npz"
+
+
+def command(
+    meshes: Annotated[list[str], typer.Argument(metavar="MESH...", help="Files or shipped names.")],
+    out: Annotated[
+        str, typer.Option(metavar="FILE", help="A .txt, .ply or .npz; or a folder for many meshes.")
+    ],
+    model: ModelOption = "human",
+    on: Annotated[Element, typer.Option(help="What gets a label.")] = Element.vertices,
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="The type of file in a folder [default: txt].")
+    ] = None,
+    flip: Annotated[bool, typer.Option("--flip", help="Take the other side as outside.")] = False,
+    device: DeviceOption = "auto",
+) -> None:
+    """Label meshes, in each file's own order."""
+    from get_core import export, load_model, predict, prepare
+    from get_core.analysis.export import check_target
+    from get_core.mesh import describe_repairs
+
+    targets = _targets(meshes, out, kind)
+    inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
+    network = load_model(model, device=device)
+    failures = []
+    for source, target in zip(meshes, targets, strict=True):
+        try:
+            check_target(target, *inputs)
+            with progress_bar() as progress:
+                settings = network.config.graph_settings
+                geometry = prepare(source, settings, flip=flip, progress=progress)
+                prediction = predict(network, geometry)
+                export(network, prediction, target, on=on.value)
+        except InputError as error:
+            if len(meshes) == 1:
+                raise
+            say(f"error: {error}")
+            failures.append(source)
+            continue
+        if repairs := describe_repairs(geometry.surface):
+            say(f"{source}: {repairs}")
+        if network.config.task == "classification":
+            chances = prediction.mesh_probabilities
+            name = network.config.class_names[chances.argmax()]
+            print(printable(f"{source}: {name} ({chances.max():.0%})"))
+        say(f"Wrote {target}")
+    if failures:
+        raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
+
+
+def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
+    """In a folder each mesh gives STEM.txt; namesakes keep their extension, then get a number."""
+    folder = Path(out)
+    named_file = folder.suffix.lower()[1:] in Format.__members__ and not out.endswith(("/", "\\"))
+    if not folder.is_dir():
+        if len(meshes) > 1 and (named_file or folder.exists()):
+            raise InputError(f"{out}: with several meshes, --out must be a folder")
+        if len(meshes) == 1 and not out.endswith(("/", "\\")) and (folder.suffix or not kind):
+            if kind and folder.suffix.lower() != f".{kind}":
+                raise InputError(f"{out}: does not end in .{kind}, as --format says it should")
+            return [folder]
+    stems = [Path(mesh).stem.casefold() for mesh in meshes]
+    taken, targets = set(), []
+    for mesh, stem in zip(map(Path, meshes), stems, strict=True):
+        base = name = mesh.stem if stems.count(stem) == 1 else mesh.name
+        number = 1
+        while name.casefold() in taken:
+            name = f"{base}-{(number := number + 1)}"
+        taken.add(name.casefold())
+        targets.append(folder / f"{name}.{kind or Format.txt}")
+    return targets

@@ -1,0 +1,57 @@
+"""`get-core train`, and the data options that `eval` shares."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from get_core.cli.console import DeviceOption, leading, progress_bar, say
+
+
+class LabelsOn(StrEnum):
+    vertices = "vertices"
+    faces = "faces"
+    edges = "edges"
+
+
+DataArgument = Annotated[
+    str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")
+]
+IgnoreOption = Annotated[int | None, typer.Option(help="Leave out the elements with this label.")]
+LabelsOnOption = Annotated[
+    LabelsOn | None, typer.Option(help="What labels are on, where their count fits two readings.")
+]
+
+
+def command(
+    data: DataArgument,
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder.")],
+    epochs: Annotated[int | None, typer.Option(min=1, help="By default, set by the size.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    init: Annotated[str | None, typer.Option(metavar="M", help="A model to fine-tune.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0)] = None,
+    ignore_label: IgnoreOption = None,
+    labels_on: LabelsOnOption = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Train a model. The same command again resumes an interrupted run."""
+    from get_core import load_model
+    from get_core.training import Recipe, open_dataset, read_recipe, train
+
+    recipe = read_recipe(config) if config else None
+    start = load_model(init) if init else None
+    tell = say if leading() else lambda line: None
+    with progress_bar() as progress:
+        on = labels_on.value if labels_on else None
+        dataset = open_dataset(data, ignore_label=ignore_label, labels_on=on, progress=progress)
+        if recipe is None and (own := dataset.root / "train.toml").is_file():
+            recipe = read_recipe(own)
+        recipe = recipe or Recipe()
+        if epochs is not None:
+            recipe = replace(recipe, train=replace(recipe.train, epochs=epochs))
+        if seed is not None:
+            recipe = replace(recipe, train=replace(recipe.train, seed=seed))
+        path = train(dataset, out, recipe, init=start, device=device, progress=progress, say=tell)
+    tell(f"The model is {path}")

@@ -1,0 +1,8 @@
+"""Data sets, the training loop and evaluation."""
+
+from get_core.training.dataset import Dataset, open_dataset
+from get_core.training.evaluation import Report, evaluate
+from get_core.training.loop import train
+from get_core.training.recipe import Recipe, read_recipe
+
+__all__ = ["Dataset", "Recipe", "Report", "evaluate", "open_dataset", "read_recipe", "train"]

@@ -1,0 +1,188 @@
+"""The training loop. Every random draw is seeded by its epoch, so a resumed run repeats itself."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+
+from get_core.analysis.prediction import evaluating
+from get_core.errors import InputError
+from get_core.nn import Model, save_model
+from get_core.nn.device import choose_device
+from get_core.progress import Progress, silent
+from get_core.training.augment import augment
+from get_core.training.dataset import Dataset
+from get_core.training.items import Item
+from get_core.training.recipe import Recipe
+from get_core.training.run import Run
+from get_core.training.setup import Pool, build_pool, digest, initial_model
+from get_core.training.splits import split
+
+_MAX_CHECKPOINTS = 30
+
+
+def train(
+    dataset: Dataset,
+    out: str | os.PathLike[str],
+    recipe: Recipe | None = None,
+    *,
+    init: Model | None = None,
+    device: str | torch.device = "auto",
+    progress: Progress = silent,
+    say: Callable[[str], None] = lambda line: None,
+) -> Path:
+    """Train, or go on with the same run in `out`, and return the path of the kept model.
+
+    Under `torchrun` each process takes batches of its own, and only the first one writes.
+    """
+    recipe, run = recipe or Recipe(), Run(Path(out))
+    training, validation = split(dataset, recipe.train)
+    recipe = replace(recipe, train=recipe.train.resolved(dataset.task, len(training)))
+    schedule, model = recipe.train, initial_model(dataset, recipe, init)
+    with _processes(choose_device(device)) as (rank, world, device):
+        description = {
+            "data": {"training": digest(training), "validation": digest(validation)},
+            "init": None if init is None else _fingerprint(init),
+            "processes": world,
+            "model": asdict(model.config),
+            "train": asdict(schedule),
+            "augment": asdict(recipe.augment),
+        }
+        run.check(description)
+        model.to(device)
+        optimiser = _optimiser(model, schedule.weight_decay)
+        log = run.restore(model, optimiser)
+        if len(log) == schedule.epochs:
+            say(f"{run.folder} has already finished its {schedule.epochs} epochs")
+            return run.model
+        say(
+            f"{dataset.task.capitalize()}: {len(dataset.class_names)} classes, {len(training)} "
+            f"training and {len(validation)} validation meshes, {schedule.epochs} epochs, "
+            f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
+            + (f"; resuming after epoch {len(log)}" if log else "")
+        )
+        # Wrapping waits for all processes, so none sees the folder after the first has written.
+        network = nn.parallel.DistributedDataParallel(model) if world > 1 else model
+        if rank == 0:
+            run.start(description)
+        pool = build_pool(
+            training, validation, model.config.graph_settings, recipe, device, progress
+        )
+        card = {"trained_on": dataset.name, **recipe.card, "training_meshes": len(training)}
+        card |= {"train": description["train"], "augment": description["augment"]}
+        for epoch in range(len(log), schedule.epochs):
+            started = time.monotonic()
+            loss = run_epoch(network, optimiser, pool, recipe, epoch, rank, world, progress)
+            line: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
+            line |= _validate(model, pool) | {"seconds": round(time.monotonic() - started, 2)}
+            best = all(_merit(line) >= _merit(earlier) for earlier in log)
+            log.append(line)
+            if rank > 0:
+                continue
+            model.card = card | {name: line[name] for name in line if name != "seconds"}
+            if best or schedule.keep == "last":
+                save_model(model, run.model)
+            if (schedule.epochs - len(log)) % -(-schedule.epochs // _MAX_CHECKPOINTS) == 0:
+                save_model(model, run.checkpoint(len(log)))
+            run.save(model, optimiser, log)
+            scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if k.endswith("accuracy"))
+            say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
+    return run.model
+
+
+def run_epoch(
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    pool: Pool,
+    recipe: Recipe,
+    epoch: int,
+    rank: int = 0,
+    world: int = 1,
+    progress: Progress = silent,
+) -> float:
+    """Draw as many meshes as there are, and return the mean loss."""
+    schedule = recipe.train
+    steps = -(-len(pool.versions) // (schedule.batch * world))
+    rng = np.random.default_rng([schedule.seed, epoch])
+    items = pool.epoch(steps * schedule.batch * world, rng)
+    device = items[0].target.device
+    generator = torch.Generator(device).manual_seed(int(rng.integers(2**62)) + rank)
+    # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
+    eager = device.type == "cpu" and world == 1
+    losses = torch.zeros(steps, world, device=device)
+    network.train()
+    for step in range(steps):
+        done = (epoch + step / steps) / schedule.epochs
+        progress("Training", done)
+        for group in optimiser.param_groups:
+            group["lr"] = schedule.rate_at(done)
+        first = (step * world + rank) * schedule.batch
+        batch = Item.batch(items[first : first + schedule.batch])
+        logits = batch.read(network(augment(batch, recipe.augment, generator)))
+        loss = nn.functional.cross_entropy(
+            logits, batch.target, label_smoothing=schedule.label_smoothing
+        )
+        optimiser.zero_grad()
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")
+        optimiser.step()
+        losses[step, rank] = loss.detach() + 0 * norm
+        if eager and not losses[step, 0].isfinite():
+            break
+    if world > 1:
+        distributed.all_reduce(losses)
+    if len(bad := (~losses.isfinite()).nonzero()):
+        first = int(bad[0, 0]) * world * schedule.batch
+        names = ", ".join(x.names[0] for x in items[first : first + world * schedule.batch])
+        kept = f"the checkpoints up to epoch {epoch} are kept" if epoch else "no epoch had finished"
+        raise InputError(f"the loss or its gradient is not finite on {names}; {kept}")
+    return float(losses.mean())
+
+
+def _optimiser(model: Model, weight_decay: float) -> torch.optim.Optimizer:
+    groups = [
+        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": weight_decay},
+        {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+
+
+def _validate(model: Model, pool: Pool) -> dict[str, float]:
+    def right(item: Item) -> Tensor:
+        return item.read(model(item.graph.to())).argmax(1) == item.target
+
+    sets = {"val_accuracy": pool.validation, "finer_val_accuracy": pool.finer_validation}
+    with evaluating(model):
+        hits = {name: torch.cat([*map(right, items)]) for name, items in sets.items() if items}
+    return {name: int(hit.sum()) / len(hit) for name, hit in hits.items() if len(hit)}
+
+
+def _merit(line: dict[str, Any]) -> float:
+    return line.get("val_accuracy", 0.0) + line.get("finer_val_accuracy", 0.0)
+
+
+def _fingerprint(model: Model) -> float:
+    return round(sum(float(p.detach().cpu().double().abs().sum()) for p in model.parameters()), 4)
+
+
+@contextmanager
+def _processes(device: torch.device) -> Iterator[tuple[int, int, torch.device]]:
+    """This process's rank, the number of processes, and its own device."""
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        yield 0, 1, device
+        return
+    if device.type == "cuda":
+        device = choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield distributed.get_rank(), distributed.get_world_size(), device
+    finally:
+        distributed.destroy_process_group()

@@ -1,0 +1,101 @@
+"""The settings of a training run, and the TOML file that holds them."""
+
+import math
+import os
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from get_core.errors import InputError
+from get_core.settings import check_fields, from_mapping
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """The [train] table. A zero leaves the choice to `resolved`; docs/training.md has the rest."""
+
+    epochs: int = 0
+    batch: int = 0
+    rate: float = 0.0
+    decay: Literal["one_cycle", "steps"] = "one_cycle"
+    weight_decay: float = 0.02
+    label_smoothing: float = 0.1
+    seed: int = 0
+    keep: Literal["best", "last"] = "best"
+    validation: tuple[str, ...] = ()
+    per_class: int = 0
+    balance: float = 0.5
+
+    def __post_init__(self) -> None:
+        whole, share = (0, 2**31), (0, 1)
+        check_fields(
+            self,
+            **dict.fromkeys(("epochs", "batch", "rate", "seed", "per_class"), whole),
+            **dict.fromkeys(("weight_decay", "label_smoothing", "balance"), share),
+        )
+
+    def resolved(self, task: str, meshes: int) -> "Schedule":
+        """With defaults that give a small and a large data set a similar number of steps."""
+        batch, rate, steps, most = (
+            (1, 0.006, 3000, 60) if task == "segmentation" else (10, 0.02, 3000, 200)
+        )
+        batch = self.batch or batch
+        epochs = self.epochs or min(max(round(steps * batch / meshes), 3), most)
+        return Schedule(
+            **vars(self) | {"epochs": epochs, "batch": batch, "rate": self.rate or rate}
+        )
+
+    def rate_at(self, done: float) -> float:
+        """The learning rate when this share of the steps is done."""
+        if self.decay == "steps":
+            return self.rate * (1 if done < 0.6 else 0.1 if done < 0.8 else 0.05)
+        warm = 0.1
+        if done < warm:
+            return self.rate * (0.04 + 0.96 * done / warm)
+        return self.rate * (1 + math.cos(math.pi * (done - warm) / (1 - warm))) / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Augmentation:
+    """The [augment] table. Gauges are always random."""
+
+    copies: int = 2
+    deform: float = 1.0
+    scale: float = 0.15
+    mirror: bool = False
+    bend: float = 0.0
+    shift: float = 0.02
+    rotate: bool = False
+
+    def __post_init__(self) -> None:
+        check_fields(
+            self, copies=(0, 64), deform=(0, 3), scale=(0, 0.9), bend=(0, 180), shift=(0, 1)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    model: dict[str, Any] = field(default_factory=dict)
+    """Options of `ModelConfig`."""
+    train: Schedule = field(default_factory=Schedule)
+    augment: Augmentation = field(default_factory=Augmentation)
+    card: dict[str, Any] = field(default_factory=dict)
+    """Text for the model's card, such as `trained_on`, `description`, `terms` and `limits`."""
+
+
+def read_recipe(path: str | os.PathLike[str]) -> Recipe:
+    try:
+        tables = tomllib.loads(Path(path).read_text("utf-8-sig"))
+        for name, table in tables.items():
+            if not isinstance(table, dict):
+                raise InputError(f"{name} must stand under [model], [train], [augment] or [card]")
+        if not all(isinstance(text, str) for text in tables.get("card", {}).values()):
+            raise InputError("every entry of [card] must be text")
+        tables["train"] = from_mapping(Schedule, tables.get("train", {}))
+        tables["augment"] = from_mapping(Augmentation, tables.get("augment", {}))
+        return from_mapping(Recipe, tables)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, InputError) as error:
+        raise InputError(f"{path}: {error}") from error
