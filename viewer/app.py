@@ -24,6 +24,7 @@ from viewer.state import Camera, State
 from viewer.theme import Theme
 from viewer.views import VIEWS, View
 from viewer.widgets import Ui
+from viewer.window import set_view, supersample
 from viewer.workspaces import WORKSPACES
 
 FRAME_SECONDS = 1 / 60
@@ -49,9 +50,10 @@ class App:
         self.picker: tuple[str, Any] | None = None
         self.fault: str | None = None
         """The traceback of the last bug met while drawing."""
+        self._typed: dict[str, str] = {}
         self._drawn: tuple | None = None
         self._view_matrix = np.eye(4)
-        self._backdrop: tuple | None = None
+        self._look: tuple | None = None
         self._last_activity = time.monotonic()
         ps.set_user_callback(self._guarded_frame)
         ps.set_files_dropped_callback(session.drop)
@@ -76,7 +78,7 @@ class App:
             sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
             turn = self.state.pose.matrix()
             point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
-            zoom = zoom or max(scene.radius / (1.6 * scene.fine.radius), 1.0)
+            zoom = zoom or max(scene.radius / (1.9 * scene.fine.radius), 1.0)
             self.motion.fly(
                 self.state, facing(self.state.camera, turn @ point, turn @ normal, zoom)
             )
@@ -90,6 +92,10 @@ class App:
 
     def tick(self) -> None:
         self.session.update(needs_record=self.view.needs_record)
+        if (look := (self.theme.backdrop, self.state.smooth_edges)) != self._look:
+            self._look = look
+            ps.set_background_color(tuple(linear(self.theme.backdrop)))
+            supersample(self.state.smooth_edges)
         ps.frame_tick()
         self.frames += 1
 
@@ -141,12 +147,9 @@ class App:
         window, theme = Rect(0, 0, width, height), self.theme.fitted(width, height)
         ui = self.ui = Ui(theme)
         pressed = handle_keys(self)
-        typing = io.WantTextInput and len(io.InputQueueCharacters)
+        typing, self._typed = self.drafts != self._typed, dict(self.drafts)
         if pressed or typing or any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown():
             self._last_activity = time.monotonic()
-        if theme.backdrop != self._backdrop:
-            self._backdrop = theme.backdrop
-            ps.set_background_color(tuple(linear(theme.backdrop)))
         if session.scene is not None:
             self._sync(session.scene, theme)
         hovered = session.hovered
@@ -157,8 +160,7 @@ class App:
             self.lens = Lens(self.motion.camera, self.focus.scene.radius, window, area)
             if not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
                 self._view_matrix = matrix
-                ps.set_camera_view_matrix(matrix)
-                ps.request_redraw()
+                set_view(matrix)
             handle_pointer(ui, self, self.focus, self.lens)
         viewport(ui, self, area)
         dialog(ui, self, window)

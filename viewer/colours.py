@@ -38,9 +38,18 @@ class Scale:
     high: float
     unit: str = ""
     tip: str = ""
+    logarithmic: bool = False
 
     def share(self, values: np.ndarray) -> np.ndarray:
-        return ((np.nan_to_num(values) - self.low) / (self.high - self.low or 1)).clip(0, 1)
+        """How far along the colour bar each value lies."""
+        values = np.clip(np.nan_to_num(values), self.low, self.high)
+        if self.logarithmic:
+            return np.log(values / self.low) / np.log(self.high / self.low)
+        return (values - self.low) / (self.high - self.low or 1)
+
+    def steps(self, count: int) -> np.ndarray:
+        """Values evenly spread along the colour bar."""
+        return (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, count)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         stops = MAPS[self.colour_map]

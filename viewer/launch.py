@@ -1,5 +1,6 @@
 """From the command's options to a running window, or to a screenshot."""
 
+import time
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +14,9 @@ from viewer.state import State
 from viewer.views import VIEWS
 from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
+
+SMOOTH_BELOW = 0.015
+"""Seconds for a redraw, below which there is time to smooth the edges."""
 
 
 def launch(options: Namespace) -> None:
@@ -35,8 +39,9 @@ def launch(options: Namespace) -> None:
         else:
             app.settle()
             _check_first_scene(app)
+            state.smooth_edges = True
             app.settle()
-            pixels = capture(supersample=2)
+            pixels = capture()
             _raise_failure(session)
             save_png(pixels, target)
 
@@ -49,7 +54,19 @@ def run(app: App) -> None:
         if first is not None and first is not app.session.worker.channels.get("open"):
             if first.done and first.error != "cancelled":
                 _check_first_scene(app)
+                app.state.smooth_edges = _redraw_seconds(app) < SMOOTH_BELOW
             first = None
+
+
+def _redraw_seconds(app: App) -> float:
+    """The processor time of a full redraw: little with a GPU, and a lot without."""
+    costs = []
+    for _ in range(3):
+        began = time.process_time()
+        ps.request_redraw()
+        app.tick()
+        costs.append(time.process_time() - began)
+    return min(costs)
 
 
 def _check_first_scene(app: App) -> None:

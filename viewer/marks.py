@@ -6,6 +6,7 @@ from viewer.colours import blend
 from viewer.contours import polar_grid
 from viewer.focus import Focus
 from viewer.picture import Arrows, Dots, Lines, Picture
+from viewer.theme import Colour
 
 OVERLAY_FRAMES = 256
 AXIS_LENGTH = 0.085
@@ -15,29 +16,41 @@ def blank(focus: Focus) -> Picture:
     return Picture(np.tile(focus.theme.surface, (len(focus.scene.vertices), 1)))
 
 
+def arrows(
+    focus: Focus,
+    samples: np.ndarray,
+    coordinates: np.ndarray | complex,
+    colour: Colour,
+    length: float,
+    height: float = 0.003,
+) -> Arrows:
+    """Unit vectors, given in the frames on screen. Long ones are outlined."""
+    vectors, normals = length * focus.in_space(samples, coordinates), focus.scene.frames[samples, 2]
+    outline = focus.theme.outline if length > 0.04 else None
+    radius = min(0.06 * length, 0.0016 + 0.02 * length)
+    return Arrows(focus.above(samples, height), vectors, normals, colour, radius, outline)
+
+
 def add_frames(picture: Picture, focus: Focus, count: int) -> None:
     """Samples are in farthest-point order, so the first few are well spread."""
     theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
-    length = min(0.55 / np.sqrt(len(samples)), 0.03)
-    points, axes = focus.above(samples), length * focus.axes[samples]
-    picture.marks["e1"] = Arrows(points, axes.real, theme.first_axis, 0.06 * length)
-    picture.marks["e2"] = Arrows(points, axes.imag, theme.second_axis, 0.06 * length)
+    length = min(0.55 / np.sqrt(len(samples)), 0.026)
+    picture.marks["e1"] = arrows(focus, samples, 1, theme.first_axis, length)
+    picture.marks["e2"] = arrows(focus, samples, 1j, theme.second_axis, length, 0.0032)
     _name_axes(picture, focus)
 
 
-def add_axes(picture: Picture, focus: Focus, sample: int, name: str, size: float = 1.0) -> None:
+def add_axes(picture: Picture, focus: Focus, sample: int) -> None:
     """One sample's frame, large."""
-    theme, point = focus.theme, focus.above(sample, 0.008)[None]
-    axes, radius = size * AXIS_LENGTH * focus.axes[[sample]], 0.0034 * np.sqrt(size)
-    picture.marks[f"{name} e1"] = Arrows(point, axes.real, theme.first_axis, radius)
-    picture.marks[f"{name} e2"] = Arrows(point, axes.imag, theme.second_axis, radius)
+    theme, samples = focus.theme, np.array([sample])
+    picture.marks["own e1"] = arrows(focus, samples, 1, theme.first_axis, AXIS_LENGTH, 0.011)
+    picture.marks["own e2"] = arrows(focus, samples, 1j, theme.second_axis, AXIS_LENGTH, 0.0112)
     _name_axes(picture, focus)
 
 
 def add_vector(picture: Picture, focus: Focus) -> None:
-    vector = 1.2 * AXIS_LENGTH * focus.in_space(focus.sample, focus.vector)
-    point = focus.above(focus.sample, 0.008)
-    picture.marks["vector"] = Arrows(point[None], vector[None], focus.theme.vector, 0.0042)
+    samples, colour = np.array([focus.sample]), focus.theme.vector
+    picture.marks["vector"] = arrows(focus, samples, focus.vector, colour, AXIS_LENGTH, 0.012)
 
 
 def add_grid(picture: Picture, focus: Focus, centre: int, radius: float, inner: bool) -> None:
@@ -69,13 +82,13 @@ def paint_disc(
 
 def add_overlays(picture: Picture, focus: Focus) -> None:
     state, scene, theme = focus.state, focus.scene, focus.theme
-    picture.marks["selected"] = Dots(focus.above(focus.sample, 0.004)[None], theme.marker, 0.009)
+    picture.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
     picture.wireframe = state.show_wireframe
     posed = state.pose.regauges
     if (state.show_frames or posed) and "e1" not in picture.marks:
         add_frames(picture, focus, OVERLAY_FRAMES)
     if state.show_samples:
-        picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0015)
+        picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)
     if state.show_flips and focus.trial is not None and len(focus.trial.flipped):
         picture.colours[focus.trial.flipped] = theme.flipped
         picture.key.append(("label flipped by the test", theme.flipped))

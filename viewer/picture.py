@@ -18,10 +18,15 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class Arrows:
+    """Flat arrows that lie in the tangent plane. Polyscope's own have heads too small to read."""
+
     points: np.ndarray
     vectors: np.ndarray
+    normals: np.ndarray
     colour: Colour
     radius: float
+    """Half the width of the shaft."""
+    outline: Colour | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import polyscope as ps
 
-from viewer.picture import Arrows, Dots, Lines, Mark, Picture
+from viewer.arrows import arrow_mesh
+from viewer.picture import Arrows, Lines, Mark, Picture
 from viewer.results import Scene
 from viewer.theme import Colour, Theme
 
 
 def linear(colour: Colour | np.ndarray) -> np.ndarray:
-    """Polyscope lights linear colours."""
+    """A lit material and the background take linear colours; the flat material takes sRGB."""
     return np.asarray(colour, dtype=np.float32).clip(0, 1) ** 2.2
 
 
@@ -96,26 +97,23 @@ class Stage:
         name = f"{self.name}/{type(mark).__name__}/{name}"
         # A compact shape is seen from closer by, so its marks are thinner.
         radius = mark.radius * float(np.sqrt(scene.radius / 0.7))
-        colour = linear(mark.colour)
         structure: Any
-        if isinstance(mark, Lines):
+        if isinstance(mark, Arrows):
+            points, faces, colours = arrow_mesh(mark, radius)
+            structure = ps.register_surface_mesh(
+                name, points, faces, material="flat", back_face_policy="identical"
+            )
+            structure.set_selection_mode("faces_only")
+            structure.add_color_quantity("colour", colours, enabled=True)
+        elif isinstance(mark, Lines):
             structure = ps.register_curve_network(name, mark.points, mark.edges, material="flat")
+            structure.set_color(mark.colour)
+            structure.set_radius(radius, relative=False)
         else:
             structure = ps.register_point_cloud(name, mark.points, material="clay")
-        if isinstance(mark, Dots) and colour.ndim == 2:
-            structure.add_color_quantity("colour", colour, enabled=True)
-        else:
-            structure.set_color(colour)
-        if isinstance(mark, Arrows):
-            structure.add_vector_quantity(
-                "arrows",
-                mark.vectors,
-                vectortype="ambient",
-                enabled=True,
-                color=colour,
-                radius=radius / ps.get_length_scale(),
-            )
-        structure.set_radius(radius, relative=False)
+            colour = np.broadcast_to(linear(mark.colour), mark.points.shape)
+            structure.add_color_quantity("colour", colour.copy(), enabled=True)
+            structure.set_radius(radius, relative=False)
         structure.set_transform(self.transform)
         return structure
 

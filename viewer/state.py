@@ -105,5 +105,6 @@ class State:
     show_samples: bool = True
     show_grid: bool = True
     show_wireframe: bool = False
+    smooth_edges: bool = False
     show_flips: bool = True
     show_repairs: bool = False

@@ -34,16 +34,18 @@ class Theme:
     caution: Colour = rgb("ffb84d")
     bad: Colour = rgb("ff6473")
 
-    surface: Colour = rgb("c9cedb")
+    surface: Colour = rgb("dde1ec")
     ink: Colour = rgb("353b4b")
+    outline: Colour = rgb("12151c")
     marker: Colour = rgb("ffffff")
     first_axis: Colour = rgb("ff4d5e")
-    second_axis: Colour = rgb("2b9dff")
+    second_axis: Colour = rgb("1f8cff")
     vector: Colour = rgb("ffb000")
     far_vector: Colour = rgb("55607c")
-    path: Colour = rgb("00c48c")
+    path: Colour = rgb("2be8ad")
     flipped: Colour = rgb("ff1fd0")
-    disc: Colour = rgb("8fa9e0")
+    disc: Colour = rgb("4f69ad")
+    neighbour: Colour = rgb("8fa9e0")
 
     loaded_model: Colour = rgb("4db8ff")
     exact_model: Colour = rgb("45dc9a")
@@ -57,7 +59,7 @@ class Theme:
 
     sidebar: float = 306
     inspector: float = 366
-    readout: float = 216
+    readout: float = 220
     padding: float = 15
     gap: float = 6
     row: float = 27

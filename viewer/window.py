@@ -44,16 +44,23 @@ def open_window(size: tuple[int, int], *, headless: bool) -> None:
         ps.set_ground_plane_mode("none")
         ps.set_automatically_compute_scene_extents(False)
         ps.set_navigation_style("none")
-        ps.set_vertical_fov_degrees(FIELD_OF_VIEW)
     ps.set_window_size(*size)
 
 
-def capture(*, panels: bool = True, supersample: int = 1) -> np.ndarray:
+def set_view(matrix: np.ndarray) -> None:
+    ps.set_camera_view_matrix(matrix)
+    ps.set_vertical_fov_degrees(FIELD_OF_VIEW)
+    ps.request_redraw()
+
+
+def supersample(on: bool) -> None:
+    ps.set_SSAA_factor(2 if on else 1)
+    ps.request_redraw()
+
+
+def capture(*, panels: bool = True) -> np.ndarray:
     """The window as rows × columns × RGB. Call it between frames only."""
-    ps.set_SSAA_factor(supersample)
-    pixels = ps.screenshot_to_buffer(transparent_bg=False, include_UI=panels)[..., :3].copy()
-    ps.set_SSAA_factor(1)
-    return pixels
+    return ps.screenshot_to_buffer(transparent_bg=False, include_UI=panels)[..., :3].copy()
 
 
 def save_png(pixels: np.ndarray, path: Path) -> None:

@@ -96,8 +96,8 @@ def describe_layer(layer: LayerTrace) -> Layer:
     some = slice(None, None, len(weights) // 5000 + 1)
     ranges = {
         "weights": (0.0, _top(weights[some])),
-        "relative": (0.0, max(_top(weights[some] / uniform[some, None]), 1.5)),
-        "received": (0.0, max(_top(received), 1.5)),
+        "relative": _round_one(weights[some] / uniform[some, None]),
+        "received": _round_one(received),
         "entropy": (float(np.floor(10 * np.quantile(entropy, 0.01)) / 10), _top(entropy) + 0.1),
     }
     norms = layer.outputs.square().mean(1).sqrt().cpu().numpy()
@@ -106,6 +106,13 @@ def describe_layer(layer: LayerTrace) -> Layer:
 
 def _top(values: np.ndarray) -> float:
     return float(f"{np.quantile(values, 0.99):.2g}")
+
+
+def _round_one(ratios: np.ndarray) -> tuple[float, float]:
+    """A range that has 1 in its middle on a logarithmic scale."""
+    top = np.quantile(ratios, 0.97)
+    factor = next((x for x in (1.25, 2.0, 2.5, 4.0, 5.0) if x >= top), 10.0)
+    return 1 / factor, factor
 
 
 def _level(level: graphs.Level, sample: np.ndarray) -> Level:

@@ -20,6 +20,7 @@ _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
     "show_grid": ("Polar grid", "Rings and spokes inside the geodesic disc."),
     "show_wireframe": ("Wireframe", "The edges of the working mesh."),
+    "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
 }
 
 

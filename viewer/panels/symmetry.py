@@ -16,7 +16,7 @@ from viewer.widgets.charts import log_plot
 if TYPE_CHECKING:
     from viewer.app import App
 
-CONTROLS_HEIGHT = 216
+CONTROLS_HEIGHT = 220
 _CHANGE = "The L2 norm of the change of the logits, over their L2 norm, from a real forward pass."
 _ROLES = {
     "loaded": ("loaded", "The model that is on screen."),
@@ -85,7 +85,8 @@ def readout(ui: Ui, app: "App") -> None:
     trial, current = experiment.trial, experiment.is_current(state)
     if trial is None or not (trial.pose.regauges or trial.pose.rotates):
         ui.note("Output change", _CHANGE)
-        ui.text("Not tested yet" if current else "Running…", theme.muted, theme.title)
+        waiting = "As loaded" if experiment.count else "Not tested yet"
+        ui.text(waiting if current else "Running…", theme.muted, theme.title)
         ui.note(
             "Scramble the frames or rotate the mesh. The surface stays the same, so the answer "
             "should too. Press G to try."

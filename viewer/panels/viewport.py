@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from viewer.layout import Rect
 from viewer.results import Scene
+from viewer.theme import Colour
 from viewer.widgets import Ui
 from viewer.widgets.legend import legend
+from viewer.widgets.painter import Point
 
 if TYPE_CHECKING:
     from viewer.app import App
@@ -20,9 +22,9 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
     inner = rect.inset(px(22), px(14), px(16), px(14))
     if (picture := app.stage.picture) is not None:
         legend(ui, picture, rect)
-        ui.write(inner.at(0, 0), picture.caption, anchor=(0, 0), wrap=inner.width)
+        _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
         hint = "Click to select  ·  drag to orbit\nScroll to zoom  ·  ? for keys"
-        ui.write(inner.at(1, 1), hint, theme.muted, theme.small, anchor=(1, 1))
+        _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
     elif not app.session.busy:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
@@ -31,6 +33,16 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
         _mesh_notes(ui, app, scene, card)
     _progress(ui, app, rect)
     _message(ui, app, rect)
+
+
+def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:
+    """Text in a corner, on a patch of backdrop that keeps it readable over the mesh."""
+    if text:
+        width, height = ui.measure(text, size, area.width)
+        x, y = area.inset(0, 0, width, height).at(*corner)
+        patch = Rect(x, y, x + width, y + height).inset(*(-ui.px(n) for n in (8, 4, 8, 4)))
+        ui.box(patch, ui.theme.backdrop, 0.88)
+        ui.write((x, y), text, colour, size, anchor=(0, 0), wrap=area.width)
 
 
 def _mesh_notes(ui: Ui, app: "App", scene: Scene, rect: Rect) -> None:
@@ -57,8 +69,8 @@ def _progress(ui: Ui, app: "App", rect: Rect) -> None:
     request = session.worker.channels.get("open")
     if request is None:
         if pending := session.worker.pending:
-            at = rect.right - px(16), rect.bottom - px(66)
-            ui.write(at, f"{pending[0].title}…", theme.caution, theme.small, anchor=(1, 0.5))
+            area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}…"
+            _plate(ui, area, title, (1, 1), theme.caution, theme.small)
         return
     x, y = rect.at(0.5, 0.38)
     with ui.panel("progress", Rect(x - px(200), y, x + px(200), rect.bottom), floating=True):

@@ -35,7 +35,7 @@ def _scale(focus: Focus, quantity: str) -> Scale:
     title, colour_map, unit, tip = _SCALES[quantity]
     low, high = focus.scene.layers[focus.layer].ranges[quantity]
     tip += " The scale is the same for every vertex and head of this layer."
-    return Scale(title, colour_map, low, high, unit, tip)
+    return Scale(title, colour_map, low, high, unit, tip, logarithmic=unit == "×")
 
 
 def _weights(focus: Focus, layer: Layer, disc: Disc) -> tuple[np.ndarray, Scale]:
@@ -64,7 +64,7 @@ def picture(focus: Focus) -> Picture:
         members = np.flatnonzero(spread[:, 1])
         marks.paint_disc(result, focus, disc.centre, disc.radius, members, colours)
         marks.add_grid(result, focus, disc.centre, disc.radius, state.show_grid)
-        marks.add_axes(result, focus, disc.centre, "selected")
+        marks.add_axes(result, focus, disc.centre)
         size = 0.006 if layer.coarse else 0.004
         result.marks["members"] = Dots(scene.positions[disc.samples], result.scale(values), size)
     else:
@@ -106,7 +106,7 @@ def inspect(ui: Ui, focus: Focus) -> None:
     if disc.centre != focus.sample:
         title = f"Pooled: its parent, vertex {scene.vertex_of(disc.centre)}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=ui.height / ui.px(1) - 425)
+    plot = DiscPlot(ui, "disc", disc.radius, size=ui.height / ui.px(1) - 410)
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))
     plot.axes()
 

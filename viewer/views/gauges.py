@@ -16,7 +16,7 @@ def picture(focus: Focus) -> Picture:
     result = marks.blank(focus)
     result.caption = "Each sample has its own frame, or gauge. None of them is the right one."
     marks.add_frames(result, focus, focus.state.frame_count)
-    marks.add_axes(result, focus, focus.sample, "selected")
+    marks.add_axes(result, focus, focus.sample)
     marks.add_vector(result, focus)
     result.key.append(("a tangent vector v", focus.theme.vector))
     return result

@@ -52,7 +52,7 @@ def picture(focus: Focus) -> Picture:
         everywhere = focus.scene.lift[:, samples] @ flat
     marks.paint_disc(result, focus, disc.centre, radius, samples, _colours(everywhere))
     marks.add_grid(result, focus, disc.centre, radius, focus.state.show_grid)
-    marks.add_axes(result, focus, disc.centre, "selected")
+    marks.add_axes(result, focus, disc.centre)
     result.marks["members"] = Dots(focus.scene.positions[samples], 0.8 * _colours(flat), 0.004)
     if (place := focus.neighbour(disc)) is not None and disc.samples[place] in samples:
         result.marks["neighbour"] = Dots(focus.above(disc.samples[[place]]), theme.ink, 0.007)

@@ -20,15 +20,15 @@ def picture(focus: Focus) -> Picture:
     result.caption = "Vectors at different points can be compared only after transport."
     marks.paint_disc(result, focus, disc.centre, disc.radius, disc.samples, np.array(theme.disc))
     marks.add_grid(result, focus, disc.centre, disc.radius, inner=False)
-    carried = focus.in_space(disc.samples, focus.vector * np.exp(-1j * disc.transport_angle))
-    result.marks["near"] = Arrows(focus.above(disc.samples), 0.024 * carried, theme.vector, 0.0016)
+    carried = focus.vector * np.exp(-1j * disc.transport_angle)
+    result.marks["near"] = marks.arrows(focus, disc.samples, carried, theme.vector, 0.023)
     result.key.append(("v, as the network carries it", theme.vector))
     if (patch := focus.patch(disc.centre)) is not None:
         reached = np.flatnonzero(np.isfinite(patch.transport[:FAR_ARROWS]))
         far = np.setdiff1d(reached, disc.samples)
         turn = np.exp(1j * (focus.angles[disc.centre] - focus.angles[far]))
-        carried = focus.in_space(far, focus.vector * patch.transport[far] * turn)
-        result.marks["far"] = Arrows(focus.above(far), 0.026 * carried, theme.far_vector, 0.0016)
+        carried = focus.vector * patch.transport[far] * turn
+        result.marks["far"] = marks.arrows(focus, far, carried, theme.far_vector, 0.026)
         result.key.append(("v beyond the network's disc", theme.far_vector))
     marks.add_vector(result, focus)
     if (place := focus.neighbour(disc)) is not None:
@@ -39,9 +39,9 @@ def picture(focus: Focus) -> Picture:
 def _add_neighbour(result: Picture, focus: Focus, disc: Disc, place: int) -> None:
     theme, sample = focus.theme, disc.samples[[place]]
     point = focus.above(sample, 0.008)
-    arrived = focus.in_space(sample, focus.vector * np.exp(-1j * disc.transport_angle[[place]]))
+    arrived = focus.vector * np.exp(-1j * disc.transport_angle[[place]])
     result.marks["neighbour"] = Dots(point, theme.path, 0.007)
-    result.marks["arrived"] = Arrows(point, 0.07 * arrived, theme.vector, 0.0032)
+    result.marks["arrived"] = marks.arrows(focus, sample, arrived, theme.vector, 0.075, 0.008)
     if (link := focus.link(disc, place)) is None:
         return
     result.marks["geodesic"] = Lines.through(link.points, theme.path, 0.0024)
@@ -49,8 +49,9 @@ def _add_neighbour(result: Picture, focus: Focus, disc: Disc, place: int) -> Non
     stops = np.unique(np.abs(run - np.linspace(0.2, 1, 5)[:, None] * run[-1]).argmin(axis=1))
     angle, frames = np.radians(focus.state.vector_angle), link.carried[stops]
     vectors = 0.055 * np.array([np.cos(angle), np.sin(angle)]) @ frames
-    points = link.points[stops] + 0.008 * np.cross(frames[:, 0], frames[:, 1])
-    result.marks["along"] = Arrows(points, vectors, theme.path, 0.0026)
+    normals = np.cross(frames[:, 0], frames[:, 1])
+    points = link.points[stops] + 0.01 * normals
+    result.marks["along"] = Arrows(points, vectors, normals, theme.path, 0.0024, theme.outline)
     result.key.append(("v along the geodesic", theme.path))
     if abs(_gap(focus, disc, place, link)) > PARTING:
         result.marks["neighbour"] = Dots(point, theme.bad, 0.009)
@@ -71,8 +72,8 @@ def controls(ui: Ui, focus: Focus) -> None:
 def inspect(ui: Ui, focus: Focus) -> None:
     theme, disc = focus.theme, focus.disc()
     ui.heading("Neighbours", "The samples within the network's radius. Click one to choose it.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=280)
-    plot.dots(disc.log_map, np.tile(theme.disc, (len(disc.samples), 1)), 3.2)
+    plot = DiscPlot(ui, "disc", disc.radius, size=320)
+    plot.dots(disc.log_map, np.tile(theme.neighbour, (len(disc.samples), 1)), 3.2)
     plot.axes()
     plot.arrow(0.6 * disc.radius * focus.vector, theme.vector, "v")
     angles = disc.transport_angle

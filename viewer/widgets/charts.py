@@ -60,7 +60,7 @@ def heat_map(
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
     ui.polyline(np.array([plot.at((column + x) / columns, y) for x, y in corners]), theme.text, 2)
     bar = plot._replace(left=plot.right + ui.px(6), right=plot.right + ui.px(13))
-    for step, colour in enumerate(scale(np.linspace(scale.high, scale.low, 16))):
+    for step, colour in enumerate(scale(scale.steps(16)[::-1])):
         cell = Rect(*bar.at(0, step / 16), *bar.at(1, (step + 1) / 16))
         ui.box(cell, as_colour(colour), square=True)
     for down, value in enumerate((scale.high, scale.low)):

@@ -81,13 +81,11 @@ class Ui(Painter):
 
     def choice(self, name: str, options: Mapping[Option, tuple[str, str]], value: Option) -> Option:
         """A row of buttons, each with a label and a tip, of which one is chosen."""
-        widths = [self.measure(label)[0] for label, _ in options.values()]
-        spare = self.columns(len(options)) - sum(widths) / len(options)
+        width = self.columns(len(options))
         picked = value
         for place, (option, (label, tip)) in enumerate(options.items()):
             if place:
                 self.same_line()
-            width = widths[place] + spare
             if self.button(f"{name}:{option}", label, tip, width, chosen=option == value):
                 picked = option
         return picked
@@ -104,18 +102,18 @@ class Ui(Painter):
     ) -> float | None:
         """The new value, a whole number of steps from the span's start, if the user moved it."""
         theme, (low, high) = self.theme, span
-        rect, _ = self.area(name, tip=tip)
+        rect, _ = self.area(name, height=self.px(theme.row + 3), tip=tip)
+        track = rect.inset(self.px(9), rect.height - self.px(5), self.px(9), self.px(3))
         moved = None
         if imgui.IsItemActive():
-            share = min(max((imgui.GetMousePos()[0] - rect.left) / rect.width, 0), 1)
+            share = min(max((imgui.GetMousePos()[0] - track.left) / track.width, 0), 1)
             moved = min(low + round(share * (high - low) / step) * step, high)
         self.box(rect, theme.hovered if imgui.IsItemHovered() else theme.control)
         share = min(max((value - low) / (high - low or 1), 0), 1)
-        x = rect.left + self.px(4) + share * (rect.width - self.px(8))
-        self.box(rect._replace(right=x + self.px(4)), theme.chosen)
-        grip = Rect(x - self.px(4), rect.bottom - self.px(4), x + self.px(4), rect.bottom)
-        self.box(grip, theme.accent_hovered)
-        inner = rect.inset(self.px(9), 0, self.px(9), 0)
+        self.box(track, theme.muted, 0.35)
+        self.box(track._replace(right=track.at(share, 0)[0]), theme.accent_hovered)
+        self.dot(track.at(share, 0.5), self.px(4.5), theme.accent_hovered)
+        inner = rect.inset(self.px(9), 0, self.px(9), self.px(6))
         self.write(inner.at(0, 0.5), label)
         self.write(inner.at(1, 0.5), shown, anchor=(1, 0.5))
         return None if moved == value else moved

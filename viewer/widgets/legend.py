@@ -1,6 +1,5 @@
 """The legend of a picture: its named colours and its colour bar."""
 
-import numpy as np
 from polyscope import imgui
 
 from viewer.layout import Rect
@@ -26,22 +25,23 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
     height = px(21 * len(entries) + (60 if scale else 0))
     left, bottom = viewport.left + px(24), viewport.bottom - px(20)
     rect = ui.places["legend"] = Rect(left, bottom - height, left + width, bottom)
-    ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.62)
+    ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.8)
     for row, (label, (_, colour)) in enumerate(zip(labels, entries, strict=True)):
         y = rect.top + px(21 * (row + 0.5))
         ui.dot((left + px(6), y), px(6), colour)
+        ui.ring((left + px(6), y), px(6), theme.muted if max(colour) < 0.5 else colour)
         ui.write((left + px(20), y), label, size=theme.small)
     if scale is None:
         return
     bar = Rect(left, bottom - px(33), rect.right, bottom - px(21))
     ui.write((left, bar.top - px(13)), title, size=theme.small)
-    stops = [packed(as_colour(x)) for x in scale(np.linspace(scale.low, scale.high, 25))]
+    stops = [packed(as_colour(x)) for x in scale(scale.steps(25))]
     for step in range(24):
         start, end = stops[step], stops[step + 1]
         corners = bar.at(step / 24, 0), bar.at((step + 1) / 24, 1)
         ui.list.AddRectFilledMultiColor(*corners, start, end, end, start)
-    for share in (0, 0.5, 1):
-        label = f"{scale.low + share * (scale.high - scale.low):.3g}{scale.unit}"
+    for share, value in zip((0, 0.5, 1), scale.steps(3), strict=True):
+        label = f"{value:.3g}{scale.unit}"
         ui.write(bar.at(share, 1.3), label, theme.muted, theme.small, anchor=(share, 0))
     if scale.tip and rect.holds(*imgui.GetMousePos()) and not imgui.GetIO().WantCaptureMouse:
         ui.tooltip(scale.tip)

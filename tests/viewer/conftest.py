@@ -1,0 +1,64 @@
+"""One window and one worker, without a display, serve all the viewer's tests."""
+
+import os
+from contextlib import closing
+
+import pytest
+import trimesh
+
+from get_core.errors import InputError
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Call it when the machine lacks something: a skip, except in CI, where it is a failure."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def opengl(unavailable):
+    try:
+        from viewer.window import open_window
+
+        open_window((1280, 720), headless=True)
+    except (ImportError, InputError) as error:
+        unavailable(f"no OpenGL: {error}")
+
+
+@pytest.fixture(scope="session")
+def shared_driver(opengl):
+    from tests.viewer.driver import Driver
+    from viewer.app import App
+    from viewer.session import Session
+    from viewer.state import State
+    from viewer.worker import Worker
+
+    with closing(Worker(background=False)) as worker:
+        yield Driver(App(Session(State(), worker, "cpu"), animate=False))
+
+
+@pytest.fixture
+def driver(shared_driver):
+    """The viewer on its first screen."""
+    shared_driver.reset()
+    return shared_driver
+
+
+@pytest.fixture(scope="session")
+def ball(tmp_path_factory):
+    """A small mesh that opens quickly, with no two axes alike."""
+    path = tmp_path_factory.mktemp("meshes") / "ball.ply"
+    trimesh.creation.icosphere(2).apply_scale([1, 1.3, 0.8]).export(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def classifier(tmp_path_factory):
+    """An untrained one, with class names that are markup to ImGui and to printf."""
+    from get_core.nn import ModelConfig, build_model, save_model
+
+    path = tmp_path_factory.mktemp("models") / "shapes.safetensors"
+    names = ("100%s##a", "%n", "cat")
+    config = ModelConfig(class_names=names, task="classification", order=5, samples=256)
+    save_model(build_model(config), path)
+    return path
