@@ -112,7 +112,9 @@ def _element(count: int, mesh: Mesh, on: Element | None, suffix: str) -> Element
         has = ", ".join(f"{size} {element}" for element, size in sizes.items())
         raise InputError(f"has {count} labels, but {mesh.name} has {has}")
     usual = [element for element in _CONVENTIONS.get(suffix, ()) if element in fits]
-    if len(fits) > 1 and not usual:
+    # A soup, such as any STL file, has an edge for each vertex, but nobody labels those.
+    soup = fits == ["vertices", "edges"] and count == len(mesh.corners)
+    if len(fits) > 1 and not usual and not soup:
         raise InputError(
             f"has {count} labels, and {mesh.name} has as many {' as '.join(fits)}; "
             "say which they are on"

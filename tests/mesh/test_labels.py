@@ -41,6 +41,10 @@ def test_a_count_that_fits_twice_must_be_settled(read):
     assert read("1\n2\n3\n4", TETRAHEDRON, name="a.seg").on == "faces"
 
 
+def test_labels_of_a_soup_are_on_its_vertices(read):
+    assert read("1\n2\n3", as_mesh((POINTS[:3], [[0, 1, 2]]))).on == "vertices"
+
+
 def test_labeled_psb(read):
     labels = read("upper arm\r\n4 1 \r\n\r\ntête\r\n2\r\n", TETRAHEDRON, "a_labels.txt")
     assert (labels.values.tolist(), labels.on) == ([0, 1, -1, 0], "faces")

@@ -32,6 +32,7 @@ def mend(draft: Draft, progress: Progress) -> Sheet:
     stubborn = flip_caps(draft, sheet)
     if stubborn.any():
         draft.drop(stubborn, "zero-area faces")
+        drop_doubled(draft)
         sheet = _settle(draft, lambda done: progress("Mending", 0.9 + 0.1 * done))
     draft.note_pinches(sheet)
     progress("Mending", 1.0)
