@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -173,7 +174,7 @@ class App:
         transform[:3, :3] = motion.rotation.as_matrix()
         transform[:3, 3] = -transform[:3, :3] @ scene.middle
         self.stage.place(transform)
-        shown = replace(self.state, camera=Camera(), dialog=None)
+        shown = replace(deepcopy(self.state), camera=Camera(), dialog=None)
         key = shown, scene, session.revision, session.experiment.trial, motion.turned, theme
         if key != self._drawn:
             self._drawn = key

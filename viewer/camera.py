@@ -52,7 +52,7 @@ class Lens:
         self.window, self.basis = window, basis(camera)
         self.focal = window.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
         room = max(0.45 * min(viewport.width, viewport.height), 1)
-        distance = radius * np.hypot(self.focal / room, 0.6) / camera.zoom
+        distance = radius * np.hypot(self.focal / room, 1) / camera.zoom
         self.pixel = distance / self.focal
         """The length at the target that one pixel covers."""
         across, down = np.subtract(viewport.centre, window.centre) * self.pixel

@@ -75,7 +75,8 @@ class Experiment:
         if request is None:
             return
         if request.value is None:
-            state.shuffling = False
+            # It failed, and the session says why. The last pose that has a result comes back.
+            state.pose, state.shuffling = self.trial.pose if self.trial else Pose(), False
             return
         trial: Trial = request.value
         if self.trial is None or self.trial.pose != trial.pose:

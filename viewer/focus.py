@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from viewer.results import Layer, Link, Patch, Scene
 from viewer.session import Session
+from viewer.state import State
 from viewer.theme import Theme
 
 
@@ -28,7 +29,11 @@ class Focus:
 
     def __init__(self, session: Session, scene: Scene, angles: np.ndarray, theme: Theme) -> None:
         self.session, self.scene, self.angles, self.theme = session, scene, angles, theme
-        self.state, self.trial = session.state, session.experiment.trial
+        self.trial = session.experiment.trial
+
+    @property
+    def state(self) -> State:
+        return self.session.state
 
     @cached_property
     def sample(self) -> int:

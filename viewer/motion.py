@@ -1,6 +1,7 @@
 """Eases the frames, the mesh and the camera towards the state, so that changes can be followed."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -37,11 +38,10 @@ class Motion:
             angles = pose.angles(len(scene.samples), scene.model.order)
             self._end = angles, Rotation.from_matrix(pose.matrix())
             # A slider's own movement is animation enough.
-            dragged = (pose.seed, pose.gauge, pose.rotation) == (
-                self._pose.seed,
-                self._pose.gauge,
-                self._pose.rotation,
-            ) and pose.regauges
+            same = replace(pose, angle=0, sample=0, sample_angle=0)
+            dragged = pose.regauges and same == replace(
+                self._pose, angle=0, sample=0, sample_angle=0
+            )
             smooth = scene is self._scene and not dragged
             self._start = (self.angles, self.rotation) if smooth else self._end
             self._scene, self._pose = scene, pose

@@ -129,10 +129,6 @@ class Session:
             state.vertex = state.neighbour = state.radius = None
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
-        if self.scene is not None:
-            # What was chosen for the last model may not exist in this one.
-            state.layer = min(state.layer, len(scene.layers) - 1)
-            state.head = min(state.head, scene.layers[state.layer].weights.shape[1] - 1)
         self.scene, self._shown, self.hovered = scene, self._files, None
         self.experiment = Experiment(self.worker)
         self.message = Message(scene.warning) if scene.warning else None

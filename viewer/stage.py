@@ -11,6 +11,9 @@ from viewer.picture import Arrows, Lines, Mark, Picture
 from viewer.results import Scene
 from viewer.theme import Colour, Theme
 
+FACETED_BELOW = 600
+"""Smooth shading would hide the shape of a mesh with fewer faces."""
+
 
 def linear(colour: Colour | np.ndarray) -> np.ndarray:
     """A lit material and the background take linear colours; the flat material takes sRGB."""
@@ -84,7 +87,7 @@ class Stage:
             scene.vertices,
             scene.faces,
             material="clay",
-            smooth_shade=True,
+            smooth_shade=len(scene.faces) >= FACETED_BELOW,
             back_face_policy="different",
         )
         self._mesh.set_selection_mode("faces_only")

@@ -35,6 +35,8 @@ def open_window(size: tuple[int, int], *, headless: bool) -> None:
             # Only Linux has EGL; the other systems always have a display.
             ps.init("openGL3_egl" if headless and sys.platform == "linux" else "openGL3_glfw")
         except RuntimeError as error:
+            # After a failed start, Polyscope's exit handler raises too, and would bury the advice.
+            sys.unraisablehook = lambda _: None
             if headless:
                 raise InputError(f"cannot start OpenGL 3.3: {_DRIVERS}") from error
             raise InputError(

@@ -26,7 +26,7 @@ def run_trial(bench: Bench, source: Source, pose: Pose, recorded: bool) -> Trial
         logits = trace.features["head"].cpu().double().numpy()
         layers = [describe_layer(layer) for layer in trace.layers]
     else:
-        logits = loaded.replay(angles, pose.matrix())
+        logits = loaded.replay(angles, pose.matrix()).astype(float)
     reading, flipped = _measure(path.stem, "loaded", loaded, logits)
 
     readings, models = [reading], shipped("model")

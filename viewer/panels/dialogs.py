@@ -40,7 +40,7 @@ def dialog(ui: Ui, app: "App", window: Rect) -> None:
         _picked(app, field, chosen[0] if isinstance(chosen, list) and chosen else chosen)
     if name is None:
         return
-    x, y = window.at(0.5, 0.1)
+    x, y = window.at(0.5, 0.14)
     rect = Rect(x - ui.px(290), y, x + ui.px(290), window.bottom)
     with ui.panel(f"dialog:{name}", rect, floating=True):
         DIALOGS[name](ui, app)

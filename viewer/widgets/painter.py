@@ -73,6 +73,7 @@ class Painter:
         imgui.SetNextWindowSize((rect.width, 0 if floating else rect.height))
         flags = _FIXED if floating else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowRounding, self.px(8) if floating else 0.0)
+        imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowBorderSize, float(floating))
         with self._colours(
             WindowBg=packed(theme.panel),
             PopupBg=packed(theme.control),
@@ -88,7 +89,7 @@ class Painter:
             ScrollbarGrabActive=packed(theme.accent),
         ):
             imgui.Begin(name, flags)
-            imgui.PopStyleVar()
+            imgui.PopStyleVar(2)
             self.list = imgui.GetWindowDrawList()
             self.places[name] = rect
             try:

@@ -1,0 +1,145 @@
+"""The viewer's responsiveness, each figure beside its target, from one run in a real window.
+
+python benchmarks/viewer.py [MESH]      (with no display: xvfb-run -s "-screen 0 1600x1000x24")
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+# This script's own folder would make `viewer` mean this file.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import numpy as np
+import trimesh
+
+from viewer.app import ALERT_SECONDS, App
+from viewer.camera import orbit
+from viewer.results import Source
+from viewer.session import Session
+from viewer.state import Pose, State
+from viewer.window import open_window
+from viewer.worker import Worker
+
+
+def row(name: str, measured: str, target: str) -> None:
+    print(f"{name:<34}{measured:<48}{target}", flush=True)
+
+
+def start_up(session: Session) -> App:
+    began = time.perf_counter()
+    command = [sys.executable, "-X", "importtime", str(Path(sys.path[0], "run_viewer.py")), "-h"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    seconds = time.perf_counter() - began
+    row("--help", f"{seconds:.2f} s, torch imported: {'torch' in imports}", "no torch")
+    began = time.perf_counter()
+    session.update()
+    open_window((1600, 1000), headless=False)
+    app = App(session, animate=False)
+    app.tick()
+    window = time.perf_counter() - began
+    app.settle()
+    if session.scene is None:
+        sys.exit(session.message.text if session.message else "nothing was opened")
+    row(
+        "Window, then model",
+        f"{window:.2f} s, {time.perf_counter() - began:.2f} s",
+        "in that order",
+    )
+    return app
+
+
+def selection(app: App) -> None:
+    state, scene = app.state, app.session.scene
+    state.view = "attention"
+    app.settle()
+    choices = {
+        "vertex": [scene.vertex_of(sample) for sample in range(6)],
+        "layer": [1, 0] * 3,
+        "head": [1, 0] * 3,
+    }
+    for name, values in choices.items():
+        frames, seconds = [], []
+        for value in values:
+            before, first, began = app.stage.picture, app.frames, time.perf_counter()
+            setattr(state, name, value)
+            while app.stage.picture is before:
+                app.tick()
+            frames.append(app.frames - first)
+            seconds.append(time.perf_counter() - began)
+            app.settle()
+        ran = "trial" in app.session.worker.channels
+        measured = f"{max(frames)} frame(s), {1e3 * np.median(seconds):.0f} ms, network ran: {ran}"
+        row(f"Selecting a {name}", measured, "2 frames, no pass")
+    state.view, state.vertex = "segmentation", None
+    app.settle()
+
+
+def slow_frame(app: App, work: Callable[[], object]) -> float:
+    """The 95th percentile of the frame time while orbiting, with the worker kept on `work`."""
+    seconds = []
+    for _ in range(100):
+        if not app.session.busy:
+            work()
+        app.state.camera = orbit(app.state.camera, 3.6, 0)
+        began = time.perf_counter()
+        app.tick()
+        seconds.append(time.perf_counter() - began)
+    app.settle()
+    return float(np.quantile(seconds, 0.95))
+
+
+def under_load(app: App, folder: Path) -> None:
+    session, numbers = app.session, count()
+    shape = trimesh.Trimesh(session.scene.vertices, session.scene.faces).subdivide()
+
+    def network() -> None:
+        pose = Pose("cyclic", next(numbers))
+        session.fetch("load", "Network", "viewer.jobs.trial:run_trial", pose, True)
+
+    def geometry() -> None:
+        # A mesh that no cache has seen.
+        path = folder / f"{next(numbers)}.ply"
+        shape.apply_scale(np.random.default_rng().uniform(0.99, 1.01, 3)).export(path)
+        source = Source.of(str(path), app.state.model, False, session.device)
+        session.worker.request("load", "Geometry", "viewer.jobs.scene:open_scene", source, None)
+
+    quiet = slow_frame(app, lambda: None)
+    for name, work in (("network", network), ("geometry", geometry)):
+        busy = slow_frame(app, work)
+        measured = f"{busy / quiet:.2f}× ({1e3 * busy:.0f} ms against {1e3 * quiet:.0f} ms)"
+        row(f"95th-percentile frame, {name}", measured, "2× at most")
+
+
+def idle(app: App) -> None:
+    for seconds in (2 * ALERT_SECONDS, 10):
+        began, used, first = time.perf_counter(), time.process_time(), app.frames
+        while time.perf_counter() < began + seconds:
+            app.step()
+    seconds = time.perf_counter() - began
+    share, rate = (time.process_time() - used) / seconds, (app.frames - first) / seconds
+    row("Idle window", f"{share:.1%} of a core, {rate:.1f} frames a second", "under 10%")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mesh", nargs="?", default="body")
+    parser.add_argument("--device", default="auto")
+    options = parser.parse_args()
+    row("Work", "Measured", "Target")
+    with closing(Worker()) as worker, tempfile.TemporaryDirectory() as folder:
+        app = start_up(Session(State(mesh=options.mesh), worker, options.device))
+        selection(app)
+        under_load(app, Path(folder))
+        idle(app)
+    row("Window process", f"torch imported: {'torch' in sys.modules}", "no torch")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Regenerate the screenshots in docs/images from the real viewer. It needs no display."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from viewer.app import App
+from viewer.experiment import shuffle
+from viewer.session import Session
+from viewer.state import Pose, Shuffle, State
+from viewer.window import capture, open_window, save_png
+from viewer.worker import Worker
+
+FOLDER = Path(__file__).parent / "images"
+CYCLIC: list[Shuffle] = ["cyclic"] * 11
+
+# For each image: its state, the symmetry tests run first, and how close the camera comes.
+IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
+    "viewer": (State(view="attention", layer=2), CYCLIC, 1.75),
+    "segmentation": (State(), [], None),
+    "gauges": (State(view="gauges"), ["cyclic"], 2.6),
+    "transport": (State(view="transport"), [], 2.2),
+    "logmap": (State(view="logmap"), [], 2.2),
+    "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
+}
+
+
+def main() -> None:
+    open_window((1600, 1000), headless=True)
+    with closing(Worker(background=False)) as worker:
+        app = App(Session(State(), worker), animate=False)
+        for name, (state, tests, zoom) in IMAGES.items():
+            app.session.restore(replace(state, smooth_edges=True))
+            app.settle()
+            for kind in tests:
+                shuffle(app.state, kind)
+                app.settle()
+            if zoom:
+                app.fly_to_selection(zoom)
+                app.settle()
+            if app.session.message is not None:
+                raise SystemExit(f"{name}: {app.session.message.text}")
+            save_png(capture(), FOLDER / f"{name}.png")
+            print(FOLDER / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()
