@@ -1,6 +1,7 @@
 """Gauge equivariant multi-head self-attention (sections 4.1 to 4.4)."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,6 +19,20 @@ from get_core.nn.linear import EquivariantLinear, affine
 def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
     """Rank × monomials × output directions × input spectrum."""
     return taylor_basis("regular", "regular", order, degree, exact=exact) @ fourier_matrix(order).T
+
+
+class _TransposedProduct(torch.autograd.Function):
+    """a @ bᵀ, with the gradient of b in b's own layout: autograd's would need a large copy."""
+
+    @staticmethod
+    def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
+        ctx.save_for_backward(a, b)
+        return a @ b.mT
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor]:
+        a, b = ctx.saved_tensors
+        return upstream @ b, upstream.mT @ a
 
 
 class SelfAttention(nn.Module):
@@ -96,6 +111,6 @@ class SelfAttention(nn.Module):
         moments, weights = attend(self.packed(self._pack(features)), edges, self.heads, self.score)
         self.weights(weights)
         values = self._spectral_values().unflatten(0, (self.heads, -1)).permute(0, 4, 1, 3, 5, 2)
-        outputs = torch.bmm(values.flatten(3).flatten(1, 2), moments.flatten(2).mT)
+        outputs = _TransposedProduct.apply(values.flatten(3).flatten(1, 2), moments.flatten(2))
         outputs = self.head_outputs(outputs.unflatten(1, (self.order, -1)).permute(3, 0, 1, 2))
         return self.mix(outputs.transpose(1, 2).flatten(2))

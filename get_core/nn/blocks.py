@@ -34,6 +34,8 @@ class ResidualBlock(nn.Module):
         self.first_norm = FieldNorm(fields, batch=batch_norm, area_weights=area_weights)
         self.second = SelfAttention(fields, fields, order, **options)
         self.second_norm = FieldNorm(fields, batch=batch_norm, area_weights=area_weights)
+        if exact:  # The exact activation sharpens peaks, which would compound along the skips.
+            nn.init.constant_(self.second_norm.weight, 0.4)
         self.activation = Activation(exact=exact)
 
     def forward(self, features: Field, level: Level) -> Field:

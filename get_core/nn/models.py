@@ -64,6 +64,8 @@ class Segmenter(Model):
         self.decoder = _stage(config, 2)
         self.group_pool = GroupPool(exact=config.exact)
         self.head = nn.Linear(config.fields, len(config.class_names))
+        if config.exact:  # Its features are larger, so the usual head would start far too sure.
+            nn.init.normal_(self.head.weight, std=0.04)
 
     def forward(self, graph: Graph) -> Float[Tensor, "samples classes"]:
         skip = self.encoder(self.stem(graph), graph.fine)
