@@ -1,0 +1,50 @@
+"""Random attention problems, for the tests on a GPU and those in Triton's interpreter."""
+
+import torch
+
+from get_core.geometry import Level
+from get_core.kernels import attend, edge_table
+
+
+def random_level(counts):
+    """A level with this many neighbours at each sample. They repeat, and are not mutual."""
+    generator, counts = torch.Generator().manual_seed(0), torch.tensor(counts)
+    samples, edges = len(counts), int(counts.sum())
+    return Level(
+        offsets=torch.cat([counts.new_zeros(1), counts.cumsum(0)]),
+        centre=torch.arange(samples).repeat_interleave(counts),
+        neighbour=torch.randint(samples, (edges,), generator=generator),
+        log_map=0.3 * torch.rand(edges, 2, generator=generator) - 0.15,
+        transport_angle=7 * torch.rand(edges, generator=generator),
+        area=(0.5 + torch.rand(samples, generator=generator)) / samples,
+        mesh_index=counts.new_zeros(samples),
+        mesh_count=1,
+        max_neighbours=int(counts.max()),
+        radius=0.2,
+    )
+
+
+def random_problem(counts, order, fields, heads, degree, device="cpu", dtype=torch.float32):
+    """The first two arguments of `attend`, with the same numbers on any device."""
+    level = random_level(counts).to(device, dtype)
+    edges = edge_table(level, order=order, degree=degree, rule="extension", area_weights=True)
+    generator = torch.Generator().manual_seed(1)
+    packed = torch.randn(len(level), order, fields + 2 * heads, generator=generator)
+    return packed.to(device, dtype).requires_grad_(), edges
+
+
+def attend_results(counts, order, fields, heads, degree, score, device="cpu", dtype=torch.float32):
+    """Each gradient stands alone, so that the large ones cannot hide an error in the small."""
+    packed, edges = random_problem(counts, order, fields, heads, degree, device, dtype)
+    moments, attention = attend(packed, edges, heads, score)
+    upstream = torch.randn(moments.shape, generator=torch.Generator().manual_seed(2))
+    (gradient,) = torch.autograd.grad(moments, packed, upstream.to(moments))
+    values, probes = gradient.split([fields, 2 * heads], dim=-1)
+    return {"moments": moments, "attention": attention, "values": values, "probes": probes}
+
+
+def relative_error(found, expected):
+    """The largest difference, as a share of the largest entry."""
+    assert found.shape == expected.shape
+    found, expected = (torch.as_tensor(x).detach().cpu().double() for x in (found, expected))
+    return float((found - expected).abs().max() / expected.abs().max())
