@@ -4,6 +4,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from viewer.app import App
 from viewer.experiment import shuffle
 from viewer.session import Session
@@ -16,13 +18,25 @@ CYCLIC: list[Shuffle] = ["cyclic"] * 11
 
 # For each image: its state, the symmetry tests run first, and how close the camera comes.
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
-    "viewer": (State(view="attention", layer=2), CYCLIC, 1.75),
+    "viewer": (State(view="attention"), CYCLIC, 1.75),
     "segmentation": (State(), [], None),
-    "gauges": (State(view="gauges"), ["cyclic"], 2.6),
-    "transport": (State(view="transport"), [], 2.2),
-    "logmap": (State(view="logmap"), [], 2.2),
+    "gauges": (State(view="gauges"), ["cyclic"], 1.75),
+    "transport": (State(view="transport"), [], 1.75),
+    "logmap": (State(view="logmap"), [], 1.75),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
 }
+
+
+def choose_liveliest_head(app: App) -> None:
+    """The fine layer and head whose weights at the selected vertex span most of their scale."""
+    edges, spreads = app.focus.disc().edges, {}
+    for number, layer in enumerate(app.session.scene.layers):
+        if not layer.coarse:
+            ratios = layer.weights[edges] / layer.uniform[edges, None]
+            low, high = layer.ranges["relative"]
+            spread = np.log(ratios.clip(low, high)).std(axis=0) / np.log(high)
+            spreads |= {(number, head): value for head, value in enumerate(spread)}
+    app.state.layer, app.state.head = max(spreads, key=spreads.get)
 
 
 def main() -> None:
@@ -32,6 +46,8 @@ def main() -> None:
         for name, (state, tests, zoom) in IMAGES.items():
             app.session.restore(replace(state, smooth_edges=True))
             app.settle()
+            if state.view == "attention":
+                choose_liveliest_head(app)
             for kind in tests:
                 shuffle(app.state, kind)
                 app.settle()

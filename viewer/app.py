@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import polyscope as ps
-from polyscope import imgui
 
 from viewer.camera import Lens, facing
 from viewer.focus import Focus
+from viewer.gui import imgui
 from viewer.keys import handle_keys
 from viewer.layout import Rect
 from viewer.motion import Motion
@@ -20,7 +20,7 @@ from viewer.panels.viewport import viewport
 from viewer.pointer import handle_pointer
 from viewer.results import Scene
 from viewer.session import Session
-from viewer.stage import Stage, linear
+from viewer.stage import EXPOSURE, Stage, linear
 from viewer.state import Camera, State
 from viewer.theme import Theme
 from viewer.views import VIEWS, View
@@ -31,7 +31,7 @@ from viewer.workspaces import WORKSPACES
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
-IDLE_SHARE = 0.06
+IDLE_SHARE = 0.075
 """The share of a core that an idle window spends on looking for input."""
 
 
@@ -51,7 +51,7 @@ class App:
         self.picker: tuple[str, Any] | None = None
         self.fault: str | None = None
         """The traceback of the last bug met while drawing."""
-        self._typed: dict[str, str] = {}
+        self._noticed: tuple | None = None
         self._drawn: tuple | None = None
         self._view_matrix = np.eye(4)
         self._look: tuple | None = None
@@ -95,7 +95,7 @@ class App:
         self.session.update(needs_record=self.view.needs_record)
         if (look := (self.theme.backdrop, self.state.smooth_edges)) != self._look:
             self._look = look
-            ps.set_background_color(tuple(linear(self.theme.backdrop)))
+            ps.set_background_color(tuple(linear(self.theme.backdrop) / EXPOSURE))
             supersample(self.state.smooth_edges)
         ps.frame_tick()
         self.frames += 1
@@ -148,9 +148,10 @@ class App:
         window, theme = Rect(0, 0, width, height), self.theme.fitted(width, height)
         ui = self.ui = Ui(theme)
         pressed = handle_keys(self)
-        typing, self._typed = self.drafts != self._typed, dict(self.drafts)
-        if pressed or typing or any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown():
-            self._last_activity = time.monotonic()
+        noticed = dict(self.drafts), window, session.revision, session.message
+        moved = any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown()
+        if pressed or moved or noticed != self._noticed:
+            self._noticed, self._last_activity = noticed, time.monotonic()
         if session.scene is not None:
             self._sync(session.scene, theme)
         hovered = session.hovered

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from polyscope import imgui
-
 from viewer.experiment import reset, shuffle
+from viewer.gui import imgui
 from viewer.views import VIEWS
 
 if TYPE_CHECKING:

@@ -35,6 +35,7 @@ def add_frames(picture: Picture, focus: Focus, count: int) -> None:
     """Samples are in farthest-point order, so the first few are well spread."""
     theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
     length = min(0.55 / np.sqrt(len(samples)), 0.026)
+    samples = np.setdiff1d(samples, picture.occupied)
     picture.marks["e1"] = arrows(focus, samples, 1, theme.first_axis, length)
     picture.marks["e2"] = arrows(focus, samples, 1j, theme.second_axis, length, 0.0032)
     _name_axes(picture, focus)
@@ -77,7 +78,7 @@ def paint_disc(
     else:
         inside = np.isin(np.arange(len(focus.angles)), members)
         cover = 3 * (focus.scene.lift @ inside) - 1
-    picture.colours = blend(picture.colours, colours, cover)
+    picture.colours, picture.occupied = blend(picture.colours, colours, cover), members
 
 
 def add_overlays(picture: Picture, focus: Focus) -> None:
@@ -102,4 +103,4 @@ def _name_axes(picture: Picture, focus: Focus) -> None:
         ("frame axis e₁", focus.theme.first_axis),
         ("frame axis e₂", focus.theme.second_axis),
     ]
-    picture.key += [entry for entry in entries if entry not in picture.key]
+    picture.arrow_key += [entry for entry in entries if entry not in picture.arrow_key]

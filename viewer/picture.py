@@ -57,5 +57,9 @@ class Picture:
     scale: Scale | None = None
     key: list[tuple[str, Colour]] = field(default_factory=list)
     """The legend's named colours."""
+    arrow_key: list[tuple[str, Colour]] = field(default_factory=list)
+    """The same for arrows, which must not be mistaken for classes of a like colour."""
     caption: str = ""
+    occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """Samples where the view has enough to show, and the overlay of frames keeps away."""
     wireframe: bool = False

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from polyscope import imgui
 
 from viewer.camera import Lens, orbit, vector
 from viewer.focus import Focus
+from viewer.gui import imgui
 from viewer.session import Message
 from viewer.widgets import Ui
 

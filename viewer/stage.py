@@ -11,6 +11,8 @@ from viewer.picture import Arrows, Lines, Mark, Picture
 from viewer.results import Scene
 from viewer.theme import Colour, Theme
 
+EXPOSURE = 1.1
+"""Polyscope brightens the whole scene by this factor."""
 FACETED_BELOW = 600
 """Smooth shading would hide the shape of a mesh with fewer faces."""
 

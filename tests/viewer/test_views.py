@@ -197,4 +197,4 @@ def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, cla
     assert np.allclose(driver.picture.colours, expected, atol=0.01)
     driver.press("G")
     driver.wait()
-    assert "Invariant" in driver.text and "C₅" in driver.text
+    assert "Invariant" in driver.text and "The class stayed" in driver.text

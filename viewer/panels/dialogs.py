@@ -6,16 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from polyscope import imgui
-
 from get_core.shipped import shipped
+from viewer.gui import imgui
 from viewer.keys import KEYS, POINTER
 from viewer.layout import Rect
+from viewer.session import Message
 from viewer.widgets import Ui
 
 if TYPE_CHECKING:
     from viewer.app import App
 
+_NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 _OPEN = {
     "mesh": ("Open a mesh", "OBJ, PLY, OFF, STL or glTF."),
     "model": ("Load a model", "A .safetensors file made by get-core train."),
@@ -37,7 +38,10 @@ def dialog(ui: Ui, app: "App", window: Rect) -> None:
     if app.picker is not None and app.picker[1].ready(0):
         (field, picker), app.picker = app.picker, None
         chosen = picker.result()
-        _picked(app, field, chosen[0] if isinstance(chosen, list) and chosen else chosen)
+        if chosen:
+            _picked(app, field, chosen[0] if isinstance(chosen, list) else chosen)
+        else:
+            app.session.message = Message(f"No file was chosen. {_NATIVE}")
     if name is None:
         return
     x, y = window.at(0.5, 0.14)
@@ -49,10 +53,10 @@ def dialog(ui: Ui, app: "App", window: Rect) -> None:
 
 
 def _picked(app: "App", field: str, path: str) -> None:
-    if path and field in _OPEN:
+    if field in _OPEN:
         app.session.open(field, path)
         app.state.dialog = None
-    elif path:
+    else:
         app.drafts[field] = path
 
 
@@ -63,8 +67,7 @@ def _path_row(ui: Ui, app: "App", name: str, action: str) -> str | None:
     entered, app.drafts[name] = ui.field("path", "Type or paste a path", draft, width, focus=focus)
     path = os.path.expanduser(app.drafts[name].strip().strip("\"'"))
     ui.same_line()
-    tip = "The system's file dialog. On Linux it needs zenity or kdialog."
-    if ui.button("browse", "Browse…", tip, ui.px(92)) and app.picker is None:
+    if ui.button("browse", "Browse…", _NATIVE, ui.px(92)) and app.picker is None:
         # Imported here, as it would add to the start-up time.
         from imgui_bundle import portable_file_dialogs as native
 

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from polyscope import imgui
 
 from viewer.experiment import HISTORY, ROUNDING, Experiment, reset, shuffle
+from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.results import ModelInfo, Reading, Trial
 from viewer.state import Pose

@@ -123,9 +123,8 @@ def inspect(ui: Ui, focus: Focus) -> None:
     ui.heading("By direction (ticks: uniform)", tip)
     sector = (np.angle(disc.log_map) * DIRECTIONS // (2 * np.pi)).astype(int) % DIRECTIONS
     others = disc.samples != disc.centre
-    histogram(
-        ui, *(np.bincount(sector, x * others, DIRECTIONS) for x in (weights, uniform)), 76, tip
-    )
+    shares, even = (np.bincount(sector, x * others, DIRECTIONS) for x in (weights, uniform))
+    histogram(ui, shares, even, 76, tip)
     _features(ui, focus, focus.layers)
     class_bars(ui, focus, 3)
 
@@ -141,8 +140,8 @@ def _features(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
         norms = layer.norms[focus.scene.parent[focus.sample] if layer.coarse else focus.sample]
         table[: len(norms), column] = norms / max(layer.norms.mean(), 1e-30)
     scale = Scale("Feature size", "viridis", 0, 2, "×", tip)
-    if (column := heat_map(ui, "features", table, scale, focus.layer, 84)) is not None:
-        focus.state.layer = column
+    if (clicked := heat_map(ui, "features", table, scale, focus.layer, 84)) is not None:
+        focus.state.layer = clicked
 
 
 VIEW = View(

@@ -18,7 +18,7 @@ def picture(focus: Focus) -> Picture:
     marks.add_frames(result, focus, focus.state.frame_count)
     marks.add_axes(result, focus, focus.sample)
     marks.add_vector(result, focus)
-    result.key.append(("a tangent vector v", focus.theme.vector))
+    result.arrow_key.append(("a tangent vector v", focus.theme.vector))
     return result
 
 

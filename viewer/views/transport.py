@@ -22,14 +22,14 @@ def picture(focus: Focus) -> Picture:
     marks.add_grid(result, focus, disc.centre, disc.radius, inner=False)
     carried = focus.vector * np.exp(-1j * disc.transport_angle)
     result.marks["near"] = marks.arrows(focus, disc.samples, carried, theme.vector, 0.023)
-    result.key.append(("v, as the network carries it", theme.vector))
+    result.arrow_key.append(("v, as the network carries it", theme.vector))
     if (patch := focus.patch(disc.centre)) is not None:
         reached = np.flatnonzero(np.isfinite(patch.transport[:FAR_ARROWS]))
         far = np.setdiff1d(reached, disc.samples)
         turn = np.exp(1j * (focus.angles[disc.centre] - focus.angles[far]))
         carried = focus.vector * patch.transport[far] * turn
         result.marks["far"] = marks.arrows(focus, far, carried, theme.far_vector, 0.026)
-        result.key.append(("v beyond the network's disc", theme.far_vector))
+        result.arrow_key.append(("v beyond the network's disc", theme.far_vector))
     marks.add_vector(result, focus)
     if (place := focus.neighbour(disc)) is not None:
         _add_neighbour(result, focus, disc, place)
@@ -52,7 +52,7 @@ def _add_neighbour(result: Picture, focus: Focus, disc: Disc, place: int) -> Non
     normals = np.cross(frames[:, 0], frames[:, 1])
     points = link.points[stops] + 0.01 * normals
     result.marks["along"] = Arrows(points, vectors, normals, theme.path, 0.0024, theme.outline)
-    result.key.append(("v along the geodesic", theme.path))
+    result.arrow_key.append(("v along the geodesic", theme.path))
     if abs(_gap(focus, disc, place, link)) > PARTING:
         result.marks["neighbour"] = Dots(point, theme.bad, 0.009)
         result.key.append(("here the two part", theme.bad))

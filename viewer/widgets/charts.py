@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from polyscope import imgui
 
 from viewer.colours import Scale
+from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
@@ -92,7 +92,8 @@ def log_plot(
         ui.write((x, plot.bottom + ui.px(2)), label, theme.muted, theme.small, anchor=(0.5, 0))
     for colour, rows in series:
         power = np.log10(rows[:, 1].clip(10.0**low, 10.0**high))
-        points = np.column_stack(inner.at(rows[:, 0], (high - power) / (high - low)))  # type: ignore[arg-type]
+        shares = np.c_[rows[:, 0], (high - power) / (high - low)]
+        points = shares * [inner.width, inner.height] + inner[:2]
         for run in np.split(points, np.flatnonzero(np.isnan(power))):
             run = run[np.isfinite(run[:, 1])]
             if len(run) > 1:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from polyscope import imgui
-
+from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.widgets.painter import Painter
 

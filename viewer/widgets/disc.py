@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from polyscope import imgui
 
+from viewer.gui import imgui
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
 from viewer.widgets.painter import Point, as_colour

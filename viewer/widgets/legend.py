@@ -1,7 +1,6 @@
 """The legend of a picture: its named colours and its colour bar."""
 
-from polyscope import imgui
-
+from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.picture import Picture
 from viewer.widgets.controls import Ui
@@ -16,6 +15,7 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
     if len(entries) > MOST_ENTRIES:
         rest = len(entries) - MOST_ENTRIES + 1
         entries = [*entries[: MOST_ENTRIES - 1], (f"and {rest} more", theme.muted)]
+    dots, entries = len(entries), entries + picture.arrow_key
     if not entries and scale is None:
         return
     labels = [ui.shorten(label, px(240), theme.small) for label, _ in entries]
@@ -25,11 +25,14 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
     height = px(21 * len(entries) + (60 if scale else 0))
     left, bottom = viewport.left + px(24), viewport.bottom - px(20)
     rect = ui.places["legend"] = Rect(left, bottom - height, left + width, bottom)
-    ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.8)
+    ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.9)
     for row, (label, (_, colour)) in enumerate(zip(labels, entries, strict=True)):
         y = rect.top + px(21 * (row + 0.5))
-        ui.dot((left + px(6), y), px(6), colour)
-        ui.ring((left + px(6), y), px(6), theme.muted if max(colour) < 0.5 else colour)
+        if row < dots:
+            ui.dot((left + px(6), y), px(6), colour)
+            ui.ring((left + px(6), y), px(6), theme.muted if max(colour) < 0.5 else colour)
+        else:
+            ui.arrow((left - px(1), y), (left + px(15), y), colour, 1.8)
         ui.write((left + px(20), y), label, size=theme.small)
     if scale is None:
         return

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
-from polyscope import imgui
 
+from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.theme import Colour, Theme
 
