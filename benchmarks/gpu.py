@@ -1,0 +1,194 @@
+"""Run the CUDA tests, then measure the plain and the Triton path against their targets.
+
+    python benchmarks/gpu.py
+
+If GET_DATA names a folder with human_seg.tar.gz, the epoch is of that data set. The exit status is
+zero when the tests pass and every figure could be measured, whether or not it meets its target.
+"""
+
+import argparse
+import math
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import torch
+
+ROOT = Path(__file__).resolve().parents[1]
+# A borrowed machine often has a copy of the repository and no way to install it.
+sys.path.insert(0, str(ROOT))
+
+from get_core.analysis.replay import Replay  # noqa: E402
+from get_core.geometry import Graph, prepare  # noqa: E402
+from get_core.kernels import Backend, use_backend  # noqa: E402
+from get_core.nn import SelfAttention, load_model  # noqa: E402
+from get_core.progress import silent  # noqa: E402
+from get_core.training import open_dataset, read_recipe  # noqa: E402
+from get_core.training.loop import _optimiser, run_epoch  # noqa: E402
+from get_core.training.setup import Pool, build_pool, initial_model  # noqa: E402
+
+FORWARD_MS, LAYER_SPEED_UP, EPOCH_S = 3, 5, 3
+HUMAN_SEG_MESHES = 381
+TEST_LIMIT_S = 330
+
+
+@dataclass(frozen=True)
+class Bench:
+    device: torch.device
+    fused: Backend
+    batch: int
+    repeats: int
+    meshes: int
+    """The most that an epoch draws."""
+
+    def seconds(self, work: Callable[[], object], repeats: int) -> float:
+        """The median, after a first run that compiles the kernels and fills the allocator."""
+        times = []
+        for _ in range(repeats + 1):
+            started = time.perf_counter()
+            work()
+            if self.device.type == "cuda":
+                torch.cuda.synchronize(self.device)
+            times.append(time.perf_counter() - started)
+        return statistics.median(times[1:])
+
+    def on_both(self, make: Callable[[], Callable[[], object]], repeats: int) -> list[float]:
+        """Seconds on the plain and on the fused path; NaN for one that fails."""
+        results = []
+        for backend in ("plain", self.fused):
+            try:
+                with use_backend(backend):
+                    results.append(self.seconds(make(), repeats))
+            except Exception:
+                # The other figures are still worth having from a machine that is hard to get.
+                traceback.print_exc()
+                results.append(math.nan)
+        return results
+
+    def report(self, title: str, seconds: list[float], unit: str, target: str, met: bool) -> bool:
+        """Print one line, and return whether both figures were measured."""
+        plain, fused = (
+            "failed" if math.isnan(x) else f"{x * (1e3 if unit == 'ms' else 1):.2f} {unit}"
+            for x in seconds
+        )
+        line = f"{title}: plain {plain}, {self.fused} {fused}"
+        measured = not any(map(math.isnan, seconds))
+        if measured:
+            line += f" ({seconds[0] / seconds[1]:.1f}x)"
+        verdict = f": {'met' if met else 'missed'}" if measured and self.fused == "triton" else ""
+        print(f"{line}; H100 target {target}{verdict}", flush=True)
+        return measured
+
+
+def forward(bench: Bench) -> bool:
+    """As the viewer runs it: upload the angles, regauge, replay and download the logits."""
+    model, graph = load_model("human", device=bench.device), prepare("body").graph
+    angles = np.random.default_rng(0).uniform(0, 2 * math.pi, len(graph.fine))
+    seconds = bench.on_both(lambda: partial(Replay(model, graph), angles, np.eye(3)), bench.repeats)
+    title = f"Forward pass of human on body, {len(graph.fine)} samples, by Replay"
+    return bench.report(title, seconds, "ms", f"{FORWARD_MS} ms", seconds[1] <= FORWARD_MS / 1e3)
+
+
+def layer(bench: Bench) -> bool:
+    level = Graph.batch([prepare("body").graph.to(bench.device, torch.float32)] * bench.batch).fine
+    attention = SelfAttention(12, 12, 9, heads=2).to(bench.device)
+    features = torch.randn(len(level), 9, 12, device=bench.device, requires_grad=True)
+
+    def run(backward: bool) -> None:
+        with torch.set_grad_enabled(backward):
+            output = attention(features, level)
+        if backward:
+            output.sum().backward()
+
+    def measure(passes: str, backward: bool) -> bool:
+        seconds = bench.on_both(lambda: partial(run, backward), bench.repeats)
+        title = f"Layer at batch {bench.batch}, {len(level.neighbour):,} edges, {passes}"
+        met = seconds[0] >= LAYER_SPEED_UP * seconds[1]
+        return bench.report(title, seconds, "ms", f"{LAYER_SPEED_UP}x", met)
+
+    return all([measure("forward", False), measure("forward and backward", True)])
+
+
+def epoch(bench: Bench) -> bool:
+    """With the recipe of `human`, less the remeshed copies, which take long to build."""
+    archive = Path(os.environ.get("GET_DATA", "")) / "human_seg.tar.gz"
+    real = "GET_DATA" in os.environ and archive.is_file()
+    dataset = open_dataset(archive if real else "bodies")
+    examples = dataset.splits["train"][: bench.meshes]
+    recipe = read_recipe(ROOT / "assets" / "recipes" / "human.toml")
+    schedule = replace(recipe.train, batch=bench.batch).resolved(dataset.task, len(examples))
+    recipe = replace(recipe, train=schedule, augment=replace(recipe.augment, copies=0))
+    settings = initial_model(dataset, recipe, None).config.graph_settings
+    pool = build_pool(examples, [], settings, recipe, bench.device, silent)
+    if not real:
+        versions = [pool.versions[i % len(examples)] for i in range(bench.meshes)]
+        pool = Pool(versions, np.full(bench.meshes, 1 / bench.meshes), [], [])
+
+    def make() -> Callable[[], object]:
+        model = initial_model(dataset, recipe, None).to(bench.device)
+        optimiser, epochs = _optimiser(model, schedule.weight_decay), count()
+        return lambda: run_epoch(model, optimiser, pool, recipe, next(epochs))
+
+    seconds = bench.on_both(make, min(bench.repeats, 3))
+    steps = f"{math.ceil(len(pool.versions) / bench.batch)} steps at batch {bench.batch}"
+    title = "Epoch of human_seg" if real else "Stand-in for an epoch, on bodies and NOT human_seg"
+    return bench.report(f"{title}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S)
+
+
+def describe(device: torch.device) -> None:
+    if device.type == "cuda":
+        gpu = torch.cuda.get_device_properties(device)
+        print(f"{gpu.name}, sm_{gpu.major}{gpu.minor}, {gpu.total_memory / 2**30:.0f} GiB")
+    else:
+        print("A rehearsal on the CPU: its figures say nothing about a GPU.")
+    triton = next((x.version for x in metadata.distributions(name="triton")), "not installed")
+    print(f"{platform.platform()}, {os.cpu_count()} CPU cores, Python {platform.python_version()}")
+    print(f"torch {torch.__version__}, CUDA {torch.version.cuda}, Triton {triton}", flush=True)
+
+
+def tests_pass(device: torch.device) -> bool:
+    command = [sys.executable, "-m", "pytest", "-q", "-rfEs", "--tb=short", "tests/cuda"]
+    if device.type == "cpu":
+        command += ["-k", "repeats_itself"]
+    environment = os.environ | {"GET_TEST_DEVICE": device.type}
+    try:
+        result = subprocess.run(command, cwd=ROOT, env=environment, timeout=TEST_LIMIT_S)
+    except subprocess.TimeoutExpired:
+        print(f"\nThe tests were stopped after {TEST_LIMIT_S} s.")
+        return False
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument(
+        "--rehearse", action="store_true", help="check this script on the CPU, in a reduced form"
+    )
+    if parser.parse_args().rehearse:
+        bench = Bench(torch.device("cpu"), "numba", batch=2, repeats=1, meshes=2)
+    elif torch.cuda.is_available():
+        bench = Bench(torch.device("cuda"), "triton", batch=16, repeats=50, meshes=HUMAN_SEG_MESHES)
+    else:
+        print(f"No CUDA GPU is available to torch {torch.__version__}.", file=sys.stderr)
+        return 1
+    started = time.monotonic()
+    describe(bench.device)
+    passed = tests_pass(bench.device)
+    measured = all([measure(bench) for measure in (forward, layer, epoch)])
+    print(f"Tests {'passed' if passed else 'FAILED'}; {time.monotonic() - started:.0f} s in all.")
+    return 0 if passed and measured else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,76 @@
+"""What a step may cost on the device: no waiting, and memory in proportion to its size."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from get_core.geometry import Graph, prepare
+from get_core.nn import SelfAttention
+from get_core.training import Recipe, open_dataset
+from get_core.training.items import make_item
+from get_core.training.loop import _optimiser, run_epoch
+from get_core.training.recipe import Augmentation, Schedule
+from get_core.training.setup import Pool, initial_model
+from tests.cuda.cases import random_level
+
+ORDER, FIELDS = 9, 12
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True, "profile": True, "norm": "batch"}])
+def test_a_training_step_never_waits_for_the_device(device, backend, options):
+    steps, dataset = 3, open_dataset("bodies")
+    recipe = Recipe(
+        model=options | {"samples": 256},
+        train=Schedule(epochs=1, batch=2, rate=0.01),
+        augment=Augmentation(mirror=True, bend=70, rotate=True),
+    )
+    model = initial_model(dataset, recipe, None).to(device)
+    settings, examples = model.config.graph_settings, dataset.splits["train"][:2]
+    versions = [[make_item(x, prepare(x.load(), settings), device)] for x in examples] * steps
+    pool = Pool(versions, np.full(len(versions), 1 / len(versions)), [], [])
+    before = model.head.weight.detach().clone()
+    # The first step uploads constants, and the last is followed by a look at the losses.
+    modes = ["default", "error", "default"]
+
+    def set_mode(mode):
+        if device.type == "cuda":
+            torch.cuda.set_sync_debug_mode(mode)
+
+    try:
+        optimiser = _optimiser(model, 0.02)
+        loss = run_epoch(
+            model, optimiser, pool, recipe, 0, progress=lambda *_: set_mode(modes.pop(0))
+        )
+    finally:
+        set_mode("default")
+    assert not modes
+    assert math.isfinite(loss)
+    assert not torch.equal(model.head.weight, before)
+
+
+def peak_bytes(level, device):
+    """The most that one layer allocates, forward and backward, on top of its edge table."""
+    if device.type != "cuda":
+        pytest.skip("only CUDA counts its allocations")
+    layer = SelfAttention(FIELDS, FIELDS, ORDER, heads=2).to(device)
+    level = level.to(device, torch.float32)
+    features = torch.randn(len(level), ORDER, FIELDS, device=device, requires_grad=True)
+    layer(features, level).sum().backward()
+    torch.cuda.reset_peak_memory_stats(device)
+    before = torch.cuda.memory_allocated(device)
+    layer(features, level).sum().backward()
+    return torch.cuda.max_memory_allocated(device) - before
+
+
+@pytest.mark.parametrize("growing", ["points", "batch"])
+def test_ten_times_the_size_takes_about_ten_times_the_memory(device, backend, body, growing):
+    small, large = (
+        random_level((128,) * 1024 * n) if growing == "points" else Graph.batch([body] * n).fine
+        for n in (1, 10)
+    )
+    peak = peak_bytes(large, device)
+    assert peak < 12 * peak_bytes(small, device)
+    if backend == "triton":
+        assert peak < 4 * len(large.neighbour) * ORDER * FIELDS / 2, "a feature per edge is stored"
