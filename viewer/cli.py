@@ -38,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
     add("--layer", type=int, default=0, metavar="L", help="the attention layer (0)")
     add("--head", type=int, default=0, metavar="H", help="the attention head (0)")
     add("--device", default="auto", metavar="D", help="auto (the default), cpu, cuda[:N] or mps")
-    add("--size", type=_size, default=(1600, 1000), metavar="WxH", help="the window (1600x1000)")
+    add("--size", type=_size, metavar="WxH", help="in pixels (1440x860; a screenshot 1600x1000)")
     add("--screenshot", type=Path, metavar="OUT.png", help="save a picture; needs no display")
     return result
 

@@ -32,7 +32,9 @@ def launch(options: Namespace) -> None:
         # The worker starts now, and loads while the window opens.
         session.update()
         _raise_failure(session)
-        open_window(options.size, headless=target is not None)
+        open_window(
+            options.size or ((1600, 1000) if target else (1440, 860)), headless=target is not None
+        )
         app = App(session, animate=target is None)
         if target is None:
             run(app)

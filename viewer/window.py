@@ -56,7 +56,12 @@ def set_view(matrix: np.ndarray) -> None:
 
 
 def supersample(on: bool) -> None:
+    """Call it between frames only."""
     ps.set_SSAA_factor(2 if on else 1)
+    if ps.is_headless():
+        # The factor is taken up in the next frame, and EGL's buffers follow only on a resize.
+        ps.frame_tick()
+        ps.set_window_size(*ps.get_window_size())
     ps.request_redraw()
 
 

@@ -61,7 +61,10 @@ def test_errors_and_confidence(driver, reference):
     assert np.allclose(driver.picture.colours, driver.picture.scale(100 * confidence), atol=0.01)
 
 
-def test_a_click_selects_the_sample_under_it_and_a_drag_orbits(driver):
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_click_selects_the_sample_under_it_and_a_drag_orbits(driver, smooth):
+    if smooth:
+        driver.click("smooth_edges")
     sample = facing_neighbour(driver)
     driver.pick(sample)
     driver.tick()

@@ -96,7 +96,7 @@ def readout(ui: Ui, app: "App") -> None:
     name, why, colour = verdict(trial, scene.model, theme)
     ui.note("Output change" if current else "Output change in the last test", _CHANGE)
     ui.text(f"{reading.error:.1e}", colour if current else theme.muted, theme.figure, tip=_CHANGE)
-    ui.text(name if current else "Running…", colour if current else theme.muted)
+    ui.text(name, colour if current else theme.muted)
     ui.note(why)
     if scene.model.classifier:
         ui.note("The class changed" if reading.flipped else "The class stayed")

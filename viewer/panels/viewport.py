@@ -83,7 +83,7 @@ def _progress(ui: Ui, app: "App", rect: Rect) -> None:
         start = 0.8 * abs(seconds / 2 % 2 - 1)
         start, end = (0.0, request.share) if 0 < request.share < 1 else (start, start + 0.2)
         ui.box(Rect(*bar.at(start, 0), *bar.at(end, 1)), theme.accent_hovered)
-        if session.scene is None and seconds > 6:
+        if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
             ui.note(_FIRST_RUN)
         if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
             session.cancel()

@@ -103,8 +103,13 @@ def inspect(ui: Ui, focus: Focus) -> None:
     values, scale = _weights(focus, layer, disc)
     weights, uniform = layer.weights[disc.edges, focus.head], layer.uniform[disc.edges]
     title = f"Weights of {len(values)} neighbours within {disc.radius:.2f}"
+    if (shown := focus.state.attention_map) != "weights":
+        # The disc keeps to the one legend on screen.
+        points = (scene.coarse if layer.coarse else scene.fine).neighbour[disc.edges]
+        values, scale = getattr(layer, shown)[points, focus.head], _scale(focus, shown)
+        title = f"{MAPS[shown][0]} at {len(values)} neighbours"
     if disc.centre != focus.sample:
-        title = f"Pooled: its parent, vertex {scene.vertex_of(disc.centre)}"
+        title = f"{MAPS[shown][0]} round its parent, vertex {scene.vertex_of(disc.centre)}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
     plot = DiscPlot(ui, "disc", disc.radius, size=ui.height / ui.px(1) - 410)
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))

@@ -55,7 +55,10 @@ class DiscPlot:
         crowding = min(1.0, self.pixels / self.ui.px(11) / np.sqrt(len(points)))
         radii = np.broadcast_to(sizes, points.shape) * self.ui.px(crowding)
         for place in np.argsort(radii).tolist():
-            self.ui.dot(self.at(points[place]), radii[place], as_colour(colours[place]))
+            at, colour = self.at(points[place]), as_colour(colours[place])
+            if max(colour) < 0.45:  # Or it would vanish into the plot's background.
+                self.ui.ring(at, radii[place] + 0.5, self.ui.theme.far_vector)
+            self.ui.dot(at, radii[place], colour)
 
     def circle(self, point: complex, colour: Colour) -> None:
         self.ui.ring(self.at(point), self.ui.px(9), colour, 2)
