@@ -1,6 +1,6 @@
 """The Gauge Equivariant Transformer (He et al., NeurIPS 2021) on triangle meshes.
 
-The public API is the names here and in `get_core.nn`, `get_core.groups` and `get_core.kernels`.
+The public API is the names here and in the subpackages `nn`, `groups`, `kernels` and `debug`.
 They load on first use, so that importing the package does not import torch.
 """
 
@@ -16,6 +16,7 @@ _EXPORTS = {
     "analysis.recording": ["Trace", "record"],
     "analysis.symmetry": ["check"],
     "analysis.export": ["export"],
+    "debug": ["assert_equivariant", "diagnose"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOME)
@@ -24,7 +25,7 @@ __all__ = sorted(_HOME)
 def __getattr__(name: str) -> Any:
     if name in _HOME:
         return getattr(import_module(f"get_core.{_HOME[name]}"), name)
-    if name in ("nn", "groups", "kernels"):
+    if name in ("nn", "groups", "kernels", "debug"):
         return import_module(f"get_core.{name}")
     raise AttributeError(f"module 'get_core' has no attribute {name!r}")
 

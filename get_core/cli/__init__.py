@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from get_core.cli import check, evaluate, predict, train
+from get_core.cli import check, diagnose, evaluate, predict, train
 from get_core.cli.console import say
 from get_core.errors import InputError, out_of_memory_advice
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command("predict")(predict.command)
 app.command("check")(check.command)
+app.command("diagnose")(diagnose.command)
 app.command("train")(train.command)
 app.command("eval")(evaluate.command)
 

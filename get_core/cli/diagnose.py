@@ -1,0 +1,34 @@
+"""`get-core diagnose`."""
+
+import json
+
+from get_core.cli.console import (
+    DeviceOption,
+    JsonOption,
+    MeshArgument,
+    ModelOption,
+    printable,
+    progress_bar,
+)
+
+
+def command(
+    mesh: MeshArgument,
+    model: ModelOption = "human",
+    as_json: JsonOption = False,
+    device: DeviceOption = "auto",
+) -> None:
+    """Look for faults in a model, and name their layers. Exits with 0 whatever it finds."""
+    from get_core import diagnose, load_model
+
+    network = load_model(model, device=device)
+    with progress_bar() as progress:
+        diagnosis = diagnose(network, mesh, progress=progress)
+    if as_json:
+        print(json.dumps(diagnosis.as_json(), indent=1))
+        return
+    for finding in diagnosis.findings:
+        place = f"{finding.layer}: " if finding.layer else ""
+        print(printable(f"{finding.severity:9}{place}{finding.message}"))
+    count = len(diagnosis.errors)
+    print(f"\n{count or 'No'} error{'' if count == 1 else 's'}.")

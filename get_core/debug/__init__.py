@@ -1,0 +1,52 @@
+"""From "the model is wrong" to why. docs/debugging-api.md is the manual."""
+
+from get_core.debug.arithmetic import HeadArithmetic, explain_head
+from get_core.debug.assertion import assert_equivariant
+from get_core.debug.comparison import Disagreement, disagreement
+from get_core.debug.diagnosis import Diagnosis, diagnose
+from get_core.debug.equivariance import LayerError, equivariance_errors
+from get_core.debug.features import RegularField, field_counts, regular_field, value_kernel
+from get_core.debug.find import (
+    RankedMesh,
+    accuracy,
+    confused_vertices,
+    most_wrong_vertex,
+    rank_meshes,
+    true_labels,
+)
+from get_core.debug.findings import Finding
+from get_core.debug.gradients import Attribution, integrated_gradients
+from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
+from get_core.debug.rollouts import rollout
+from get_core.debug.subject import with_config
+
+__all__ = [
+    "Attribution",
+    "Diagnosis",
+    "Disagreement",
+    "Finding",
+    "HeadArithmetic",
+    "HeadHarm",
+    "Intervention",
+    "LayerError",
+    "RankedMesh",
+    "RegularField",
+    "accuracy",
+    "assert_equivariant",
+    "confused_vertices",
+    "diagnose",
+    "disagreement",
+    "equivariance_errors",
+    "explain_head",
+    "field_counts",
+    "integrated_gradients",
+    "intervene",
+    "most_wrong_vertex",
+    "rank_heads",
+    "rank_meshes",
+    "regular_field",
+    "rollout",
+    "true_labels",
+    "value_kernel",
+    "with_config",
+]

@@ -1,0 +1,115 @@
+"""A test that users apply to their own layers and models."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from get_core.analysis.prediction import evaluating
+from get_core.debug.equivariance import Symmetry, Transformation, deviation, group_order, locate
+from get_core.debug.subject import probe_graph
+from get_core.errors import InputError
+from get_core.geometry import Graph
+from get_core.groups import check_order
+from get_core.nn.device import beside
+
+_CAUSES = {
+    "cyclic_gauge": "Look for a bias or weight that differs by direction, a transport angle that "
+    "is missing or has the wrong sign, or coordinates that are read as scalars.",
+    "any_gauge": "ReLU, the maximum over directions and the paper's kernels commute only with "
+    "multiples of 2π/N; build the layers with exact=True, or test cyclic_gauge.",
+    "rotation": "Look for a use of graph.positions or graph.frames in place of "
+    "graph.local_coordinates.",
+}
+
+
+def assert_equivariant(
+    module: nn.Module,
+    *,
+    fields: int | None = None,
+    order: int | None = None,
+    symmetry: Symmetry = "cyclic_gauge",
+    graph: Graph | None = None,
+    coarse: bool = False,
+    tolerance: float = 1e-4,
+    seed: int = 0,
+) -> None:
+    """Raise an `AssertionError` that names the faulty part, unless the module has the symmetry.
+
+    A model is called as `module(graph)`. For a layer, give its number of input `fields`: it gets
+    random regular fields, on the `coarse` level if asked, and then the graph if its `forward`
+    has a parameter of that name, or the level if it needs a second argument. The N of the fields
+    is `order`; by default that of the library's layers inside, or 9.
+
+    An output of the shape (samples, N, fields) must turn with the gauge, as must local vectors
+    (samples, 3, fields). One of the shape (samples, channels) must stay as it is.
+    """
+    title = type(module).__name__
+    if order is None:
+        order = group_order(module)
+        if order == 1 and not any(hasattr(x, "order") for x in module.modules()):
+            order = 9
+    check_order(order)
+    change = Transformation(graph or probe_graph(), symmetry, order, seed)
+    graphs = beside(module, change.before), beside(module, change.after)
+
+    def calls() -> tuple[tuple, tuple]:
+        """New tensors each time, as a layer may work in place."""
+        if fields is None:
+            return (graphs[0],), (graphs[1],)
+        rows = len(graphs[0].coarse if coarse else graphs[0].fine)
+        noise = np.random.default_rng(seed).normal(size=(rows, order, fields))
+        features = torch.from_numpy(noise).to(graphs[0].positions)
+        turned = change(features, "regular")
+        return (features, *_context(module, graphs[0], coarse)), (
+            turned,
+            *_context(module, graphs[1], coarse),
+        )
+
+    with evaluating(module):
+        first, second = (_call(module, arguments) for arguments in calls())
+    kind = change.kind(first, output=True)
+    if kind is None:
+        raise InputError(
+            f"{title} must return one tensor of the shape (samples, {order}, fields), "
+            "(samples, 3, fields) or (samples, channels)"
+        )
+    if not first.isfinite().all():
+        raise AssertionError(f"{title} puts out NaN or infinity, so its symmetry cannot be tested.")
+    error = deviation("", second, change(first, kind), change.before).error
+    if error <= tolerance:
+        return
+    parts = sorted(locate(module, change, *calls()), key=lambda part: -part.error)
+    faulty = [part for part in parts if part.error > tolerance][:5] or parts[:1]
+    lines = [
+        f"{title} is not equivariant under {symmetry} (N = {order}): its output is off by "
+        f"{error:.1e} of its norm, and the tolerance is {tolerance:.1e}.",
+        "Each part's own error, on correctly transformed input:",
+        *(f"  {part.layer or title + '.forward'}: {part.error:.1e}" for part in faulty),
+        _CAUSES[symmetry],
+    ]
+    raise AssertionError("\n".join(lines))
+
+
+def _context(module: nn.Module, graph: Graph, coarse: bool) -> tuple:
+    """What a layer takes after its features."""
+    later = list(inspect.signature(module.forward).parameters.values())[1:]
+    if later and later[0].name == "graph":
+        return (graph,)
+    if later and (later[0].name == "level" or later[0].default is inspect.Parameter.empty):
+        return (graph.coarse if coarse else graph.fine,)
+    return ()
+
+
+def _call(module: nn.Module, arguments: tuple) -> Any:
+    try:
+        return module(*arguments)
+    except (AttributeError, IndexError, RuntimeError, TypeError) as error:
+        given = arguments[0]
+        what, advice = "a graph", "for a layer, give its number of input fields as fields="
+        if not isinstance(given, Graph):
+            what, advice = f"features of the shape {tuple(given.shape)}", "check fields and order"
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{type(module).__name__} fails on {what} ({cause}); {advice}") from error

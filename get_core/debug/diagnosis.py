@@ -1,0 +1,58 @@
+"""Run every check on one model and one mesh."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, get_args
+
+from torch import nn
+
+from get_core.analysis.prediction import geometry_for, predict
+from get_core.debug import health, stability
+from get_core.debug.findings import Finding, Severity
+from get_core.debug.subject import with_config
+from get_core.geometry import Geometry
+from get_core.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: tuple[Finding, ...]
+    """Errors, then warnings, then notes."""
+
+    @property
+    def errors(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "error")
+
+    def as_json(self) -> dict[str, Any]:
+        return {"findings": [asdict(finding) for finding in self.findings]}
+
+
+def diagnose(model: nn.Module, mesh: Any, *, progress: Progress = silent) -> Diagnosis:
+    """Look for faults in a model, on anything that `predict` takes. See docs/debugging-api.md."""
+    findings = _findings(model, mesh, progress)
+    return Diagnosis(tuple(sorted(findings, key=lambda x: get_args(Severity).index(x.severity))))
+
+
+def _findings(model: nn.Module, mesh: Any, progress: Progress) -> Iterator[Finding]:
+    runner = with_config(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
+    geometry = geometry_for(runner, mesh, progress)
+    yield from health.starved(geometry.graph)
+
+    progress("Diagnosing", 0.0)
+    fatal = list(health.non_finite_weights(model))
+    if not fatal:
+        trace, dead_fields = health.record_with_fields(model, geometry.graph)
+        fatal = list(health.non_finite_activations(model, trace))
+    if fatal:
+        yield from fatal
+        yield Finding("note", None, "the other checks of the model need finite numbers to run")
+        return
+    yield from health.idle_heads(model, trace)
+    yield from dead_fields
+    prediction = predict(runner, geometry)
+    yield from health.collapsed(prediction)
+
+    progress("Diagnosing", 0.2)
+    yield from stability.broken_symmetry(model, prediction)
+    progress("Diagnosing", 0.6)
+    yield from stability.remeshing(runner, prediction, progress)

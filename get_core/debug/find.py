@@ -1,0 +1,134 @@
+"""Find where a prediction is wrong, and the meshes whose labels are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from jaxtyping import Int
+from numpy.typing import ArrayLike
+from scipy.special import log_softmax
+
+from get_core.analysis.prediction import Prediction
+from get_core.debug.subject import check_index
+from get_core.errors import InputError
+from get_core.mesh.labels import UNLABELLED, Labels, to_faces
+from get_core.nn import ModelConfig
+from get_core.training.dataset import Dataset, Example
+from get_core.training.evaluation import MeshScore, model_classes
+
+Truth = Labels | ArrayLike
+"""Labels numbered as a prediction's are: one per vertex, one per face, or one for the mesh.
+
+Elements whose label the model does not know, such as −1, are left out.
+"""
+
+
+def true_labels(config: ModelConfig, dataset: Dataset, example: Example) -> Truth:
+    """An example's labels, numbered as the model numbers its classes."""
+    index = model_classes(config, dataset)[example.classes]
+    values = np.array([*config.class_labels, UNLABELLED])[index]
+    return values if example.on == "mesh" else Labels(values, example.on)
+
+
+def aligned(prediction: Prediction, labels: Truth) -> tuple[np.ndarray, np.ndarray, str]:
+    """Each element's logits, the index of its true class or −1, and what the elements are."""
+    mesh = prediction.geometry.mesh
+    sizes = {"vertices": mesh.vertex_count, "faces": mesh.face_count, "mesh": 1}
+    if isinstance(labels, Labels):
+        values = to_faces(labels, mesh) if labels.on == "edges" else labels.values
+        kinds = ["vertices" if labels.on == "vertices" else "faces"]
+    else:
+        values, kinds = np.atleast_1d(labels), list(sizes)
+    on = next((kind for kind in kinds if values.shape == (sizes[kind],)), None)
+    if on is None:
+        raise InputError(
+            f"{mesh.name}: has {mesh.vertex_count} vertices and {mesh.face_count} faces, but the "
+            f"labels have the shape {values.shape}"
+        )
+    truth = np.full(len(values), -1)
+    for index, label in enumerate(prediction.config.class_labels):
+        truth[values == label] = index
+    if (truth < 0).all():
+        raise InputError(f"{mesh.name}: none of its labels is a class that the model knows")
+    if on == "mesh":
+        return prediction.mesh_logits[None], truth, on
+    return prediction.vertex_logits if on == "vertices" else prediction.face_logits, truth, on
+
+
+def accuracy(prediction: Prediction, labels: Truth) -> float:
+    """The share of labelled elements that are right."""
+    logits, truth, _ = aligned(prediction, labels)
+    return float(np.mean((logits.argmax(1) == truth)[truth >= 0]))
+
+
+def _on_surface(prediction: Prediction, labels: Truth) -> tuple[np.ndarray, np.ndarray, str]:
+    """As `aligned`, but the label of a whole mesh is held against each vertex's vote."""
+    logits, truth, on = aligned(prediction, labels)
+    if on != "mesh":
+        return logits, truth, on
+    return prediction.vertex_logits, truth.repeat(len(prediction.vertex_logits)), "vertices"
+
+
+def most_wrong_vertex(prediction: Prediction, labels: Truth) -> int | None:
+    """The wrong vertex with the highest probability for its predicted class; None if all are right.
+
+    With labels on faces, it is the corner of the worst face that is surest of the wrong class.
+    """
+    logits, truth, on = _on_surface(prediction, labels)
+    wrong = np.flatnonzero((truth >= 0) & (logits.argmax(1) != truth))
+    if not len(wrong):
+        return None
+    worst = wrong[log_softmax(logits[wrong], axis=1).max(1).argmax()]
+    if on == "vertices":
+        return int(worst)
+    mesh = prediction.geometry.mesh
+    corners = mesh.corners[mesh.face_offsets[worst] : mesh.face_offsets[worst + 1]]
+    sureness = log_softmax(prediction.vertex_logits[corners], axis=1)[:, logits[worst].argmax()]
+    return int(corners[sureness.argmax()])
+
+
+def confused_vertices(
+    prediction: Prediction, labels: Truth, true: int, predicted: int
+) -> Int[np.ndarray, " found"]:
+    """The vertices in one cell of the confusion matrix, or the corners of the faces in it.
+
+    `true` and `predicted` are the cell's row and column: indices into the model's classes.
+    """
+    logits, truth, on = _on_surface(prediction, labels)
+    for index in (true, predicted):
+        check_index(index, logits.shape[1], "a class")
+    inside = (truth == true) & (logits.argmax(1) == predicted)
+    if on == "vertices":
+        return np.flatnonzero(inside)
+    mesh = prediction.geometry.mesh
+    return np.unique(mesh.corners[inside.repeat(np.diff(mesh.face_offsets))])
+
+
+@dataclass(frozen=True, eq=False)
+class RankedMesh:
+    score: MeshScore
+    swapped: tuple[int, int] | None
+    """Two classes, by index, whose labels look exchanged on this mesh."""
+
+
+def rank_meshes(scores: Iterable[MeshScore]) -> list[RankedMesh]:
+    """Meshes whose labels look swapped first, then the rest; within each, the least accurate first.
+
+    Two classes look swapped when each is most often predicted as the other on this mesh. If that
+    also holds over the other meshes, the fault is the model's and the mesh is not blamed.
+    """
+    scores = list(scores)
+    total = sum(score.confusion for score in scores)
+    ranked = [RankedMesh(x, _swapped(x.confusion, total - x.confusion)) for x in scores]
+    return sorted(ranked, key=lambda mesh: (mesh.swapped is None, mesh.score.accuracy))
+
+
+def _swapped(own: np.ndarray, others: np.ndarray) -> tuple[int, int] | None:
+    pairs = _exchanges(own) - _exchanges(others)
+    return max(pairs, key=lambda pair: own[pair] + own[pair[::-1]], default=None)
+
+
+def _exchanges(confusion: np.ndarray) -> set[tuple[int, int]]:
+    usual, present = confusion.argmax(1), np.flatnonzero(confusion.sum(1)).tolist()
+    return {(a, b) for a, b in combinations(present, 2) if usual[a] == b and usual[b] == a}

@@ -1,0 +1,121 @@
+"""Checks on a model's weights and on one pass through it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from get_core.analysis.prediction import Prediction
+from get_core.analysis.recording import Trace, record
+from get_core.debug.findings import Finding
+from get_core.debug.subject import attention_layers
+from get_core.geometry import Graph
+from get_core.nn import Activation
+
+DEAD_HEAD = 1e-4
+"""How much a head varies the layer's output, relative to the layer's strongest head."""
+DEAD_FIELD = 1e-6
+"""A field's range of values, relative to the widest range in its layer."""
+MANY_DEAD_FIELDS = 0.25
+UNIFORM = 1e-3
+"""Mean total variation from uniform weights."""
+COLLAPSED = 0.98
+FEWEST_NEIGHBOURS = 4
+STARVED_AREA = 0.02
+
+
+def non_finite_weights(model: nn.Module) -> Iterator[Finding]:
+    for name, tensor in (*model.named_parameters(), *model.named_buffers()):
+        if count := int((~tensor.isfinite()).sum()):
+            message = f"{name} holds NaN or infinity in {count} of its {tensor.numel()} entries"
+            yield Finding("error", name.rpartition(".")[0] or None, message)
+
+
+def non_finite_activations(model: nn.Module, trace: Trace) -> Iterator[Finding]:
+    """Only the first is reported, as the rest follow from it."""
+    layers = attention_layers(model)
+    for name, tensor in (*trace.features.items(), ("", trace.output)):
+        if not tensor.isfinite().all():
+            parent = name.rpartition(".")[0]
+            message = (
+                "its output is the first to hold NaN or infinity, though all weights are finite"
+            )
+            yield Finding("error", parent if parent in layers else name or None, message)
+            return
+
+
+def record_with_fields(model: nn.Module, graph: Graph) -> tuple[Trace, list[Finding]]:
+    """A trace and the dead fields, which it cannot show: it keeps only a module's last call."""
+    findings: dict[Finding, None] = {}
+
+    def inspect(name: str, module: nn.Module, args: tuple, output: Tensor) -> None:
+        if output.ndim != 3:
+            return
+        spread = output.amax((0, 1)) - output.amin((0, 1))
+        if dead := (spread <= DEAD_FIELD * spread.max()).nonzero()[:, 0].tolist():
+            many = len(dead) >= MANY_DEAD_FIELDS * len(spread)
+            message = (
+                f"{len(dead)} of its {len(spread)} fields are dead, with one value at every "
+                f"sample and direction: {', '.join(map(str, dead))}"
+            )
+            findings[Finding("warning" if many else "note", name, message)] = None
+
+    with ExitStack() as hooks:
+        for name, module in model.named_modules():
+            if isinstance(module, Activation | nn.ReLU):
+                hooks.enter_context(module.register_forward_hook(partial(inspect, name)))
+        return record(model, graph), list(findings)
+
+
+@torch.no_grad()
+def idle_heads(model: nn.Module, trace: Trace) -> Iterator[Finding]:
+    layers = attention_layers(model)
+    for name, call in {call.name: call for call in trace.layers}.items():
+        layer, outputs = layers[name], trace.features[f"{name}.head_outputs"]
+        # Through the mixing weights, since a head that nothing reads is as dead as a silent one.
+        mix = layer.mix.matrix().unflatten(1, (layer.heads, -1))
+        effect = torch.einsum("shif,ihfjo->hsjo", outputs, mix).flatten(1).norm(dim=1)
+        distance = call.distance_from_uniform().mean(0)
+        for head in range(layer.heads):
+            if effect[head] <= DEAD_HEAD * effect.max():
+                yield Finding(
+                    "warning", name, f"head {head} is dead: it adds nothing to the output"
+                )
+            elif layer.key is not None and distance[head] < UNIFORM:
+                message = (
+                    f"head {head} is uniform (total variation {distance[head]:.1e} from equal "
+                    "scores), so it acts as a convolution"
+                )
+                yield Finding("note", name, message)
+
+
+def collapsed(prediction: Prediction) -> Iterator[Finding]:
+    config, logits = prediction.config, prediction.sample_logits
+    if len(config.class_names) < 2:
+        return
+    if config.task == "classification":
+        # One class everywhere is a classifier's job, so only a lack of any preference counts.
+        if np.ptp(prediction.mesh_logits) < 1e-4:
+            yield Finding("warning", None, "the prediction has collapsed: all logits are equal")
+        return
+    shares = np.bincount(logits.argmax(1), prediction.geometry.graph.fine.area.numpy())
+    if (share := shares.max() / shares.sum()) >= COLLAPSED:
+        name = config.class_names[shares.argmax()]
+        message = f"the prediction has collapsed: {share:.0%} of the surface is labelled {name!r}"
+        yield Finding("warning", None, message)
+
+
+def starved(graph: Graph) -> Iterator[Finding]:
+    level = graph.fine
+    few = level.offsets.diff() - 1 < FEWEST_NEIGHBOURS
+    if few.any():
+        share = float(level.area[few].sum() / level.area.sum())
+        message = (
+            f"{int(few.sum())} of {len(level)} neighbourhoods ({share:.1%} of the area) are "
+            f"starved, with fewer than {FEWEST_NEIGHBOURS} other samples within the radius "
+            f"{level.radius:g}; subdivide the mesh, or remove its small pieces"
+        )
+        yield Finding("warning" if share >= STARVED_AREA else "note", None, message)

@@ -1,0 +1,133 @@
+"""Change a model for a while, and measure what that costs."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+from torch import Tensor, nn
+
+from get_core.analysis.prediction import Prediction, predict
+from get_core.debug.find import Truth, aligned
+from get_core.debug.subject import attention_layers, check_index, named, with_config
+from get_core.errors import InputError
+from get_core.geometry import Geometry
+from get_core.kernels import TRANSPORT_RULES
+from get_core.nn import Pool, SelfAttention, Unpool
+from get_core.progress import Progress, silent
+
+Head = tuple[str, int]
+"""An attention layer's path, and the number of one of its heads."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intervention:
+    """Plain data: it can be compared, hashed, pickled, and rebuilt from its JSON."""
+
+    muted_heads: tuple[Head, ...] = ()
+    """These put out zeros."""
+    uniform_heads: tuple[Head, ...] = ()
+    """These give every neighbour the same score."""
+    muted_blocks: tuple[str, ...] = ()
+    """These pass their input on unchanged."""
+    transport: str | None = None
+    """The rule that all attention and pooling uses in place of its own."""
+
+    def __post_init__(self) -> None:
+        for name in ("muted_heads", "uniform_heads"):
+            try:
+                pairs = tuple((layer, head) for layer, head in getattr(self, name))
+            except (TypeError, ValueError) as error:
+                raise InputError(f"{name} must be a list of (layer, head) pairs") from error
+            object.__setattr__(self, name, pairs)
+        if isinstance(self.muted_blocks, str):
+            raise InputError("muted_blocks must be a list of paths, not one path")
+        object.__setattr__(self, "muted_blocks", tuple(self.muted_blocks))
+        if self.transport is not None and self.transport not in TRANSPORT_RULES:
+            raise InputError(f"transport must be one of {', '.join(TRANSPORT_RULES)}")
+
+
+@contextmanager
+def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
+    """Whatever runs the model inside this context runs the changed one. No weight is touched."""
+    layers, modules = attention_layers(model), dict(model.named_modules())
+
+    def layer_of(name: str, head: int) -> SelfAttention:
+        layer = named(layers, name, "attention layer")
+        check_index(head, layer.heads, f"the head of {name}")
+        return layer
+
+    # The hooks go first, so that those which record see the changed values.
+    with ExitStack() as undo:
+        for name, head in intervention.muted_heads:
+            hook = partial(_zeroed, np.s_[:, head])
+            outputs = layer_of(name, head).head_outputs
+            undo.enter_context(outputs.register_forward_hook(hook, prepend=True))
+        for name, head in intervention.uniform_heads:
+            layer = layer_of(name, head)
+            hook = partial(_zeroed, np.s_[..., [head - 2 * layer.heads, head - layer.heads]])
+            undo.enter_context(layer.packed.register_forward_hook(hook, prepend=True))
+        for name in intervention.muted_blocks:
+            block, hook = named(modules, name, "block"), partial(_passed_on, name)
+            undo.enter_context(block.register_forward_hook(hook, prepend=True, with_kwargs=True))
+        for module in modules.values():
+            if intervention.transport and isinstance(module, SelfAttention | Pool | Unpool):
+                undo.callback(setattr, module, "transport", module.transport)
+                module.transport = intervention.transport
+        yield
+
+
+def _zeroed(where: Any, module: nn.Module, args: tuple, output: Tensor) -> Tensor:
+    output = output.clone()
+    output[where] = 0
+    return output
+
+
+def _passed_on(name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any) -> Tensor:
+    given = next((x for x in (*args, *kwargs.values()) if isinstance(x, Tensor)), None)
+    if given is None or given.shape != getattr(output, "shape", None):
+        raise InputError(f"{name} cannot be muted, as its input and output differ in shape")
+    return given
+
+
+@dataclass(frozen=True)
+class HeadHarm:
+    """What muting one head does."""
+
+    layer: str
+    head: int
+    accuracy_drop: float
+    loss_rise: float
+    """Of the mean cross-entropy, in nats."""
+
+
+def rank_heads(
+    model: nn.Module, mesh: Any, labels: Truth | None = None, *, progress: Progress = silent
+) -> list[HeadHarm]:
+    """Mute each head in turn. The most harmful come first: by accuracy, and then by loss.
+
+    Without labels, the model's own prediction stands in for them.
+    """
+    runner = with_config(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
+    base = predict(runner, mesh, progress=progress)
+    if labels is None:
+        labels = base.vertex_labels if base.config.task == "segmentation" else base.mesh_label
+    heads = [(name, i) for name, x in attention_layers(model).items() for i in range(x.heads)]
+    before, harms = _quality(base, labels), []
+    for done, (layer, head) in enumerate(heads):
+        progress("Muting heads", done / len(heads))
+        with intervene(model, Intervention(muted_heads=((layer, head),))):
+            after = _quality(predict(runner, base.geometry), labels)
+        harms.append(HeadHarm(layer, head, before[0] - after[0], after[1] - before[1]))
+    return sorted(harms, key=lambda harm: (-harm.accuracy_drop, -harm.loss_rise))
+
+
+def _quality(prediction: Prediction, labels: Truth) -> tuple[float, float]:
+    """Accuracy and loss."""
+    logits, truth, _ = aligned(prediction, labels)
+    logits, truth = logits[truth >= 0], truth[truth >= 0]
+    loss = -log_softmax(logits, axis=1)[np.arange(len(truth)), truth].mean()
+    return float(np.mean(logits.argmax(1) == truth)), float(loss)

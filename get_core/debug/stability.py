@@ -1,0 +1,120 @@
+"""Checks that describe one surface another way: other frames, another pose, other triangles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from torch import nn
+
+from get_core.analysis.prediction import Prediction, evaluating, predict
+from get_core.analysis.symmetry import Change, compare
+from get_core.debug.equivariance import Symmetry, Transformation, group_order, locate
+from get_core.debug.findings import Finding, Severity
+from get_core.debug.subject import array, config_of, votes
+from get_core.errors import InputError
+from get_core.geometry import Geometry, Graph, prepare
+from get_core.mesh.coarsen import coarsen
+from get_core.nn import Model
+from get_core.nn.device import beside
+from get_core.progress import Progress, silent
+from get_core.training.remesh import subdivide
+
+BROKEN = 1e-3
+"""A layer's own relative error. Rounding in float32 gives about 1e-6."""
+REMESHED_LABELS = 0.15
+
+
+def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
+    config, order = config_of(model), group_order(model)
+    graph = base.geometry.graph
+
+    def trial(symmetry: Symmetry) -> tuple[Transformation, Graph, Change]:
+        change = Transformation(graph, symmetry, order, seed=0)
+        after = beside(model, change.after)
+        with evaluating(model):
+            return change, after, compare(base.sample_logits, array(votes(model, after)))
+
+    def placed(symmetry: Symmetry, what: str, severity: Severity) -> Iterator[Finding]:
+        change, after, moved = trial(symmetry)
+        errors = locate(model, change, (beside(model, graph),), (after,))
+        faulty = [x for x in errors if x.error > BROKEN]
+        meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
+        if meant:
+            message = f"this control breaks under {what} by design: {_effect(moved)}"
+            yield Finding("warning", meant[0] if len(meant) == 1 else None, message)
+        for fault in (x for x in faulty if x.layer not in meant):
+            message = (
+                f"{'it' if fault.layer else 'the forward() of the model'} breaks equivariance "
+                f"under {what}: its own error is {fault.error:.1e}; {_effect(moved)}"
+            )
+            # A fault that never reaches the output may be a tensor whose layout was misread.
+            harmless = moved.error < BROKEN / 100
+            yield Finding("warning" if harmless else severity, fault.layer or None, message)
+
+    cyclic = f"gauge turns by multiples of 360°/{order}" if order > 1 else "gauge turns"
+    findings = list(placed("cyclic_gauge", cyclic, "error"))
+    yield from findings
+    yield from placed("rotation", "rotations of the mesh", "error" if config else "warning")
+    if findings or order == 1:
+        return
+    if config and config.exact and config.transport == "extension":
+        yield from placed("any_gauge", "gauge turns by any angle", "error")
+    elif (moved := trial("any_gauge")[2]).error > BROKEN:
+        message = f"exact only for {cyclic}, as the paper's model is; for others {_effect(moved)}"
+        yield Finding("note", None, message)
+
+
+def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
+    """Whether the model's config asks for this layer to lack the symmetry."""
+    config = config_of(model)
+    if config is None:
+        return False
+    if symmetry == "rotation":
+        return layer == "stem" and config.inputs == "xyz"
+    if config.layer == "graph_attention":
+        return layer == "stem"
+    return config.transport == "none" and hasattr(model.get_submodule(layer), "transport")
+
+
+def _effect(moved: Change) -> str:
+    return f"the logits move by {moved.error:.1%} and {moved.labels_changed:.1%} of labels change"
+
+
+def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Finding]:
+    try:
+        how, other, logits = _remeshed(model, base.geometry, progress)
+    except InputError as error:
+        yield Finding("note", None, f"sensitivity to remeshing was not measured ({error})")
+        return
+    if base.config.task == "classification":
+        before, after = (base.config.class_names[x.mesh_logits.argmax()] for x in (base, other))
+        sensitive = before != after
+        effect = f"the class {before!r} " + (f"becomes {after!r}" if sensitive else "stays")
+    else:
+        changed = logits.argmax(1) != base.sample_logits.argmax(1)
+        share = np.average(changed, weights=base.geometry.graph.fine.area.numpy())
+        sensitive, effect = share > REMESHED_LABELS, f"{share:.1%} of the area changes its label"
+    verdict = "sensitive to" if sensitive else "stable under"
+    message = f"{verdict} remeshing: when the mesh is {how}, {effect}"
+    yield Finding("warning" if sensitive else "note", None, message)
+
+
+def _remeshed(
+    model: Model, base: Geometry, progress: Progress
+) -> tuple[str, Prediction, np.ndarray]:
+    """What was done, the prediction on the new mesh, and its logits at the old samples."""
+    vertices, faces, samples = base.surface.vertices, base.surface.faces, base.sampled.samples
+
+    def on(*mesh: np.ndarray) -> Prediction:
+        geometry = prepare(mesh, base.settings, flip=base.flip, progress=progress)
+        return predict(model, geometry)
+
+    if len(vertices) < 2 * base.settings.samples:
+        finer = on(*subdivide(vertices, faces))
+        return "subdivided", finer, finer.vertex_logits[samples]
+    sides = np.sort(np.c_[faces.ravel(), np.roll(faces, 1, axis=1).ravel()], axis=1)
+    edges, uses = np.unique(sides, axis=0, return_counts=True)
+    target = min(len(vertices) // 2, 2 * base.settings.samples)
+    coarse = coarsen(vertices, faces, edges[uses == 1], target, silent)
+    coarser = on(vertices[coarse.kept], coarse.faces)
+    how = f"coarsened to {len(coarse.kept):,} vertices"
+    return how, coarser, (coarse.to_fine @ coarser.vertex_logits)[samples]
