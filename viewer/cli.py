@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from get_core.errors import InputError
+from viewer.debug import options as debug_options
+from viewer.lessons import options as lesson_options
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,6 +42,8 @@ def parser() -> argparse.ArgumentParser:
     add("--device", default="auto", metavar="D", help="auto (the default), cpu, cuda[:N] or mps")
     add("--size", type=_size, metavar="WxH", help="in pixels (1440x860; a screenshot 1600x1000)")
     add("--screenshot", type=Path, metavar="OUT.png", help="save a picture; needs no display")
+    debug_options.add_arguments(result)
+    lesson_options.add_arguments(result)
     return result
 
 

@@ -9,6 +9,8 @@ import polyscope as ps
 
 from get_core.errors import InputError
 from viewer.app import App
+from viewer.debug import options as debug_options
+from viewer.lessons import options as lesson_options
 from viewer.session import Session, check_selection
 from viewer.state import State
 from viewer.views import VIEWS
@@ -27,6 +29,8 @@ def launch(options: Namespace) -> None:
         raise InputError(f"{target}: the screenshot's name must end in .png")
     names = ("mesh", "model", "labels", "view", "vertex", "layer", "head")
     state = State(**{name: getattr(options, name) for name in names})
+    debug_options.apply(options, state)
+    lesson_options.apply(options, state)
     with closing(Worker(background=target is None)) as worker:
         session = Session(state, worker, options.device)
         # The worker starts now, and loads while the window opens.

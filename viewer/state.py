@@ -10,6 +10,9 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from viewer.debug.state import DebugState
+from viewer.lessons.state import LessonState
+
 Vector = tuple[float, float, float]
 Gauge = Literal["none", "cyclic", "any"]
 Shuffle = Literal["cyclic", "any", "rotation"]
@@ -108,3 +111,6 @@ class State:
     smooth_edges: bool = False
     show_flips: bool = True
     show_repairs: bool = False
+
+    debug: DebugState = field(default_factory=DebugState)
+    lesson: LessonState = field(default_factory=LessonState)

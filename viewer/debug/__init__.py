@@ -1,0 +1,1 @@
+"""The workspace for debugging a trained model."""

@@ -1,0 +1,8 @@
+"""This workspace's part of the state. Plain data."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class LessonState:
+    pass

@@ -1,0 +1,5 @@
+"""The course."""
+
+from viewer.workspaces import explore
+
+WORKSPACE = explore.WORKSPACE
