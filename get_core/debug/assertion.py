@@ -47,6 +47,8 @@ def assert_equivariant(
     (samples, 3, fields). One of the shape (samples, channels) must stay as it is.
     """
     title = type(module).__name__
+    if fields is not None and fields < 1:
+        raise InputError(f"fields must be at least 1, not {fields}")
     if order is None:
         order = group_order(module)
         if order == 1 and not any(hasattr(x, "order") for x in module.modules()):
@@ -62,11 +64,8 @@ def assert_equivariant(
         rows = len(graphs[0].coarse if coarse else graphs[0].fine)
         noise = np.random.default_rng(seed).normal(size=(rows, order, fields))
         features = torch.from_numpy(noise).to(graphs[0].positions)
-        turned = change(features, "regular")
-        return (features, *_context(module, graphs[0], coarse)), (
-            turned,
-            *_context(module, graphs[1], coarse),
-        )
+        before, after = (_context(module, x, coarse) for x in graphs)
+        return (features, *before), (change(features, "regular"), *after)
 
     with evaluating(module):
         first, second = (_call(module, arguments) for arguments in calls())

@@ -40,7 +40,7 @@ def integrated_gradients(
     sample: int | None = None,
     target: int | None = None,
     *,
-    steps: int = 16,
+    steps: int = 8,
     progress: Progress = silent,
 ) -> Attribution:
     """Explain the output at `sample`, or its mean over the surface, for the class index `target`.
