@@ -22,12 +22,14 @@ from viewer.results import Scene
 from viewer.session import Session
 from viewer.stage import EXPOSURE, Stage, linear
 from viewer.state import Camera, State
-from viewer.theme import Theme
+from viewer.theme import THEMES, Theme
 from viewer.views import VIEWS, View
 from viewer.widgets import Ui
 from viewer.window import set_view, supersample
 from viewer.workspaces import WORKSPACES
 
+PRESENTING = 1.4
+"""How much larger presenter mode makes the interface."""
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
@@ -39,7 +41,7 @@ class App:
     """Needs an open window. Each `tick` is one frame."""
 
     def __init__(self, session: Session, *, animate: bool = True) -> None:
-        self.session, self.theme = session, Theme()
+        self.session = session
         self.stage, self.motion = Stage(), Motion() if animate else Motion(0)
         self.focus: Focus | None = None
         self.ui: Ui | None = None
@@ -62,6 +64,11 @@ class App:
     @property
     def state(self) -> State:
         return self.session.state
+
+    @property
+    def theme(self) -> Theme:
+        """The colours. `ui.theme` has the scale too."""
+        return THEMES["light" if self.state.present else self.state.theme]
 
     @property
     def view(self) -> View:
@@ -145,7 +152,9 @@ class App:
         width, height = ps.get_window_size()
         if min(width, height) < 1:
             return
-        window, theme = Rect(0, 0, width, height), self.theme.fitted(width, height)
+        window, least = Rect(0, 0, width, height), WORKSPACES[self.state.workspace].least
+        factor = self.state.scale * (PRESENTING if self.state.present else 1)
+        theme = self.theme.fitted((width, height), least, factor)
         ui = self.ui = Ui(theme)
         pressed = handle_keys(self)
         noticed = dict(self.drafts), window, session.revision, session.message

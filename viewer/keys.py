@@ -83,6 +83,7 @@ KEYS = [
     Key("Home", "Home", "Show the whole mesh", lambda app: app.fly_home()),
     Key("U", "U", "Change which axis is up: y, z or x", _next_up),
     Key("W", "W", "Wireframe", partial(_toggle, "show_wireframe")),
+    Key("P", "P", "Presenter mode", partial(_toggle, "present")),
     Key("O", "O  M  L", "Open a mesh, a model or labels", partial(_set, "dialog", "mesh")),
     Key("M", "", "", partial(_set, "dialog", "model")),
     Key("L", "", "", partial(_set, "dialog", "labels")),

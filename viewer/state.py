@@ -81,6 +81,12 @@ class State:
     dialog: str | None = None
     camera: Camera = field(default_factory=Camera)
 
+    theme: Literal["dark", "light"] = "dark"
+    scale: float = 1.0
+    """Of the interface, over the size that suits the window."""
+    present: bool = False
+    """Presenter mode: the largest type that fits, and the light theme whatever `theme` says."""
+
     vertex: int | None = None
     """None leaves the choice to the viewer. The nearest sample is what is shown."""
     neighbour: int | None = None

@@ -5,6 +5,12 @@
 from dataclasses import dataclass, replace
 
 Colour = tuple[float, float, float]
+Size = tuple[float, float]
+
+ROOMY: Size = (1600, 900)
+"""In a theme's units: the least room that a window from 1280 × 720 up has by default."""
+TIGHT: Size = (1280, 720)
+"""The same in presenter mode."""
 
 
 def rgb(code: str) -> Colour:
@@ -68,9 +74,11 @@ class Theme:
     def px(self, size: float) -> float:
         return size * self.scale
 
-    def fitted(self, width: int, height: int) -> "Theme":
-        """Scaled with the window, but never so small that it is hard to read."""
-        return replace(self, scale=self.scale * max(min(width / 1600, height / 1000), 0.8))
+    def fitted(self, window: Size, least: Size, factor: float) -> "Theme":
+        """`factor` times the scale that suits the window, as far as that leaves `least` room."""
+        width, height = window
+        suited = max(min(width / 1600, height / 1000), 0.8)
+        return replace(self, scale=min(factor * suited, width / least[0], height / least[1]))
 
     def role(self, role: str) -> Colour:
         """The colour of a `Reading`."""
@@ -80,3 +88,33 @@ class Theme:
             "gauge": self.gauge_control,
             "rotation": self.rotation_control,
         }[role]
+
+
+LIGHT = Theme(
+    backdrop=rgb("ffffff"),
+    panel=rgb("f1f3f7"),
+    well=rgb("ffffff"),
+    control=rgb("dde2ec"),
+    hovered=rgb("c9d1e1"),
+    chosen=rgb("b3ccfb"),
+    accent=rgb("2560d6"),
+    accent_hovered=rgb("1c4fb8"),
+    rule=rgb("ccd2de"),
+    text=rgb("141822"),
+    muted=rgb("505a6e"),
+    good=rgb("087a48"),
+    caution=rgb("a35a00"),
+    bad=rgb("cf2238"),
+    surface=rgb("d5dae6"),
+    first_axis=rgb("e62e43"),
+    second_axis=rgb("0f6fe0"),
+    vector=rgb("d97e00"),
+    path=rgb("00a374"),
+    disc=rgb("8fa9e0"),
+    neighbour=rgb("4f69ad"),
+    loaded_model=rgb("0f6fe0"),
+    exact_model=rgb("0a9659"),
+    gauge_control=rgb("cf2238"),
+    rotation_control=rgb("c97200"),
+)
+THEMES = {"dark": Theme(), "light": LIGHT}

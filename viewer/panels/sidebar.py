@@ -15,6 +15,10 @@ _FILES = {
     "labels": ("Open labels…", "True parts, to see where the model is wrong (L)."),
     "export": ("Export…", "Labels, a coloured mesh, or features and attention (E)."),
 }
+_WORKSPACES = {
+    "lesson": ("Course", "Learn gauge equivariance in half an hour, on the real model."),
+    "debug": ("Debug", "Find out why a model is wrong, layer by layer."),
+}
 _OVERLAYS = {
     "show_frames": ("Frames", "The frames of some samples. They also show during a gauge test."),
     "show_samples": ("Samples", "The points that the network runs on."),
@@ -47,9 +51,22 @@ def _describe(ui: Ui, scene: Scene) -> None:
     ui.note(ui.shorten(line, 1.8 * ui.width, small), f"{line}\n{model.notes}".strip())
 
 
+def ways_on(ui: Ui, app: "App", width: float) -> None:
+    """A row of buttons for the other workspaces and for presenter mode."""
+    state = app.state
+    for name, (label, tip) in _WORKSPACES.items():
+        if ui.button(f"workspace:{name}", label, tip, width, quiet=True):
+            state.workspace, state.dialog = name, None
+        ui.same_line()
+    tip = "Large type on a light ground; the arrow keys step through the views (P)."
+    if ui.button("present", "Present", tip, width, chosen=state.present, quiet=True):
+        state.present = not state.present
+
+
 def sidebar(ui: Ui, app: "App") -> None:
     state = app.state
     header(ui, app)
+    ways_on(ui, app, ui.columns(3))
     if app.focus is None:
         return
     ui.heading("View")

@@ -39,11 +39,16 @@ class Ui(Painter):
         *,
         primary: bool = False,
         chosen: bool = False,
+        quiet: bool = False,
     ) -> bool:
+        """A `quiet` one is only an outline until the pointer is on it."""
         theme = self.theme
         rect, clicked = self.area(name, width, self.px(theme.row + 6 * primary), tip)
         if primary:
             self.box(rect, theme.accent_hovered if imgui.IsItemHovered() else theme.accent)
+        elif quiet and not (chosen or imgui.IsItemHovered()):
+            self.box(rect, theme.hovered)
+            self.box(rect.inset(*[max(self.px(1), 1)] * 4), theme.panel)
         else:
             rest = theme.hovered if imgui.IsItemHovered() else theme.control
             self.box(rect, theme.chosen if chosen else rest)
