@@ -34,6 +34,7 @@ class Attribution:
         return float(abs(self.values.sum() - self.change) / max(abs(self.change), 1e-12))
 
 
+@torch.inference_mode(False)
 def integrated_gradients(
     model: nn.Module,
     graph: Graph,

@@ -91,6 +91,7 @@ class _Wiring:
         return group, samples, array(level.area) if module.area_weights else np.ones(len(level))
 
 
+@torch.inference_mode(False)
 def rollout(
     model: nn.Module, graph: Graph, sample: int | None = None
 ) -> Float[np.ndarray, " samples"]:

@@ -76,7 +76,8 @@ def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
 
 
 def _effect(moved: Change) -> str:
-    return f"the logits move by {moved.error:.1%} and {moved.labels_changed:.1%} of labels change"
+    labels = f"{moved.labels_changed:.1%} of labels change"
+    return f"the logits move by {moved.error:.1e} of their norm and {labels}"
 
 
 def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Finding]:

@@ -21,7 +21,8 @@ def test_rollout_is_the_product_of_attention_skips_and_pooling(graph):
     pool = unpool.T * graph.fine.area.numpy()
     pool /= pool.sum(1, keepdims=True)
     product = (same + unpool @ far @ pool) @ (same + near) / 4
-    assert_allclose(debug.rollout(own, graph, 11), product[11], atol=1e-12)
+    with torch.inference_mode():
+        assert_allclose(debug.rollout(own, graph, 11), product[11], atol=1e-12)
     assert_allclose(debug.rollout(Own(True), graph), graph.fine.area.numpy() @ product, atol=1e-12)
 
 
@@ -35,10 +36,13 @@ def test_rollout_follows_interventions(graph):
             assert_allclose(debug.rollout(model, graph, 4), alone)
 
 
-@pytest.mark.parametrize(("options", "sample"), [({}, 9), ({"profile": True}, None)])
+@pytest.mark.parametrize(
+    ("options", "sample"), [({}, 9), ({"profile": True, "norm": "batch"}, None)]
+)
 def test_integrated_gradients_add_up(options, sample, graph):
     model, seen = untrained(order=5, task="classification", exact=True, **options), []
-    rough = debug.integrated_gradients(model, graph, sample, steps=1)
+    with torch.inference_mode():
+        rough = debug.integrated_gradients(model, graph, sample, steps=1)
     fine = debug.integrated_gradients(
         model, graph, sample, steps=16, progress=lambda _, done: seen.append(done)
     )
