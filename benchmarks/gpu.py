@@ -35,7 +35,7 @@ from get_core.kernels import Backend, use_backend  # noqa: E402
 from get_core.nn import SelfAttention, load_model  # noqa: E402
 from get_core.progress import silent  # noqa: E402
 from get_core.training import open_dataset, read_recipe  # noqa: E402
-from get_core.training.loop import _optimiser, run_epoch  # noqa: E402
+from get_core.training.loop import make_optimiser, run_epoch  # noqa: E402
 from get_core.training.setup import Pool, build_pool, initial_model  # noqa: E402
 
 FORWARD_MS, LAYER_SPEED_UP, EPOCH_S = 3, 5, 3
@@ -137,7 +137,7 @@ def epoch(bench: Bench) -> bool:
 
     def make() -> Callable[[], object]:
         model = initial_model(dataset, recipe, None).to(bench.device)
-        optimiser, epochs = _optimiser(model, schedule.weight_decay), count()
+        optimiser, epochs = make_optimiser(model, schedule.weight_decay), count()
         return lambda: run_epoch(model, optimiser, pool, recipe, next(epochs))
 
     seconds = bench.on_both(make, min(bench.repeats, 3))

@@ -7,17 +7,19 @@ from torch import Tensor, nn
 
 from get_core.analysis.prediction import sample_logits
 from get_core.geometry import Graph
+from get_core.nn.derived import frozen_weights
 from get_core.nn.device import beside
 
 
 class Replay:
     """The graph stays on the model's device. On CUDA the pass is captured once and replayed.
 
-    A capture holds the model as it was: make a new `Replay` after adding or removing hooks.
+    It holds the model as it first ran: make a new `Replay` after changing weights or hooks.
     """
 
     def __init__(self, model: nn.Module, graph: Graph) -> None:
         self._model, self._graph = model, beside(model, graph)
+        self._matrices: dict = {}
         like = self._graph.positions
         self._angles = like.new_zeros(len(like))
         self._rotation = torch.eye(3).to(like)
@@ -37,7 +39,9 @@ class Replay:
         return self._output.cpu().numpy()
 
     def _run(self) -> Tensor:
-        return sample_logits(self._model, self._graph.rotate(self._rotation).regauge(self._angles))
+        graph = self._graph.rotate(self._rotation).regauge(self._angles)
+        with frozen_weights(self._matrices):
+            return sample_logits(self._model, graph)
 
     def _capture(self) -> None:
         with torch.cuda.device(self._angles.device):

@@ -13,6 +13,7 @@ from get_core.geometry.graph import Level
 from get_core.groups import fourier_matrix, taylor_basis
 from get_core.kernels import Score, attend, edge_table
 from get_core.kernels.constants import constant
+from get_core.nn.derived import derived
 from get_core.nn.linear import EquivariantLinear, affine
 
 
@@ -84,19 +85,25 @@ class SelfAttention(nn.Module):
         basis = constant(self.value, _value_basis, self.order, self.degree, self.exact)
         return torch.tensordot(self.value, basis, 1)
 
-    def _pack(self, features: Tensor) -> Tensor:
-        """Values, queries and keys in the Fourier basis, from one matrix product."""
-        _, order, fields = features.shape
-        same = constant(features, np.eye, order * fields).view(order, fields, order, fields)
-        offset = features.new_zeros(order, fields + self.heads)
+    @derived
+    def _head_matrices(self) -> Float[Tensor, "heads outputs moments"]:
+        values = self._spectral_values().unflatten(0, (self.heads, -1)).permute(0, 4, 1, 3, 5, 2)
+        return values.flatten(3).flatten(1, 2)
+
+    @derived
+    def _packing(self) -> tuple[Tensor, Tensor]:
+        """One affine map that gives values, queries and keys in the Fourier basis."""
+        order, fields = self.order, self.value.shape[1]
+        same = constant(self.value, np.eye, order * fields).view(order, fields, order, fields)
+        offset = self.value.new_zeros(order, fields + self.heads)
         if self.query is None or self.key is None:
             matrix = nn.functional.pad(same, (0, 2 * self.heads))
             offset = nn.functional.pad(offset, (0, self.heads))
         else:
             matrix = torch.cat([same, self.query.matrix(), self.key.matrix()], dim=-1)
             offset = torch.cat([offset, self.key.offset()], dim=-1)
-        fourier = constant(features, fourier_matrix, order)
-        return affine(features, fourier @ matrix, fourier @ offset)
+        fourier = constant(self.value, fourier_matrix, order)
+        return fourier @ matrix, fourier @ offset
 
     def forward(
         self, features: Float[Tensor, "samples order in_fields"], level: Level
@@ -108,9 +115,9 @@ class SelfAttention(nn.Module):
             rule=self.transport,
             area_weights=self.area_weights,
         )
-        moments, weights = attend(self.packed(self._pack(features)), edges, self.heads, self.score)
+        packed = self.packed(affine(features, *self._packing()))
+        moments, weights = attend(packed, edges, self.heads, self.score)
         self.weights(weights)
-        values = self._spectral_values().unflatten(0, (self.heads, -1)).permute(0, 4, 1, 3, 5, 2)
-        outputs = _TransposedProduct.apply(values.flatten(3).flatten(1, 2), moments.flatten(2))
+        outputs = _TransposedProduct.apply(self._head_matrices(), moments.flatten(2))
         outputs = self.head_outputs(outputs.unflatten(1, (self.order, -1)).permute(3, 0, 1, 2))
         return self.mix(outputs.transpose(1, 2).flatten(2))

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from get_core.groups import FieldType, taylor_basis
 from get_core.kernels.constants import constant
+from get_core.nn.derived import derived
 
 
 def _basis(source: FieldType, target: FieldType, order: int) -> np.ndarray:
@@ -41,10 +42,12 @@ class EquivariantLinear(nn.Module):
         self.weight = nn.Parameter(spread * torch.randn(out_fields, in_fields, rank))
         self.bias = nn.Parameter(torch.zeros(out_fields)) if bias else None
 
+    @derived
     def matrix(self) -> Float[Tensor, "source in_fields target out_fields"]:
         basis = constant(self.weight, _basis, self.source, self.target, self.order)
-        return torch.tensordot(self.weight, basis, 1).permute(3, 1, 2, 0)
+        return torch.tensordot(self.weight, basis, 1).permute(3, 1, 2, 0).contiguous()
 
+    @derived
     def offset(self) -> Float[Tensor, "target out_fields"]:
         bias = self.weight.new_zeros(len(self.weight)) if self.bias is None else self.bias
         return constant(self.weight, _invariant, self.target, self.order) * bias

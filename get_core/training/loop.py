@@ -57,7 +57,7 @@ def train(
         }
         run.check(description)
         model.to(device)
-        optimiser = _optimiser(model, schedule.weight_decay)
+        optimiser = make_optimiser(model, schedule.weight_decay)
         log = run.restore(model, optimiser)
         if len(log) == schedule.epochs:
             say(f"{run.folder} has already finished its {schedule.epochs} epochs")
@@ -146,7 +146,7 @@ def run_epoch(
     return float(losses.mean())
 
 
-def _optimiser(model: Model, weight_decay: float) -> torch.optim.Optimizer:
+def make_optimiser(model: Model, weight_decay: float) -> torch.optim.Optimizer:
     groups = [
         {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": weight_decay},
         {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},

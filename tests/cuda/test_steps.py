@@ -10,7 +10,7 @@ from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
 from get_core.training import Recipe, open_dataset
 from get_core.training.items import make_item
-from get_core.training.loop import _optimiser, run_epoch
+from get_core.training.loop import make_optimiser, run_epoch
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.setup import Pool, initial_model
 from tests.cuda.cases import random_level
@@ -39,7 +39,7 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options):
             torch.cuda.set_sync_debug_mode(mode)
 
     try:
-        optimiser = _optimiser(model, 0.02)
+        optimiser = make_optimiser(model, 0.02)
         loss = run_epoch(
             model, optimiser, pool, recipe, 0, progress=lambda *_: set_mode(modes.pop(0))
         )

@@ -1,0 +1,16 @@
+"""Every CPU figure from one run, on a quiet machine: `python -m benchmarks.cpu`."""
+
+import platform
+
+import torch
+
+from benchmarks import geometry, network
+
+if __name__ == "__main__":
+    threads, vectors = torch.get_num_threads(), torch.backends.cpu.get_cpu_capability()
+    print(f"{platform.machine()} {vectors}, {threads} threads, torch {torch.__version__}")
+    network.speed()
+    network.memory()
+    geometry.against_potpourri3d()
+    geometry.whole_prediction()
+    geometry.scans()

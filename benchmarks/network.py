@@ -1,0 +1,74 @@
+"""Speed and memory of the network on the CPU."""
+
+import numpy as np
+import torch
+
+from benchmarks.measure import body, in_new_process, report, seconds
+from get_core import Level, load_model, prepare
+from get_core.analysis.replay import Replay
+from get_core.kernels import use_backend
+from get_core.nn import SelfAttention
+
+NEIGHBOURS, ORDER, FIELDS, HEADS, TERMS = 100, 9, 12, 2, 6
+
+
+def random_level(points: int, meshes: int = 1) -> Level:
+    count = points * meshes
+    centre = torch.arange(count).repeat_interleave(NEIGHBOURS)
+    return Level(
+        offsets=torch.arange(count + 1) * NEIGHBOURS,
+        centre=centre,
+        neighbour=torch.randint(points, centre.shape) + centre // points * points,
+        log_map=0.1 * torch.randn(len(centre), 2),
+        transport_angle=6 * torch.rand(len(centre)),
+        area=torch.full((count,), 1 / points),
+        mesh_index=torch.arange(count) // points,
+        mesh_count=meshes,
+        max_neighbours=NEIGHBOURS,
+        radius=0.2,
+    )
+
+
+def step(layer: SelfAttention, level: Level) -> None:
+    layer(torch.ones(len(level), ORDER, FIELDS, requires_grad=True), level).sum().backward()
+
+
+def speed() -> None:
+    torch.manual_seed(0)
+    matrix = torch.randn(2048, 2048)
+    product = seconds(lambda: matrix @ matrix)
+    report("2048 x 2048 float32 product", f"{1e3 * product:.0f} ms")
+    layer, level, times = SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level(1024), {}
+    for backend in ("plain", "numba"):
+        with use_backend(backend):
+            times[backend] = seconds(lambda: step(layer, level))
+    plain, fused = times.values()
+    figure = f"{plain / fused:.1f}x ({1e3 * plain:.0f} ms, {1e3 * fused:.1f} ms)"
+    report("Layer, forward and backward: plain over fused", figure, "10x")
+    # Multiply-adds of the neighbour sum and the value matrices; each has two gradients.
+    useful = 3 * 1024 * TERMS * ORDER * FIELDS * (NEIGHBOURS * HEADS + ORDER * FIELDS)
+    report("  share of the matrix product's rate", f"{useful / fused / (2048**3 / product):.0%}")
+    replay, rng = Replay(load_model("human"), prepare(body()).graph), np.random.default_rng(0)
+    forward = seconds(lambda: replay(6 * rng.random(1024), np.eye(3)), 25)
+    figure = f"{forward / product:.2f} ({1e3 * forward:.0f} ms)"
+    report("`human` after a gauge change, over the product", figure, "1 at most")
+
+
+def memory() -> None:
+    def peak(points: int, meshes: int) -> float:
+        return in_new_process(
+            "from benchmarks.network import *\n"
+            f"step(SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level({points}, {meshes}))"
+        )[1]
+
+    peak(8, 1)
+    empty = peak(8, 1)
+    base = peak(1024, 1) - empty
+    report("Layer's peak memory, edge list included", f"{1e3 * base:.0f} MB")
+    for name, sizes in (("points", (10240, 1)), ("batch", (1024, 10))):
+        grown = peak(*sizes) - empty
+        per_edge = 1e9 * grown / (10240 * NEIGHBOURS)
+        figure = f"{grown / base:.1f}x ({per_edge:.0f} bytes per edge)"
+        report(
+            f"  at ten times the {name}", figure, f"under one row of features, {4 * ORDER * FIELDS}"
+        )

@@ -1,0 +1,70 @@
+"""What the docs claim of the shipped models."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+from get_core import check, load_mesh, load_model, predict
+from get_core.analysis.symmetry import random_rotation, renumber
+from get_core.shipped import ASSETS
+from get_core.training import evaluate, open_dataset
+from get_core.training.remesh import subdivide
+from tests.mesh import damage
+
+COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
+
+
+def arrays(source):
+    mesh = load_mesh(source)
+    return mesh.vertices, mesh.corners.reshape(-1, 3)
+
+
+@pytest.mark.parametrize("name", ["human", "human-exact"])
+def test_segments_a_body_finer_than_any_it_was_trained_on(name):
+    truth = np.loadtxt(ASSETS / "meshes/body.labels.txt")
+    assert np.mean(predict(load_model(name), "body").vertex_labels == truth) > 0.85
+
+
+@pytest.mark.parametrize("name", ["human", "human-exact"])
+def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
+    report = evaluate(load_model(name), open_dataset(benchmark_data / "human_seg.tar.gz"))
+    assert report.accuracy >= 0.9 and len(report.meshes) == 18
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("human-exact", set()),
+        ("human", {"any_gauge", "renumbering"}),
+        ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
+        ("human-xyz", {"rotation", "any_gauge", "renumbering"}),
+    ],
+)
+def test_each_model_has_its_symmetries_and_no_others(name, broken):
+    for symmetry, change in check(load_model(name), COARSE).items():
+        assert change.error > 1e-3 if symmetry in broken else change.error < 1e-5, symmetry
+
+
+@pytest.mark.parametrize(("subdivisions", "share"), [(0, 0.995), (2, 0.98)])
+def test_a_moved_renumbered_and_rounded_file_keeps_its_labels(exact_model, subdivisions, share):
+    body, rng = arrays("body"), np.random.default_rng(0)
+    for _ in range(subdivisions):
+        body = subdivide(*body)
+    before = predict(exact_model, body)
+    assert before.geometry.surface.coarsened == bool(subdivisions)
+    other, place = renumber(before.geometry.mesh, rng)
+    moved = (37 * other.vertices @ random_rotation(rng).T + [100, -20, 3]).round(5)
+    after = predict(exact_model, replace(other, vertices=moved))
+    assert np.mean(after.vertex_labels[place] == before.vertex_labels) >= share
+
+
+@pytest.mark.parametrize("defect", damage.ALL, ids=lambda defect: defect.__name__)
+def test_a_damaged_body_keeps_its_labels(exact_model, defect):
+    vertices, faces = arrays(COARSE)
+    clean = predict(exact_model, (vertices, faces))
+    damaged = predict(exact_model, defect(vertices, faces, np.random.default_rng(0)))
+    places = (x.geometry.surface.to_file @ x.geometry.surface.vertices for x in (damaged, clean))
+    match = KDTree(next(places)).query(next(places))[1]
+    assert np.mean(damaged.vertex_labels[match] == clean.vertex_labels) >= 0.95

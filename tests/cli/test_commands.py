@@ -1,0 +1,118 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import trimesh
+
+import get_core
+from get_core.shipped import ASSETS
+
+BODY = ASSETS / "meshes/bodies/test/test-00.ply"
+
+
+def test_predict_writes_labels_in_the_files_order(run):
+    expected = get_core.predict(get_core.load_model(), BODY)
+    assert run("predict", BODY, "--out", "v.txt")[:2] == (0, "")
+    assert run("predict", BODY, "--on", "faces", "--out", "f.txt")[0] == 0
+    assert np.array_equal(np.loadtxt("v.txt", dtype=int), expected.vertex_labels)
+    assert np.array_equal(np.loadtxt("f.txt", dtype=int), expected.face_labels)
+    assert set(expected.vertex_labels) == set(range(1, 9))
+
+
+def test_predict_exports_colours_and_arrays(run):
+    assert (
+        run("predict", BODY, "--out", "a.ply")[0] == run("predict", BODY, "--out", "a.npz")[0] == 0
+    )
+    coloured, arrays = trimesh.load("a.ply", process=False), np.load("a.npz")
+    pairs = np.c_[arrays["labels"], coloured.visual.vertex_colors]
+    assert len(np.unique(pairs, axis=0)) == len(np.unique(pairs[:, 1:], axis=0)) == 8
+    assert np.array_equal(arrays["class_labels"][arrays["probabilities"].argmax(1)], pairs[:, 0])
+    assert arrays["features"].shape == (len(pairs), 12)
+    sums = np.bincount(arrays["coarse_edges"][:, 0], arrays["attention_5"][:, 1])
+    assert sums[arrays["coarse_vertices"]] == pytest.approx(1, abs=1e-5)
+
+
+def test_predict_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run):
+    Path("other").mkdir()
+    for name in ("a.ply", "other/a.ply", "[red]é b.PLY"):
+        shutil.copy(BODY, name)
+    Path("bad.obj").write_text("v 0 0 0\n")
+    status, _, errors = run(
+        "predict", "a.ply", "bad.obj", "other/a.ply", "[red]é b.PLY", "--out", "o"
+    )
+    assert (
+        status == 1 and errors.endswith("1 of 4 meshes failed: bad.obj\n") and "[red]é b" in errors
+    )
+    assert {x.name for x in Path("o").iterdir()} == {"a.ply.txt", "a.ply-2.txt", "[red]é b.txt"}
+
+
+@pytest.mark.parametrize("target", [["a.ply"], ["link.ply"], [".", "--format", "ply"]])
+def test_predict_never_overwrites_its_input(run, target):
+    shutil.copy(BODY, "a.ply")
+    Path("link.ply").symlink_to("a.ply")
+    status, _, errors = run("predict", "a.ply", "--out", *target)
+    assert status == 1 and "is an input" in errors
+    assert Path("a.ply").read_bytes() == BODY.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        (["predict", "gone.obj", "--out", "x.txt"], "gone.obj: no such file"),
+        (["predict", "empty.obj", "--out", "x.txt"], "empty.obj"),
+        (["predict", BODY, "--out", "x.csv"], "x.csv"),
+        (["predict", BODY, "--out", "empty.obj/x.txt"], "cannot be written"),
+        (["check", BODY, "--model", "humna"], "human-exact"),
+        (["check", BODY, "--model", "empty.obj"], "empty.obj: the file is empty"),
+        (["eval", "gone"], "gone: no such folder"),
+        (["train", "empty.obj", "--out", "run"], "empty.obj: not a readable"),
+    ],
+)
+def test_bad_input_gets_one_line(run, words, named):
+    Path("empty.obj").touch()
+    status, out, errors = run(*words)
+    assert (status, out, errors.count("\n")) == (1, "", 1) and named in errors
+
+
+def test_a_model_with_nan_weights_is_named_and_writes_nothing(run):
+    model = get_core.load_model()
+    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    get_core.save_model(model, "nan.safetensors")
+    status, _, errors = run("predict", BODY, "--model", "nan.safetensors", "--out", "x.txt")
+    assert status == 1 and "middle.1.first.value" in errors and not Path("x.txt").exists()
+
+
+def test_running_out_of_gpu_memory_gives_advice(run, monkeypatch):
+    def exhausted(*args, **options):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
+
+    monkeypatch.setattr(get_core.nn.Segmenter, "forward", exhausted)
+    status, _, errors = run("check", BODY)
+    assert status == 1 and "--device cpu" in errors
+
+
+def test_check_prints_only_json(run):
+    status, out, _ = run("check", BODY, "--json", "--seed", 3)
+    result = json.loads(out)
+    assert status == 0 and result["cyclic_gauge"]["error"] < 1e-5 < result["any_gauge"]["error"]
+    assert result["rotation"]["labels_changed"] == 0
+    assert {"translation", "scale", "renumbering"} < result.keys()
+
+
+def test_eval_reports_by_the_models_class_names(run):
+    result = json.loads(run("eval", "bodies", "--json")[1])
+    confusion = np.array(result["confusion"])
+    assert 0.8 < result["accuracy"] == confusion.trace() / confusion.sum()
+    assert "vertices" in result["protocol"] and len(result["meshes"]) == 6
+    assert "upper arm" in result["iou"] and "upper arm" in run("eval", "bodies")[1]
+
+
+def test_help_imports_no_torch():
+    command = [sys.executable, "-X", "importtime", "-m", "get_core.cli", "predict", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--out" in done.stdout and "typer" in done.stderr and "torch" not in done.stderr

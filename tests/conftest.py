@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from get_core import load_model, prepare
+from tests.shapes import blob
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests, and the processes that they start, leave the user's cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GET_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def benchmark_data():
+    if not os.environ.get("GET_DATA"):
+        pytest.skip("GET_DATA does not name a folder with the benchmarks")
+    return Path(os.environ["GET_DATA"])
+
+
+@pytest.fixture(scope="session")
+def small_graph():
+    """162 samples on a shape with no symmetry, in float64."""
+    return prepare(blob(2), cache=False).graph
+
+
+@pytest.fixture(scope="session")
+def exact_model():
+    return load_model("human-exact")

@@ -1,0 +1,89 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+
+from get_core import InputError
+from get_core.training import open_dataset, read_recipe
+from get_core.training.dataset import Example
+from get_core.training.recipe import Schedule
+from get_core.training.splits import split
+from tests.shapes import blob
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_reads_as_its_folder(folder, kind):
+    (folder / "train/._blob0.ply").write_bytes(b"\0 resource fork")
+    (folder / "classes.txt").write_bytes(b"\xef\xbb\xbfwaist\r\nend\r\n\r\n")
+    dataset = open_dataset(shutil.make_archive(folder.parent / "set", kind, folder.parent, "data"))
+    assert dataset.task == "segmentation" and dataset.class_labels == (1, 2)
+    assert dataset.class_names == ("waist", "end")
+    assert [len(examples) for examples in dataset.splits.values()] == [5, 0, 2]
+    assert dataset.splits["test"][0].load().vertex_count == 42
+
+
+@pytest.mark.parametrize("layout", ["{kind}/{split}", "{split}/{kind}"])
+def test_class_folders_mean_classification(tmp_path, layout):
+    for kind in ("dog", "cat"):
+        for part in ("train", "test"):
+            (path := tmp_path / layout.format(kind=kind, split=part)).mkdir(parents=True)
+            trimesh.Trimesh(*blob(1)).export(path / "one.obj")
+    dataset = open_dataset(tmp_path)
+    assert (dataset.task, dataset.class_names) == ("classification", ("cat", "dog"))
+    assert [int(x.classes[0]) for x in dataset.splits["test"]] == [0, 1]
+
+
+def test_named_parts_are_matched_by_name(folder):
+    for number, path in enumerate(sorted(folder.glob("*/*.txt"))):
+        parts = ["top\n1 2\n", "base\n3 4\n"][:: 1 if number % 2 else -1]
+        path.with_name(f"{path.stem}_labels.txt").write_text("".join(parts))
+        path.unlink()
+    dataset = open_dataset(folder)
+    assert dataset.class_names == ("base", "top")
+    assert all(x.classes[:5].tolist() == [1, 1, 0, 0, -1] for x in dataset.splits["train"])
+
+
+def test_ignored_labels_are_no_class(folder):
+    np.savetxt(folder / "train/blob0.txt", [-1] * 2 + [1] * 40, fmt="%d")
+    with pytest.raises(InputError, match=r"blob0.txt.*--ignore-label -1"):
+        open_dataset(folder)
+    dataset = open_dataset(folder, ignore_label=-1)
+    assert dataset.class_labels == (1, 2)
+    assert dataset.splits["train"][0].classes[:3].tolist() == [-1, -1, 0]
+
+
+def test_faults_are_found_before_training_and_name_the_file(folder):
+    (folder / "test/blob6.txt").write_text("1\n" * 41)
+    with pytest.raises(InputError, match=r"blob6.txt.*41 labels.*42 vertices, 80 faces"):
+        open_dataset(folder)
+    (folder / "test/blob6.txt").unlink()
+    with pytest.raises(InputError, match=r"blob6.ply: has no label file"):
+        open_dataset(folder)
+
+
+def test_validation_holds_out_whole_runs(folder):
+    names = [f"{person}_{frame}.obj" for person in "abcdefghij" for frame in range(6)]
+    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    dataset = replace(open_dataset(folder), splits={"train": examples, "val": []})
+    training, validation = split(dataset, Schedule())
+    assert len(validation) == 6
+    assert not {x.name[0] for x in training} & {x.name[0] for x in validation}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[train]\nepoch = 3", "unknown setting 'epoch'"),
+        ("[train]\nepochs = '3'", "whole number"),
+        ("[augment]\nscale = 2", "from 0 to 0.9"),
+        ("epochs = 3", r"under \[model\]"),
+        ("[train", "settings.toml"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, text, cause):
+    (tmp_path / "settings.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_recipe(tmp_path / "settings.toml")

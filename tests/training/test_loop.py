@@ -1,0 +1,88 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import torch
+
+from get_core import InputError, load_model
+from get_core.training import Recipe, evaluate, loop, open_dataset, train
+from get_core.training.recipe import Augmentation, Schedule
+from get_core.training.run import Run
+from get_core.training.setup import initial_model
+
+RECIPE = Recipe(train=Schedule(epochs=3), augment=Augmentation(copies=1, bend=20, mirror=True))
+
+
+class Killed(Exception):
+    pass
+
+
+def weights(path):
+    return torch.cat([p.flatten() for p in load_model(path).parameters()])
+
+
+def test_learns_and_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
+    dataset, whole, broken = open_dataset(folder), Run(tmp_path / "a"), Run(tmp_path / "b")
+    train(dataset, whole.folder, RECIPE, device="cpu")
+    log = whole.metrics()
+    assert log[-1]["loss"] < log[0]["loss"] and list(whole.checkpoints()) == [1, 2, 3]
+    assert evaluate(load_model(whole.model), dataset).accuracy > 0.7
+    best = max(log[::-1], key=lambda line: line["val_accuracy"] + line["finer_val_accuracy"])
+    assert torch.equal(weights(whole.model), weights(whole.checkpoint(best["epoch"])))
+
+    def kill_in_the_second_epoch(stage, done):
+        if stage == "Training" and done > 0.5:
+            raise Killed
+
+    def kill(*args):
+        raise Killed
+
+    with pytest.raises(Killed):
+        train(dataset, broken.folder, RECIPE, device="cpu", progress=kill_in_the_second_epoch)
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr("get_core.training.run.write_tensors", kill)  # Between an epoch's files.
+        train(dataset, broken.folder, RECIPE, device="cpu")
+    train(dataset, broken.folder, RECIPE, device="cpu")
+    assert torch.equal(weights(whole.checkpoint(3)), weights(broken.checkpoint(3)))
+    assert [line["loss"] for line in broken.metrics()] == [line["loss"] for line in log]
+
+    before = whole.model.read_bytes()
+    with pytest.raises(InputError, match=r"another run \(train.epochs was 3, not 4\)"):
+        train(dataset, whole.folder, replace(RECIPE, train=Schedule(epochs=4)))
+    with pytest.raises(InputError, match="not empty"):
+        train(dataset, folder, RECIPE)
+    assert train(dataset, whole.folder, RECIPE).read_bytes() == before
+
+
+def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_path, monkeypatch):
+    real, seen, run = loop.augment, [], Run(tmp_path / "run")
+
+    def poisoned(item, *args):
+        seen.append(item.names[0])
+        graph = real(item, *args)
+        return replace(graph, positions=graph.positions * torch.nan) if len(seen) == 6 else graph
+
+    monkeypatch.setattr(loop, "augment", poisoned)
+    with pytest.raises(InputError, match="not finite") as caught:
+        train(open_dataset(folder), run.folder, RECIPE, device="cpu")
+    assert seen[5] in str(caught.value)
+    assert list(run.checkpoints()) == [1] and weights(run.model).isfinite().all()
+
+
+def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
+    model = initial_model(open_dataset(folder), Recipe(), exact_model)
+    assert model.config.exact and model.config.class_labels == (1, 2)
+    assert torch.equal(model.middle[0].first.value, exact_model.middle[0].first.value)
+    assert model.head.out_features == 2
+
+
+def test_two_processes_train_one_model(folder, tmp_path):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    words = ["train", folder, "--out", tmp_path / "run", "--epochs", "3", "--device", "cpu"]
+    done = subprocess.run([*launcher, "-m", "get_core.cli", *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    run = Run(tmp_path / "run")
+    assert run.description()["processes"] == 2 and done.stderr.count("Epoch 3/3") == 1
+    assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]
