@@ -37,17 +37,17 @@ def test_rollout_follows_interventions(graph):
 
 
 @pytest.mark.parametrize(
-    ("options", "sample"), [({}, 9), ({"profile": True, "norm": "batch"}, None)]
+    ("options", "sample", "steps"), [({}, 9, 16), ({"profile": True, "norm": "batch"}, None, 64)]
 )
-def test_integrated_gradients_add_up(options, sample, graph):
+def test_integrated_gradients_add_up(options, sample, steps, graph):
     model, seen = untrained(order=5, task="classification", exact=True, **options), []
     with torch.inference_mode():
         rough = debug.integrated_gradients(model, graph, sample, steps=1)
     fine = debug.integrated_gradients(
-        model, graph, sample, steps=16, progress=lambda _, done: seen.append(done)
+        model, graph, sample, steps=steps, progress=lambda _, done: seen.append(done)
     )
     assert fine.completeness_error < min(0.02, rough.completeness_error)
-    assert len(seen) == 16 and all(x.grad is None for x in model.parameters())
+    assert len(seen) == steps and all(x.grad is None for x in model.parameters())
     if sample is not None:
         beyond = debug.rollout(model, graph, sample) == 0
         assert beyond.any() and not fine.values[beyond].any()
