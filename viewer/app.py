@@ -9,27 +9,32 @@ from typing import Any
 import numpy as np
 import polyscope as ps
 
-from viewer.camera import Lens, facing
+from get_core.errors import InputError
+from viewer.camera import ZOOMS, Lens, facing
+from viewer.export.errand import Errand
+from viewer.export.order import Order
 from viewer.focus import Focus
 from viewer.gui import imgui
 from viewer.keys import handle_keys
 from viewer.layout import Rect
 from viewer.motion import Motion
+from viewer.panels import figure
 from viewer.panels.dialogs import dialog
 from viewer.panels.viewport import viewport
 from viewer.pointer import handle_pointer
 from viewer.results import Scene
-from viewer.session import Session
+from viewer.saving.shelf import Shelf
+from viewer.session import Message, Session
 from viewer.stage import EXPOSURE, Stage, linear
 from viewer.state import Camera, State
-from viewer.theme import THEMES, Theme
+from viewer.theme import SCALES, THEMES, Theme, suited_scale
 from viewer.views import VIEWS, View
 from viewer.widgets import Ui
-from viewer.window import set_view, supersample
+from viewer.window import set_view, supersample, wait_for_input
 from viewer.workspaces import WORKSPACES
 
 PRESENTING = 1.4
-"""How much larger presenter mode makes the interface."""
+"""How much larger the type is in presenter mode, and on a picture without panels."""
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
@@ -41,7 +46,11 @@ class App:
     """Needs an open window. Each `tick` is one frame."""
 
     def __init__(self, session: Session, *, animate: bool = True) -> None:
-        self.session = session
+        self.session, self.shelf = session, Shelf(session)
+        self.errand: Errand | None = None
+        """The picture or animation that is being exported."""
+        self.bare = False
+        """Whether the mesh and its legend have the window to themselves."""
         self.stage, self.motion = Stage(), Motion() if animate else Motion(0)
         self.focus: Focus | None = None
         self.ui: Ui | None = None
@@ -59,7 +68,7 @@ class App:
         self._look: tuple | None = None
         self._last_activity = time.monotonic()
         ps.set_user_callback(self._guarded_frame)
-        ps.set_files_dropped_callback(session.drop)
+        ps.set_files_dropped_callback(self.shelf.drop)
 
     @property
     def state(self) -> State:
@@ -75,8 +84,36 @@ class App:
         return VIEWS[self.state.view]
 
     @property
+    def window(self) -> Rect:
+        return Rect(0, 0, *ps.get_window_size())
+
+    @property
     def busy(self) -> bool:
-        return self.session.busy or self.motion.moving
+        return self.session.busy or self.shelf.busy or self.motion.moving
+
+    def rescale(self, factor: float) -> None:
+        """Make the interface larger or smaller than it is on screen."""
+        unit, largest = self._scales()
+        scale = min(self.state.scale, largest / unit)
+        wanted = float(np.clip(min(scale * factor, largest / unit), *SCALES))
+        if np.isclose(wanted, scale, atol=1e-3):
+            limit = "large as this window has room for" if factor > 1 else "small as it gets"
+            self.session.message = Message(f"The interface is as {limit}.")
+        else:
+            self.state.scale = round(wanted, 4)
+
+    def export(self, order: Order) -> None:
+        try:
+            if self.errand is not None:
+                raise InputError(f"{self.errand.order.path} is still being exported")
+            self.errand = Errand(self.session, order)
+        except InputError as error:
+            self.session.fail(str(error))
+
+    def cancel_export(self) -> None:
+        if self.errand is not None:
+            self.errand.cancel()
+            self.errand = None
 
     def select(self, vertex: int) -> None:
         self.state.vertex, self.state.neighbour = vertex, None
@@ -86,7 +123,7 @@ class App:
             sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
             turn = self.state.pose.matrix()
             point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
-            zoom = zoom or max(scene.radius / (1.9 * scene.fine.radius), 1.0)
+            zoom = zoom or float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
             self.motion.fly(
                 self.state, facing(self.state.camera, turn @ point, turn @ normal, zoom)
             )
@@ -100,6 +137,9 @@ class App:
 
     def tick(self) -> None:
         self.session.update(needs_record=self.view.needs_record)
+        self.shelf.update()
+        if self.errand is not None and (outcome := self.errand.outcome()):
+            self.errand, self.session.message = None, outcome
         if (look := (self.theme.backdrop, self.state.smooth_edges)) != self._look:
             self._look = look
             ps.set_background_color(tuple(linear(self.theme.backdrop) / EXPOSURE))
@@ -125,18 +165,32 @@ class App:
         began, used = time.monotonic(), time.process_time()
         self.tick()
         now, cost = time.monotonic(), time.process_time() - used
-        if now < self._last_activity + ALERT_SECONDS or self.motion.moving:
+        alert = now < self._last_activity + ALERT_SECONDS or self.motion.moving
+        if alert:
             # A software renderer must not starve the worker, whose priority is lower.
             spare = cost / 2 if self.session.busy and not self.motion.moving else 0.0
             rest = max(FRAME_SECONDS - (now - began), spare)
-        elif self.session.busy or self.state.shuffling:
+        elif self.session.busy or self.state.shuffling or self.errand:
             rest = min(max(3 * cost, 0.04), 0.25)
         else:
             rest = min(max(cost / IDLE_SHARE, 0.04), 1.0)
         revision = self.session.revision
         while (left := now + rest - time.monotonic()) > 0 and revision == self.session.revision:
-            time.sleep(min(left, 0.01) if self.session.busy else left)
+            nap = min(left, 0.01) if self.session.busy else left
+            if alert:
+                time.sleep(nap)
+            elif wait_for_input(nap):
+                self._last_activity = time.monotonic()
+                break
             self.session.update(needs_record=self.view.needs_record)
+
+    def _scales(self) -> tuple[float, float]:
+        """The theme's scale when the state's is 1, and the largest at which everything fits."""
+        _, _, width, height = self.window
+        least = figure.LEAST if self.bare else WORKSPACES[self.state.workspace].least
+        largest = min(width / least[0], height / least[1])
+        unit = suited_scale(width, height) * (PRESENTING if self.state.present or self.bare else 1)
+        return min(unit, largest), largest
 
     def _guarded_frame(self) -> None:
         # An exception that reached Polyscope would break every later frame.
@@ -148,13 +202,11 @@ class App:
                 self.session.fail(f"A bug in the viewer: {type(error).__name__}: {error}")
 
     def _frame(self) -> None:
-        io, session = imgui.GetIO(), self.session
-        width, height = ps.get_window_size()
-        if min(width, height) < 1:
+        io, session, window = imgui.GetIO(), self.session, self.window
+        if min(window.width, window.height) < 1:
             return
-        window, least = Rect(0, 0, width, height), WORKSPACES[self.state.workspace].least
-        factor = self.state.scale * (PRESENTING if self.state.present else 1)
-        theme = self.theme.fitted((width, height), least, factor)
+        unit, largest = self._scales()
+        theme = replace(self.theme, scale=min(self.state.scale * unit, largest))
         ui = self.ui = Ui(theme)
         pressed = handle_keys(self)
         noticed = dict(self.drafts), window, session.revision, session.message
@@ -164,7 +216,8 @@ class App:
         if session.scene is not None:
             self._sync(session.scene, theme)
         hovered = session.hovered
-        area = ui.places["viewport"] = WORKSPACES[self.state.workspace].panels(ui, self, window)
+        area = window if self.bare else WORKSPACES[self.state.workspace].panels(ui, self, window)
+        ui.places["viewport"] = area
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None
         if self.focus is not None:
@@ -173,8 +226,11 @@ class App:
                 self._view_matrix = matrix
                 set_view(matrix)
             handle_pointer(ui, self, self.focus, self.lens)
-        viewport(ui, self, area)
-        dialog(ui, self, window)
+        if self.bare:
+            figure.figure(ui, self, window)
+        else:
+            viewport(ui, self, area)
+            dialog(ui, self, window)
 
     def _sync(self, scene: Scene, theme: Theme) -> None:
         """Bring the stage up to date. The camera alone never calls for a new picture."""

@@ -8,6 +8,7 @@ from viewer.layout import Rect
 from viewer.state import Camera, Vector
 
 FIELD_OF_VIEW = 30.0
+ZOOMS = (0.3, 40.0)
 _WORLD = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
 
 

@@ -4,12 +4,15 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from get_core.errors import InputError
 from viewer.debug import options as debug_options
+from viewer.export.order import ANIMATIONS
 from viewer.lessons import options as lesson_options
+from viewer.theme import SCALES, THEMES
 
 
 class _Parser(argparse.ArgumentParser):
@@ -17,10 +20,25 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+class _Typed(argparse.Action):
+    """Notes the option in `typed`, as only what was typed overrides a saved view."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        setattr(options, self.dest, flag == self.option_strings[0] if self.nargs == 0 else value)
+        options.typed = options.typed | {self.dest}
+
+
+def _scale(text: str) -> float:
+    low, high = SCALES
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", text) or not low <= float(text) <= high:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a scale from {low:g} to {high:g}")
+    return float(text)
+
+
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d+)[x×](\d+)", text)
-    if not match or not (960 <= int(match[1]) <= 8192 and 600 <= int(match[2]) <= 8192):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 960x600 to 8192x8192")
+    if not match or not (480 <= int(match[1]) <= 8192 and 300 <= int(match[2]) <= 8192):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 480x300 to 8192x8192")
     return int(match[1]), int(match[2])
 
 
@@ -30,8 +48,10 @@ def parser() -> argparse.ArgumentParser:
         description="See inside a Gauge Equivariant Transformer, on any mesh.",
         epilog="Vertices, layers and heads count from 0. In the window, ? lists the keys.",
     )
-    add = result.add_argument
-    add("mesh", nargs="?", default="body", metavar="MESH", help="a file or a shipped name (body)")
+    result.set_defaults(typed=frozenset())
+    mesh = "a mesh file, a shipped name (body) or a saved view (.json)"
+    result.add_argument("mesh", nargs="?", default="body", metavar="MESH", help=mesh)
+    add = partial(result.add_argument, action=_Typed)
     add("--model", default="human", metavar="M", help="a checkpoint or a shipped name (human)")
     add("--labels", metavar="FILE", help="true parts (the label file beside the mesh)")
     views = "segmentation (the default), gauges, transport, logmap or attention"
@@ -40,15 +60,34 @@ def parser() -> argparse.ArgumentParser:
     add("--layer", type=int, default=0, metavar="L", help="the attention layer (0)")
     add("--head", type=int, default=0, metavar="H", help="the attention head (0)")
     add("--device", default="auto", metavar="D", help="auto (the default), cpu, cuda[:N] or mps")
-    add("--size", type=_size, metavar="WxH", help="in pixels (1440x860; a screenshot 1600x1000)")
-    add("--screenshot", type=Path, metavar="OUT.png", help="save a picture; needs no display")
+
+    add = partial(result.add_argument_group("appearance").add_argument, action=_Typed)
+    add(
+        "--size", type=_size, metavar="WxH", help="in pixels (1440x860; PNG 1600x1000; GIF 960x600)"
+    )
+    add("--scale", type=_scale, metavar="S", help="of the type, over what suits the size (1)")
+    add("--theme", choices=THEMES, help="the colours (dark)")
+    add("--present", "--no-present", nargs=0, help="large type on a light ground, for a lecture")
+
+    files = result.add_argument_group("writing files, with no window and no display")
+    add = partial(files.add_argument, action=_Typed)
+    add("--screenshot", type=Path, metavar="OUT.png", help="save a picture")
+    add("--gif", type=Path, metavar="OUT.gif", help="save an animation")
+    add("--animate", choices=ANIMATIONS, default="shuffle", help="what the GIF shows (shuffle)")
+    add("--panels", "--no-panels", nargs=0, help="with or without them (a PNG with, a GIF without)")
+    add("--save-view", type=Path, metavar="OUT.json", help="save the view, to reopen as MESH")
     debug_options.add_arguments(result)
     lesson_options.add_arguments(result)
     return result
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = parser().parse_args(arguments)
+    reader = parser()
+    options = reader.parse_args(arguments)
+    if "animate" in options.typed and not options.gif:
+        reader.error("--animate needs --gif OUT.gif")
+    if options.panels is not None and not (options.gif or options.screenshot):
+        reader.error("--panels and --no-panels need --screenshot or --gif")
     try:
         from viewer.launch import launch
     except ImportError as error:

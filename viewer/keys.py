@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from viewer.experiment import reset, shuffle
 from viewer.gui import imgui
+from viewer.session import Message
 from viewer.views import VIEWS
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Key:
     """In the help; empty where another line covers this key."""
     meaning: str
     action: Callable[["App"], object]
+    in_lessons: bool = True
+    """A lesson steps with the arrow and page keys itself."""
 
 
 def _set(name: str, value: object, app: "App") -> None:
@@ -34,6 +37,19 @@ def _toggle(name: str, app: "App") -> None:
 def _step_layer(step: int, app: "App") -> None:
     if app.focus is not None:
         app.state.layer = (app.focus.layer + step) % len(app.focus.scene.layers)
+
+
+def _step_view(step: int, app: "App") -> None:
+    names = list(VIEWS)
+    app.state.view = names[(names.index(app.state.view) + step) % len(names)]
+
+
+def _next_theme(app: "App") -> None:
+    state = app.state
+    if state.present:
+        app.session.message = Message("Presenter mode is always light. P leaves it.")
+    else:
+        state.theme = "light" if state.theme == "dark" else "dark"
 
 
 def _next_head(app: "App") -> None:
@@ -57,10 +73,13 @@ def _escape(app: "App") -> None:
         app.state.dialog = None
     elif app.session.opening:
         app.session.cancel()
+    elif app.errand is not None:
+        app.cancel_export()
     else:
         app.session.message = None
 
 
+SCALE_STEP = 1.1
 POINTER = [
     ("Click", "Select a vertex; with Shift, choose its neighbour"),
     ("Drag", "Orbit; with the right button or Shift, pan"),
@@ -70,6 +89,13 @@ KEYS = [
     *(
         Key(str(n), f"1 to {len(VIEWS)}" * (n == 1), "Choose a view", partial(_set, "view", view))
         for n, view in enumerate(VIEWS, 1)
+    ),
+    Key("LeftArrow", "←  →", "Previous and next view or step", partial(_step_view, -1), False),
+    # A presenter's remote control sends the page keys.
+    *(Key(x, "", "", partial(_step_view, -1), False) for x in ("UpArrow", "PageUp")),
+    *(
+        Key(x, "", "", partial(_step_view, 1), False)
+        for x in ("RightArrow", "DownArrow", "PageDown")
     ),
     Key("G", "G", "Random gauge, in steps of 360°/N", lambda app: shuffle(app.state, "cyclic")),
     Key("A", "A", "Random gauge, by any angle", lambda app: shuffle(app.state, "any")),
@@ -84,11 +110,17 @@ KEYS = [
     Key("U", "U", "Change which axis is up: y, z or x", _next_up),
     Key("W", "W", "Wireframe", partial(_toggle, "show_wireframe")),
     Key("P", "P", "Presenter mode", partial(_toggle, "present")),
+    Key("T", "T", "Light or dark theme", _next_theme),
+    Key("Equal", "+  −", "Larger or smaller interface", lambda app: app.rescale(SCALE_STEP)),
+    Key("KeypadAdd", "", "", lambda app: app.rescale(SCALE_STEP)),
+    *(Key(x, "", "", lambda app: app.rescale(1 / SCALE_STEP)) for x in ("Minus", "KeypadSubtract")),
     Key("O", "O  M  L", "Open a mesh, a model or labels", partial(_set, "dialog", "mesh")),
     Key("M", "", "", partial(_set, "dialog", "model")),
     Key("L", "", "", partial(_set, "dialog", "labels")),
-    Key("E", "E", "Export results", partial(_set, "dialog", "export")),
-    Key("Escape", "Esc", "Close a dialog, cancel loading, dismiss a message", _escape),
+    Key("S", "S  V", "Save this view, or open a saved one", partial(_set, "dialog", "save")),
+    Key("V", "", "", partial(_set, "dialog", "view")),
+    Key("E", "E", "Export results, a picture or an animation", partial(_set, "dialog", "export")),
+    Key("Escape", "Esc", "Close a dialog, cancel work, dismiss a message", _escape),
     Key("Slash", "?  F1", "This help", _help),
     Key("F1", "", "", _help),
 ]
@@ -99,6 +131,8 @@ def handle_keys(app: "App") -> bool:
     io, pressed = imgui.GetIO(), False
     blocked = io.WantTextInput or io.KeyCtrl or io.KeySuper
     for key in KEYS:
+        if app.state.workspace == "lesson" and not key.in_lessons:
+            continue
         code = getattr(imgui, f"ImGuiKey_{key.name}")
         if imgui.IsKeyPressed(code, False) and (not blocked or key.name == "Escape"):
             key.action(app)

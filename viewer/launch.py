@@ -1,5 +1,6 @@
-"""From the command's options to a running window, or to a screenshot."""
+"""From the command's options to a running window, or to the files that it was asked for."""
 
+import sys
 import time
 from argparse import Namespace
 from contextlib import closing
@@ -10,58 +11,98 @@ import polyscope as ps
 from get_core.errors import InputError
 from viewer.app import App
 from viewer.debug import options as debug_options
+from viewer.export.order import Order
+from viewer.export.render import render
 from viewer.lessons import options as lesson_options
-from viewer.session import Session, check_selection
+from viewer.saving import SUFFIX, check_output, is_view, load_view, save_view
+from viewer.saving.limits import check_against
+from viewer.session import Message, Session
 from viewer.state import State
 from viewer.views import VIEWS
-from viewer.window import capture, open_window, save_png
+from viewer.window import open_window
 from viewer.worker import Worker
 
 SMOOTH_BELOW = 0.015
 """Seconds for a redraw, below which there is time to smooth the edges."""
+_OVERRIDES = ("model", "labels", "view", "vertex", "layer", "head", "theme", "scale", "present")
 
 
 def launch(options: Namespace) -> None:
-    if options.view not in VIEWS:
-        raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
-    target: Path | None = options.screenshot
-    if target is not None and target.suffix.lower() != ".png":
-        raise InputError(f"{target}: the screenshot's name must end in .png")
-    names = ("mesh", "model", "labels", "view", "vertex", "layer", "head")
-    state = State(**{name: getattr(options, name) for name in names})
-    debug_options.apply(options, state)
-    lesson_options.apply(options, state)
-    with closing(Worker(background=target is None)) as worker:
+    state, warning = first_state(options)
+    orders = _orders(options)
+    for order in orders:
+        check_output(order.path, order.suffix, state)
+    if options.save_view:
+        _check_view_target(options, state)
+    headless = bool(orders or options.save_view)
+    state.shuffling &= not headless
+    with closing(Worker(background=not headless)) as worker:
         session = Session(state, worker, options.device)
         # The worker starts now, and loads while the window opens.
         session.update()
         _raise_failure(session)
-        open_window(
-            options.size or ((1600, 1000) if target else (1440, 860)), headless=target is not None
-        )
-        app = App(session, animate=target is None)
-        if target is None:
-            run(app)
-        else:
-            app.settle()
-            _check_first_scene(app)
-            state.smooth_edges = True
-            app.settle()
-            pixels = capture()
-            _raise_failure(session)
-            save_png(pixels, target)
+        open_window((1280, 720) if headless else options.size or (1440, 860), headless=headless)
+        app = App(session, animate=not headless)
+        if not headless:
+            run(app, options, warning)
+            return
+        app.settle()
+        _check_first_scene(app, options)
+        for notice in filter(None, (warning, session.message and session.message.text)):
+            print(f"get-viewer: {notice}", file=sys.stderr)
+        if options.save_view:
+            save_view(app.state, options.save_view)
+        for order in orders:
+            render(app, order)
 
 
-def run(app: App) -> None:
+def first_state(options: Namespace) -> tuple[State, str]:
+    """The saved view or the defaults, under the options that were typed; and a warning."""
+    if options.view not in VIEWS:
+        raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
+    if is_view(options.mesh):
+        state, warning = load_view(Path(options.mesh), options.typed)
+    else:
+        state, warning = State(mesh=options.mesh), ""
+    for name in options.typed.intersection(_OVERRIDES):
+        setattr(state, name, getattr(options, name))
+    if "vertex" in options.typed:
+        state.neighbour = None
+    debug_options.apply(options, state)
+    lesson_options.apply(options, state)
+    return state, warning
+
+
+def run(app: App, options: Namespace | None = None, warning: str = "") -> None:
     """Until the window is closed. Only the files named on the command line can end it sooner."""
-    first = app.session.worker.channels.get("open")
-    while not ps.window_requests_close():
+    first, leaving = app.session.worker.channels.get("open"), False
+    # An export that is under way is seen to its end.
+    while not leaving or app.errand is not None:
         app.step()
+        leaving |= ps.window_requests_close()
         if first is not None and first is not app.session.worker.channels.get("open"):
             if first.done and first.error != "cancelled":
-                _check_first_scene(app)
+                _check_first_scene(app, options)
+                app.session.message = Message(warning) if warning else app.session.message
                 app.state.smooth_edges = _redraw_seconds(app) < SMOOTH_BELOW
             first = None
+
+
+def _orders(options: Namespace) -> list[Order]:
+    orders = []
+    if options.screenshot:
+        panels = options.panels is not False
+        orders.append(Order(options.screenshot, options.size or (1600, 1000), panels))
+    if options.gif:
+        size = options.size or ((1280, 720) if options.panels else (960, 600))
+        orders.append(Order(options.gif, size, bool(options.panels), options.animate))
+    return orders
+
+
+def _check_view_target(options: Namespace, state: State) -> None:
+    check_output(options.save_view, SUFFIX, state)
+    # The saved view that was opened is an input too.
+    check_output(options.save_view, SUFFIX, State(mesh=options.mesh))
 
 
 def _redraw_seconds(app: App) -> float:
@@ -75,11 +116,16 @@ def _redraw_seconds(app: App) -> float:
     return min(costs)
 
 
-def _check_first_scene(app: App) -> None:
-    _raise_failure(app.session)
-    assert app.session.scene is not None
-    check_selection(app.state, app.session.scene)
-    if app.state.vertex is not None:
+def _check_first_scene(app: App, options: Namespace | None) -> None:
+    saved = options.mesh if options is not None and is_view(options.mesh) else None
+    try:
+        _raise_failure(app.session)
+        assert app.session.scene is not None
+        check_against(app.state, app.session.scene)
+    except InputError as error:
+        raise InputError(f"{saved}: {error}" if saved else str(error)) from error
+    # A saved view has its own camera, and a lesson sets one.
+    if options is not None and "vertex" in options.typed:
         app.fly_to_selection()
 
 

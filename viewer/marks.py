@@ -85,8 +85,7 @@ def add_overlays(picture: Picture, focus: Focus) -> None:
     state, scene, theme = focus.state, focus.scene, focus.theme
     picture.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
     picture.wireframe = state.show_wireframe
-    posed = state.pose.regauges
-    if (state.show_frames or posed) and "e1" not in picture.marks:
+    if state.frames_shown and "e1" not in picture.marks:
         add_frames(picture, focus, OVERLAY_FRAMES)
     if state.show_samples:
         picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)

@@ -11,6 +11,10 @@ from viewer.results import Scene
 from viewer.state import Camera, Pose, State
 
 
+def ease(share: float) -> float:
+    return share * share * (3 - 2 * share)
+
+
 class Motion:
     """`angles`, `rotation` and `camera` are what is on screen now."""
 
@@ -55,5 +59,4 @@ class Motion:
         self.camera = between(self._take_off, state.camera, self.flown) if flying else state.camera
 
     def _share(self, began: float) -> float:
-        share = min((time.monotonic() - began) / self.duration, 1.0) if self.duration else 1.0
-        return share * share * (3 - 2 * share)
+        return ease(min((time.monotonic() - began) / self.duration, 1.0)) if self.duration else 1.0

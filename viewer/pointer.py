@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.camera import Lens, orbit, vector
+from viewer.camera import ZOOMS, Lens, orbit, vector
 from viewer.focus import Focus
 from viewer.gui import imgui
 from viewer.session import Message
@@ -40,7 +40,7 @@ def handle_pointer(ui: Ui, app: "App", focus: Focus, lens: Lens) -> None:
                 gap = np.where(near, np.linalg.norm(on_screen - pointer, axis=1), np.inf)
                 session.hovered = int(gap.argmin())
         if io.MouseWheel:
-            zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, 0.3, 40))
+            zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, *ZOOMS))
             state.camera = replace(state.camera, zoom=zoom)
     if (sample := session.hovered) is not None:
         x, y = on_screen[sample].tolist()

@@ -102,6 +102,8 @@ class State:
 
     vector_angle: float = 50.0
     """Measured in the frame as loaded, so the vector stays put when the gauge turns."""
+    carried: float = 1.0
+    """How far along the geodesic the transport view has carried the vector, from 0 to 1."""
     radius: float | None = None
     """Of the log-map view; None is the network's own."""
     frame_count: int = 1024
@@ -111,6 +113,8 @@ class State:
     evidence_class: int | None = None
 
     show_frames: bool = False
+    frames_in_tests: bool = True
+    """Whether a gauge test shows the frames even without `show_frames`."""
     show_samples: bool = True
     show_grid: bool = True
     show_wireframe: bool = False
@@ -120,3 +124,7 @@ class State:
 
     debug: DebugState = field(default_factory=DebugState)
     lesson: LessonState = field(default_factory=LessonState)
+
+    @property
+    def frames_shown(self) -> bool:
+        return self.show_frames or (self.frames_in_tests and self.pose.regauges)

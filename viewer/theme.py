@@ -2,7 +2,7 @@
 
 # ruff: noqa: RUF009 (the defaults are tuples, so sharing them is safe)
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 Colour = tuple[float, float, float]
 Size = tuple[float, float]
@@ -11,11 +11,18 @@ ROOMY: Size = (1600, 900)
 """In a theme's units: the least room that a window from 1280 × 720 up has by default."""
 TIGHT: Size = (1280, 720)
 """The same in presenter mode."""
+SCALES = (0.5, 3.0)
+"""The range of `State.scale`."""
 
 
 def rgb(code: str) -> Colour:
     red, green, blue = (x / 255 for x in bytes.fromhex(code))
     return red, green, blue
+
+
+def suited_scale(width: float, height: float) -> float:
+    """It follows the window, but is never so small that text is hard to read."""
+    return max(min(width / 1600, height / 1000), 0.8)
 
 
 @dataclass(frozen=True)
@@ -73,12 +80,6 @@ class Theme:
 
     def px(self, size: float) -> float:
         return size * self.scale
-
-    def fitted(self, window: Size, least: Size, factor: float) -> "Theme":
-        """`factor` times the scale that suits the window, as far as that leaves `least` room."""
-        width, height = window
-        suited = max(min(width / 1600, height / 1000), 0.8)
-        return replace(self, scale=min(factor * suited, width / least[0], height / least[1]))
 
     def role(self, role: str) -> Colour:
         """The colour of a `Reading`."""

@@ -1,10 +1,14 @@
 """Polyscope's one window: opening it, with or without a display, and taking its picture."""
 
+import ctypes
 import sys
+import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polyscope as ps
+import polyscope_bindings
 from PIL import Image
 
 from get_core.errors import InputError
@@ -47,6 +51,23 @@ def open_window(size: tuple[int, int], *, headless: bool) -> None:
         ps.set_automatically_compute_scene_extents(False)
         ps.set_navigation_style("none")
     ps.set_window_size(*size)
+
+
+def wait_for_input(seconds: float) -> bool:
+    """Sleep, and return whether input cut that short. The next frame gets the input."""
+    # Without a GPU an idle frame is too dear to poll with, and that is common on Linux only.
+    if sys.platform != "linux" or ps.is_headless():
+        time.sleep(seconds)
+        return False
+    began = time.monotonic()
+    _glfw().glfwWaitEventsTimeout(ctypes.c_double(seconds))
+    return time.monotonic() - began < seconds - 0.001
+
+
+@cache
+def _glfw() -> ctypes.CDLL:
+    """Polyscope's own copy, which owns the window."""
+    return ctypes.CDLL(polyscope_bindings.__file__)
 
 
 def set_view(matrix: np.ndarray) -> None:

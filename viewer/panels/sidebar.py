@@ -13,14 +13,17 @@ _FILES = {
     "mesh": ("Open mesh…", "Your own mesh, or a shipped one (O). Dropping a file works too."),
     "model": ("Load model…", "A shipped model, or a checkpoint of your own (M)."),
     "labels": ("Open labels…", "True parts, to see where the model is wrong (L)."),
-    "export": ("Export…", "Labels, a coloured mesh, or features and attention (E)."),
+    "export": ("Export…", "A picture, an animation, or the network's results (E)."),
+}
+_SAVED_VIEWS = {
+    "view": ("Open view…", "Bring back a saved view (V). Dropping its file works too."),
+    "save": ("Save view…", "Keep the mesh, model, selection, gauge and camera in a file (S)."),
 }
 _WORKSPACES = {
     "lesson": ("Course", "Learn gauge equivariance in half an hour, on the real model."),
     "debug": ("Debug", "Find out why a model is wrong, layer by layer."),
 }
 _OVERLAYS = {
-    "show_frames": ("Frames", "The frames of some samples. They also show during a gauge test."),
     "show_samples": ("Samples", "The points that the network runs on."),
     "show_grid": ("Polar grid", "Rings and spokes inside the geodesic disc."),
     "show_wireframe": ("Wireframe", "The edges of the working mesh."),
@@ -33,8 +36,12 @@ def header(ui: Ui, app: "App") -> None:
     ui.text("Gauge Transformer", size=theme.title)
     if (scene := app.session.scene) is not None:
         _describe(ui, scene)
+    _dialog_buttons(ui, app, _FILES)
+
+
+def _dialog_buttons(ui: Ui, app: "App", dialogs: dict[str, tuple[str, str]]) -> None:
     width = ui.columns(2)
-    for place, (name, (label, tip)) in enumerate(_FILES.items()):
+    for place, (name, (label, tip)) in enumerate(dialogs.items()):
         if place % 2:
             ui.same_line()
         if ui.button(f"open {name}", label, tip, width):
@@ -63,9 +70,34 @@ def ways_on(ui: Ui, app: "App", width: float) -> None:
         state.present = not state.present
 
 
+def saved_views(ui: Ui, app: "App") -> None:
+    _dialog_buttons(ui, app, _SAVED_VIEWS)
+
+
+def overlays(ui: Ui, app: "App") -> None:
+    state, width = app.state, ui.columns(2)
+    ui.heading("Display")
+    # The box says what is on screen, also when the view or a test has put the frames there.
+    shown = state.frames_shown or state.view == "gauges"
+    tip = "The frames of some samples. A gauge test turns them on; the gauges view always has them."
+    if ui.checkbox("show_frames", "Frames", shown, tip, width) != shown and state.view != "gauges":
+        state.show_frames = not shown
+        state.frames_in_tests = not (shown and state.pose.regauges)
+    for place, (name, (label, tip)) in enumerate(_OVERLAYS.items(), 1):
+        if place % 2:
+            ui.same_line()
+        setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
+    if not state.present:
+        ui.same_line()
+        tip = "For print and for bright rooms (T). The keys + and − change the size of the type."
+        light = ui.checkbox("light", "Light theme", state.theme == "light", tip, width)
+        state.theme = "light" if light else "dark"
+
+
 def sidebar(ui: Ui, app: "App") -> None:
     state = app.state
     header(ui, app)
+    saved_views(ui, app)
     ways_on(ui, app, ui.columns(3))
     if app.focus is None:
         return
@@ -75,9 +107,12 @@ def sidebar(ui: Ui, app: "App") -> None:
             state.view = name
     ui.heading(app.view.title)
     app.view.controls(ui, app.focus)
-    ui.heading("Overlays")
-    width = ui.columns(2)
-    for place, (name, (label, tip)) in enumerate(_OVERLAYS.items()):
-        if place % 2:
-            ui.same_line()
-        setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
+    overlays(ui, app)
+
+
+def short_sidebar(ui: Ui, app: "App") -> None:
+    """For large type, where the top bar and its menu have the rest."""
+    if app.focus is not None:
+        ui.text(app.view.title, size=ui.theme.title)
+        _describe(ui, app.focus.scene)
+        app.view.controls(ui, app.focus)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 CONTROLS_HEIGHT = 220
 _CHANGE = "The L2 norm of the change of the logits, over their L2 norm, from a real forward pass."
-_ROLES = {
+ROLES = {
     "loaded": ("loaded", "The model that is on screen."),
     "exact": ("exact", "A variant that is exact for every angle."),
     "gauge": ("control", "Graph attention on the same inputs. It is not equivariant, so it fails."),
@@ -160,7 +160,7 @@ def _key(ui: Ui, named: list[Reading], now: list[Reading]) -> None:
     strip = ui.reserve(ui.width, px(theme.small + 1))
     x, roomy = strip.left + px(40), len(named) < 4
     for reading in named:
-        kind, tip = _ROLES[reading.role]
+        kind, tip = ROLES[reading.role]
         label = ui.shorten(reading.name, px(110), theme.small)
         label += f" ({kind})" if kind == "control" and roomy else ""
         label += f"  {reading.error:.0e}" if reading in now else ""

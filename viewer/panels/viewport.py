@@ -66,27 +66,35 @@ def _mesh_notes(ui: Ui, app: "App", scene: Scene, rect: Rect) -> None:
 
 def _progress(ui: Ui, app: "App", rect: Rect) -> None:
     theme, px, session = ui.theme, ui.px, app.session
-    request = session.worker.channels.get("open")
-    if request is None:
-        if pending := session.worker.pending:
-            area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}…"
-            _plate(ui, area, title, (1, 1), theme.caution, theme.small)
+    request, errand = session.worker.channels.get("open"), app.errand
+    if request is None and (pending := session.worker.pending):
+        area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}…"
+        _plate(ui, area, title, (1, 1), theme.caution, theme.small)
+    if request is None and errand is None:
         return
     x, y = rect.at(0.5, 0.38)
     with ui.panel("progress", Rect(x - px(200), y, x + px(200), rect.bottom), floating=True):
-        seconds = time.monotonic() - request.began
-        ui.text(ui.shorten(request.title, ui.width))
-        ui.note(f"{request.stage or 'Waiting'}  ·  {seconds:.0f} s")
-        bar = ui.reserve(ui.width, px(6))
-        ui.box(bar, theme.control)
-        # A stage that cannot tell its share gets a runner instead.
-        start = 0.8 * abs(seconds / 2 % 2 - 1)
-        start, end = (0.0, request.share) if 0 < request.share < 1 else (start, start + 0.2)
-        ui.box(Rect(*bar.at(start, 0), *bar.at(end, 1)), theme.accent_hovered)
-        if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
-            ui.note(_FIRST_RUN)
+        if request is not None:
+            seconds = time.monotonic() - request.began
+            _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)
+            if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
+                ui.note(_FIRST_RUN)
+        elif errand is not None:
+            title, seconds = f"Exporting {errand.order.path.name}", time.monotonic() - errand.began
+            _bar(ui, title, errand.news["stage"], errand.news["share"], seconds)
         if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
-            session.cancel()
+            (session.cancel if request else app.cancel_export)()
+
+
+def _bar(ui: Ui, title: str, stage: str, share: float, seconds: float) -> None:
+    ui.text(ui.shorten(title, ui.width))
+    ui.note(f"{stage}  ·  {seconds:.0f} s")
+    bar = ui.reserve(ui.width, ui.px(6))
+    ui.box(bar, ui.theme.control)
+    # A stage that cannot tell its share gets a runner instead.
+    start = 0.8 * abs(seconds / 2 % 2 - 1)
+    start, end = (0.0, share) if 0 < share < 1 else (start, start + 0.2)
+    ui.box(Rect(*bar.at(start, 0), *bar.at(end, 1)), ui.theme.accent_hovered)
 
 
 def _message(ui: Ui, app: "App", rect: Rect) -> None:

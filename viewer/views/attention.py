@@ -111,7 +111,10 @@ def inspect(ui: Ui, focus: Focus) -> None:
     if disc.centre != focus.sample:
         title = f"{MAPS[shown][0]} round its parent, vertex {scene.vertex_of(disc.centre)}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=ui.height / ui.px(1) - 410)
+    # With large type the disc matters more than the features.
+    room = ui.height / ui.px(1)
+    roomy = room > 660
+    plot = DiscPlot(ui, "disc", disc.radius, size=room - (410 if roomy else 280))
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))
     plot.axes()
 
@@ -130,7 +133,8 @@ def inspect(ui: Ui, focus: Focus) -> None:
     others = disc.samples != disc.centre
     shares, even = (np.bincount(sector, x * others, DIRECTIONS) for x in (weights, uniform))
     histogram(ui, shares, even, 76, tip)
-    _features(ui, focus, focus.layers)
+    if roomy:
+        _features(ui, focus, focus.layers)
     class_bars(ui, focus, 3)
 
 

@@ -36,6 +36,11 @@ def pair(vector: complex, digits: int = 2) -> str:
     return f"({x:.{digits}f}, {y:.{digits}f})"
 
 
+def room_for_disc(ui: Ui, below: float) -> float:
+    """The size of a flat plot that leaves `below` for the rest of the panel."""
+    return min(ui.height / ui.px(1) - below, 320)
+
+
 def vector_slider(ui: Ui, focus: Focus) -> None:
     angle = focus.state.vector_angle
     tip = "Turn the vector itself, within the tangent plane of the selected vertex."

@@ -7,7 +7,7 @@ import numpy as np
 from viewer import marks
 from viewer.focus import Focus
 from viewer.picture import Picture
-from viewer.views.base import View, class_bars, degrees, pair, vector_slider
+from viewer.views.base import View, class_bars, degrees, pair, room_for_disc, vector_slider
 from viewer.widgets import Ui
 from viewer.widgets.disc import DiscPlot
 
@@ -41,7 +41,7 @@ def controls(ui: Ui, focus: Focus) -> None:
 def inspect(ui: Ui, focus: Focus) -> None:
     theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
     ui.heading("Tangent plane", "Held still while the frame turns. Drag in it to turn the vector.")
-    plot = DiscPlot(ui, "disc", 1.15, turn=turn)
+    plot = DiscPlot(ui, "disc", 1.15, size=room_for_disc(ui, 276), turn=turn)
     if plot.held:
         focus.state.vector_angle = float(np.degrees(np.angle(plot.pointer) + turn) % 360)
     ui.line(plot.at(vector), plot.at(vector.real), theme.muted)

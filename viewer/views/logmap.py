@@ -6,7 +6,7 @@ from viewer import marks
 from viewer.colours import Scale
 from viewer.focus import Focus
 from viewer.picture import Dots, Lines, Picture
-from viewer.views.base import View, class_bars, degrees, link_to_surface, pair
+from viewer.views.base import View, class_bars, degrees, link_to_surface, pair, room_for_disc
 from viewer.widgets import Ui
 from viewer.widgets.disc import DiscPlot
 
@@ -77,7 +77,7 @@ def inspect(ui: Ui, focus: Focus) -> None:
     theme, disc, radius = focus.theme, focus.disc(), _radius(focus)
     samples, flat = _members(focus)
     ui.heading("Log map", "Each sample at its geodesic distance, in its direction from here.")
-    plot = DiscPlot(ui, "disc", radius, size=320)
+    plot = DiscPlot(ui, "disc", radius, size=room_for_disc(ui, 250))
     if radius > disc.radius:
         ui.ring(plot.centre, plot.pixels * disc.radius / radius, theme.text, 1.5)
     plot.dots(flat, _colours(flat), 4.4)

@@ -105,7 +105,16 @@ def inspect(ui: Ui, focus: Focus) -> None:
     ui.fact("Samples", f"{len(scene.samples):,}", tip)
     ui.fact("Runs on", model.device, "Choose another with --device.")
     if model.notes:
-        ui.note(model.notes if len(model.notes) < 520 else f"{model.notes[:500]}…", model.notes)
+        ui.note(_fitting(ui, model.notes), model.notes)
+
+
+def _fitting(ui: Ui, text: str) -> str:
+    """As much of a note as the rest of the panel holds."""
+    words = text[:520].split(" ")
+    while len(words) > 1 and ui.measure(text, ui.theme.small, ui.width)[1] > ui.height:
+        words.pop()
+        text = f"{' '.join(words)}…"
+    return text
 
 
 VIEW = View(

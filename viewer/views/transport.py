@@ -6,7 +6,15 @@ from viewer import marks
 from viewer.focus import Disc, Focus
 from viewer.picture import Arrows, Dots, Lines, Picture
 from viewer.results import Link
-from viewer.views.base import View, class_bars, degrees, link_to_surface, pair, vector_slider
+from viewer.views.base import (
+    View,
+    class_bars,
+    degrees,
+    link_to_surface,
+    pair,
+    room_for_disc,
+    vector_slider,
+)
 from viewer.widgets import Ui
 from viewer.widgets.disc import DiscPlot
 
@@ -46,11 +54,14 @@ def _add_neighbour(result: Picture, focus: Focus, disc: Disc, place: int) -> Non
         return
     result.marks["geodesic"] = Lines.through(link.points, theme.path, 0.0024)
     run = np.r_[0, np.linalg.norm(np.diff(link.points, axis=0), axis=1).cumsum()]
-    stops = np.unique(np.abs(run - np.linspace(0.2, 1, 5)[:, None] * run[-1]).argmin(axis=1))
+    # The vector leaves a copy of itself at each fifth of the way.
+    carried = focus.state.carried
+    lengths = np.r_[np.arange(0.2, carried - 0.01, 0.2), carried] * run[-1]
+    stops = np.abs(run - lengths[:, None]).argmin(axis=1)
     angle, frames = np.radians(focus.state.vector_angle), link.carried[stops]
     vectors = 0.055 * np.array([np.cos(angle), np.sin(angle)]) @ frames
     normals = np.cross(frames[:, 0], frames[:, 1])
-    points = link.points[stops] + 0.01 * normals
+    points = np.transpose([np.interp(lengths, run, x) for x in link.points.T]) + 0.01 * normals
     result.marks["along"] = Arrows(points, vectors, normals, theme.path, 0.0024, theme.outline)
     result.arrow_key.append(("v along the geodesic", theme.path))
     if abs(_gap(focus, disc, place, link)) > PARTING:
@@ -64,15 +75,28 @@ def _gap(focus: Focus, disc: Disc, place: int, link: Link) -> float:
     return float(np.angle(np.exp(1j * (-link.turn - network))))
 
 
+def angles_to_neighbour(focus: Focus) -> tuple[int, str, str] | None:
+    """The neighbour's vertex, the network's transport angle and the drawn path's."""
+    disc = focus.disc()
+    if (place := focus.neighbour(disc)) is None or (link := focus.link(disc, place)) is None:
+        return None
+    angle, vertex = disc.transport_angle[place], focus.scene.vertex_of(disc.samples[place])
+    return vertex, degrees(angle), degrees(angle + _gap(focus, disc, place, link))
+
+
 def controls(ui: Ui, focus: Focus) -> None:
     vector_slider(ui, focus)
+    share, tip = focus.state.carried, "Slide the vector along the geodesic to the neighbour."
+    moved = ui.slider("carried", "Along the path", f"{share:.0%}", share, (0, 1), 0.02, tip)
+    if moved is not None:
+        focus.state.carried = moved
     ui.note("Choose a neighbour with Shift-click on the surface, or a click in the disc.")
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
     theme, disc = focus.theme, focus.disc()
     ui.heading("Neighbours", "The samples within the network's radius. Click one to choose it.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=320)
+    plot = DiscPlot(ui, "disc", disc.radius, size=room_for_disc(ui, 274))
     plot.dots(disc.log_map, np.tile(theme.neighbour, (len(disc.samples), 1)), 3.2)
     plot.axes()
     plot.arrow(0.6 * disc.radius * focus.vector, theme.vector, "v")

@@ -40,6 +40,9 @@ class Painter:
         self.texts: list[str] = []
         self.overflowing: list[str] = []
         """The panels that have to scroll."""
+        self.clipped: list[str] = []
+        """The texts that reach past the sides of their panel, or out of the window."""
+        self._bounds = Rect(0, 0, *imgui.GetIO().DisplaySize)
         self.font = imgui.GetFont()
         self.list = imgui.GetBackgroundDrawList()
         self._set_style()
@@ -68,7 +71,7 @@ class Painter:
     @contextmanager
     def panel(self, name: str, rect: Rect, *, floating: bool = False) -> Iterator[None]:
         """A fixed window. A floating one lies over the others and is as tall as its content."""
-        theme, outer = self.theme, self.list
+        theme, outer, window = self.theme, self.list, self._bounds
         imgui.SetNextWindowPos((rect.left, rect.top))
         imgui.SetNextWindowSize((rect.width, 0 if floating else rect.height))
         flags = _FIXED if floating else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
@@ -92,13 +95,14 @@ class Painter:
             imgui.PopStyleVar(2)
             self.list = imgui.GetWindowDrawList()
             self.places[name] = rect
+            self._bounds = window._replace(left=rect.left, right=rect.right)
             try:
                 yield
                 if imgui.GetScrollMaxY() > 0:
                     self.overflowing.append(name)
             finally:
                 imgui.End()
-                self.list = outer
+                self.list, self._bounds = outer, window
 
     @property
     def width(self) -> float:
@@ -120,13 +124,14 @@ class Painter:
             self.tooltip(text)
 
     def tooltip(self, text: str) -> None:
-        outer = self.list
+        outer, bounds = self.list, self._bounds
+        self._bounds = Rect(0, 0, *imgui.GetIO().DisplaySize)
         with self._colours(PopupBg=packed(self.theme.control), Border=packed(self.theme.hovered)):
             if imgui.BeginTooltip():
                 self.list = imgui.GetWindowDrawList()
                 self.text(text, size=self.theme.small, wrap=self.px(340))
                 imgui.EndTooltip()
-        self.list = outer
+        self.list, self._bounds = outer, bounds
 
     def measure(self, text: str, size: float | None = None, wrap: float = 0.0) -> Point:
         pixels = round(self.px(size or self.theme.body))
@@ -155,6 +160,9 @@ class Painter:
         pixels, ink = round(self.px(size or self.theme.body)), packed(colour or self.theme.text)
         self.list.AddText(self.font, pixels, corner, ink, _printable(text), wrap)
         self.texts.append(text)
+        bounds = self._bounds.inset(-1, -1, -1, -1)
+        if not (bounds.holds(*corner) and bounds.holds(corner[0] + width, corner[1] + height)):
+            self.clipped.append(text)
 
     def text(
         self,

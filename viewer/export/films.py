@@ -1,0 +1,96 @@
+"""The animations. Each changes the state, and yields once for each frame."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from get_core.errors import InputError
+from viewer.camera import basis, vector
+from viewer.motion import Motion, ease
+from viewer.results import Scene
+from viewer.state import Camera, Gauge, Pose, State
+
+if TYPE_CHECKING:
+    from viewer.app import App
+
+STOPS, STEPS = 4, 8
+"""The gauges or neighbours that a film visits, and the frames from one to the next."""
+TURN_FRAMES = 40
+STEP_SECONDS, HOLD_SECONDS = 0.06, 0.9
+
+
+class Frame(NamedTuple):
+    seconds: float
+    share: float
+    """How much of the film is done."""
+
+
+class Scripted(Motion):
+    """Shows the frames a share of the way to another gauge, while the state keeps its own."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+        self.towards, self.share = Pose(), 0.0
+
+    @property
+    def moving(self) -> bool:
+        return False
+
+    def update(self, state: State, scene: Scene) -> None:
+        super().update(state, scene)
+        turn = self.towards.angles(len(self.angles), scene.model.order) - self.angles
+        self.angles = self.angles + self.share * np.angle(np.exp(1j * turn))
+        self.turned = 1 - self.share
+
+
+def shuffle(app: "App") -> Iterator[Frame]:
+    """The numbers are those of the last gauge reached, until the frames arrive at the next."""
+    state, motion = app.state, Scripted()
+    gauge: Gauge = "any" if state.pose.gauge == "any" else "cyclic"
+    poses = [Pose(gauge, state.pose.seed + stop) for stop in range(STOPS)]
+    app.motion, state.frames_in_tests = motion, True
+    for stop, pose in enumerate(poses):
+        state.pose, motion.towards = pose, poses[(stop + 1) % STOPS]
+        for step in range(STEPS):
+            motion.share = ease(step / STEPS)
+            yield Frame(STEP_SECONDS if step else HOLD_SECONDS, (stop + step / STEPS) / STOPS)
+
+
+def rotation(app: "App") -> Iterator[Frame]:
+    state = app.state
+    axis = np.array([0.35, 1, 0.2]) @ basis(state.camera)
+    # The mesh turns about its middle, and would swing out of a close view.
+    state.camera = replace(state.camera, target=Camera().target, zoom=1.0)
+    for step in range(TURN_FRAMES):
+        angle = 360 * (step + 0.5) / TURN_FRAMES
+        state.pose = replace(state.pose, rotation=vector(angle * axis / np.linalg.norm(axis)))
+        yield Frame(0.09, step / TURN_FRAMES)
+
+
+def transport(app: "App") -> Iterator[Frame]:
+    """To the chosen neighbour first, and then to others about as far away, all round."""
+    state, focus = app.state, app.focus
+    assert focus is not None
+    disc = focus.disc()
+    if (first := focus.neighbour(disc)) is None:
+        raise InputError("the selected vertex has no neighbour to carry a vector to")
+    state.view = "transport"
+    if state.camera == Camera(up=state.camera.up):
+        app.fly_to_selection()
+    for stop in range(STOPS):
+        aim = disc.log_map[first] * np.exp(2j * np.pi * stop / STOPS)
+        gaps = np.where(disc.samples == disc.centre, np.inf, np.abs(disc.log_map - aim))
+        state.neighbour = focus.scene.vertex_of(disc.samples[gaps.argmin()])
+        for step in range(1, STEPS + 1):
+            state.carried = step / STEPS
+            seconds = HOLD_SECONDS if step == STEPS else 2 * STEP_SECONDS
+            yield Frame(seconds, (stop + state.carried) / STOPS)
+
+
+FILMS: dict[str, Callable[["App"], Iterator[Frame]]] = {
+    "shuffle": shuffle,
+    "rotation": rotation,
+    "transport": transport,
+}
