@@ -89,14 +89,10 @@ def main(
         }
         with atomic_write(path) as file:
             file.write(json.dumps(results, indent=1).encode())
-    print(
-        f"\n{setting}\n\n| Model | Parameters | Test | Test, rotated | Paper |\n|---|---|---|---|---|"
-    )
+    print(f"\n{setting}\n\n| Model | Parameters | Test | Test, rotated | Paper |\n{'|---' * 5}|")
     for name, row in ROWS.items():
         size, plain, rotated = done[name].values()
-        print(
-            f"| {name} | {size / 1e3:.0f}K | {100 * plain:.1f} | {100 * rotated:.1f} | {row.paper} |"
-        )
+        print(f"| {name} | {size / 1e3:.0f}K | {plain:.1%} | {rotated:.1%} | {row.paper} |")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,8 @@ def memory() -> None:
     def peak(points: int, meshes: int) -> float:
         return in_new_process(
             "from benchmarks.network import *\n"
-            f"step(SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level({points}, {meshes}))"
+            "layer = SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS)\n"
+            f"step(layer, random_level({points}, {meshes}))"
         )[1]
 
     peak(8, 1)

@@ -86,7 +86,7 @@ def build_graph(
         coarse_sample=torch.arange(kept),
         parent=torch.from_numpy(parent),
         parent_angle=_transport_angle(heat, parent, np.arange(len(samples))),
-        positions=torch.from_numpy(positions),
+        positions=torch.from_numpy(positions - surface.object_centre[component]),
         frames=torch.from_numpy(frames[samples]),
         profile=torch.from_numpy(shape_profile(distance, area)),
     )

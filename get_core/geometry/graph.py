@@ -48,7 +48,7 @@ class Level(_Tensors):
     transport_angle: Float[Tensor, " edges"]
     """Turns coordinates at the neighbour into coordinates at the centre."""
     area: Float[Tensor, " samples"]
-    """Each sample's share of its mesh's area."""
+    """The area that each sample stands for."""
     mesh_index: Int[Tensor, " samples"]
     mesh_count: int
     max_neighbours: int
@@ -83,7 +83,7 @@ class Graph(_Tensors):
     parent_angle: Float[Tensor, " samples"]
     """Turns coordinates at a sample into coordinates at its parent."""
     positions: Float[Tensor, "samples 3"]
-    """On the centred surface of unit area."""
+    """From the centroid of the sample's own object, on the surface of unit area."""
     frames: Float[Tensor, "samples 3 3"]
     """Rows e₁, e₂ and the outward normal."""
     profile: Float[Tensor, "samples scalars"]

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from get_core.errors import InputError
 from get_core.mesh.load import naming
+from get_core.mesh.objects import group_components
 from get_core.mesh.polygons import doubled_polygons, triangulate
 from get_core.mesh.repair import Draft, Sheet, mend, unfold
 from get_core.mesh.topology import areas, centroids
@@ -43,12 +44,16 @@ def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent)
             to_file = to_file @ coarse.to_fine
     vertices = unfold(vertices, faces)
     area = areas(vertices, faces)
-    centre = area @ centroids(vertices, faces) / area.sum()
-    scale = float(area.sum() ** -0.5)
+    piece, middles = component[faces[:, 0]], centroids(vertices, faces)
+    owner = group_components(vertices, component, np.bincount(piece, area).max())
+    object_area = np.bincount(owner[piece], area)
+    moments = np.stack([np.bincount(owner[piece], area * x) for x in middles.T], axis=1)
+    centre, scale = moments.sum(0) / area.sum(), float(object_area.max() ** -0.5)
     return Surface(
         vertices=(vertices - centre) * scale,
         faces=np.ascontiguousarray(faces[:, [0, 2, 1]]) if flip else faces,
         component=component,
+        object_centre=(moments / object_area[:, None] - centre)[owner] * scale,
         centre=draft.origin + draft.unit * centre,
         scale=scale / draft.unit,
         to_file=to_file,

@@ -39,15 +39,18 @@ class Repair:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """The working mesh: oriented manifold triangles, of unit area, centred on their centroid.
+    """The working mesh: oriented manifold triangles, centred on their centroid.
 
-    It may have boundaries and several components. Every vertex is used and no edge has zero
-    length. A point `x` of the file lies at `(x - centre) * scale`.
+    It may have boundaries and several components. Components that nearly touch are one object,
+    and the largest object has unit area. Every vertex is used and no edge has zero length. A
+    point `x` of the file lies at `(x - centre) * scale`.
     """
 
     vertices: Float[np.ndarray, "working 3"]
     faces: Int[np.ndarray, "triangles 3"]
     component: Int[np.ndarray, " working"]
+    object_centre: Float[np.ndarray, "components 3"]
+    """The centroid of the object that each component belongs to."""
     centre: Float[np.ndarray, " 3"]
     scale: float
     to_file: csr_array

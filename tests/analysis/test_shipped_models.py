@@ -68,3 +68,11 @@ def test_a_damaged_body_keeps_its_labels(exact_model, defect):
     places = (x.geometry.surface.to_file @ x.geometry.surface.vertices for x in (damaged, clean))
     match = KDTree(next(places)).query(next(places))[1]
     assert np.mean(damaged.vertex_labels[match] == clean.vertex_labels) >= 0.95
+
+
+@pytest.mark.parametrize(("other", "size"), [("body-walking", 0.9), ("sphere", 0.15)])
+def test_another_object_in_the_file_leaves_a_bodys_labels(exact_model, other, size):
+    (vertices, faces), (more, their_faces) = arrays("body"), arrays(other)
+    scene = np.r_[vertices, size * more + [3, 0, 1]], np.r_[faces, their_faces + len(vertices)]
+    alone, together = (predict(exact_model, x).vertex_labels for x in ("body", scene))
+    assert np.mean(together[: len(alone)] == alone) >= 0.95

@@ -9,7 +9,8 @@ def assert_sound(mesh, surface):
     vertices, faces = surface.vertices, surface.faces
     area = trimesh.triangles.area(vertices[faces])
     assert area.min() > 0
-    np.testing.assert_allclose(area.sum(), 1)
+    _, owner = np.unique(surface.object_centre, axis=0, return_inverse=True)
+    np.testing.assert_allclose(np.bincount(owner[surface.component[faces[:, 0]]], area).max(), 1)
     np.testing.assert_allclose(area @ vertices[faces].mean(axis=1), 0, atol=1e-6)
     np.testing.assert_array_equal(np.unique(faces), np.arange(len(vertices)))
     assert (surface.component[faces] == surface.component[faces[:, :1]]).all()
