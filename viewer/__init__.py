@@ -2,3 +2,19 @@
 
 The window's process never imports torch: only `viewer.jobs` does, inside the worker.
 """
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from viewer.scripting import show
+
+__all__ = ["show"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, as the worker and `get-viewer --help` must not load OpenGL.
+    if name == "show":
+        from viewer.scripting import show
+
+        return show
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -63,3 +63,5 @@ class Picture:
     occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     """Samples where the view has enough to show, and the overlay of frames keeps away."""
     wireframe: bool = False
+    twin: "Picture | None" = None
+    """A second picture of the same mesh. `Stage.split` says where it goes."""

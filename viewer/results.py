@@ -3,7 +3,7 @@
 Tangent vectors are complex numbers in the frames as loaded, and angles are in radians.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -24,11 +24,24 @@ class Source:
     device: str
     stamps: tuple[tuple[Path, int], ...]
     """The mesh's and the model's file, with the times at which they were last written."""
+    pickled: bytes | None = field(default=None, repr=False)
+    """A model that `viewer.show` was handed. It has no file, and never comes from one."""
 
     @staticmethod
-    def of(mesh: str, model: str, flip: bool, device: str) -> "Source":
-        paths = locate("mesh", mesh), locate("model", model)
-        return Source(mesh, model, flip, device, tuple((x, x.stat().st_mtime_ns) for x in paths))
+    def of(
+        mesh: str, model: str, flip: bool, device: str, pickled: bytes | None = None
+    ) -> "Source":
+        def stamp(path: Path) -> tuple[Path, int]:
+            return path, path.stat().st_mtime_ns
+
+        first = stamp(locate("mesh", mesh))
+        second = stamp(locate("model", model)) if pickled is None else (Path(model), 0)
+        return Source(mesh, model, flip, device, (first, second), pickled)
+
+    @property
+    def network(self) -> tuple:
+        """Equal for sources with the same model."""
+        return self.stamps[1], self.pickled
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +84,10 @@ class ModelInfo:
     device: str
     trained_on: str
     notes: str
+    blocks: tuple[str, ...]
+    """The modules that can be muted."""
+    transport_rules: tuple[str, ...]
+    """Those that can be put in place of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +98,7 @@ class Truth:
     classes: np.ndarray
     accuracy: float
     on: str
+    path: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +131,8 @@ class Scene:
     outside_guessed: bool
     coarsened: bool
     warning: str
+    finite: bool
+    """If not, the arrays of the output and the layers are placeholders, never to be shown."""
 
     @cached_property
     def positions(self) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Keeps the results in step with the state, through the worker. Knows nothing of the GUI."""
 
+import os
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from get_core.errors import InputError
+from viewer.debug.desk import Desk
 from viewer.experiment import Experiment
 from viewer.results import Scene, Source
 from viewer.state import Camera, Pose, State
@@ -13,6 +15,7 @@ from viewer.worker import Worker
 
 MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt")
 LABEL_SUFFIXES = (".txt", ".seg", ".eseg")
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class Session:
         self.state, self.worker, self.device = state, worker, device
         self.scene: Scene | None = None
         self.experiment = Experiment(worker)
+        self.desk = Desk(self)
+        self.supplied: dict[str, bytes] = {}
+        """Pickled models that a script handed over, by the names that stand for them."""
         self.message: Message | None = None
         self.hovered: int | None = None
         """The sample under the pointer, on the surface or in a plot."""
@@ -58,7 +64,7 @@ class Session:
     def restore(self, state: State) -> None:
         """Put a whole state in place, and forget the tests so far. Only new files are loaded."""
         self.state, self.message, self._fresh_selection = state, None, False
-        self.experiment = Experiment(self.worker)
+        self.experiment, self.desk = Experiment(self.worker), Desk(self)
 
     def open(self, kind: str, path: str) -> None:
         """Open a mesh, model or label file, also the one on screen. A new mesh starts afresh."""
@@ -70,7 +76,17 @@ class Session:
     def drop(self, paths: list[str]) -> None:
         """Open files by their endings. The mesh goes first, as it clears the labels."""
         kinds = dict.fromkeys(MODEL_SUFFIXES, "model") | dict.fromkeys(LABEL_SUFFIXES, "labels")
-        files = {kinds.get(Path(path).suffix.lower(), "mesh"): path for path in paths}
+        kinds |= dict.fromkeys(ARCHIVE_SUFFIXES, "data")
+        files = {}
+        for path in paths:
+            if os.path.isdir(path):
+                files["run" if os.path.isfile(Path(path, "run.json")) else "data"] = path
+            else:
+                files[kinds.get(Path(path).suffix.lower(), "mesh")] = path
+        for kind, begin in (("run", self.desk.open_run), ("data", self.desk.open_data)):
+            if kind in files:
+                self.state.workspace = "debug"
+                begin(files[kind])
         for kind in ("mesh", "model", "labels"):
             if kind in files:
                 self.open(kind, files[kind])
@@ -109,13 +125,25 @@ class Session:
             elif request is self.worker.channels.get("export") and request.value:
                 self.message = Message(f"Wrote {request.value}")
         if self.scene is not None and not self.opening:
-            self.experiment.update(self.state, self.scene, needs_record)
+            if not (self.scene.finite and self.scene.layers):
+                self._confine(self.scene)
+            if self.state.workspace != "debug":
+                self.experiment.update(self.state, self.scene, needs_record)
+        self.desk.update()
+
+    def _confine(self, scene: Scene) -> None:
+        """Only the debugging workspace can show a model with no finite output or no attention."""
+        if self.state.workspace != "debug":
+            self.state.workspace, self.state.debug.tool = "debug", "diagnose"
+            lack = "attention layers" if scene.finite else "finite output"
+            self.message = Message(f"{scene.model.name} has no {lack}, so it can only be debugged.")
 
     def _begin_opening(self) -> None:
         state, self._asked = self.state, self._files
         self.worker.cancel("open")
+        pickled = self.supplied.get(state.model)
         try:
-            source = Source.of(state.mesh, state.model, state.flip, self.device)
+            source = Source.of(state.mesh, state.model, state.flip, self.device, pickled)
         except InputError as error:
             self.fail(str(error))
             self.cancel()
@@ -129,6 +157,8 @@ class Session:
             state.vertex = state.neighbour = state.radius = None
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
+        if not scene.finite and state.debug.tool != "training":
+            state.debug.tool = "diagnose"
         self.scene, self._shown, self.hovered = scene, self._files, None
         self.experiment = Experiment(self.worker)
         self.message = Message(scene.warning) if scene.warning else None
@@ -144,6 +174,8 @@ def check_selection(state: State, scene: Scene) -> None:
             )
 
     check("vertex", state.vertex, len(scene.sample_of), scene.name, "vertices")
+    if not scene.layers:
+        return
     check("layer", state.layer, len(scene.layers), scene.model.name, "layers")
     heads = scene.layers[state.layer].weights.shape[1]
     check("head", state.head, heads, scene.model.name, "heads")

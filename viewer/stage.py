@@ -7,6 +7,7 @@ import numpy as np
 import polyscope as ps
 
 from viewer.arrows import arrow_mesh
+from viewer.camera import Lens
 from viewer.picture import Arrows, Lines, Mark, Picture
 from viewer.results import Scene
 from viewer.theme import Colour, Theme
@@ -32,6 +33,9 @@ class Stage:
         self.transform = np.eye(4)
         self._mesh: Any = None
         self._marks: dict[str, tuple[Mark, Any]] = {}
+        self.twin: Stage | None = None
+        self._wall: Any = None
+        """The slice plane that keeps one of two twins on its own side."""
 
     def show(self, scene: Scene, picture: Picture, theme: Theme) -> None:
         if scene is not self.scene:
@@ -52,7 +56,45 @@ class Stage:
         for name, mark in wanted.items():
             if name not in self._marks or not _same(self._marks[name][0], mark):
                 self._marks[name] = mark, self._register(name, mark, scene)
+        if picture.twin is None:
+            self._end_twin()
+        else:
+            self._show_twin(scene, picture.twin, theme)
         ps.request_redraw()
+
+    def split(self, lens: Lens, divide: float, shift: float) -> None:
+        """Draw the twin `shift` pixels to the right, and part the two at the column `divide`."""
+        if self.twin is None:
+            return
+        right, _, back = lens.basis
+        # A shear along the line of sight moves the image without changing the angle of view.
+        shear = np.eye(4)
+        shear[:3, :3] -= shift / lens.focal * np.outer(right, back)
+        shear[:3, 3] = shift / lens.focal * (lens.eye @ back) * right
+        if not np.array_equal(transform := shear @ self.transform, self.twin.transform):
+            self.twin.place(transform)
+            normal = right + (divide - lens.window.centre[0]) / lens.focal * back
+            self._wall.set_pose(lens.eye, -normal)
+            self.twin._wall.set_pose(lens.eye, normal)
+
+    def _show_twin(self, scene: Scene, picture: Picture, theme: Theme) -> None:
+        if self.twin is None:
+            self.twin = Stage(f"{self.name}/twin")
+            for stage in (self, self.twin):
+                stage._wall = ps.add_slice_plane(stage.name)
+                stage._wall.set_draw_plane(False)
+                stage._wall.set_draw_widget(False)
+        self.twin.show(scene, picture, theme)
+        for stage, other in ((self, self.twin), (self.twin, self)):
+            for structure in stage._structures():
+                structure.set_ignore_slice_plane(other.name, True)
+
+    def _end_twin(self) -> None:
+        if self.twin is not None:
+            self.twin.clear()
+            self.twin._wall.remove()
+            self._wall.remove()
+            self.twin = self._wall = None
 
     def place(self, transform: np.ndarray) -> None:
         """Move the mesh and its marks as one."""
@@ -68,12 +110,15 @@ class Stage:
     def pick(self, x: float, y: float) -> int | None:
         """The file's vertex under a pixel. A mark counts as the surface beneath it."""
         hit = ps.pick(screen_coords=(x, y))
+        if self.twin is not None and hit.structure_name.startswith(f"{self.twin.name}/"):
+            return self.twin.pick(x, y)
         if self.scene is None or not hit.structure_name.startswith(f"{self.name}/"):
             return None
         distance = np.linalg.norm(self.to_world(self.scene.vertices) - hit.position, axis=1)
         return int(self.scene.file_vertex[distance.argmin()])
 
     def clear(self) -> None:
+        self._end_twin()
         for structure in self._structures():
             structure.remove()
         self.scene, self.picture, self._mesh, self._marks = None, None, None, {}

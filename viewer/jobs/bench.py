@@ -1,16 +1,24 @@
-"""What the worker keeps between jobs: meshes, models and solvers, rebuilt on demand."""
+"""What the worker keeps between jobs: meshes, models, data and solvers, rebuilt on demand."""
 
+import pickle
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from get_core.analysis.prediction import Prediction, geometry_for, predict
+from torch import nn
+
+from get_core.analysis.prediction import Prediction, geometry_for, predict, sample_logits
+from get_core.analysis.recording import Trace
 from get_core.analysis.replay import Replay
+from get_core.debug import with_config
+from get_core.debug.equivariance import group_order
 from get_core.errors import InputError
 from get_core.geometry import Geometry, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import load_mesh
 from get_core.nn import Model, load_model
 from get_core.progress import Progress, silent
+from get_core.training.dataset import Dataset, open_dataset
+from get_core.training.evaluation import MeshScore
 from viewer.results import Source
 
 
@@ -20,11 +28,18 @@ class Loaded:
 
     model: Model
     prediction: Prediction
+    subject: nn.Module
+    """The model itself, or the user's own module that it wraps. Layers are named within this."""
     others: dict[str, "Loaded"] = field(default_factory=dict)
+    traces: dict[tuple, Trace] = field(default_factory=dict)
 
     @property
     def geometry(self) -> Geometry:
         return self.prediction.geometry
+
+    @property
+    def order(self) -> int:
+        return self.model.config.order if self.subject is self.model else group_order(self.subject)
 
     @cached_property
     def replay(self) -> Replay:
@@ -39,7 +54,11 @@ class Bench:
     def __init__(self) -> None:
         self.progress: Progress = silent
         """Reports on the running job, and raises if that has been cancelled."""
+        self.scores: dict[tuple, list[MeshScore]] = {}
+        """On the last data set, by model and split."""
         self._loaded: dict[Source, Loaded] = {}
+        self._data: dict[tuple, Dataset] = {}
+        self._scored: Dataset | None = None
 
     def load(self, source: Source) -> Loaded:
         """The last two are kept: the scene on screen, and the one that may replace it."""
@@ -52,16 +71,29 @@ class Bench:
         loaded = self.load(source)
         if name not in loaded.others:
             model = load_model(name, device=source.device)
-            loaded.others[name] = Loaded(
-                model, predict(model, loaded.geometry, progress=self.progress)
-            )
+            prediction = predict(model, loaded.geometry, progress=self.progress)
+            loaded.others[name] = Loaded(model, prediction, model)
         return loaded.others[name]
 
+    def dataset(self, path: str, ignore: int | None) -> Dataset:
+        """All are kept, as the mesh on screen may lie in an unpacked archive."""
+        if (path, ignore) not in self._data:
+            opened = open_dataset(path, ignore_label=ignore, progress=self.progress)
+            self._data[path, ignore] = opened
+        if self._data[path, ignore] is not self._scored:
+            self._scored, self.scores = self._data[path, ignore], {}
+        return self._scored
+
     def _build(self, source: Source) -> Loaded:
-        if Source.of(source.mesh, source.model, source.flip, source.device) != source:
+        now = Source.of(source.mesh, source.model, source.flip, source.device, source.pickled)
+        if now != source:
             raise InputError(f"{source.mesh} or {source.model} has changed on disk; open it again")
         self.progress("Loading the model", 0.0)
-        model = load_model(source.model, device=source.device)
+        if source.pickled is None:
+            subject = model = load_model(source.model, device=source.device)
+        else:
+            subject, options = pickle.loads(source.pickled)
+            model = with_config(subject, **options)
         known = {(x.stamps[0], x.flip): y.geometry for x, y in self._loaded.items()}
         if same := known.get((source.stamps[0], source.flip)):
             geometry = geometry_for(model, same, self.progress)
@@ -71,4 +103,6 @@ class Bench:
             settings = model.config.graph_settings
             geometry = prepare(mesh, settings, flip=source.flip, progress=self.progress)
         self.progress("Running the network", 0.0)
-        return Loaded(model, predict(model, geometry))
+        # Not `predict`, which refuses NaN: such a model has to open, to be diagnosed.
+        logits = sample_logits(model, geometry.graph).cpu().double().numpy()
+        return Loaded(model, Prediction(geometry, model.config, logits), subject)

@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from get_core.analysis.export import check_target, export
+from get_core.errors import InputError
 from get_core.mesh.labels import find_labels
 from viewer.jobs.bench import Bench
 from viewer.results import Source
@@ -15,6 +18,8 @@ def export_results(
     mesh, model = (file for file, _ in source.stamps)
     check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh))
     loaded = bench.load(source)
+    if not np.isfinite(loaded.prediction.sample_logits).all():
+        raise InputError(f"{source.model}: its output is not finite, so there is nothing to export")
     bench.progress("Writing", 0.0)
     export(loaded.model, loaded.prediction, path, on=on)
     return path

@@ -1,17 +1,21 @@
 """Open a mesh and a model, and describe them to the window."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
+from torch import nn
 
 from get_core import geometry as graphs
 from get_core.analysis.recording import LayerTrace, record
+from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
+from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh import describe_repairs
 from get_core.mesh.labels import find_labels
-from get_core.nn import Model
-from viewer.jobs.bench import Bench
+from get_core.nn import Model, ResidualBlock
+from viewer.jobs.bench import Bench, Loaded
 from viewer.jobs.truth import read_truth
 from viewer.results import Layer, Level, ModelInfo, Scene, Source
 
@@ -25,6 +29,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
 
     truth, warning = None, ""
     path = labels or find_labels(source.stamps[0][0])
+    finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
     if path and model.config.task == "segmentation":
         bench.progress("Reading labels", 0.0)
         try:
@@ -38,7 +43,8 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         warning = f"Labels not used: {source.model} is a classifier, and has no parts"
 
     bench.progress("Recording attention", 0.0)
-    layers = [describe_layer(layer) for layer in record(model, graph).layers]
+    calls = record(loaded.subject, graph).layers
+    layers = [describe_layer(call if finite else _blanked(call)) for call in calls]
     count = len(sampled.samples)
     nearest = _heaviest(sampled.lift)
     nearest[sampled.samples] = np.arange(count)
@@ -50,7 +56,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
     return Scene(
         source=source,
         name=geometry.mesh.name,
-        model=describe_model(model, source.stamps[1][0].stem),
+        model=describe_model(loaded, source.stamps[1][0].stem, calls),
         vertices=surface.vertices,
         faces=surface.faces,
         file_vertex=surface.file_vertex,
@@ -61,7 +67,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         fine=_level(graph.fine, np.arange(count)),
         coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
         parent=graph.parent.numpy(),
-        logits=loaded.prediction.sample_logits,
+        logits=np.nan_to_num(loaded.prediction.sample_logits, posinf=0, neginf=0),
         mean_weights=shares / shares.sum(),
         layers=layers,
         truth=truth,
@@ -70,24 +76,42 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         outside_guessed=surface.outside_guessed,
         coarsened=surface.coarsened,
         warning=warning,
+        finite=finite,
     )
 
 
-def describe_model(model: Model, name: str) -> ModelInfo:
-    config, card = model.config, model.card
+def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelInfo:
+    model, config = loaded.subject, loaded.model.config
+    card = model.card if isinstance(model, Model) else {}
+    attention = attention_layers(model).values()
     notes = [card.get("description"), card.get("limits")]
     lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
     return ModelInfo(
         name=name,
         classifier=config.task == "classification",
         class_names=config.class_names,
-        order=config.order,
-        drifts=not config.exact and config.layer != "graph_attention",
+        order=loaded.order,
+        drifts=any(not layer.exact and layer.order > 1 for layer in attention),
         parameters=sum(parameter.numel() for parameter in model.parameters()),
-        device=str(next(model.parameters()).device),
+        device=next((str(parameter.device) for parameter in model.parameters()), "cpu"),
         trained_on=str(card.get("trained_on") or ""),
         notes="\n".join(str(line) for line in lines if line),
+        blocks=_blocks(model, calls),
+        transport_rules=tuple(TRANSPORT_RULES),
     )
+
+
+def _blocks(model: nn.Module, calls: list[LayerTrace]) -> tuple[str, ...]:
+    """The residual blocks, and the attention layers outside them that keep their input's shape."""
+    blocks = [name for name, x in model.named_modules() if name and isinstance(x, ResidualBlock)]
+    inside = tuple(f"{name}." for name in blocks)
+    alone = [x for x in calls if x.inputs.shape == x.outputs.shape]
+    return tuple(dict.fromkeys(blocks + [x.name for x in alone if not x.name.startswith(inside)]))
+
+
+def _blanked(call: LayerTrace) -> LayerTrace:
+    weights = call.uniform[:, None].expand_as(call.weights)
+    return replace(call, weights=weights, outputs=call.outputs.new_zeros(call.outputs.shape))
 
 
 def describe_layer(layer: LayerTrace) -> Layer:

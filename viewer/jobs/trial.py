@@ -6,6 +6,7 @@ import torch
 from get_core.analysis.prediction import Prediction
 from get_core.analysis.recording import record
 from get_core.analysis.symmetry import compare
+from get_core.nn import Classifier
 from get_core.shipped import shipped
 from viewer.jobs.bench import Bench, Loaded
 from viewer.jobs.scene import describe_layer
@@ -17,13 +18,14 @@ REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-x
 
 def run_trial(bench: Bench, source: Source, pose: Pose, recorded: bool) -> Trial:
     loaded, path = bench.load(source), source.stamps[1][0]
-    order, layers = loaded.model.config.order, None
+    order, layers = loaded.order, None
     angles = pose.angles(len(loaded.geometry.graph.fine), order)
     if recorded:
         graph = loaded.geometry.graph.regauge(torch.from_numpy(angles))
-        trace = record(loaded.model, graph.rotate(torch.from_numpy(pose.matrix())))
-        # The head's output is a segmenter's logits, and a classifier's votes.
-        logits = trace.features["head"].cpu().double().numpy()
+        trace = record(loaded.subject, graph.rotate(torch.from_numpy(pose.matrix())))
+        # The head's output is a classifier's votes. A user's own has one row for all samples.
+        output = trace.features["head"] if isinstance(loaded.subject, Classifier) else trace.output
+        logits = output.expand(len(angles), -1).cpu().double().numpy()
         layers = [describe_layer(layer) for layer in trace.layers]
     else:
         logits = loaded.replay(angles, pose.matrix()).astype(float)

@@ -5,32 +5,32 @@ from pathlib import Path
 import numpy as np
 
 from get_core.analysis.prediction import Prediction
+from get_core.debug.find import accuracy, aligned
 from get_core.errors import InputError
-from get_core.mesh.labels import read_labels, to_faces
+from get_core.mesh.labels import UNLABELLED, Labels, read_labels
 from viewer.results import Truth
 
 
-def read_truth(path: Path, prediction: Prediction) -> Truth:
-    """Named parts are matched by name, and all others by number."""
-    config, mesh = prediction.config, prediction.geometry.mesh
-    labels = read_labels(path, mesh)
-    on_vertices = labels.on == "vertices"
-    values = labels.values if on_vertices else to_faces(labels, mesh)
-    meaning = {label: index for index, label in enumerate(config.class_labels)}
+def model_labels(path: Path, prediction: Prediction) -> Labels:
+    """Numbered as the model's. Named parts are matched by name, and all others by number."""
+    config, labels = prediction.config, read_labels(path, prediction.geometry.mesh)
     if labels.names:
-        named = {name.casefold(): index for index, name in enumerate(config.class_names)}
-        meaning = {n: named.get(name.casefold(), -1) for n, name in enumerate(labels.names)}
-    found, place = np.unique(values, return_inverse=True)
-    classes = np.array([meaning.get(label, -1) for label in found.tolist()])[place]
-    known = classes >= 0
-    if not known.any():
+        own = dict(zip(map(str.casefold, config.class_names), config.class_labels, strict=True))
+        numbers = [own.get(name.casefold(), UNLABELLED) for name in labels.names]
+        labels = Labels(np.array([*numbers, UNLABELLED])[labels.values], labels.on)
+    if not np.isin(labels.values, config.class_labels).any():
         raise InputError(f"{path}: none of its labels is one of the model's classes")
-    logits = prediction.vertex_logits if on_vertices else prediction.face_logits
-    accuracy = float(np.mean(logits.argmax(1)[known] == classes[known]))
-    if not on_vertices:
-        votes = np.zeros((mesh.vertex_count, len(config.class_names) + 1), np.int32)
+    return labels
+
+
+def read_truth(path: Path, prediction: Prediction) -> Truth:
+    labels, mesh = model_labels(path, prediction), prediction.geometry.mesh
+    logits, classes, on = aligned(prediction, labels)
+    known = classes >= 0
+    if on == "faces":
+        votes = np.zeros((mesh.vertex_count, logits.shape[1] + 1), np.int32)
         np.add.at(votes, (mesh.corners, np.repeat(classes + 1, np.diff(mesh.face_offsets))), 1)
         classes = votes.argmax(1) - 1
-    on = "vertices" if on_vertices else "faces"
     counted = on if known.all() else f"{known.sum():,} {on} with a known label"
-    return Truth(path.name, classes[prediction.geometry.surface.file_vertex], accuracy, counted)
+    drawn = classes[prediction.geometry.surface.file_vertex]
+    return Truth(path.name, drawn, accuracy(prediction, labels), counted, str(path))

@@ -2,10 +2,13 @@
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+import weakref
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -48,6 +51,9 @@ class Worker:
         self.process: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue = SimpleQueue()
         self._deadline = float("inf")
+        # The process is killed rather than asked to leave, so it cannot tidy up after itself.
+        self._scratch = tempfile.mkdtemp(prefix="get-viewer-")
+        weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
 
     @property
     def pending(self) -> list[Request]:
@@ -98,6 +104,7 @@ class Worker:
     def _start(self) -> None:
         # Not multiprocessing, which would run the calling script again in the new process.
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        environment["TMPDIR"] = self._scratch
         flags = 0
         if self.background:
             threads = str(max(1, min(8, (os.cpu_count() or 2) - 1)))

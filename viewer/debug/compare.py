@@ -1,0 +1,113 @@
+"""Compare: two models side by side on one camera, and where they disagree."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import softmax
+
+from get_core.shipped import shipped
+from viewer.colours import Scale, palette
+from viewer.debug import surface
+from viewer.debug.base import Tool, ask, at_selection, class_shares, path_row, vertex_head, waiting
+from viewer.debug.results import Rival
+from viewer.focus import Focus
+from viewer.picture import Picture
+from viewer.widgets import Ui
+from viewer.widgets.painter import as_colour
+
+if TYPE_CHECKING:
+    from viewer.app import App
+
+_MAPS = {
+    "parts": ("Parts", "Each model's likeliest class."),
+    "marked": ("Marked", "The same, with the vertices where they differ painted on the right."),
+    "distance": ("Distance", "How far apart their probabilities are, as the total variation."),
+}
+DISTANCE = Scale("Distance of the probabilities", "viridis", 0, 100, "%", _MAPS["distance"][1])
+
+
+def rival(focus: Focus) -> Rival | None:
+    name, truth = focus.state.debug.compare_path, focus.scene.truth
+    if name is None:
+        return None
+    labels = truth.path if truth else None
+    return ask(focus, "rival", "Running the second model", "verdicts:rival", name, labels)
+
+
+def picture(focus: Focus) -> Picture:
+    scene, theme, names = focus.scene, focus.theme, focus.scene.model.class_names
+    result = surface.parts(focus, scene.lift @ scene.logits, names)
+    result.caption = scene.model.name
+    if (other := rival(focus)) is None:
+        return result
+    # Matched classes share a colour, and the others get colours that the first model lacks.
+    slots = len(names) + np.arange(len(other.class_names))
+    slots[list(other.matched.values())] = list(other.matched)
+    colours = np.r_[palette(len(names)), palette(len(names) + len(slots))[len(names) :]][slots]
+    twin = result.twin = Picture(softmax(4 * other.logits, axis=1) @ colours, caption=other.name)
+    shown = focus.state.debug.difference
+    if shown == "distance":
+        twin.caption = f"{scene.model.name} against {other.name}"
+        result.scale, twin.colours = DISTANCE, DISTANCE(100 * other.distance)
+        return result
+    known = {colour for _, colour in result.key}
+    for index in np.unique(other.logits.argmax(1)).tolist():
+        if (colour := as_colour(colours[index])) not in known:
+            result.key.append((f"{other.class_names[index]} (right)", colour))
+    if shown == "marked":
+        twin.colours[other.differs] = theme.flipped
+        result.key.append(("they disagree", theme.flipped))
+    return result
+
+
+def controls(ui: Ui, app: "App", focus: Focus) -> None:
+    debug, width = focus.state.debug, ui.columns(2)
+    ui.heading("The second model")
+    path = path_row(ui, app, "compare", "A checkpoint", folder=False)
+    for place, name in enumerate(shipped("model")):
+        if place % 2:
+            ui.same_line()
+        chosen = name == debug.compare_path
+        if ui.button(f"compare:{name}", name, "A shipped model.", width, chosen=chosen):
+            path = name
+    if path:
+        debug.compare_path = path
+        focus.session.worker.cancel("debug/compare/rival")
+    ui.heading("On the right")
+    debug.difference = ui.choice("difference", _MAPS, debug.difference)  # type: ignore[assignment]
+
+
+def inspect(ui: Ui, app: "App", focus: Focus) -> None:
+    vertex_head(ui, app, focus)
+    scene, model = focus.scene, focus.scene.model
+    if focus.state.debug.compare_path is None:
+        ui.note("Choose a second model on the left.")
+        return
+    if (other := rival(focus)) is None:
+        waiting(ui, focus, "rival")
+        return
+    ui.heading("Over the mesh")
+    tip = "Classes are matched by name, and those left over by how many vertices they share."
+    ui.fact("They disagree on", f"{other.differing:.1%} of vertices", tip)
+    distances = other.distance[scene.samples]
+    tip = "Select the sample where the two models' probabilities are furthest apart."
+    if ui.button("widest gap", "Jump to the widest gap", tip):
+        app.select(scene.vertex_of(int(distances.argmax())))
+        app.fly_to_selection()
+    ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", _MAPS["distance"][1])
+    second = other.mesh_logits if other.classifier else other.logits[scene.samples[focus.sample]]
+    accuracy = scene.truth.accuracy if scene.truth else None
+    for side, one, logits, right in (
+        ("Left", model, at_selection(focus, scene.logits), accuracy),
+        ("Right", other, second, other.accuracy),
+    ):
+        ui.heading(ui.shorten(f"{side}: {one.name}", ui.width))
+        if right is not None:
+            ui.fact("Accuracy on the mesh", f"{right:.1%}", "Against the mesh's label file.")
+        tip = f"Its probability for {'the whole mesh' if one.classifier else 'this vertex'}."
+        class_shares(ui, side, one.class_names, softmax(logits), 3, tip)
+
+
+TOOL = Tool(
+    "Compare", "Two models side by side, and where they disagree.", picture, controls, inspect
+)

@@ -1,0 +1,73 @@
+"""Pictures of the model's answer, which several tools show."""
+
+import numpy as np
+from scipy.special import softmax
+
+from viewer import marks
+from viewer.colours import palette
+from viewer.focus import Focus
+from viewer.picture import Picture
+from viewer.widgets import Ui
+from viewer.widgets.painter import as_colour
+
+_MAPS = {
+    "parts": ("Predicted", "The likeliest class at each vertex."),
+    "truth": ("True", "The classes as the labels have them."),
+    "errors": ("Errors", "Where the prediction differs from the labels."),
+}
+
+
+def true_classes(focus: Focus) -> np.ndarray | None:
+    """At each drawn vertex, with −1 for none. A classifier's label holds everywhere."""
+    scene = focus.scene
+    if isinstance(answer := focus.session.desk.answer(scene), int):
+        return np.full(len(scene.vertices), answer)
+    return scene.truth.classes if scene.truth else None
+
+
+def parts(focus: Focus, logits: np.ndarray, names: tuple[str, ...]) -> Picture:
+    """From logits at the drawn vertices. The legend has the classes in sight."""
+    colours, seen = palette(len(names)), np.bincount(logits.argmax(1))
+    # A steep softmax in place of the maximum keeps borders from following the triangles.
+    result = Picture(softmax(4 * logits, axis=1) @ colours)
+    result.key = [(names[x], as_colour(colours[x])) for x in np.flatnonzero(seen)]
+    return result
+
+
+def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
+    """The predicted classes, the true ones or the errors, as the user has chosen."""
+    scene, theme, truth = focus.scene, focus.theme, true_classes(focus)
+    names, logits = scene.model.class_names, scene.lift @ sample_logits
+    shown = "parts" if truth is None else focus.state.debug.surface
+    if truth is None or shown == "parts":
+        result = parts(focus, logits, names)
+    else:
+        if shown == "truth":
+            result = parts(focus, 9 * np.eye(len(names))[truth], names)
+        else:
+            result = marks.blank(focus)
+            result.colours[logits.argmax(1) != truth] = theme.bad
+            result.key = [("right", theme.surface), ("wrong", theme.bad)]
+        if (truth < 0).any():
+            result.colours[truth < 0] = theme.far_vector
+            result.key.append(("no label that the model knows", theme.far_vector))
+    result.caption = _MAPS[shown][1]
+    if scene.model.classifier and shown != "truth":
+        result.caption += " Each vertex shows its own vote."
+    return result
+
+
+def answer_choice(ui: Ui, focus: Focus) -> None:
+    debug = focus.state.debug
+    if focus.session.desk.answer(focus.scene) is not None:
+        ui.heading("On the surface")
+        debug.surface = ui.choice("surface", _MAPS, debug.surface)  # type: ignore[assignment]
+
+
+def true_class_fact(ui: Ui, focus: Focus, predicted: int) -> None:
+    scene, theme = focus.scene, ui.theme
+    if (truth := true_classes(focus)) is not None:
+        index = truth[scene.samples[focus.sample]]
+        name = scene.model.class_names[index] if index >= 0 else "none"
+        colour = None if index < 0 else theme.good if index == predicted else theme.bad
+        ui.fact("True class", name, "What the labels say. Green if the model agrees.", colour)

@@ -1,0 +1,66 @@
+"""Data sets and training runs."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from get_core.debug import RankedMesh, rank_meshes
+from get_core.errors import InputError
+from get_core.training.evaluation import score_meshes
+from get_core.training.run import Run
+from viewer.debug.results import History, Row, Survey
+from viewer.jobs.bench import Bench
+from viewer.results import Source
+
+TURN_SECONDS = 0.4
+"""How long one job goes on scoring."""
+
+
+def survey(
+    bench: Bench, source: Source, path: str, ignore: int | None, split: str | None, done: int
+) -> Survey:
+    """Score at least one mesh beyond the first `done`, and rank all so far."""
+    model, dataset = bench.load(source).model, bench.dataset(path, ignore)
+    labelled = {
+        name: kept
+        for name, examples in dataset.splits.items()
+        if (kept := [x for x in examples if (x.classes >= 0).any()])
+    }
+    split = split or next((x for x in ("test", "val", "train") if x in labelled), "test")
+    if split not in labelled:
+        raise InputError(f"{dataset.name}: has no labelled meshes in {split}/")
+    examples, began = labelled[split], time.monotonic()
+    scores = bench.scores.setdefault((source.network, split), [])
+    for score in score_meshes(model, replace(dataset, splits={"": examples[len(scores) :]}), ""):
+        scores.append(score)
+        bench.progress("Scoring", len(scores) / len(examples))
+        if len(scores) > done and time.monotonic() > began + TURN_SECONDS:
+            break
+    return Survey(
+        name=dataset.name,
+        split=split,
+        sizes={name: len(kept) for name, kept in labelled.items()},
+        done=len(scores),
+        rows=[_row(mesh) for mesh in rank_meshes(scores)],
+        confusion=np.sum([score.confusion for score in scores], axis=0),
+        elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
+    )
+
+
+def _row(mesh: RankedMesh) -> Row:
+    score = mesh.score
+    cells = {(a, b): int(score.confusion[a, b]) for a, b in np.argwhere(score.confusion).tolist()}
+    return Row(score.example.name, str(score.example.path), score.accuracy, cells, mesh.swapped)
+
+
+def history(bench: Bench, path: str, written: list[int]) -> History:
+    """`written` only tells one request from the next."""
+    run = Run(Path(path))
+    planned = run.description().get("train", {}).get("epochs")
+    metrics = run.metrics()
+    if not all(isinstance(line, dict) and isinstance(line.get("epoch"), int) for line in metrics):
+        raise InputError(f"{path}: has a line without an epoch in metrics.jsonl")
+    checkpoints = {epoch: str(file) for epoch, file in run.checkpoints().items()}
+    return History(run.folder.resolve().name, planned, metrics, checkpoints)

@@ -1,0 +1,87 @@
+"""Judge the model's output: against labels, against itself unedited, and against another model."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from get_core import debug
+from get_core.analysis.prediction import Prediction, predict
+from get_core.debug.find import Truth
+from get_core.errors import InputError
+from get_core.shipped import locate
+from viewer.debug.results import Answer, Edits, Mistakes, Outcome, Rival
+from viewer.jobs.bench import Bench
+from viewer.jobs.inside import edited
+from viewer.jobs.truth import model_labels
+from viewer.results import Source
+
+
+def _labels(prediction: Prediction, answer: str | int) -> Truth:
+    if isinstance(answer, int):
+        return prediction.config.class_labels[answer]
+    return model_labels(Path(answer), prediction)
+
+
+def mistakes(
+    bench: Bench, source: Source, answer: str | int, cell: tuple[int, int] | None
+) -> Mistakes:
+    prediction = bench.load(source).prediction
+    labels, geometry = _labels(prediction, answer), prediction.geometry
+    inside = debug.confused_vertices(prediction, labels, *cell) if cell else np.empty(0, int)
+    worst = debug.most_wrong_vertex(prediction, labels)
+    return Mistakes(worst, np.isin(geometry.surface.file_vertex, inside))
+
+
+def outcome(bench: Bench, source: Source, edits: Edits, answer: Answer) -> Outcome:
+    loaded = bench.load(source)
+    before = after = loaded.prediction
+    if edits.count:
+        with edited(loaded, edits):
+            after = predict(loaded.model, loaded.geometry)
+    accuracy = None
+    if answer is not None:
+        labels = _labels(before, answer)
+        accuracy = debug.accuracy(before, labels), debug.accuracy(after, labels)
+    changed = float(np.mean(before.vertex_labels != after.vertex_labels))
+    return Outcome(after.sample_logits, accuracy, changed)
+
+
+def harms(bench: Bench, source: Source, answer: Answer) -> list[tuple[str, int, float, float]]:
+    """Layer, head, drop in accuracy and rise in loss; the most harmful first."""
+    loaded = bench.load(source)
+    labels = None if answer is None else _labels(loaded.prediction, answer)
+    ranked = debug.rank_heads(loaded.model, loaded.geometry, labels, progress=bench.progress)
+    names = {module: name for name, module in loaded.subject.named_modules()}
+    return [
+        (names[loaded.model.get_submodule(x.layer)], x.head, x.accuracy_drop, x.loss_rise)
+        for x in ranked
+    ]
+
+
+def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
+    first, second = bench.load(source).prediction, bench.beside(source, name).prediction
+    found, drawn = debug.disagreement(first, second), first.geometry.surface.file_vertex
+    config, accuracy = second.config, None
+    if labels is not None and config.task == "segmentation":
+        with suppress(InputError):  # The labels may fit the first model's classes only.
+            accuracy = debug.accuracy(second, _labels(second, labels))
+    return Rival(
+        name=locate("model", name).stem,
+        class_names=config.class_names,
+        classifier=config.task == "classification",
+        logits=second.vertex_logits[drawn],
+        mesh_logits=second.mesh_logits,
+        matched=found.matched,
+        differs=found.differs[drawn],
+        distance=found.distance[drawn],
+        differing=float(found.differs.mean()),
+        accuracy=accuracy,
+    )
+
+
+def diagnosis(bench: Bench, source: Source) -> list[dict]:
+    """The findings as `get-core diagnose --json` has them."""
+    loaded = bench.load(source)
+    found = debug.diagnose(loaded.subject, loaded.geometry, progress=bench.progress)
+    return found.as_json()["findings"]
