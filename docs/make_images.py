@@ -1,4 +1,4 @@
-"""Regenerate the screenshots in docs/images from the real viewer. It needs no display."""
+"""Regenerate the screenshots and the animation in docs/images from the real viewer. It needs no display."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -8,8 +8,10 @@ import numpy as np
 
 from viewer.app import App
 from viewer.experiment import shuffle
+from viewer.export.order import Order
+from viewer.export.render import render
 from viewer.session import Session
-from viewer.state import Pose, Shuffle, State
+from viewer.state import Camera, Pose, Shuffle, State
 from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
 
@@ -25,6 +27,9 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "logmap": (State(view="logmap"), [], 1.75),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
 }
+SHUFFLE = State(
+    mesh="body-waving", show_samples=False, camera=Camera(target=(0, 0.19, 0), yaw=8, zoom=1.6)
+)
 
 
 def choose_liveliest_head(app: App) -> None:
@@ -58,6 +63,9 @@ def main() -> None:
                 raise SystemExit(f"{name}: {app.session.message.text}")
             save_png(capture(), FOLDER / f"{name}.png")
             print(FOLDER / f"{name}.png")
+        app.session.restore(SHUFFLE)
+        render(app, Order(FOLDER / "shuffle.gif", (960, 560), panels=False, animation="shuffle"))
+        print(FOLDER / "shuffle.gif")
 
 
 if __name__ == "__main__":

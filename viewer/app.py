@@ -40,6 +40,7 @@ ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
 IDLE_SHARE = 0.075
 """The share of a core that an idle window spends on looking for input."""
+LONGEST_REST = 1.0
 
 
 class App:
@@ -118,18 +119,21 @@ class App:
     def select(self, vertex: int) -> None:
         self.state.vertex, self.state.neighbour = vertex, None
 
+    def close_up(self, zoom: float | None = None) -> Camera:
+        """The camera that faces the selection."""
+        if (scene := self.session.scene) is None:
+            return self.state.camera
+        sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
+        turn = self.state.pose.matrix()
+        point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
+        zoom = zoom or float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
+        return facing(self.state.camera, turn @ point, turn @ normal, zoom)
+
     def fly_to_selection(self, zoom: float | None = None) -> None:
-        if (scene := self.session.scene) is not None:
-            sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
-            turn = self.state.pose.matrix()
-            point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
-            zoom = zoom or float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
-            self.motion.fly(
-                self.state, facing(self.state.camera, turn @ point, turn @ normal, zoom)
-            )
+        self.motion.fly(self.state, self.close_up(zoom))
 
     def fly_home(self) -> None:
-        self.motion.fly(self.state, Camera(up=self.state.camera.up))
+        self.motion.fly(self.state, self.state.camera.home)
 
     def refresh(self) -> None:
         """Have the picture made again, for a reason that is not in the state."""
@@ -173,7 +177,7 @@ class App:
         elif self.session.busy or self.state.shuffling or self.errand:
             rest = min(max(3 * cost, 0.04), 0.25)
         else:
-            rest = min(max(cost / IDLE_SHARE, 0.04), 1.0)
+            rest = min(max(cost / IDLE_SHARE, 0.04), LONGEST_REST)
         revision = self.session.revision
         while (left := now + rest - time.monotonic()) > 0 and revision == self.session.revision:
             nap = min(left, 0.01) if self.session.busy else left
@@ -243,6 +247,8 @@ class App:
         shown = replace(deepcopy(self.state), camera=Camera(), dialog=None)
         key = shown, scene, session.revision, session.experiment.trial, motion.turned, theme
         if key != self._drawn:
+            if self._drawn is not None and shown != self._drawn[0]:
+                self._last_activity = time.monotonic()
             self._drawn = key
             self.focus = Focus(session, scene, motion.angles, theme)
             self.stage.show(scene, WORKSPACES[shown.workspace].picture(self, self.focus), theme)

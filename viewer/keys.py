@@ -35,13 +35,17 @@ def _toggle(name: str, app: "App") -> None:
 
 
 def _step_layer(step: int, app: "App") -> None:
-    if app.focus is not None:
+    if app.focus is not None and app.focus.scene.layers:
         app.state.layer = (app.focus.layer + step) % len(app.focus.scene.layers)
 
 
 def _step_view(step: int, app: "App") -> None:
     names = list(VIEWS)
-    app.state.view = names[(names.index(app.state.view) + step) % len(names)]
+    state = app.state
+    state.view = names[(names.index(state.view) + step) % len(names)]
+    # From the back of a hall a neighbourhood needs a close-up. A camera set by hand stays.
+    if state.present and state.camera in (state.camera.home, app.close_up()):
+        (app.fly_home if state.view == "segmentation" else app.fly_to_selection)()
 
 
 def _next_theme(app: "App") -> None:
@@ -53,7 +57,7 @@ def _next_theme(app: "App") -> None:
 
 
 def _next_head(app: "App") -> None:
-    if app.focus is not None:
+    if app.focus is not None and app.focus.scene.layers:
         app.state.head = (app.focus.head + 1) % app.focus.heads
 
 

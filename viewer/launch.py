@@ -125,7 +125,7 @@ def _check_first_scene(app: App, options: Namespace | None) -> None:
     except InputError as error:
         raise InputError(f"{saved}: {error}" if saved else str(error)) from error
     # A saved view has its own camera, and a lesson sets one.
-    if options is not None and "vertex" in options.typed:
+    if "vertex" in options.typed if options else app.state.vertex is not None:
         app.fly_to_selection()
 
 

@@ -1,5 +1,7 @@
 """Marks that several views share, and the overlays that go on top of any view."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.colours import blend
@@ -31,13 +33,15 @@ def arrows(
     return Arrows(focus.above(samples, height), vectors, normals, colour, radius, outline)
 
 
-def add_frames(picture: Picture, focus: Focus, count: int) -> None:
+def add_frames(picture: Picture, focus: Focus, count: int, outline: Colour | None = None) -> None:
     """Samples are in farthest-point order, so the first few are well spread."""
     theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
-    length = min(0.55 / np.sqrt(len(samples)), 0.026)
+    length = min(0.55 / np.sqrt(len(samples)), 0.03 if outline else 0.026)
     samples = np.setdiff1d(samples, picture.occupied)
-    picture.marks["e1"] = arrows(focus, samples, 1, theme.first_axis, length)
-    picture.marks["e2"] = arrows(focus, samples, 1j, theme.second_axis, length, 0.0032)
+    first = arrows(focus, samples, 1, theme.first_axis, length, 0.0036)
+    second = arrows(focus, samples, 1j, theme.second_axis, length, 0.0038)
+    picture.marks["e1"] = replace(first, outline=outline)
+    picture.marks["e2"] = replace(second, outline=outline)
     _name_axes(picture, focus)
 
 
@@ -86,12 +90,14 @@ def add_overlays(picture: Picture, focus: Focus) -> None:
     picture.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
     picture.wireframe = state.show_wireframe
     if state.frames_shown and "e1" not in picture.marks:
-        add_frames(picture, focus, OVERLAY_FRAMES)
+        # Without an outline, a blue axis would vanish on a blue part.
+        coloured = np.any(picture.colours != theme.surface, axis=1).mean() > 0.5
+        add_frames(picture, focus, OVERLAY_FRAMES, theme.marker if coloured else None)
     if state.show_samples:
         picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)
     if state.show_flips and focus.trial is not None and len(focus.trial.flipped):
         picture.colours[focus.trial.flipped] = theme.flipped
-        picture.key.append(("label flipped by the test", theme.flipped))
+        picture.key.append(("label flipped", theme.flipped))
     if state.show_repairs and len(scene.repaired):
         picture.marks["repairs"] = Dots(scene.repaired, theme.bad, 0.006)
         picture.key.append(("repaired here", theme.bad))

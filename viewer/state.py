@@ -67,6 +67,10 @@ class Camera:
     zoom: float = 1.0
     up: Literal["y", "z", "x"] = "y"
 
+    @property
+    def home(self) -> "Camera":
+        return Camera(up=self.up)
+
 
 @dataclass
 class State:

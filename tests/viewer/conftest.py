@@ -40,6 +40,8 @@ def shared_driver(opengl):
 @pytest.fixture
 def driver(shared_driver):
     """The viewer on its first screen."""
+    if shared_driver.app.window[2:] != (1280, 720):
+        shared_driver.resize(1280, 720)
     shared_driver.reset()
     return shared_driver
 

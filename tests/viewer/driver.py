@@ -10,7 +10,7 @@ from viewer.app import App
 from viewer.picture import Picture
 from viewer.results import Scene
 from viewer.state import State
-from viewer.window import capture
+from viewer.window import capture, open_window
 
 PATIENCE = 600
 """Seconds. Only a hang takes this long."""
@@ -44,6 +44,11 @@ class Driver:
         self.session.restore(State(**state))
         self.app.drafts.clear()
         self.wait()
+
+    def resize(self, width: int, height: int) -> None:
+        """The `driver` fixture puts the size back for the next test."""
+        open_window((width, height), headless=True)
+        self.tick(2)
 
     def tick(self, frames: int = 1) -> None:
         for _ in range(frames):

@@ -61,6 +61,9 @@ def test_a_screenshot_needs_no_display_and_the_window_no_torch(opengl, ball, tmp
         (["--view", "x-ray"], "there is no view"),
         (["--screenshot", "out.jpg"], "must end in .png"),
         (["--size", "3x3"], "is not a size"),
+        (["--scale", "nan"], "is not a scale"),
+        (["--animate", "rotation"], "needs --gif"),
+        (["gone.json"], "gone.json: no such file"),
     ],
 )
 def test_bad_arguments_get_one_line(opengl, arguments, cause):
@@ -126,6 +129,12 @@ def test_a_real_window_takes_keys_and_clicks(opengl, unavailable, ball, tmp_path
         until(lambda x: x["vertex"] is not None)
         xdotool("key", "g")
         assert until(lambda x: "Invariant" in x["texts"])["fault"] is None
+        # A burst of input at a sleeping window wakes it, and none of it is lost.
+        while (seen := until(bool)) != (time.sleep(1) or until(bool)):
+            pass
+        click(*seen["places"]["view:segmentation"])
+        xdotool("key", "--delay", 0, "Right", "Right", "Right")
+        until(lambda x: x["view"] == "logmap")
     finally:
         for process in (viewer, server):
             process.terminate()

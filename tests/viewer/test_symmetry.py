@@ -37,6 +37,15 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
     assert "As loaded" in driver.text and "e1" not in driver.picture.marks
 
 
+def test_the_frames_box_says_what_is_drawn(driver):
+    driver.press("G")
+    driver.wait()
+    for drawn in (True, False, True):
+        assert ("e1" in driver.picture.marks) == drawn == driver.state.frames_shown
+        driver.click("show_frames")
+        driver.tick()
+
+
 def test_a_rotation_moves_the_mesh_and_only_the_control(driver):
     before = driver.screenshot()
     driver.press("R")

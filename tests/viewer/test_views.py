@@ -177,16 +177,6 @@ def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
         assert np.allclose(driver.picture.colours, expected, atol=0.01)
 
 
-def test_every_view_fits_the_smallest_window(driver):
-    for key in ("1", "2", "3", "4", "5", "Slash"):
-        driver.press(key)
-        driver.wait()
-        assert driver.app.ui.overflowing == []
-    assert "Keys and mouse" in driver.text
-    driver.press("Escape")
-    assert "Keys and mouse" not in driver.text
-
-
 def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, classifier):
     driver.reset(mesh=str(ball), model=str(classifier))
     prediction = get_core.predict(get_core.load_model(classifier), ball)

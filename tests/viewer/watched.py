@@ -3,6 +3,7 @@
 import json
 import sys
 
+import viewer.app
 from get_core.files import atomic_write
 from viewer.app import App
 from viewer.cli import main
@@ -19,6 +20,8 @@ def reporting_tick(app: App) -> None:
         "places": {name: [round(x) for x in rect] for name, rect in app.ui.places.items()},
         "texts": app.ui.texts,
         "vertex": app.state.vertex,
+        "frames": app.frames,
+        "view": app.state.view,
         "fault": app.fault,
     }
     with atomic_write(sys.argv[1]) as file:
@@ -26,5 +29,7 @@ def reporting_tick(app: App) -> None:
 
 
 if __name__ == "__main__":
+    # Once idle, the window draws no frame unless input wakes it.
+    viewer.app.IDLE_SHARE, viewer.app.LONGEST_REST = 1e-9, 3600
     App.tick = reporting_tick
     main(sys.argv[2:])

@@ -18,10 +18,11 @@ def report(stage: str, share: float) -> None:
 
 
 def main() -> None:
-    order, state, device, tests = pickle.load(sys.stdin.buffer)
+    order, state, device, supplied, tests = pickle.load(sys.stdin.buffer)
     state.shuffling = state.smooth_edges = False
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
+        session.supplied = supplied
         session.update()
         report("Loading the mesh and the model", 0.0)
         open_window((1280, 720), headless=True)
@@ -38,3 +39,5 @@ if __name__ == "__main__":
     except InputError as error:
         print(json.dumps({"error": str(error)}))
         sys.exit(1)
+    except (KeyboardInterrupt, BrokenPipeError):  # The window has gone.
+        sys.exit(130)

@@ -77,7 +77,7 @@ def transport(app: "App") -> Iterator[Frame]:
     if (first := focus.neighbour(disc)) is None:
         raise InputError("the selected vertex has no neighbour to carry a vector to")
     state.view = "transport"
-    if state.camera == Camera(up=state.camera.up):
+    if state.camera == state.camera.home:
         app.fly_to_selection()
     for stop in range(STOPS):
         aim = disc.log_map[first] * np.exp(2j * np.pi * stop / STOPS)

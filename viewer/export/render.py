@@ -33,6 +33,9 @@ def render(app: "App", order: Order, progress: Progress = silent) -> None:
         # A workspace may set its scene while it draws its panels.
         _settle(app)
         if order.animation:
+            scene = app.session.scene
+            if scene is None or not (scene.finite and scene.layers):
+                raise InputError(f"{order.path}: needs a model with attention and a finite output")
             app.state.workspace = "explore"
         app.state.smooth_edges = order.size[0] * order.size[1] <= SMOOTH_PIXELS
         app.bare = not order.panels

@@ -24,7 +24,8 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
         legend(ui, picture, rect)
         _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
         hint = "Click to select  ·  drag to orbit\nScroll to zoom  ·  ? for keys"
-        _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
+        if not app.state.present:
+            _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
     elif not app.session.busy:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))

@@ -5,17 +5,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from get_core.errors import InputError
-from get_core.shipped import Kind, shipped
+from get_core.shipped import shipped
 
 
 @dataclass(frozen=True)
 class Stamp:
     """What a view remembers of a file, besides its name."""
 
-    shipped: Kind | None = None
+    shipped: Literal["mesh", "model", "other"] | None = None
     sha256: str | None = None
     """None for a folder."""
 
@@ -42,6 +42,8 @@ def portable(source: str, folder: Path) -> tuple[str, Stamp]:
     for kind in ("mesh", "model"):
         if (own := shipped(kind).get(path.stem)) and own.resolve() == path.resolve():
             return path.stem, Stamp(kind, _digest(path))
+    if source.isidentifier() and not os.path.exists(source):  # A built-in data set, say.
+        return source, Stamp("other")
     # The file's own name is kept even if it is a link, as its labels are found by that name.
     path, folder = path.parent.resolve() / path.name, folder.resolve()
     way = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
@@ -50,6 +52,8 @@ def portable(source: str, folder: Path) -> tuple[str, Stamp]:
 
 def find(written: str, stamp: Stamp, folder: Path) -> tuple[str, bool]:
     """What to open, and whether it differs from the file that was saved."""
+    if stamp.shipped == "other":
+        return written, False
     if stamp.shipped:
         if (path := shipped(stamp.shipped).get(written)) is None:
             raise InputError(f"this version ships no {stamp.shipped} named {written!r}")

@@ -42,6 +42,8 @@ class Shelf:
 
     def save(self, path: Path) -> None:
         try:
+            if self.session.state.model in self.session.supplied:
+                raise InputError(f"{path}: the model came from a script, and has no file to name")
             save_view(as_shown(self.session), path)
         except InputError as error:
             self.session.fail(str(error))
@@ -80,8 +82,10 @@ def as_shown(session: Session) -> State:
     state, scene = session.state, session.scene
     if scene is None or session.opening:
         raise InputError("There is nothing to save until a mesh is open")
-    layer = min(state.layer, len(scene.layers) - 1)
-    head = min(state.head, scene.layers[layer].weights.shape[1] - 1)
+    layer = head = 0
+    if scene.layers:
+        layer = min(state.layer, len(scene.layers) - 1)
+        head = min(state.head, scene.layers[layer].weights.shape[1] - 1)
     pose = state.pose
     if pose.sample >= len(scene.samples):
         pose = replace(pose, sample=0, sample_angle=0.0)

@@ -21,7 +21,9 @@ def share_bar(ui: Ui, name: str, label: str, share: float, colour: Colour, tip: 
     ui.write(rect.at(0, 0.5), ui.shorten(label, ui.px(100)))
     ui.box(bar, ui.theme.control)
     if share * bar.width >= 1:
-        ui.box(bar._replace(right=bar.left + share * bar.width), colour)
+        faint = np.abs(np.subtract(colour, ui.theme.control)).max() < 0.12
+        filled = bar._replace(right=bar.left + share * bar.width)
+        ui.box(filled, ui.theme.muted if faint else colour)
     ui.write(rect.at(1, 0.5), f"{share:.1%}", ui.theme.muted, anchor=(1, 0.5))
     return clicked
 
@@ -90,7 +92,7 @@ def log_plot(
         x = inner.at(share, 0)[0]
         ui.line((x, plot.top), (x, plot.bottom), theme.rule)
         ui.write((x, plot.bottom + ui.px(2)), label, theme.muted, theme.small, anchor=(0.5, 0))
-    for colour, rows in series:
+    for above, (colour, rows) in zip(reversed(range(len(series))), series, strict=True):
         power = np.log10(rows[:, 1].clip(10.0**low, 10.0**high))
         shares = np.c_[rows[:, 0], (high - power) / (high - low)]
         points = shares * [inner.width, inner.height] + inner[:2]
@@ -98,5 +100,6 @@ def log_plot(
             run = run[np.isfinite(run[:, 1])]
             if len(run) > 1:
                 ui.polyline(run, colour, 1.8)
+            # The dots underneath are larger, so that equal values hide no series.
             for x, y in run.tolist():
-                ui.dot((x, y), ui.px(2.8), colour)
+                ui.dot((x, y), ui.px(2.4 + 0.7 * above), colour)

@@ -12,9 +12,10 @@ MOST_ENTRIES = 20
 def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
     """In the viewport's lower left corner."""
     theme, px, scale, entries = ui.theme, ui.px, picture.scale, picture.key
-    if len(entries) > MOST_ENTRIES:
-        rest = len(entries) - MOST_ENTRIES + 1
-        entries = [*entries[: MOST_ENTRIES - 1], (f"and {rest} more", theme.muted)]
+    room = int((viewport.height / px(1) - (150 if scale else 90)) / 21) - len(picture.arrow_key)
+    if len(entries) > (most := min(MOST_ENTRIES, max(room, 2))):
+        rest = len(entries) - most + 1
+        entries = [*entries[: most - 1], (f"and {rest} more", theme.muted)]
     dots, entries = len(entries), entries + picture.arrow_key
     if not entries and scale is None:
         return
@@ -30,7 +31,8 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
         y = rect.top + px(21 * (row + 0.5))
         if row < dots:
             ui.dot((left + px(6), y), px(6), colour)
-            ui.ring((left + px(6), y), px(6), theme.muted if max(colour) < 0.5 else colour)
+            faint = max(abs(x - y) for x, y in zip(colour, theme.panel, strict=True)) < 0.4
+            ui.ring((left + px(6), y), px(6), theme.muted if faint else colour)
         else:
             ui.arrow((left - px(1), y), (left + px(15), y), colour, 1.8)
         ui.write((left + px(20), y), label, size=theme.small)

@@ -80,7 +80,7 @@ class Painter:
         with self._colours(
             WindowBg=packed(theme.panel),
             PopupBg=packed(theme.control),
-            Border=packed(theme.hovered),
+            Border=packed(theme.muted, 0.6),
             Text=packed(theme.text),
             InputTextCursor=packed(theme.text),
             TextDisabled=packed(theme.muted),

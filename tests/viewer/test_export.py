@@ -1,0 +1,86 @@
+"""Pictures and animations, from a script and from the window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from viewer.export.order import Order
+
+films = pytest.importorskip("viewer.export.films", exc_type=ImportError)
+render = pytest.importorskip("viewer.export.render", exc_type=ImportError)
+
+
+@pytest.fixture
+def filmed(driver, tmp_path, monkeypatch):
+    """Makes a short film, and returns each frame's state, trial, picture and text."""
+    for name, count in (("STOPS", 2), ("STEPS", 2), ("TURN_FRAMES", 4)):
+        monkeypatch.setattr(films, name, count)
+    seen, capture = [], render.capture
+
+    def noting():
+        trial = driver.session.experiment.trial
+        seen.append((replace(driver.state), trial, driver.picture, driver.text))
+        assert driver.app.ui.clipped == []
+        return capture()
+
+    def make(animation):
+        before = replace(driver.state)
+        render.render(driver.app, Order(tmp_path / "a.gif", (480, 300), False, animation))
+        with Image.open(tmp_path / "a.gif") as gif:
+            frames = [np.asarray(x.convert("RGB")) for x in ImageSequence.Iterator(gif)]
+        assert len({frame.tobytes() for frame in frames}) == 4 and frames[0].shape == (300, 480, 3)
+        assert driver.state == before and driver.app.window[2:] == (1280, 720)
+        return seen
+
+    monkeypatch.setattr(render, "capture", noting)
+    return make
+
+
+@pytest.mark.parametrize(("animation", "passes"), [("shuffle", 2), ("rotation", 4)])
+def test_every_number_in_a_film_is_from_a_pass_on_that_pose(filmed, animation, passes):
+    seen = filmed(animation)
+    assert len({trial.readings[-1].error for _, trial, _, _ in seen}) == passes
+    for state, trial, picture, text in seen:
+        assert (
+            trial.pose == state.pose and trial.readings[0].error < 1e-4 < trial.readings[-1].error
+        )
+        assert all(f"{reading.error:.0e}" in text for reading in trial.readings)
+        assert all(name in text for name, _ in picture.key)
+        assert picture.colours == pytest.approx(seen[0][2].colours, abs=1e-2)
+
+
+def test_a_transport_film_carries_the_vector_to_each_neighbour(driver, filmed):
+    seen, scene = filmed("transport"), driver.scene
+    assert len({state.neighbour for state, *_ in seen}) == 2
+    for state, _, picture, text in seen:
+        end = scene.positions[scene.sample_of[state.neighbour]]
+        arrived = np.linalg.norm(picture.marks["along"].points[-1] - end) < 0.02
+        assert arrived == (state.carried == 1) and f"to vertex {state.neighbour}" in text
+
+
+def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver, tmp_path):
+    driver.press("T")
+    driver.press("E")
+    driver.click("kind:picture")
+    driver.click("picture width:1920")
+    driver.type("path", str(tmp_path / "figure.png"))
+    assert "Exporting figure.png" in driver.text
+    driver.until(lambda: driver.app.errand is None)
+    assert "Wrote" in driver.text
+    pixels = np.asarray(Image.open(tmp_path / "figure.png")) / 255
+    assert pixels.shape == (1200, 1920, 3) and pixels[:200, :400].min() > 0.95
+    for _, colour in driver.picture.key:
+        assert (np.abs(pixels[600:, :100] - colour).max(axis=2) < 0.01).sum() > 100
+
+
+def test_an_export_can_be_cancelled_and_a_wrong_ending_is_refused(driver, tmp_path):
+    for name in ("film.gif", "film.mp4"):
+        driver.press("E")
+        driver.click("kind:animation")
+        driver.type("path", str(tmp_path / name))
+        if name == "film.gif":
+            driver.click("cancel")
+        assert driver.app.errand is None
+    assert "must end in .gif" in driver.text and list(tmp_path.iterdir()) == []

@@ -1,0 +1,78 @@
+"""Presenter mode, the scale and the themes; and that nothing is clipped at any size."""
+
+from itertools import pairwise
+
+import pytest
+
+from viewer.state import Pose
+
+VIEWS = ("segmentation", "gauges", "transport", "logmap", "attention")
+
+
+def assert_whole(driver):
+    ui, window = driver.app.ui, driver.app.window.inset(-1, -1, -1, -1)
+    assert ui.overflowing == [] and ui.clipped == []
+    assert [text for text in ui.texts if "…" in text[:-1]] == []
+    for name, rect in ui.places.items():
+        assert window.holds(*rect[:2]) and window.holds(*rect[2:]), name
+
+
+@pytest.mark.parametrize(
+    ("size", "settings"),
+    [
+        ((1280, 720), {}),
+        ((1280, 720), {"present": True}),
+        ((1280, 1024), {"scale": 3.0}),
+        ((1920, 1080), {"present": True}),
+        ((3840, 2160), {}),
+        ((3840, 2160), {"present": True}),
+    ],
+)
+def test_nothing_is_clipped(driver, size, settings):
+    # The longest readout and legends. The results come at the small size, where frames are cheap.
+    driver.reset(pose=Pose("any", rotation=(0, 9, 0)), view="transport", **settings)
+    driver.resize(*size)
+    for view in VIEWS:
+        driver.state.view = view
+        driver.tick(2)
+        assert_whole(driver)
+
+
+@pytest.mark.parametrize("dialog", ["help", "menu", "mesh", "export", "save"])
+def test_the_dialogs_fit_with_the_largest_type(driver, dialog):
+    driver.state.present, driver.state.dialog = True, dialog
+    driver.tick(3)
+    assert_whole(driver)
+    driver.click("close")
+    assert driver.state.dialog is None
+
+
+def test_presenter_mode_is_large_and_light_and_the_arrows_step(driver):
+    scale, dark = driver.app.ui.theme.scale, driver.screenshot()
+    driver.click("present")
+    driver.tick()
+    assert driver.app.ui.theme.scale >= 1.25 * scale
+    assert dark.mean() < 80 and driver.screenshot().mean() > 200
+    for key, view in (("RightArrow", 1), ("PageDown", 2), ("LeftArrow", 1), ("PageUp", 0)):
+        driver.press(key)
+        assert driver.state.view == VIEWS[view] and (driver.state.camera.zoom > 1) == (view > 0)
+    driver.press("P")
+    assert driver.app.ui.theme.scale == scale and driver.app.ui.theme.panel < (0.2,)
+
+
+def test_the_keys_scale_the_interface_as_far_as_it_fits(driver):
+    scales = []
+    while driver.session.message is None:
+        scales.append(driver.app.ui.theme.scale)
+        driver.press("Equal")
+    assert len(scales) > 2 and all(a < b for a, b in pairwise(scales))
+    assert "as large as this window" in driver.text
+    assert_whole(driver)
+    driver.press("Minus")
+    assert driver.app.ui.theme.scale < scales[-1]
+
+
+@pytest.mark.parametrize("workspace", ["lesson", "debug"])
+def test_the_first_screen_offers_the_other_workspaces(driver, workspace):
+    driver.click(f"workspace:{workspace}")
+    assert driver.state.workspace == workspace
