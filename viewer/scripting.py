@@ -15,10 +15,12 @@ from get_core.mesh import as_mesh
 from get_core.mesh.write import write_ply
 from viewer.app import App
 from viewer.debug.state import ToolName
+from viewer.export.order import Order
+from viewer.export.render import render
 from viewer.launch import run
 from viewer.session import Session
 from viewer.state import State
-from viewer.window import capture, open_window, save_png
+from viewer.window import open_window
 from viewer.worker import Worker
 
 if TYPE_CHECKING:
@@ -47,33 +49,30 @@ def show(
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
-    if screenshot is not None and Path(screenshot).suffix.lower() != ".png":
-        raise InputError(f"{screenshot}: the screenshot's name must end in .png")
     state = State(labels=None if labels is None else os.fspath(labels))
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug
     with ExitStack() as stack:
         state.mesh = _mesh_file(mesh, stack)
-        session = Session(state, stack.enter_context(closing(Worker(background=not screenshot))))
+        session = Session(
+            state, stack.enter_context(closing(Worker(background=screenshot is None)))
+        )
         if isinstance(model, str | os.PathLike):
             state.model = os.fspath(model)
         else:
             state.model = type(model).__name__
             session.supplied[state.model] = _pickled(model, class_names, settings)
         session.update()
-        _raise_failure(session)
-        open_window((1600, 1000) if screenshot else (1440, 860), headless=bool(screenshot))
+        if session.message is not None:
+            raise InputError(session.message.text)
+        open_window((1440, 860), headless=screenshot is not None)
         # Or the window would stay on screen, frozen, while the script goes on.
         stack.callback(ps.shutdown)
-        app = App(session, animate=not screenshot)
+        app = App(session, animate=screenshot is None)
         if screenshot is None:
             run(app)
         else:
-            state.smooth_edges = True
-            app.settle()
-            pixels = capture()
-            _raise_failure(session)
-            save_png(pixels, Path(screenshot))
+            render(app, Order(Path(screenshot), (1600, 1000), panels=True))
 
 
 def _mesh_file(mesh: "MeshLike", stack: ExitStack) -> str:
@@ -98,8 +97,3 @@ def _pickled(model: object, class_names: Sequence[str], settings: "GraphSettings
         raise InputError(
             f"{type(model).__name__} cannot be copied for the viewer: {error}"
         ) from error
-
-
-def _raise_failure(session: Session) -> None:
-    if session.message is not None and session.message.error:
-        raise InputError(session.message.text)

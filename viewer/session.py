@@ -71,10 +71,11 @@ class Session:
         setattr(self.state, kind, path)
         if kind == "mesh":
             self.state.labels, self.state.flip, self._fresh_selection = None, False, True
+            self.state.debug.open_worst = False
         self._asked = None
 
     def drop(self, paths: list[str]) -> None:
-        """Open files by their endings. The mesh goes first, as it clears the labels."""
+        """Open folders and files by their kind. The mesh clears the labels, so it goes first."""
         kinds = dict.fromkeys(MODEL_SUFFIXES, "model") | dict.fromkeys(LABEL_SUFFIXES, "labels")
         kinds |= dict.fromkeys(ARCHIVE_SUFFIXES, "data")
         files = {}

@@ -1,7 +1,7 @@
 """Run every check on one model and one mesh."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, get_args
 
 from torch import nn
@@ -24,7 +24,8 @@ class Diagnosis:
         return tuple(finding for finding in self.findings if finding.severity == "error")
 
     def as_json(self) -> dict[str, Any]:
-        return {"findings": [asdict(finding) for finding in self.findings]}
+        keys = "severity", "layer", "message"
+        return {"findings": [{key: getattr(x, key) for key in keys} for x in self.findings]}
 
 
 def diagnose(model: nn.Module, mesh: Any, *, progress: Progress = silent) -> Diagnosis:

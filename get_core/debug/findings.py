@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from get_core.debug.equivariance import Symmetry
+
 Severity = Literal["error", "warning", "note"]
 
 
@@ -12,3 +14,7 @@ class Finding:
     layer: str | None
     """A module's path, or None if the finding is about the whole model or the mesh."""
     message: str
+    head: int | None = None
+    """The head of `layer` that it is about."""
+    symmetry: Symmetry | None = None
+    """The one that is broken."""

@@ -82,14 +82,14 @@ def idle_heads(model: nn.Module, trace: Trace) -> Iterator[Finding]:
         for head in range(layer.heads):
             if effect[head] <= DEAD_HEAD * effect.max():
                 yield Finding(
-                    "warning", name, f"head {head} is dead: it adds nothing to the output"
+                    "warning", name, f"head {head} is dead: it adds nothing to the output", head
                 )
             elif layer.key is not None and distance[head] < UNIFORM:
                 message = (
                     f"head {head} is uniform (total variation {distance[head]:.1e} from equal "
                     "scores), so it acts as a convolution"
                 )
-                yield Finding("note", name, message)
+                yield Finding("note", name, message, head)
 
 
 def collapsed(prediction: Prediction) -> Iterator[Finding]:

@@ -40,7 +40,9 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
         meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
         if meant:
             message = f"this control breaks under {what} by design: {_effect(moved)}"
-            yield Finding("warning", meant[0] if len(meant) == 1 else None, message)
+            yield Finding(
+                "warning", meant[0] if len(meant) == 1 else None, message, symmetry=symmetry
+            )
         for fault in (x for x in faulty if x.layer not in meant):
             message = (
                 f"{'it' if fault.layer else 'the forward() of the model'} breaks equivariance "
@@ -48,7 +50,9 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
             )
             # A fault that never reaches the output may be a tensor whose layout was misread.
             harmless = moved.error < BROKEN / 100
-            yield Finding("warning" if harmless else severity, fault.layer or None, message)
+            yield Finding(
+                "warning" if harmless else severity, fault.layer or None, message, symmetry=symmetry
+            )
 
     cyclic = f"gauge turns by multiples of 360°/{order}" if order > 1 else "gauge turns"
     findings = list(placed("cyclic_gauge", cyclic, "error"))
@@ -60,7 +64,7 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
         yield from placed("any_gauge", "gauge turns by any angle", "error")
     elif (moved := trial("any_gauge")[2]).error > BROKEN:
         message = f"exact only for {cyclic}, as the paper's model is; for others {_effect(moved)}"
-        yield Finding("note", None, message)
+        yield Finding("note", None, message, symmetry="any_gauge")
 
 
 def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:

@@ -18,6 +18,7 @@ from viewer.debug.base import (
     waiting,
 )
 from viewer.debug.results import Influence
+from viewer.debug.state import Method
 from viewer.debug.surface import true_class_fact
 from viewer.focus import Focus
 from viewer.gui import imgui
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 INCOMPLETE = 0.05
 """A completeness error above this calls for more steps."""
-_METHODS = {
+_METHODS: dict[Method, tuple[str, str]] = {
     "rollout": (
         "Rollout",
         "Attention weights multiplied out through all layers, skips and pooling. It says where "
@@ -75,7 +76,7 @@ def picture(focus: Focus) -> Picture:
 def controls(ui: Ui, app: "App", focus: Focus) -> None:
     debug = focus.state.debug
     ui.heading("Method")
-    debug.method = ui.choice("method", _METHODS, debug.method)  # type: ignore[assignment]
+    debug.method = ui.choice("method", _METHODS, debug.method)
     ui.note(_METHODS[debug.method][1])
     if debug.method == "gradients":
         ui.heading("Steps", "More steps take longer, and leave a smaller completeness error.")

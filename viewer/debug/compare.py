@@ -10,6 +10,7 @@ from viewer.colours import Scale, palette
 from viewer.debug import surface
 from viewer.debug.base import Tool, ask, at_selection, class_shares, path_row, vertex_head, waiting
 from viewer.debug.results import Rival
+from viewer.debug.state import Difference
 from viewer.focus import Focus
 from viewer.picture import Picture
 from viewer.widgets import Ui
@@ -18,7 +19,7 @@ from viewer.widgets.painter import as_colour
 if TYPE_CHECKING:
     from viewer.app import App
 
-_MAPS = {
+_MAPS: dict[Difference, tuple[str, str]] = {
     "parts": ("Parts", "Each model's likeliest class."),
     "marked": ("Marked", "The same, with the vertices where they differ painted on the right."),
     "distance": ("Distance", "How far apart their probabilities are, as the total variation."),
@@ -74,7 +75,7 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
         debug.compare_path = path
         focus.session.worker.cancel("debug/compare/rival")
     ui.heading("On the right")
-    debug.difference = ui.choice("difference", _MAPS, debug.difference)  # type: ignore[assignment]
+    debug.difference = ui.choice("difference", _MAPS, debug.difference)
 
 
 def inspect(ui: Ui, app: "App", focus: Focus) -> None:

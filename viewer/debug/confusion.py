@@ -61,7 +61,8 @@ def confusion_matrix(
         predicted, true = kept[(where * len(kept)).astype(int).clip(0, len(kept) - 1)].tolist()
         ui.tooltip(
             f"{names[true]} taken for {names[predicted]}\n"
-            f"{counts[true, predicted]:,} {survey.elements}, {shares[true, predicted]:.1f}% of the row"
+            f"{counts[true, predicted]:,} of the {survey.elements}: "
+            f"{shares[true, predicted]:.1f}% of the row"
         )
         if clicked:
             chosen = None if chosen == (true, predicted) else (true, predicted)

@@ -24,6 +24,7 @@ class Desk:
         self.history: History | None = None
         self.kept: dict[tuple, Field] = {}
         """The last field that was shown, by its scene, edits, module and number."""
+        self._opened = time.monotonic()
         self._surveyed: tuple | None = None
         self._good_data: tuple = None, None
         self._good_run: str | None = None
@@ -54,7 +55,8 @@ class Desk:
     def open_data(self, path: str) -> None:
         debug = self.session.state.debug
         debug.data_path, debug.split, debug.cell = path, None, None
-        debug.tool, debug.scoring, debug.open_worst, self._surveyed = "find", True, True, None
+        debug.tool, debug.scoring, debug.open_worst = "find", True, True
+        self._opened = time.monotonic()
 
     def open_run(self, path: str) -> None:
         debug = self.session.state.debug
@@ -64,19 +66,17 @@ class Desk:
     def _score(self, scene: Scene, wanted: bool) -> None:
         """A few meshes a job, so that the list fills in and other jobs get their turn."""
         session, debug = self.session, self.session.state.debug
-        key = debug.data_path, debug.ignore_label, debug.split, scene.source.network
-        if key != self._surveyed:
+        subject = (debug.data_path, debug.ignore_label, self._opened), debug.split
+        if (key := (subject, scene.source.network)) != self._surveyed:
             self._surveyed, self.survey = key, None
             session.worker.cancel("survey")
         if not (debug.data_path and debug.scoring and wanted and scene.finite):
             session.worker.cancel("survey")
             return
         while self.survey is None or self.survey.done < self.survey.total:
-            title, done = f"Scoring {Path(debug.data_path).name}", 0
-            if self.survey is not None:
-                done = self.survey.done
-            job = "viewer.jobs.data:survey"
-            request = session.worker.request("survey", title, job, scene.source, *key[:3], done)
+            title, job = f"Scoring {Path(debug.data_path).name}", "viewer.jobs.data:survey"
+            done = self.survey.done if self.survey else 0
+            request = session.worker.request("survey", title, job, scene.source, *subject, done)
             if request.error:
                 # The session shows why. Data that was open before comes back.
                 failed = debug.data_path, debug.split
@@ -86,7 +86,6 @@ class Desk:
                 return
             self.survey, self._good_data = request.value, (debug.data_path, debug.split)
         if debug.open_worst:
-            debug.open_worst = False
             session.open("mesh", self.survey.rows[0].path)
 
     def _follow(self) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from viewer import marks
 from viewer.debug import surface
 from viewer.debug.base import Tool, ask, waiting
+from viewer.debug.results import Report
 from viewer.focus import Focus
 from viewer.gui import imgui
 from viewer.picture import Picture
@@ -22,7 +23,7 @@ _CHECKS = (
 )
 
 
-def _findings(focus: Focus) -> list[dict] | None:
+def _report(focus: Focus) -> Report | None:
     return ask(focus, "findings", "Diagnosing", "verdicts:diagnosis")
 
 
@@ -38,8 +39,8 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
     ui.heading("What is checked")
     ui.note(_CHECKS)
     tip = "As get-core diagnose --json prints them."
-    if (findings := _findings(focus)) is not None and ui.button("copy", "Copy as JSON", tip):
-        imgui.SetClipboardText(json.dumps({"findings": findings}, indent=2))
+    if (report := _report(focus)) is not None and ui.button("copy", "Copy as JSON", tip):
+        imgui.SetClipboardText(json.dumps(report.json, indent=2))
         focus.session.message = Message("The findings are on the clipboard.")
     if focus.scene.finite:
         surface.answer_choice(ui, focus)
@@ -47,40 +48,37 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
 
 def inspect(ui: Ui, app: "App", focus: Focus) -> None:
     theme = ui.theme
-    if (findings := _findings(focus)) is None:
+    if (report := _report(focus)) is None:
         ui.text("Diagnosis", size=theme.title)
         waiting(ui, focus, "findings")
         return
-    counts = Counter(finding["severity"] for finding in findings)
+    counts = Counter(finding["severity"] for finding in report.findings)
     inks = {"error": theme.bad, "warning": theme.caution, "note": theme.muted}
     errors, warnings, notes = (f"{counts[x] or 'no'} {x}{'s' * (counts[x] != 1)}" for x in inks)
     ui.text(errors.capitalize(), theme.bad if counts["error"] else theme.good, theme.title)
     ui.note(f"{warnings.capitalize()} and {notes}, on {focus.scene.name}")
-    for number, finding in enumerate(findings):
+    for number, finding in enumerate(report.findings):
         severity, layer, message = finding["severity"], finding["layer"], finding["message"]
-        ui.heading("")
+        gap = ui.reserve(ui.width, ui.px(12))
+        ui.line(gap.at(0, 0.5), gap.at(1, 0.5), theme.rule)
         ui.text(f"{severity.capitalize()}{f' in {layer}' if layer else ''}", inks[severity])
         ui.text(message, size=theme.small)
         tip = "Open the tool that shows this, at this layer."
         if (
-            layer
+            (layer or finding["symmetry"])
             and focus.scene.finite
             and ui.button(f"finding:{number}", "Show me", tip, ui.px(96))
         ):
-            _show(focus, layer, message)
+            _show(focus, finding)
 
 
-def _show(focus: Focus, layer: str, message: str) -> None:
-    state, debug = focus.state, focus.state.debug
-    layers = [x.name for x in focus.scene.layers]
-    if message.startswith("head ") and layer in layers:
-        debug.tool, state.layer, state.head = "drill", layers.index(layer), int(message.split()[1])
-    elif "breaks" in message:
-        debug.tool, debug.suspect, debug.symmetry = "symmetry", layer, "cyclic_gauge"
-        if "rotations" in message:
-            debug.symmetry = "rotation"
-        elif "any angle" in message:
-            debug.symmetry = "any_gauge"
+def _show(focus: Focus, finding: dict) -> None:
+    state, debug, layer = focus.state, focus.state.debug, finding["layer"]
+    if finding["head"] is not None:
+        debug.tool, state.head = "drill", finding["head"]
+        state.layer = [x.name for x in focus.scene.layers].index(layer)
+    elif finding["symmetry"] is not None:
+        debug.tool, debug.symmetry, debug.suspect = "symmetry", finding["symmetry"], layer
     else:
         debug.tool, debug.module, debug.glyph = "features", layer, "norm"
 

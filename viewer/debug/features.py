@@ -9,6 +9,7 @@ from viewer.colours import Scale
 from viewer.debug.base import Tool, ask, edits, layer_slider, stepper, vertex_head, waiting
 from viewer.debug.plots import cell, small_disc, titled_scale
 from viewer.debug.results import Field, Kernel
+from viewer.debug.state import Glyph
 from viewer.experiment import ROUNDING, reset, shuffle
 from viewer.focus import Focus
 from viewer.layout import Rect
@@ -20,9 +21,9 @@ from viewer.widgets.disc import DiscPlot
 if TYPE_CHECKING:
     from viewer.app import App
 
-MOST_GLYPHS = 400
-_GLYPHS = {
-    "roses": ("Roses", "The field's value in each direction, as a distance from the sample."),
+MOST_GLYPHS = 320
+_GLYPHS: dict[Glyph, tuple[str, str]] = {
+    "roses": ("Roses", "Each rose reaches furthest in the directions where the field is largest."),
     "norm": ("Norm", "The root mean square of the field over its directions."),
     "direction": ("Direction", "Where the field's first harmonic peaks, and how high it is."),
 }
@@ -57,7 +58,7 @@ def picture(focus: Focus) -> Picture:
         return result
     glyph, some = focus.state.debug.glyph, slice(MOST_GLYPHS)
     samples = field.samples[some]
-    size, centres = 0.5 / np.sqrt(len(samples)), focus.above(samples, 0.005)
+    size, centres = 0.56 / np.sqrt(len(samples)), focus.above(samples, 0.005)
     owner = np.arange(len(scene.samples))
     owner = owner if len(field.samples) == len(owner) else scene.parent
     result.caption = f"{field.module}, field {field.number}. {_GLYPHS[glyph][1]}"
@@ -65,17 +66,17 @@ def picture(focus: Focus) -> Picture:
         result.caption = f"{field.module}, field {field.number}, before the frames turned…"
     if glyph == "roses":
         top = _top(np.abs(field.rose_values).max(1))
-        # The few largest are shrunk to fit, so that they do not cover their neighbours.
-        reach = np.abs(field.rose_values[some]).max(1).clip(min=top)[:, None, None]
-        points = centres[:, None] + size * field.roses[some] / reach
+        # A rose's area, not its width, goes with the field's size, or most would be specks.
+        reach = np.abs(field.rose_values[some]).max(1).clip(min=1e-30)[:, None, None]
+        points = centres[:, None] + size * field.roses[some] / np.sqrt(reach * reach.clip(min=top))
         segments = np.stack([points, np.roll(points, -1, axis=1)], axis=2)
         positive = field.rose_values[some] + np.roll(field.rose_values[some], -1, axis=1) >= 0
         for name, colour, where in (
             ("positive", theme.vector, positive),
-            ("negative", theme.disc, ~positive),
+            ("negative", theme.path, ~positive),
         ):
-            result.marks[name] = Lines.of_segments(segments[where], colour, 0.0011)
-            result.key.append((f"{name}, up to {top:g} in size", colour))
+            result.marks[name] = Lines.of_segments(segments[where], colour, 0.0009)
+            result.key.append((f"{name}; full size from {top:g}", colour))
         result.colours[:] = theme.far_vector
     else:
         lengths = np.linalg.norm(field.direction, axis=1)
@@ -99,7 +100,7 @@ def picture(focus: Focus) -> Picture:
 def controls(ui: Ui, app: "App", focus: Focus) -> None:
     state, debug, desk = focus.state, focus.state.debug, focus.session.desk
     ui.heading("Features")
-    debug.glyph = ui.choice("glyph", _GLYPHS, debug.glyph)  # type: ignore[assignment]
+    debug.glyph = ui.choice("glyph", _GLYPHS, debug.glyph)
     if focus.scene.layers:
         layer_slider(ui, focus)
     # The sliders go by the last result, or they would vanish under the pointer while it runs.
@@ -152,10 +153,10 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
     plot.axes()
     flat = field.roses[row] @ focus.axes[sample]
     for start, end, value in zip(flat, np.roll(flat, -1), field.rose_values[row], strict=True):
-        ui.line(plot.at(start), plot.at(end), theme.vector if value >= 0 else theme.disc, 2)
+        ui.line(plot.at(start), plot.at(end), theme.vector if value >= 0 else theme.path, 2)
     points = np.abs(values) * np.exp(2j * np.pi * np.arange(len(values)) / len(values))
     for point, value in zip(points, values, strict=True):
-        ui.dot(plot.at(point), ui.px(4), theme.vector if value >= 0 else theme.disc)
+        ui.dot(plot.at(point), ui.px(4), theme.vector if value >= 0 else theme.path)
     plot.point_at(points, lambda x: f"{values[x]:.4f} at {360 * x / len(values):.0f}° from e₁")
     ui.fact("Norm", f"{field.norm[row]:.3f}", _GLYPHS["norm"][1])
     peak = field.direction[row] @ focus.axes[sample]

@@ -37,8 +37,7 @@ def _cell_name(focus: Focus, cell: Cell) -> str:
 def picture(focus: Focus) -> Picture:
     result = surface.answer(focus, focus.scene.logits)
     if (cell := _cell(focus)) and (found := _mistakes(focus)):
-        result.colours[found.in_cell] = focus.theme.flipped
-        result.key.append((_cell_name(focus, cell), focus.theme.flipped))
+        surface.highlight(result, focus, found.in_cell, _cell_name(focus, cell))
     return result
 
 
@@ -58,7 +57,7 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
             for name, size in survey.sizes.items()
         }
         if (split := ui.choice("split", splits, survey.split)) != survey.split:
-            debug.split, debug.scoring = split, True  # type: ignore[assignment]
+            debug.split, debug.scoring = split, True
     surface.answer_choice(ui, focus)
 
 
@@ -96,11 +95,9 @@ def listing(ui: Ui, app: "App", focus: Focus) -> None:
         label = ui.shorten(_cell_name(focus, cell), ui.width - ui.px(110))
         if ui.button("all meshes", f"{label}: show all", "Let go of this cell.", chosen=True):
             focus.state.debug.cell = None
-        if not rows:
-            ui.note("No mesh has that mistake.")
+        ui.note(f"The meshes with the most such {survey.elements}" if rows else "No mesh has any.")
     for row in rows:
         if visible(ui, ui.px(23)) and _row(ui, focus, survey, row, cell):
-            focus.state.debug.open_worst = False
             focus.session.open("mesh", row.path)
 
 
@@ -115,7 +112,7 @@ def _row(ui: Ui, focus: Focus, survey: Survey, row: Row, cell: Cell | None) -> b
         value = "right" if true == predicted else f"as {names[predicted]}"
         tip = f"{row.name}: {names[true]} taken for {names[predicted]}."
     elif cell is not None:
-        value = f"{row.cells[cell]:,} {survey.elements}"
+        value = f"{row.cells[cell]:,}"
     if row.swapped:
         tip += f" Its labels {' and '.join(names[x] for x in row.swapped)} look swapped."
     rect, clicked = ui.area(f"mesh:{row.name}", height=px(23), tip=tip)

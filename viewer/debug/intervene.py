@@ -42,8 +42,7 @@ def picture(focus: Focus) -> Picture:
     scene, result = focus.scene, surface.answer(focus, output.logits)
     if edits(focus).count and focus.state.debug.mark_changes:
         changed = (scene.lift @ output.logits).argmax(1) != (scene.lift @ scene.logits).argmax(1)
-        result.colours[changed] = focus.theme.flipped
-        result.key.append(("changed by the edits", focus.theme.flipped))
+        surface.highlight(result, focus, changed, "changed by the edits")
     return result
 
 
@@ -149,6 +148,7 @@ def ranking(ui: Ui, app: "App", focus: Focus) -> None:
     lost = "labels changed" if answer is None else "accuracy lost"
     ui.heading(f"Heads, by {lost} when muted")
     top, muted = max(np.abs([x[2] for x in harms]).max(), 1e-9), edits(focus).muted_heads
+    numbers = {layer.name: number for number, layer in enumerate(focus.scene.layers)}
     for layer, head, drop, rise in harms:
         if not visible(ui, px(23)):
             continue
@@ -158,7 +158,10 @@ def ranking(ui: Ui, app: "App", focus: Focus) -> None:
         bar = Rect(*rect.at(0, 0.9), *rect.at(abs(drop) / top, 1))
         ui.box(bar, theme.bad if drop > 0 else theme.good, square=True)
         inner = rect.inset(px(8), 0, px(8), px(1))
-        ui.write(inner.at(0, 0.5), ui.shorten(f"{layer}, head {head}", inner.width - px(70)))
+        ui.write(
+            inner.at(0, 0.5),
+            ui.shorten(f"{numbers[layer]}  ·  {layer}, head {head}", inner.width - px(70)),
+        )
         ui.write(inner.at(1, 0.5), f"{drop:.2%}", anchor=(1, 0.5))
         if clicked:
             debug.muted_heads = _toggled(muted, (layer, head))

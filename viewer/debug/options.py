@@ -11,8 +11,6 @@ from viewer.debug.state import Split, ToolName
 if TYPE_CHECKING:
     from viewer.state import State
 
-_DEFAULT_MESH, _DEFAULT_MODEL = "body", "human"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add, tools = parser.add_argument_group("debugging").add_argument, get_args(ToolName)
@@ -30,7 +28,7 @@ def apply(options: Namespace, state: "State") -> None:
     if options.run is not None:
         if not os.path.isfile(os.path.join(options.run, "run.json")):
             raise InputError(f"{options.run}: is not a run, as it has no run.json")
-        tool, debug.run_path, debug.follow = "training", options.run, state.model == _DEFAULT_MODEL
+        tool, debug.run_path, debug.follow = "training", options.run, "model" not in options.typed
         if debug.follow and os.path.isfile(kept := os.path.join(options.run, "model.safetensors")):
             state.model = kept
     if options.compare is not None:
@@ -42,7 +40,8 @@ def apply(options: Namespace, state: "State") -> None:
                 f"{options.data}: no such folder or archive (the built-in set is called bodies)"
             )
         tool, debug.data_path, debug.split = tool or "find", options.data, options.split
-        debug.ignore_label, debug.open_worst = options.ignore_label, state.mesh == _DEFAULT_MESH
+        debug.ignore_label, debug.scoring = options.ignore_label, True
+        debug.open_worst = options.mesh == "body" and not options.typed & {"labels", "vertex"}
     elif options.split is not None or options.ignore_label is not None:
         raise InputError("--split and --ignore-label need --data")
     if chosen := options.debug or tool:

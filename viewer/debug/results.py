@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.debug.state import DebugState, Heads
+from viewer.debug.state import DebugState, Heads, Split
 from viewer.results import Scene
 
 Answer = str | int | None
@@ -54,8 +54,8 @@ class Survey:
     """A split of a data set, as far as it has been scored. The worst mesh comes first."""
 
     name: str
-    split: str
-    sizes: dict[str, int]
+    split: Split
+    sizes: dict[Split, int]
     done: int
     rows: list[Row]
     confusion: np.ndarray
@@ -163,6 +163,15 @@ class Rival:
     differing: float
     """The share of the file's vertices."""
     accuracy: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """A diagnosis. Each finding has the fields of a `get_core.debug.Finding`."""
+
+    findings: list[dict]
+    json: dict
+    """As `get-core diagnose --json` prints it."""
 
 
 @dataclass(frozen=True)

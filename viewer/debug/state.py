@@ -8,6 +8,11 @@ ToolName = Literal[
     "diagnose",
 ]  # fmt: skip
 Split = Literal["train", "val", "test"]
+SurfaceMap = Literal["parts", "truth", "errors"]
+Glyph = Literal["roses", "norm", "direction"]
+Method = Literal["rollout", "gradients"]
+Symmetry = Literal["cyclic_gauge", "any_gauge", "rotation"]
+Difference = Literal["parts", "marked", "distance"]
 Heads = tuple[tuple[str, int], ...]
 """Pairs of an attention layer's path and the number of one of its heads."""
 
@@ -15,7 +20,7 @@ Heads = tuple[tuple[str, int], ...]
 @dataclass
 class DebugState:
     tool: ToolName = "find"
-    surface: Literal["parts", "truth", "errors"] = "errors"
+    surface: SurfaceMap = "errors"
     """Without labels, the predicted parts are shown."""
 
     data_path: str | None = None
@@ -31,11 +36,11 @@ class DebugState:
     module: str | None = None
     """Whose fields are shown. None is the selected attention layer."""
     field: int = 0
-    glyph: Literal["roses", "norm", "direction"] = "roses"
+    glyph: Glyph = "roses"
     in_field: int = 0
     in_direction: int = 0
 
-    method: Literal["rollout", "gradients"] = "rollout"
+    method: Method = "rollout"
     steps: int = 8
 
     muted_heads: Heads = ()
@@ -45,13 +50,13 @@ class DebugState:
     mark_changes: bool = True
     ranking: bool = False
 
-    symmetry: Literal["cyclic_gauge", "any_gauge", "rotation"] = "cyclic_gauge"
+    symmetry: Symmetry = "cyclic_gauge"
     seed: int = 0
     suspect: str | None = None
     """The module whose equivariance error is drawn. None is the worst."""
 
     compare_path: str | None = None
-    difference: Literal["parts", "marked", "distance"] = "marked"
+    difference: Difference = "marked"
 
     run_path: str | None = None
     follow: bool = True

@@ -5,12 +5,13 @@ from scipy.special import softmax
 
 from viewer import marks
 from viewer.colours import palette
+from viewer.debug.state import SurfaceMap
 from viewer.focus import Focus
 from viewer.picture import Picture
 from viewer.widgets import Ui
 from viewer.widgets.painter import as_colour
 
-_MAPS = {
+_MAPS: dict[SurfaceMap, tuple[str, str]] = {
     "parts": ("Predicted", "The likeliest class at each vertex."),
     "truth": ("True", "The classes as the labels have them."),
     "errors": ("Errors", "Where the prediction differs from the labels."),
@@ -57,11 +58,19 @@ def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
     return result
 
 
+def highlight(picture: Picture, focus: Focus, where: np.ndarray, name: str) -> None:
+    """Paint some vertices of an `answer`. Magenta would be too like the red of the errors."""
+    errors = focus.state.debug.surface == "errors" and true_classes(focus) is not None
+    colour = focus.theme.accent if errors else focus.theme.flipped
+    picture.colours[where] = colour
+    picture.key.append((name, colour))
+
+
 def answer_choice(ui: Ui, focus: Focus) -> None:
     debug = focus.state.debug
     if focus.session.desk.answer(focus.scene) is not None:
         ui.heading("On the surface")
-        debug.surface = ui.choice("surface", _MAPS, debug.surface)  # type: ignore[assignment]
+        debug.surface = ui.choice("surface", _MAPS, debug.surface)
 
 
 def true_class_fact(ui: Ui, focus: Focus, predicted: int) -> None:

@@ -9,6 +9,7 @@ from viewer.colours import Scale
 from viewer.debug.base import Tool, ask, edits, module_name, waiting
 from viewer.debug.plots import cell, outline
 from viewer.debug.results import Breaks
+from viewer.debug.state import Symmetry
 from viewer.focus import Focus
 from viewer.layout import Rect
 from viewer.picture import Picture
@@ -25,7 +26,7 @@ ERROR = Scale("Own equivariance error", "inferno", 1e-8, 1, tip=_TIP, logarithmi
 LISTED = 12
 
 
-def _symmetries(focus: Focus) -> dict[str, tuple[str, str]]:
+def _symmetries(focus: Focus) -> dict[Symmetry, tuple[str, str]]:
     order = focus.scene.model.order
     return {
         "cyclic_gauge": ("Cyclic", f"Each frame turns by a random multiple of 360°/{order}."),
@@ -58,7 +59,7 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
     debug, options = focus.state.debug, _symmetries(focus)
     ui.heading("Symmetry to test")
     if (chosen := ui.choice("symmetry", options, debug.symmetry)) != debug.symmetry:
-        debug.symmetry, debug.suspect = chosen, None  # type: ignore[assignment]
+        debug.symmetry, debug.suspect = chosen, None
     ui.note(options[debug.symmetry][1])
     if ui.button("reseed", "Draw again", "The same test, with other random angles."):
         debug.seed += 1

@@ -17,6 +17,7 @@ from get_core.geometry.single_source import SingleSource
 from get_core.mesh import load_mesh
 from get_core.nn import Model, load_model
 from get_core.progress import Progress, silent
+from get_core.shipped import locate
 from get_core.training.dataset import Dataset, open_dataset
 from get_core.training.evaluation import MeshScore
 from viewer.results import Source
@@ -30,7 +31,7 @@ class Loaded:
     prediction: Prediction
     subject: nn.Module
     """The model itself, or the user's own module that it wraps. Layers are named within this."""
-    others: dict[str, "Loaded"] = field(default_factory=dict)
+    others: dict[tuple, "Loaded"] = field(default_factory=dict)
     traces: dict[tuple, Trace] = field(default_factory=dict)
 
     @property
@@ -69,20 +70,21 @@ class Bench:
     def beside(self, source: Source, name: str) -> Loaded:
         """Another model on the same mesh."""
         loaded = self.load(source)
-        if name not in loaded.others:
+        key = name, locate("model", name).stat().st_mtime_ns
+        if key not in loaded.others:
             model = load_model(name, device=source.device)
             prediction = predict(model, loaded.geometry, progress=self.progress)
-            loaded.others[name] = Loaded(model, prediction, model)
-        return loaded.others[name]
+            loaded.others[key] = Loaded(model, prediction, model)
+        return loaded.others[key]
 
-    def dataset(self, path: str, ignore: int | None) -> Dataset:
-        """All are kept, as the mesh on screen may lie in an unpacked archive."""
-        if (path, ignore) not in self._data:
-            opened = open_dataset(path, ignore_label=ignore, progress=self.progress)
-            self._data[path, ignore] = opened
-        if self._data[path, ignore] is not self._scored:
-            self._scored, self.scores = self._data[path, ignore], {}
-        return self._scored
+    def dataset(self, path: str, ignore: int | None, opened: float) -> Dataset:
+        """It is read again whenever the user has `opened` it again, perhaps with mended labels."""
+        if (key := (path, ignore, opened)) not in self._data:
+            # Earlier ones stay, as the mesh on screen may lie in an unpacked archive.
+            self._data[key] = open_dataset(path, ignore_label=ignore, progress=self.progress)
+        if self._data[key] is not self._scored:
+            self._scored, self.scores = self._data[key], {}
+        return self._data[key]
 
     def _build(self, source: Source) -> Loaded:
         now = Source.of(source.mesh, source.model, source.flip, source.device, source.pickled)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from get_core.errors import InputError
 from get_core.training.evaluation import score_meshes
 from get_core.training.run import Run
 from viewer.debug.results import History, Row, Survey
+from viewer.debug.state import Split
 from viewer.jobs.bench import Bench
 from viewer.results import Source
 
@@ -19,16 +21,20 @@ TURN_SECONDS = 0.4
 
 
 def survey(
-    bench: Bench, source: Source, path: str, ignore: int | None, split: str | None, done: int
+    bench: Bench,
+    source: Source,
+    data: tuple[str, int | None, float],
+    split: Split | None,
+    done: int,
 ) -> Survey:
     """Score at least one mesh beyond the first `done`, and rank all so far."""
-    model, dataset = bench.load(source).model, bench.dataset(path, ignore)
+    model, dataset = bench.load(source).model, bench.dataset(*data)
     labelled = {
         name: kept
-        for name, examples in dataset.splits.items()
-        if (kept := [x for x in examples if (x.classes >= 0).any()])
+        for name in get_args(Split)
+        if (kept := [x for x in dataset.splits[name] if (x.classes >= 0).any()])
     }
-    split = split or next((x for x in ("test", "val", "train") if x in labelled), "test")
+    split = split or next(reversed(labelled), "test")
     if split not in labelled:
         raise InputError(f"{dataset.name}: has no labelled meshes in {split}/")
     examples, began = labelled[split], time.monotonic()

@@ -7,15 +7,18 @@ import numpy as np
 import torch
 
 from get_core import debug
+from get_core.analysis.prediction import evaluating
 from get_core.analysis.recording import Trace, record
 from get_core.debug.stability import BROKEN
+from get_core.debug.subject import attention_layers
 from viewer.debug.results import Breaks, Edits, Field, Glance, Influence, Kernel
+from viewer.debug.state import Symmetry
 from viewer.jobs.bench import Bench, Loaded
 from viewer.results import Source
 from viewer.state import Pose
 
 KERNEL_POINTS = 170
-ROSE_POINTS = 28
+ROSE_POINTS = 36
 
 
 def edited(loaded: Loaded, edits: Edits) -> AbstractContextManager[None]:
@@ -44,10 +47,17 @@ def glance(
         x.weights[x.level.edges_of(point)].cpu().numpy()
         for x, point in zip(trace.layers, points, strict=True)
     ]
-    name = trace.layers[layer].name
+    call = trace.layers[layer]
+    module = attention_layers(loaded.subject)[call.name]
     with edited(loaded, edits):
-        sums = debug.explain_head(loaded.subject, trace, name, head, points[layer])
-    return Glance(weights, asdict(sums), loaded.subject.get_submodule(name).score == "square")
+        # A trace keeps only the last call of a layer that is used twice, so this one is redone.
+        packed: list[torch.Tensor] = []
+        hook = module.packed.register_forward_hook(lambda _, __, output: packed.append(output))
+        with hook, evaluating(module):
+            module(call.inputs, call.level)
+        alone = replace(trace, layers=[call], features={f"{call.name}.packed": packed[0]})
+        sums = debug.explain_head(loaded.subject, alone, call.name, head, points[layer])
+    return Glance(weights, asdict(sums), module.score == "square")
 
 
 def field(
@@ -96,9 +106,7 @@ def gradients(
     return Influence(found.values, found.target, found.change, found.completeness_error)
 
 
-def breaks(
-    bench: Bench, source: Source, edits: Edits, symmetry: debug.equivariance.Symmetry, seed: int
-) -> Breaks:
+def breaks(bench: Bench, source: Source, edits: Edits, symmetry: Symmetry, seed: int) -> Breaks:
     loaded = bench.load(source)
     with edited(loaded, edits):
         found = debug.equivariance_errors(

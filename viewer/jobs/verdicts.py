@@ -1,6 +1,7 @@
 """Judge the model's output: against labels, against itself unedited, and against another model."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from get_core.analysis.prediction import Prediction, predict
 from get_core.debug.find import Truth
 from get_core.errors import InputError
 from get_core.shipped import locate
-from viewer.debug.results import Answer, Edits, Mistakes, Outcome, Rival
+from viewer.debug.results import Answer, Edits, Mistakes, Outcome, Report, Rival
 from viewer.jobs.bench import Bench
 from viewer.jobs.inside import edited
 from viewer.jobs.truth import model_labels
@@ -80,8 +81,7 @@ def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
     )
 
 
-def diagnosis(bench: Bench, source: Source) -> list[dict]:
-    """The findings as `get-core diagnose --json` has them."""
+def diagnosis(bench: Bench, source: Source) -> Report:
     loaded = bench.load(source)
     found = debug.diagnose(loaded.subject, loaded.geometry, progress=bench.progress)
-    return found.as_json()["findings"]
+    return Report([asdict(finding) for finding in found.findings], found.as_json())

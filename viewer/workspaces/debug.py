@@ -1,5 +1,6 @@
 """The workspace for debugging a trained model: tools on the left, their results round the mesh."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from viewer import marks
@@ -108,7 +109,7 @@ def _header(ui: Ui, app: "App") -> None:
     ui.heading("Tool")
     for name, tool in TOOLS.items():
         if ui.entry(f"tool:{name}", tool.title, "", tool.tip, name == state.debug.tool):
-            state.debug.tool = name
+            state.debug.tool, state.debug.open_worst = name, False
 
 
 def _edits_note(ui: Ui, focus: Focus, tool: Tool) -> None:
@@ -142,6 +143,11 @@ def _split(ui: Ui, app: "App", window: Rect, area: Rect) -> Rect:
 def picture(app: "App", focus: Focus) -> Picture:
     state, theme, tool = focus.state, focus.theme, TOOLS[focus.state.debug.tool]
     result = marks.blank(focus) if _obstacle(tool, focus.scene) else tool.picture(focus)
+    if app.bare and result.twin is not None:
+        # It is the panels that split the viewport. Alone, the second picture says the most.
+        result = replace(
+            result, colours=result.twin.colours, caption=result.twin.caption, twin=None
+        )
     for one in filter(None, (result, result.twin)):
         one.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
         one.wireframe = state.show_wireframe

@@ -1,0 +1,340 @@
+"""The debugging workspace, through real clicks: each planted fault is found and placed."""
+
+import json
+import re
+import shutil
+
+import cloudpickle
+import numpy as np
+import pytest
+import torch
+import trimesh
+from polyscope import imgui
+
+from get_core import debug, load_model, predict
+from get_core.kernels import TRANSPORT_RULES
+from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
+from get_core.shipped import ASSETS
+from get_core.training.run import Run
+from tests.debug.subjects import Own, bias_by_direction, flipped
+from viewer.debug.state import DebugState
+from viewer.saving import load_view, save_view
+from viewer.workspaces.debug import TOOLS
+
+BODIES = ASSETS / "meshes" / "bodies"
+BODY = str(BODIES / "test" / "test-00.ply")
+
+
+def start(driver, tool, mesh=BODY, model="human", **fields):
+    state = DebugState(tool=tool, **fields)
+    driver.reset(mesh=str(mesh), model=str(model), workspace="debug", debug=state)
+
+
+def click(driver, *names):
+    for name in names:
+        driver.click(name)
+        driver.wait()
+
+
+def beside(driver, name):
+    """The text drawn right after a name."""
+    texts = driver.app.ui.texts
+    return texts[texts.index(name) + 1]
+
+
+def listed(driver, kind):
+    return [name.partition(":")[2] for name in driver.app.ui.places if name.startswith(f"{kind}:")]
+
+
+def painted(picture, key, name):
+    """Which vertices have the colour that the legend gives this name."""
+    return (picture.colours == dict(key)[name]).all(axis=1)
+
+
+def supply(driver, model):
+    """As `viewer.show` hands a model over."""
+    name = f"mine-{len(driver.session.supplied)}"
+    driver.session.supplied[name] = cloudpickle.dumps((model, {}))
+    return name
+
+
+@pytest.fixture
+def driver(shared_driver):
+    """Each test sets its own scene."""
+    shared_driver.resize(1280, 720)
+    return shared_driver
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """Three training meshes, of which the second has head and foot exchanged."""
+    root = tmp_path_factory.mktemp("data")
+    shutil.copy(BODIES / "classes.txt", root)
+    (root / "train").mkdir()
+    for number, name in enumerate(("a", "b 100%s##", "c")):
+        for suffix in (".ply", ".txt"):
+            shutil.copy(
+                BODIES / "test" / f"test-0{number}{suffix}", root / "train" / f"{name}{suffix}"
+            )
+    labels = np.loadtxt(path := root / "train" / "b 100%s##.txt", dtype=int)
+    head, foot = labels.min(), labels.max()
+    np.savetxt(path, np.select([labels == head, labels == foot], [foot, head], labels), "%d")
+    return root
+
+
+def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
+    start(driver, "find")
+    driver.type("data", str(data))
+    driver.wait()
+    assert listed(driver, "mesh")[0] == "train/b 100%s##.ply" and len(listed(driver, "mesh")) == 3
+    assert driver.scene.name == "b 100%s##.ply" and driver.text.count("swapped?") == 1
+    assert "The labels head and foot look swapped" in driver.text
+
+    driver.click("confusion", 7.5 / 8, 0.5 / 8)
+    driver.wait()
+    truth, predicted = driver.scene.truth.classes, driver.app.focus.vertex_logits.argmax(1)
+    marked = painted(driver.picture, driver.picture.key, "head taken for foot")
+    assert marked.any() and np.array_equal(marked, (truth == 0) & (predicted == 7))
+    assert listed(driver, "mesh") == ["train/b 100%s##.ply"]
+
+    click(driver, "all meshes", "worst vertex")
+    labels = np.loadtxt(data / "train" / "b 100%s##.txt", dtype=int)
+    prediction = predict(load_model("human"), driver.state.mesh)
+    assert driver.state.vertex == debug.most_wrong_vertex(prediction, labels)
+    click(driver, "mesh:train/c.ply")
+    assert driver.scene.name == "c.ply" and "look swapped" not in driver.text
+
+    driver.type("data", str(data / "train" / "a.txt"))
+    driver.wait()
+    assert "not a readable tar or zip" in driver.text and len(listed(driver, "mesh")) == 3
+
+
+def test_the_list_fills_in_and_scoring_can_be_stopped(driver):
+    start(driver, "find", data_path="bodies", split="train", scoring=False)
+    driver.click("scoring")
+    driver.until(lambda: listed(driver, "mesh"))
+    click(driver, "scoring")
+    done, total = map(int, re.search(r"Scored (\d+) of (\d+)", driver.text).groups())
+    assert 0 < done < total and "Go on scoring" in driver.text
+
+
+def test_one_edge_adds_up_and_follows_an_edit(driver, ball):
+    start(driver, "drill", ball)
+    assert len(listed(driver, "disc")) == 32
+    click(driver, "disc:3:1")
+    disc, plot = driver.app.focus.disc(), driver.app.ui.places["disc"]
+    place = np.abs(disc.log_map).argmax()
+    offset = disc.log_map[place] / disc.radius * (plot.height / 2 - driver.app.ui.px(20))
+    driver.click_at(plot.centre[0] + offset.real, plot.centre[1] - offset.imag)
+    driver.wait()
+    texts = driver.app.ui.texts
+    assert f"The edge from vertex {driver.scene.vertex_of(disc.samples[place])}" in texts
+    recorded = driver.scene.layers[3].weights[disc.edges, 1][place]
+    key, carried = (
+        np.array(texts[texts.index(name) + 1 :][:9], float) for name in ("key", "carried")
+    )
+    names = "Score", "× area", "÷ sum over the disc", "= weight α"
+    score, area, total, weight = (float(beside(driver, name)) for name in names)
+    assert score == pytest.approx((key + carried).clip(0).mean(), abs=2e-3)
+    assert weight == pytest.approx(recorded, abs=1e-5)
+    assert weight == pytest.approx(score * area / total, rel=0.02, abs=1e-4)
+
+    assert np.ptp(driver.picture.marks["members"].colour, axis=0).max() > 0.01
+    click(driver, "tool:intervene", "head:3:1", "head:3:1", "tool:drill")
+    assert np.ptp(driver.picture.marks["members"].colour, axis=0).max() < 1e-3
+
+
+def test_roses_stay_put_unless_the_layer_is_broken(driver, ball):
+    def roses():
+        marks = driver.picture.marks
+        return np.sort(np.r_[marks["positive"].points, marks["negative"].points], axis=0)
+
+    model = Own()
+    bias_by_direction(model.far)
+    start(driver, "features", ball, supply(driver, model))
+    before, axis = roses(), driver.picture.marks["own e1"].vectors
+    click(driver, "turn any", "turn cyclic")
+    assert (
+        np.allclose(roses(), before, atol=1e-6) and float(beside(driver, "Roses moved by")) < 1e-6
+    )
+    assert not np.allclose(driver.picture.marks["own e1"].vectors, axis)
+    assert len(listed(driver, "kernel")) == 5
+    driver.click("layer", 0.95)
+    driver.wait()
+    assert "far, field 0" in driver.text and float(beside(driver, "Roses moved by")) > 0.01
+    click(driver, "glyph:direction")
+    arrows = driver.picture.marks["peaks"]
+    assert len(arrows.points) and np.allclose((arrows.vectors * arrows.normals).sum(1), 0)
+
+
+def test_attribution_reports_its_own_completeness(driver, ball):
+    model = Own()
+    start(driver, "attribute", ball, supply(driver, model))
+    assert (
+        "draws on the input" in driver.text and np.ptp(driver.picture.colours, axis=0).max() > 0.3
+    )
+    click(driver, "class:2", "steps:16")
+    assert "Red speaks for class 2" in driver.text
+    names = "Change of the logit", "Sum over the samples"
+    change, total = (float(beside(driver, name)) for name in names)
+    graph = predict(debug.with_config(model), ball).geometry.graph
+    found = debug.integrated_gradients(model, graph, driver.app.focus.sample, 2, steps=16)
+    assert (change, total) == pytest.approx((found.change, found.values.sum()), abs=1e-3)
+    assert beside(driver, "Completeness error") == f"{found.completeness_error:.1%}"
+
+
+def test_edits_change_the_labels_and_the_accuracy(driver):
+    start(driver, "intervene")
+    loaded = beside(driver, "Accuracy as loaded")
+    assert beside(driver, "Accuracy now") == loaded == f"{driver.scene.truth.accuracy:.1%}"
+    click(driver, "head:15:0", "block:encoder.0", "transport:none")
+    edits = debug.Intervention(
+        muted_heads=[("decoder.1.second", 0)], muted_blocks=["encoder.0"], transport="none"
+    )
+    with debug.intervene(model := load_model("human"), edits):
+        now = debug.accuracy(predict(model, BODY), np.loadtxt(BODY[:-3] + "txt", dtype=int))
+    assert beside(driver, "Accuracy now") == f"{now:.1%}" != loaded
+    assert painted(driver.picture, driver.picture.key, "changed by the edits").any()
+    click(driver, "undo edits")
+    assert beside(driver, "Accuracy now") == loaded and beside(driver, "Labels changed") == "0.0%"
+
+
+def test_a_dead_head_is_diagnosed_and_ranks_as_harmless(driver, ball):
+    model = Own()
+    model.far.value.data[2:] = 0
+    start(driver, "diagnose", ball, supply(driver, model))
+    assert "Warning in far\nhead 1 is dead" in driver.text
+    number = [x for x in driver.app.ui.texts if re.match("Warning|Note", x)].index("Warning in far")
+    click(driver, f"finding:{number}")
+    assert "Layer 1 (far), head 1." in driver.text
+    click(driver, "tool:intervene", "rank")
+    assert len(listed(driver, "harm")) == 4 and beside(driver, "1  ·  far, head 1") == "0.00%"
+    click(driver, "harm:far:1")
+    assert "1 edit" in driver.text and beside(driver, "Labels changed") == "0.0%"
+
+
+class Backwards(SelfAttention):
+    def forward(self, features, level):
+        TRANSPORT_RULES["backwards"], self.transport = flipped, "backwards"
+        try:
+            return super().forward(features, level)
+        finally:
+            del TRANSPORT_RULES["backwards"]
+
+
+@pytest.mark.parametrize("fault", ["bias", "sign", None])
+def test_broken_symmetry_stands_out_in_its_layer(driver, ball, fault):
+    model = Own()
+    if fault == "bias":
+        bias_by_direction(model.far)
+    elif fault == "sign":
+        model.far.__class__ = Backwards
+    start(driver, "symmetry", ball, supply(driver, model))
+    brightest = driver.picture.colours.sum(axis=1).max()
+    if fault is None:
+        assert "No module breaks it" in driver.text and brightest < 1
+        return
+    assert (
+        re.search(r"^1 of \d+ modules", driver.text, re.M) and listed(driver, "module")[0] == "far"
+    )
+    click(driver, "bar:near")
+    assert (
+        "that near adds" in driver.text and driver.picture.colours.sum(axis=1).max() < 1 < brightest
+    )
+
+
+def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
+    model = load_model("human")
+    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    save_model(model, path := tmp_path / "nan.safetensors")
+    driver.reset(mesh=str(ball), model=str(path))
+    assert "1 error" in driver.text and "Error in middle.1.first" in driver.text
+    click(driver, "copy")
+    first = json.loads(imgui.GetClipboardText())["findings"][0]
+    assert first.keys() == {"severity", "layer", "message"} and first["layer"] == "middle.1.first"
+    click(driver, "tool:drill")
+    assert "needs a model whose output is finite" in driver.text
+    click(driver, "workspace:explore")
+    assert "can only be debugged" in driver.text
+    driver.session.open("model", "human")
+    driver.wait()
+    assert "No errors" in driver.text
+    click(driver, "workspace:explore")
+    assert "view:attention" in driver.app.ui.places
+
+
+def test_two_models_share_one_camera(driver):
+    start(driver, "compare", compare_path="human", difference="parts")
+    assert beside(driver, "They disagree on") == "0.0% of vertices"
+    # Close up, each would reach into the other's half.
+    click(driver, "fly")
+    half, pixels = driver.app.ui.places["viewport"], driver.screenshot().astype(int)
+    left, width, rows = int(half.left), int(half.width), slice(60, int(half.bottom) - 220)
+    first, second = (pixels[rows, x + 8 : x + width - 8] for x in (left, left + width))
+    assert first.std() > 20 and (np.abs(first - second).max(axis=2) > 60).mean() < 0.02
+
+    sample = driver.app.focus.sample
+    x, y = driver.on_screen(driver.scene.positions[sample])
+    driver.click_at(x + half.width, y)
+    assert driver.scene.sample_of[driver.state.vertex] == sample
+
+    click(driver, "compare:human-gat", "difference:marked")
+    ours, theirs = (predict(load_model(name), BODY) for name in ("human", "human-gat"))
+    marked = painted(driver.picture.twin, driver.picture.key, "they disagree")
+    assert marked.any() and np.array_equal(marked, ours.vertex_labels != theirs.vertex_labels)
+    click(driver, "workspace:explore")
+    assert driver.app.stage.twin is None
+
+
+def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
+    run, lines = Run(tmp_path / "run"), []
+    config = ModelConfig(class_names=("a", "b"), task="classification")
+
+    def finish_epoch():
+        lines.append({"epoch": len(lines) + 1, "loss": 1 / (len(lines) + 1), "val_accuracy": 0.5})
+        save_model(build_model(config), run.checkpoint(len(lines)))
+        (draft := tmp_path / "draft").write_text("".join(json.dumps(x) + "\n" for x in lines))
+        draft.replace(run.folder / "metrics.jsonl")
+
+    run.start({"train": {"epochs": 5}})
+    start(driver, "training", ball)
+    driver.session.drop([str(run.folder)])
+    driver.wait()
+    assert beside(driver, "Epochs done") == "0 of 5"
+    finish_epoch()
+    finish_epoch()
+    driver.until(lambda: "On screen: epoch 2" in driver.text)
+    driver.click("curve:loss", 0.02)
+    driver.wait()
+    assert driver.scene.model.name == "epoch-0001" and beside(driver, "Training loss") == "1.000"
+    finish_epoch()
+    driver.until(lambda: "3 of 5" in driver.text)
+    assert "On screen: epoch 1" in driver.text
+    click(driver, "compare newest")
+    assert "Left: epoch-0001" in driver.text and "Right: epoch-0003" in driver.text
+    click(driver, "tool:training", "follow")
+    assert "On screen: epoch 3" in driver.text
+    driver.type("run", str(tmp_path))
+    driver.wait()
+    assert "is not a run" in driver.text and "3 of 5" in driver.text
+
+
+def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, tmp_path):
+    for number, name in enumerate(("100%s##a", "cat")):
+        (tmp_path / name).mkdir()
+        trimesh.creation.icosphere(2).apply_scale([1, 2 + number, 3]).export(
+            tmp_path / name / "x.ply"
+        )
+    start(driver, "find", model=classifier, data_path=str(tmp_path), open_worst=True)
+    assert driver.scene.name == "x.ply" and beside(driver, "True class") in ("100%s##a", "cat")
+    for tool in TOOLS:
+        click(driver, f"tool:{tool}")
+        assert driver.session.message is None and not driver.app.ui.overflowing, tool
+        assert driver.picture.key or driver.picture.scale, tool
+
+
+def test_a_saved_view_keeps_the_hunt(driver, ball, tmp_path):
+    start(driver, "intervene", ball, cell=(1, 2), compare_path="human-gat", data_path="bodies")
+    click(driver, "head:0:1", "block:middle.0")
+    save_view(driver.state, tmp_path / "view.json")
+    assert load_view(tmp_path / "view.json")[0].debug == driver.state.debug
