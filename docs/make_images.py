@@ -1,4 +1,4 @@
-"""Regenerate the screenshots and the animation in docs/images from the real viewer. It needs no display."""
+"""Regenerate everything in docs/images from the real viewer. It needs no display."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -28,7 +28,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
 }
 SHUFFLE = State(
-    mesh="body-waving", show_samples=False, camera=Camera(target=(0, 0.19, 0), yaw=8, zoom=1.6)
+    mesh="body-waving", show_samples=False, camera=Camera(target=(0.1, 0.2, 0), yaw=8, zoom=1.6)
 )
 
 

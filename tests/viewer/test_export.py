@@ -1,5 +1,6 @@
 """Pictures and animations, from a script and from the window."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -67,7 +68,10 @@ def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver,
     driver.click("picture width:1920")
     driver.type("path", str(tmp_path / "figure.png"))
     assert "Exporting figure.png" in driver.text
-    driver.until(lambda: driver.app.errand is None)
+    # Drawing frames all the while would take the processor from the export.
+    while driver.app.errand.outcome() is None:
+        time.sleep(0.05)
+    driver.tick()
     assert "Wrote" in driver.text
     pixels = np.asarray(Image.open(tmp_path / "figure.png")) / 255
     assert pixels.shape == (1200, 1920, 3) and pixels[:200, :400].min() > 0.95

@@ -83,6 +83,7 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view(pose={"rotation": [1, 2]}), "pose.rotation must be a list of 3"),
         (view(pose={"seed": -1}), "pose.seed must be 0 or more"),
         (view(debug={"tool": "hammer"}), "debug.tool must be one of"),
+        (view(lesson={"name": "juggling"}), "there is no lesson"),
         (view(mesh="gone.obj"), "gone.obj is missing"),
     ],
     ids=lambda text: text[:20],

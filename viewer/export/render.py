@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polyscope as ps
 from PIL import Image
+from scipy.spatial import KDTree
 
 from get_core.errors import InputError
 from get_core.files import atomic_write
@@ -19,6 +20,7 @@ from viewer.window import capture, save_png
 if TYPE_CHECKING:
     from viewer.app import App
 
+FLAT_COLOURS = 8
 SMOOTH_PIXELS = 2560 * 1600
 """A larger picture has no need of supersampling, which would take gigabytes."""
 
@@ -50,7 +52,7 @@ def render(app: "App", order: Order, progress: Progress = silent) -> None:
         for frame in FILMS[order.animation](app):
             progress("Drawing", frame.share)
             _settle(app)
-            frames.append(Image.fromarray(capture()))
+            frames.append(capture())
             seconds.append(frame.seconds)
         progress("Writing", 0.0)
         _save_gif(frames, seconds, order.path)
@@ -69,14 +71,28 @@ def _settle(app: "App") -> None:
         app.tick()
 
 
-def _save_gif(frames: list[Image.Image], seconds: list[float], path: Path) -> None:
+def _save_gif(frames: list[np.ndarray], seconds: list[float], path: Path) -> None:
     """One palette and no dithering, so that what holds still neither flickers nor takes space."""
-    some = np.concatenate([np.asarray(frame) for frame in frames[:: len(frames) // 4]])
-    # Each distinct colour counts once, or the backdrop would crowd out the small marks.
-    distinct = np.unique(some.reshape(-1, 3) @ [1 << 16, 1 << 8, 1])
-    colours = (distinct[None, :, None] >> [16, 8, 0] & 255).astype(np.uint8)
-    palette = Image.fromarray(colours).quantize(255, kmeans=3)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations = [round(1000 * x) for x in seconds]
+    distinct, counts = np.unique(_codes(np.stack(frames[:: len(frames) // 4])), return_counts=True)
+    # Flat colours are kept exactly. The others count once each, or small marks would lose theirs.
+    flat = _colours(distinct[np.argsort(-counts)[:FLAT_COLOURS]])
+    shades = Image.fromarray(_colours(distinct)[None]).quantize(255 - FLAT_COLOURS)
+    palette = np.r_[flat, np.array(shades.getpalette(), np.uint8).reshape(-1, 3)]
+    tree, images = KDTree(palette), []
+    for frame in frames:
+        # Pillow's own look-up rounds colours, which would tint a white ground.
+        codes, where = np.unique(_codes(frame), return_inverse=True)
+        indices = tree.query(_colours(codes))[1].astype(np.uint8)[where]
+        images.append(Image.fromarray(indices.reshape(frame.shape[:2])))
+        images[-1].putpalette(palette.tobytes())
+    (first, *rest), durations = images, [round(1000 * x) for x in seconds]
     with atomic_write(path) as file:
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def _codes(pixels: np.ndarray) -> np.ndarray:
+    return pixels.reshape(-1, 3) @ np.array([1 << 16, 1 << 8, 1])
+
+
+def _colours(codes: np.ndarray) -> np.ndarray:
+    return (codes[:, None] >> [16, 8, 0] & 255).astype(np.uint8)

@@ -6,6 +6,7 @@ import numpy as np
 
 from get_core.errors import InputError
 from viewer.camera import ZOOMS
+from viewer.lessons.course import lessons
 from viewer.results import Scene
 from viewer.saving.decode import LARGEST, brief
 from viewer.session import check_selection
@@ -41,6 +42,11 @@ def check_limits(state: State) -> None:
     for name, choices in _CHOICES.items():
         if (value := getattr(state, name)) not in choices:
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {brief(value)}")
+    if (lesson := state.lesson.name) is not None:
+        if lesson not in lessons():
+            raise InputError(f"there is no lesson {lesson!r}")
+        if not 0 <= state.lesson.step < len(lessons()[lesson].steps):
+            raise InputError(f"the lesson {lesson} has no step {state.lesson.step}")
 
 
 def check_against(state: State, scene: Scene) -> None:
