@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from viewer.theme import Theme
 
 Numbers = Mapping[str, float | str]
+_COLOURED = re.compile(r"@(\w+)\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
@@ -25,6 +26,7 @@ def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
 
     def colour(match: re.Match) -> str:
         code = bytes(round(255 * x) for x in getattr(theme, match[1])).hex()
-        return rf"\textcolor{{#{code}}}"
+        # MicroTeX sets what it colours as text, unless told otherwise.
+        return rf"\textcolor{{#{code}}}{{${match[2]}$}}"
 
-    return re.sub(r"@(\w+)", colour, re.sub(r"<(\w+):?([^>]*)>", number, template))
+    return _COLOURED.sub(colour, re.sub(r"<(\w+):?([^>]*)>", number, template))

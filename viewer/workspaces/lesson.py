@@ -75,8 +75,8 @@ def _exhibit(ui: Ui, app: "App", step: Step, area: Rect) -> Rect:
         ranges = step.goal.items()
         if all(low <= float(measured.get(name, "nan")) <= high for name, (low, high) in ranges):
             own.done = [*own.done, key]
-    width = 0.58 * area.width if exhibit.wide else ui.px(theme.inspector)
-    right = round(area.right - min(width, 0.58 * area.width))
+    width = (0.62 if exhibit.wide else 0.39) * area.width
+    right = round(area.right - max(width, ui.px(theme.inspector)))
     low = round(area.bottom - min(ui.px(0.8 * theme.readout), 0.2 * area.height))
     with ui.panel("figure", Rect(right, 0, area.right, low)):
         if focus is not None:

@@ -72,11 +72,12 @@ def picture(focus: Focus) -> Picture:
     hair, faces, index = _hair(focus)
     vectors, normals = 0.024 * hair[scene.samples], scene.frames[:, 2]
     tails = scene.positions + 0.003 * normals - vectors / 2
-    result.marks["hair"] = Arrows(tails, vectors, normals, theme.ink, 0.0016)
-    result.arrow_key.append(("hair", theme.ink))
+    result.marks["hair"] = Arrows(tails, vectors, normals, theme.far_vector, 0.002)
+    result.arrow_key.append(("hair", theme.far_vector))
+    size = 0.014 if len(index) < 10 else 0.007
     for sign, colour, name in ((1, theme.first_axis, "+1"), (-1, theme.second_axis, "−1")):
         if len(own := faces[sign * index > 0]):
-            result.marks[name] = Dots(scene.vertices[own].mean(axis=1), colour, 0.014)
+            result.marks[name] = Dots(scene.vertices[own].mean(axis=1), colour, size)
             result.key.append((f"bald spot of index {name}", colour))
     return result
 
@@ -85,9 +86,10 @@ def figure(ui: Ui, focus: Focus) -> None:
     scene, theme, (hair, faces, index) = focus.scene, focus.theme, _hair(focus)
     tip = "The index counts how often the hair turns as you walk once round the spot."
     ui.heading("The foremost bald spot, close up" if len(index) else "The hair, close up", tip)
-    corners = scene.samples[[focus.sample]]
+    corners, places = scene.samples[[focus.sample]], scene.vertices[faces[:, 0]] - scene.middle
+    forwardness = places[:, 2] - lengths(places[:, :2])
     if len(index):
-        corners = faces[scene.vertices[faces[:, 0], 2].argmax()]
+        corners = faces[forwardness.argmax()]
     centre, normals = scene.vertices[corners].mean(axis=0), vertex_normals(scene)
     normal = unit(normals[corners].sum(axis=0))
     right = unit(np.cross([0.01, 1, 0], normal))
@@ -98,7 +100,7 @@ def figure(ui: Ui, focus: Focus) -> None:
         point, half = (scene.vertices[vertex] - centre) @ flatten, hair[vertex] @ flatten * radius
         ui.arrow(plot.at(point - 0.09 * half), plot.at(point + 0.09 * half), theme.text, 1.4)
     if len(index):
-        foremost = index[scene.vertices[faces[:, 0], 2].argmax()]
+        foremost = index[forwardness.argmax()]
         ui.dot(plot.centre, ui.px(7), theme.first_axis if foremost > 0 else theme.second_axis)
     ui.fact("Bald spots", str(len(index)), "Triangles round which the hair turns, back ones too.")
     ui.fact("Sum of their indices", str(index.sum()), tip)

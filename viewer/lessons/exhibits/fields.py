@@ -46,7 +46,7 @@ def _on_surface(focus: Focus, values: np.ndarray) -> Picture:
     theme, result, at = focus.theme, marks.blank(focus), np.full(len(values), focus.sample)
     vectors = 0.15 * focus.in_space(at, values.clip(0.02) * spokes(len(values)))
     points, normals = focus.above(at, 0.004), focus.scene.frames[at, 2]
-    result.marks["field"] = Arrows(points, vectors, normals, theme.vector, 0.005, theme.outline)
+    result.marks["field"] = Arrows(points, vectors, normals, theme.vector, 0.003, theme.outline)
     marks.add_axes(result, focus, focus.sample)
     result.arrow_key.append(("a value for each direction", theme.vector))
     return result

@@ -20,7 +20,7 @@ from viewer.widgets.equation import texture
 
 ORDER, DEGREE = 9, 2
 SCALE = Scale("One filter, over its peak", "diverging", -1, 1, tip="Output direction 0's.")
-_TILE = 56
+_TILE = 72
 
 
 def _basis(source: str) -> np.ndarray:
@@ -78,11 +78,11 @@ def _response(focus: Focus, kernel: np.ndarray, turn: float) -> np.ndarray:
 
 
 def _tiles(kernels: np.ndarray) -> np.ndarray:
-    """Monomials × rows × columns as a sheet of discs, over the sheet's peak."""
+    """Monomials × rows × columns as a sheet of discs, on one colour scale."""
     side = np.linspace(-1.08, 1.08, _TILE)
     points = side - 1j * side[:, None]
     values = evaluate(kernels, points)
-    values /= np.abs(values[np.abs(points) < 1]).max()
+    values /= np.quantile(np.abs(values[np.abs(points) < 1]), 0.97)
     cover = np.clip((1 - np.abs(points)) * _TILE / 2 + 0.5, 0, 1)[..., None, None, None]
     sheet = np.concatenate([SCALE(values), np.broadcast_to(cover, (*values.shape, 1))], axis=-1)
     return sheet.transpose(2, 0, 3, 1, 4).reshape(kernels.shape[1] * _TILE, -1, 4)

@@ -58,7 +58,7 @@ def numbers(compared: bool, focus: Focus) -> Numbers | None:
     vector *= np.exp(-1j * focus.angles[focus.sample])
     result = {"x": vector.real, "y": vector.imag, "length": abs(vector)}
     result["turn"] = focus.state.lesson.turn
-    result |= {"walked": path_length(walk), "chord": float(lengths(walk[-1] - walk[0]))}
+    result |= {"walked": path_length(walk)}
     if targets := clicked(focus):
         result["miss"] = float(lengths(walk[-1] - focus.scene.vertices[targets[-1]]))
     if compared and (path := _shortest(focus, walk)) is not None:
@@ -123,8 +123,7 @@ def patch_numbers(focus: Focus) -> Numbers | None:
     if (found := _flat(focus)) is None:
         return None
     radius, samples, _ = found
-    area = focus.scene.mean_weights[samples].sum()
-    return {"radius": radius, "count": len(samples), "area": area, "flat": np.pi * radius**2}
+    return {"radius": radius, "count": len(samples)}
 
 
 def patch_figure(ui: Ui, focus: Focus) -> None:

@@ -7,7 +7,7 @@ from viewer.focus import Focus
 from viewer.lessons.exhibits.base import Exhibit
 from viewer.lessons.formulas import Numbers
 from viewer.panels.symmetry import verdict
-from viewer.picture import Picture
+from viewer.picture import Dots, Picture
 from viewer.results import Trial
 from viewer.theme import Colour
 from viewer.views import segmentation
@@ -21,6 +21,8 @@ MODELS = {
     "human-gat": "Control: graph attention",
     "human-xyz": "Control: raw xyz",
 }
+_ROLES = {"human-exact": "exact", "human-gat": "gauge", "human-xyz": "rotation"}
+"""So that a model keeps its colour, whichever one is loaded."""
 _CHANGE = "The norm of the change of the logits, over their norm, from a real forward pass."
 
 
@@ -49,6 +51,8 @@ def picture(focus: Focus) -> Picture:
         marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
     if (trial := _trial(focus)) is not None and len(trial.flipped):
         result.colours[trial.flipped] = focus.theme.flipped
+        points = focus.scene.vertices[trial.flipped]
+        result.marks["flipped"] = Dots(points, focus.theme.flipped, 0.006)
         result.key.append(("label flipped", focus.theme.flipped))
     return result
 
@@ -67,7 +71,7 @@ def figure(ui: Ui, focus: Focus) -> None:
     ui.fact("Labels flipped", f"{own.flipped:,} of {own.total:,}", "Vertices whose part changed.")
     ui.heading("The same test on each (log scale)", "The bars run from 1e-8 to 10.")
     for reading in trial.readings:
-        colour = theme.role(reading.role)
+        colour = theme.role(_ROLES.get(reading.name, "loaded"))
         ui.fact(MODELS[reading.name], f"{reading.error:.1e}", _CHANGE, colour)
         bar = ui.reserve(ui.width, ui.px(10))
         share = np.clip((np.log10(max(reading.error, 1e-30)) + 8) / 9, 0.02, 1)

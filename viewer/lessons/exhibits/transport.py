@@ -13,7 +13,6 @@ from viewer.views import transport
 from viewer.views.base import degrees, link_to_surface, pair
 from viewer.widgets import Ui
 
-SCALE = Scale("Curvature K in the loop", "diverging", -20, 20, tip="On a surface of unit area.")
 TRAIL = 0.065
 """The distance between the copies that the vector leaves behind."""
 
@@ -59,14 +58,16 @@ def picture(focus: Focus) -> Picture:
         result.caption = f"{journey.capitalize()}." if journey else ""
         return result
     if journey.holonomy is not None:
-        result.scale = SCALE
-        result.colours = blend(result.colours, SCALE(journey.density), np.abs(journey.winding))
+        top = float(np.clip(np.ceil(1.5 * np.median(np.abs(journey.density))), 4, 20))
+        tip = "Gaussian curvature, on a surface of unit area."
+        scale = result.scale = Scale("Curvature K in the loop", "diverging", -top, top, tip=tip)
+        result.colours = blend(result.colours, scale(journey.density), np.abs(journey.winding))
     result.marks["corners"] = Dots(journey.corners, theme.path, 0.011)
     result.marks["path"] = Lines.through(journey.points, theme.path, 0.004)
     gone = focus.state.lesson.share * path_length(journey.points)
     for name, distances, colour, length, height in (
         ("v at the start", [0.0], theme.second_axis, 0.11, 0.010),
-        ("on the way", np.arange(TRAIL, gone - TRAIL / 2, TRAIL), theme.ink, 0.05, 0.006),
+        ("on the way", np.arange(TRAIL, gone - TRAIL / 2, TRAIL), theme.far_vector, 0.05, 0.006),
         ("v, carried", [gone], theme.vector, 0.11, 0.012),
     ):
         if len(distances):

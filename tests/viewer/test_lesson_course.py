@@ -1,0 +1,64 @@
+"""The course as a whole: its command-line options, its formulas, and the ways in and out."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from viewer.lessons.course import lessons
+from viewer.lessons.formulas import fill
+from viewer.theme import Theme
+
+
+def viewer(*arguments, flags=()):
+    command = [sys.executable, *flags, "run_viewer.py", *arguments]
+    return subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+
+
+def test_listing_lessons_imports_nothing_heavy():
+    result = viewer("--list-lessons", flags=("-X", "importtime"))
+    assert [line.split()[0] for line in result.stdout.splitlines()] == list(lessons())
+    assert result.returncode == 0 and len(lessons()) == 9
+    assert "torch" not in result.stderr and "polyscope" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--lesson", "knots"], "no lesson 'knots'"),
+        (["--lesson", "comb", "--step", "-1"], "out of range"),
+        (["--step", "1"], "needs --lesson"),
+    ],
+)
+def test_a_bad_lesson_or_step_gets_one_line(arguments, said):
+    result = viewer(*arguments)
+    assert result.returncode != 0 and len(result.stderr.splitlines()) == 1
+    assert said in result.stderr
+
+
+def test_formulas_take_numbers_and_colours():
+    values, theme = {"a": -0.001, "b": 2.5e-7, "n": 3}, Theme(vector=(1.0, 0.0, 0.0))
+    filled = fill("<a:.2f> @vector{<b:.1e>} <n:d> <c:.1f>", values, theme)
+    assert filled == r"0.00 \textcolor{#ff0000}{$2.5\times10^{-7}$} 3 \ldots"
+
+
+def test_stepping_showing_and_leaving(shared_driver):
+    driver = shared_driver
+    driver.reset(workspace="lesson", mesh="torus")
+    driver.click("lesson:comb")
+    driver.wait()
+    driver.click("solve")
+    driver.wait()
+    assert driver.state.lesson.done == ["comb:0"] and driver.scene.name == "sphere"
+    driver.click("restart")
+    driver.wait()
+    assert driver.state.lesson.done == []
+    driver.press("PageDown")
+    assert driver.state.lesson.step == 1
+    driver.press("LeftArrow")
+    driver.press("PageUp")
+    assert driver.state.lesson.name is None
+    driver.click("leave")
+    driver.wait()
+    assert driver.state.workspace == "explore" and driver.scene.name == "torus"
