@@ -3,13 +3,13 @@
 import json
 import re
 import shutil
+from typing import get_args
 
 import cloudpickle
 import numpy as np
 import pytest
 import torch
 import trimesh
-from polyscope import imgui
 
 from get_core import debug, load_model, predict
 from get_core.kernels import TRANSPORT_RULES
@@ -17,9 +17,7 @@ from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
 from get_core.shipped import ASSETS
 from get_core.training.run import Run
 from tests.debug.subjects import Own, bias_by_direction, flipped
-from viewer.debug.state import DebugState
-from viewer.saving import load_view, save_view
-from viewer.workspaces.debug import TOOLS
+from viewer.debug.state import DebugState, ToolName
 
 BODIES = ASSETS / "meshes" / "bodies"
 BODY = str(BODIES / "test" / "test-00.ply")
@@ -194,7 +192,11 @@ def test_edits_change_the_labels_and_the_accuracy(driver):
     with debug.intervene(model := load_model("human"), edits):
         now = debug.accuracy(predict(model, BODY), np.loadtxt(BODY[:-3] + "txt", dtype=int))
     assert beside(driver, "Accuracy now") == f"{now:.1%}" != loaded
-    assert painted(driver.picture, driver.picture.key, "changed by the edits").any()
+    made_right, made_wrong = (
+        painted(driver.picture, driver.picture.key, f"made {x} by the edits").mean()
+        for x in ("right", "wrong")
+    )
+    assert made_right - made_wrong == pytest.approx(now - driver.scene.truth.accuracy)
     click(driver, "undo edits")
     assert beside(driver, "Accuracy now") == loaded and beside(driver, "Labels changed") == "0.0%"
 
@@ -244,6 +246,8 @@ def test_broken_symmetry_stands_out_in_its_layer(driver, ball, fault):
 
 
 def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
+    from viewer.gui import imgui
+
     model = load_model("human")
     model.middle[1].first.value.data[0, 0, 0] = torch.nan
     save_model(model, path := tmp_path / "nan.safetensors")
@@ -327,13 +331,15 @@ def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, t
         )
     start(driver, "find", model=classifier, data_path=str(tmp_path), open_worst=True)
     assert driver.scene.name == "x.ply" and beside(driver, "True class") in ("100%s##a", "cat")
-    for tool in TOOLS:
+    for tool in get_args(ToolName):
         click(driver, f"tool:{tool}")
         assert driver.session.message is None and not driver.app.ui.overflowing, tool
         assert driver.picture.key or driver.picture.scale, tool
 
 
 def test_a_saved_view_keeps_the_hunt(driver, ball, tmp_path):
+    from viewer.saving import load_view, save_view
+
     start(driver, "intervene", ball, cell=(1, 2), compare_path="human-gat", data_path="bodies")
     click(driver, "head:0:1", "block:middle.0")
     save_view(driver.state, tmp_path / "view.json")

@@ -54,7 +54,9 @@ def picture(focus: Focus) -> Picture:
     known = {colour for _, colour in result.key}
     for index in np.unique(other.logits.argmax(1)).tolist():
         if (colour := as_colour(colours[index])) not in known:
-            result.key.append((f"{other.class_names[index]} (right)", colour))
+            slot = slots[index]
+            name = names[slot] if slot < len(names) else f"{other.class_names[index]} (right only)"
+            result.key.append((name, colour))
     if shown == "marked":
         twin.colours[other.differs] = theme.flipped
         result.key.append(("they disagree", theme.flipped))

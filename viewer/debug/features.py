@@ -90,9 +90,9 @@ def picture(focus: Focus) -> Picture:
             vectors = 1.2 * size * field.direction[some][strong] / lengths[some][strong, None]
             normals = scene.frames[samples[strong], 2]
             result.marks["peaks"] = Arrows(
-                centres[strong], vectors, normals, theme.marker, 0.0016, theme.outline
+                centres[strong], vectors, normals, theme.vector, 0.0016, theme.outline
             )
-            result.arrow_key.append(("towards the peak", theme.marker))
+            result.arrow_key.append(("towards the peak", theme.vector))
     marks.add_axes(result, focus, int(field.samples[owner[focus.sample]]))
     return result
 

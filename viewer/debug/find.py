@@ -36,8 +36,12 @@ def _cell_name(focus: Focus, cell: Cell) -> str:
 
 def picture(focus: Focus) -> Picture:
     result = surface.answer(focus, focus.scene.logits)
-    if (cell := _cell(focus)) and (found := _mistakes(focus)):
-        surface.highlight(result, focus, found.in_cell, _cell_name(focus, cell))
+    if not focus.scene.model.classifier and (cell := _cell(focus)) and (found := _mistakes(focus)):
+        # Magenta would be too like the red of the errors.
+        colour = (
+            focus.theme.accent if focus.state.debug.surface == "errors" else focus.theme.flipped
+        )
+        surface.paint(result, found.in_cell, _cell_name(focus, cell), colour)
     return result
 
 

@@ -40,9 +40,15 @@ def picture(focus: Focus) -> Picture:
     if (output := outcome(focus)) is None:
         return marks.blank(focus)
     scene, result = focus.scene, surface.answer(focus, output.logits)
-    if edits(focus).count and focus.state.debug.mark_changes:
-        changed = (scene.lift @ output.logits).argmax(1) != (scene.lift @ scene.logits).argmax(1)
-        surface.highlight(result, focus, changed, "changed by the edits")
+    if scene.model.classifier or not (edits(focus).count and focus.state.debug.mark_changes):
+        return result
+    before, after = ((scene.lift @ x).argmax(1) for x in (scene.logits, output.logits))
+    changed, truth, theme = before != after, surface.true_classes(focus), focus.theme
+    if truth is not None and focus.state.debug.surface == "errors":
+        surface.paint(result, changed & (after == truth), "made right by the edits", theme.good)
+        surface.paint(result, changed & (before == truth), "made wrong by the edits", theme.accent)
+    else:
+        surface.paint(result, changed, "changed by the edits", theme.flipped)
     return result
 
 
@@ -56,6 +62,8 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
         if ui.button(f"transport:{rule}", rule, _RULES.get(rule, ""), width, chosen=chosen):
             debug.transport = None if chosen else rule
     surface.answer_choice(ui, focus)
+    if focus.scene.model.classifier:
+        return
     tip = "Paint the vertices whose label differs from that of the model as loaded."
     debug.mark_changes = ui.checkbox("mark_changes", "Mark changed labels", debug.mark_changes, tip)
 
@@ -78,7 +86,7 @@ def switchboard(ui: Ui, app: "App", focus: Focus) -> None:
         rest = theme.hovered if imgui.IsItemHovered() else theme.control
         ui.box(rect, {"muted": theme.bad, "uniform": theme.caution}.get(state, rest))
         ink = theme.panel if state in ("muted", "uniform") else theme.muted
-        label = state if ui.measure(state, small)[0] < rect.width else state[0]
+        label = state if ui.measure(state, small)[0] < rect.width - px(2) else f"{state[:3]}."
         ui.write(rect.centre, label, ink, small, anchor=(0.5, 0.5))
         return clicked
 
@@ -115,7 +123,11 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
         waiting(ui, focus, "outcome")
         return
     tip = "The share of the file's vertices whose label differs from that of the model as loaded."
-    ui.fact("Labels changed", f"{output.changed:.1%}", tip)
+    ui.fact(
+        "Votes changed" if scene.model.classifier else "Labels changed",
+        f"{output.changed:.1%}",
+        tip,
+    )
     if output.accuracy is None:
         ui.note("Open labels to see the accuracy too.")
     else:

@@ -24,7 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def apply(options: Namespace, state: "State") -> None:
     """What can be checked without torch is checked here, before a window opens."""
-    debug, tool = state.debug, None
+    debug = state.debug
+    tool: ToolName | None = None
     if options.run is not None:
         if not os.path.isfile(os.path.join(options.run, "run.json")):
             raise InputError(f"{options.run}: is not a run, as it has no run.json")

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import softmax
 
 from viewer import marks
-from viewer.colours import palette
+from viewer.colours import Scale, palette
 from viewer.debug.state import SurfaceMap
 from viewer.focus import Focus
 from viewer.picture import Picture
+from viewer.theme import Colour
 from viewer.widgets import Ui
 from viewer.widgets.painter import as_colour
 
@@ -40,6 +41,8 @@ def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
     scene, theme, truth = focus.scene, focus.theme, true_classes(focus)
     names, logits = scene.model.class_names, scene.lift @ sample_logits
     shown = "parts" if truth is None else focus.state.debug.surface
+    if scene.model.classifier:
+        return _evidence(focus, sample_logits, None if truth is None else int(truth[0]), shown)
     if truth is None or shown == "parts":
         result = parts(focus, logits, names)
     else:
@@ -50,18 +53,30 @@ def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
             result.colours[logits.argmax(1) != truth] = theme.bad
             result.key = [("right", theme.surface), ("wrong", theme.bad)]
         if (truth < 0).any():
-            result.colours[truth < 0] = theme.far_vector
-            result.key.append(("no label that the model knows", theme.far_vector))
+            paint(result, truth < 0, "no label that the model knows", theme.far_vector)
     result.caption = _MAPS[shown][1]
-    if scene.model.classifier and shown != "truth":
-        result.caption += " Each vertex shows its own vote."
     return result
 
 
-def highlight(picture: Picture, focus: Focus, where: np.ndarray, name: str) -> None:
-    """Paint some vertices of an `answer`. Magenta would be too like the red of the errors."""
-    errors = focus.state.debug.surface == "errors" and true_classes(focus) is not None
-    colour = focus.theme.accent if errors else focus.theme.flipped
+def _evidence(focus: Focus, votes: np.ndarray, true: int | None, shown: SurfaceMap) -> Picture:
+    """A classifier is right or wrong only as a whole, so its surface shows the votes."""
+    scene, names = focus.scene, focus.scene.model.class_names
+    order = np.argsort(-scene.mean_weights @ votes).tolist()
+    index = order[0] if true is None or shown == "parts" else true
+    against, caption = votes.mean(axis=1), f"Red speaks for {names[index]}, and blue against."
+    if shown == "errors" and len(order) > 1:
+        index, true = next(other for other in order if other != true), index
+        against = votes[:, true]
+        caption = f"Red speaks for the rival {names[index]}, and blue for the true {names[true]}."
+    values = votes[:, index] - against
+    top = float(f"{np.quantile(np.abs(values), 0.95):.2g}") or 1.0
+    tip = "A difference of logits at each sample. Its mean over the surface is that of the output."
+    scale = Scale(f"Evidence for {names[index]}", "diverging", -top, top, tip=tip)
+    return Picture(scale(scene.lift @ values), scale=scale, caption=caption)
+
+
+def paint(picture: Picture, where: np.ndarray, name: str, colour: Colour) -> None:
+    """Colour some vertices, and name the colour in the legend."""
     picture.colours[where] = colour
     picture.key.append((name, colour))
 

@@ -102,8 +102,9 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
         waiting(ui, focus, "breaks")
         return
     broken, place = int((found.errors > found.limit).sum()), _suspect(focus, found)
+    verb = "breaks" if broken == 1 else "break"
     title = (
-        f"{broken} of {len(found.modules)} modules break it" if broken else "No module breaks it"
+        f"{broken} of {len(found.modules)} modules {verb} it" if broken else "No module breaks it"
     )
     tip = f"A module counts as broken above {found.limit:g}. Rounding gives about 1e-6."
     ui.text(title, theme.bad if broken else theme.good, theme.title, tip=tip)

@@ -34,9 +34,9 @@ def survey(
         for name in get_args(Split)
         if (kept := [x for x in dataset.splits[name] if (x.classes >= 0).any()])
     }
-    split = split or next(reversed(labelled), "test")
-    if split not in labelled:
-        raise InputError(f"{dataset.name}: has no labelled meshes in {split}/")
+    split = split or next(reversed(labelled), None)
+    if split is None or split not in labelled:
+        raise InputError(f"{dataset.name}: has no labelled meshes in {split or 'any split'}")
     examples, began = labelled[split], time.monotonic()
     scores = bench.scores.setdefault((source.network, split), [])
     for score in score_meshes(model, replace(dataset, splits={"": examples[len(scores) :]}), ""):
