@@ -1,11 +1,16 @@
 """Do every step's task through the real interface, and check the claim that it makes."""
 
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 
 from viewer.experiment import ROUNDING
 from viewer.lessons.course import lessons
 from viewer.lessons.navigation import vertex_at
+from viewer.lessons.state import LessonState
+from viewer.saving.decode import decode
 from viewer.workspaces.lesson import numbers
 
 EXACT = 1e-9
@@ -58,6 +63,8 @@ class Student:
         assert self.done and steps[self.step].result in driver.text
         assert r"\ldots" not in driver.text and "equation:0" in driver.app.ui.places
         assert not {"guide", "figure", "footer", "equations"} & set(driver.app.ui.overflowing)
+        own = driver.state.lesson
+        assert decode(LessonState, json.loads(json.dumps(asdict(own)))) == own
         self.step += 1
         if self.step < len(steps):
             driver.press("RightArrow")

@@ -43,7 +43,7 @@ def words(ui: Ui, state: State, step: Step, focus: Focus | None) -> None:
         if clicked:
             navigation.enter(state, lesson.name, number)
     ui.text(step.title, size=theme.title)
-    roomy = ui.height > ui.px(620)
+    roomy = ui.height > ui.px(480)
     size, pause = theme.body * (1.2 if roomy else 1), ui.px(12 if roomy else 0)
     ui.text(step.text, size=size)
     ui.reserve(1, pause)

@@ -58,7 +58,9 @@ def picture(focus: Focus) -> Picture:
         result.caption = f"{journey.capitalize()}." if journey else ""
         return result
     if journey.holonomy is not None:
-        top = float(np.clip(np.ceil(1.5 * np.median(np.abs(journey.density))), 4, 20))
+        typical = np.median(np.abs(journey.density))
+        # On a flat mesh a tight scale would show only the unevenness of its triangles.
+        top = float(np.ceil(1.5 * typical)) if typical > 1 else 100.0
         tip = "Gaussian curvature, on a surface of unit area."
         scale = result.scale = Scale("Curvature K in the loop", "diverging", -top, top, tip=tip)
         result.colours = blend(result.colours, scale(journey.density), np.abs(journey.winding))
@@ -91,7 +93,7 @@ def figure(ui: Ui, focus: Focus) -> None:
         start, gained = np.radians(focus.state.vector_angle), np.radians(float(found["holonomy"]))
         arc = 0.45 * np.exp(1j * (start + np.linspace(0, gained, 40)))
         ui.polyline(np.array([plot.at(x) for x in arc]), theme.vector, 2)
-        plot.arrow(np.exp(1j * start), theme.second_axis, width=3.2)
+        plot.arrow(np.exp(1j * start), theme.second_axis, "start", 3.2)
         plot.arrow(np.exp(1j * (start + gained)), theme.vector, "v", 3.2)
         tip = "Measured on the carried vector, which is folded over each edge that it crosses."
         ui.fact("Angle gained", f"{round(np.degrees(gained), 2) + 0:.2f}°", tip, theme.vector)
