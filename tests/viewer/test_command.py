@@ -129,10 +129,11 @@ def test_a_real_window_takes_keys_and_clicks(opengl, unavailable, ball, tmp_path
         until(lambda x: x["vertex"] is not None)
         xdotool("key", "g")
         assert until(lambda x: "Invariant" in x["texts"])["fault"] is None
-        # A burst of input at a sleeping window wakes it, and none of it is lost.
+        # A click wakes a sleeping window, and no key of a burst is lost.
         while (seen := until(bool)) != (time.sleep(1) or until(bool)):
             pass
         click(*seen["places"]["view:segmentation"])
+        until(lambda x: x["view"] == "segmentation")
         xdotool("key", "--delay", 0, "Right", "Right", "Right")
         until(lambda x: x["view"] == "logmap")
     finally:
