@@ -20,6 +20,7 @@ from get_core.analysis.symmetry import random_rotation
 from get_core.files import atomic_write
 from get_core.nn import Model
 from get_core.training import Dataset, Recipe, open_dataset, train
+from get_core.training.evaluation import element_logits
 from get_core.training.recipe import Augmentation, Schedule
 
 SHORT = Schedule(epochs=4, keep="last")
@@ -61,7 +62,8 @@ def accuracy(model: Model, dataset: Dataset, *, rotate: bool) -> float:
         if rotate:
             graph = geometry.graph.rotate(torch.from_numpy(random_rotation(rng)))
             geometry = replace(geometry, sampled=replace(geometry.sampled, graph=graph))
-        hits.append(predict(model, geometry).face_logits.argmax(1) == example.classes)
+        logits = element_logits(predict(model, geometry), example)
+        hits.append((logits.argmax(1) == example.classes)[example.classes >= 0])
     return float(np.concatenate(hits).mean())
 
 

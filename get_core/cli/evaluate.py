@@ -1,8 +1,7 @@
 """`get-core eval`."""
 
 import json
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -10,17 +9,11 @@ from get_core.cli.console import DeviceOption, JsonOption, ModelOption, printabl
 from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption
 
 
-class Split(StrEnum):
-    train = "train"
-    val = "val"
-    test = "test"
-
-
 def command(
     data: DataArgument,
     model: ModelOption = "human",
     as_json: JsonOption = False,
-    split: Split = Split.test,
+    split: Literal["train", "val", "test"] = "test",
     subdivide: Annotated[
         int, typer.Option(min=0, max=4, help="Show the model each mesh subdivided this often.")
     ] = 0,
@@ -34,9 +27,10 @@ def command(
 
     network = load_model(model, device=device)
     with progress_bar() as progress:
-        on = labels_on.value if labels_on else None
-        dataset = open_dataset(data, ignore_label=ignore_label, labels_on=on, progress=progress)
-        report = evaluate(network, dataset, split.value, subdivisions=subdivide, progress=progress)
+        dataset = open_dataset(
+            data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
+        )
+        report = evaluate(network, dataset, split, subdivisions=subdivide, progress=progress)
     result = report.as_json()
     print(json.dumps(result) if as_json else "\n".join(map(printable, _lines(result))))
 

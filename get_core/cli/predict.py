@@ -1,8 +1,7 @@
 """`get-core predict`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -10,16 +9,7 @@ from get_core.cli.console import DeviceOption, ModelOption, printable, progress_
 from get_core.errors import InputError
 from get_core.shipped import locate, shipped
 
-
-class Element(StrEnum):
-    vertices = "vertices"
-    faces = "faces"
-
-
-class Format(StrEnum):
-    txt = "txt"
-    ply = "ply"
-    npz = "npz"
+Format = Literal["txt", "ply", "npz"]
 
 
 def command(
@@ -28,7 +18,9 @@ def command(
         str, typer.Option(metavar="FILE", help="A .txt, .ply or .npz; or a folder for many meshes.")
     ],
     model: ModelOption = "human",
-    on: Annotated[Element, typer.Option(help="What gets a label.")] = Element.vertices,
+    on: Annotated[
+        Literal["vertices", "faces"], typer.Option(help="What gets a label.")
+    ] = "vertices",
     kind: Annotated[
         Format | None, typer.Option("--format", help="The type of file in a folder [default: txt].")
     ] = None,
@@ -51,7 +43,7 @@ def command(
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)
                 prediction = predict(network, geometry)
-                export(network, prediction, target, on=on.value)
+                export(network, prediction, target, on=on)
         except InputError as error:
             if len(meshes) == 1:
                 raise
@@ -72,7 +64,7 @@ def command(
 def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
     """In a folder each mesh gives STEM.txt; namesakes keep their extension, then get a number."""
     folder = Path(out)
-    named_file = folder.suffix.lower()[1:] in Format.__members__ and not out.endswith(("/", "\\"))
+    named_file = folder.suffix.lower()[1:] in get_args(Format) and not out.endswith(("/", "\\"))
     if not folder.is_dir():
         if len(meshes) > 1 and (named_file or folder.exists()):
             raise InputError(f"{out}: with several meshes, --out must be a folder")
@@ -88,5 +80,5 @@ def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
         while name.casefold() in taken:
             name = f"{base}-{(number := number + 1)}"
         taken.add(name.casefold())
-        targets.append(folder / f"{name}.{kind or Format.txt}")
+        targets.append(folder / f"{name}.{kind or 'txt'}")
     return targets

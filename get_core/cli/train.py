@@ -1,27 +1,20 @@
 """`get-core train`, and the data options that `eval` shares."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from get_core.cli.console import DeviceOption, leading, progress_bar, say
-
-
-class LabelsOn(StrEnum):
-    vertices = "vertices"
-    faces = "faces"
-    edges = "edges"
-
 
 DataArgument = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")
 ]
 IgnoreOption = Annotated[int | None, typer.Option(help="Leave out the elements with this label.")]
 LabelsOnOption = Annotated[
-    LabelsOn | None, typer.Option(help="What labels are on, where their count fits two readings.")
+    Literal["vertices", "faces", "edges"] | None,
+    typer.Option(help="What labels are on, where their count fits two readings."),
 ]
 
 
@@ -44,8 +37,9 @@ def command(
     start = load_model(init) if init else None
     tell = say if leading() else lambda line: None
     with progress_bar() as progress:
-        on = labels_on.value if labels_on else None
-        dataset = open_dataset(data, ignore_label=ignore_label, labels_on=on, progress=progress)
+        dataset = open_dataset(
+            data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
+        )
         if recipe is None and (own := dataset.root / "train.toml").is_file():
             recipe = read_recipe(own)
         recipe = recipe or Recipe()

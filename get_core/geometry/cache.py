@@ -53,8 +53,8 @@ def fetch(
     result, arrays = compute(), {}
     layout = json.dumps([path.stem, _encode(result, arrays)])
     with suppress(ValueError, OSError):
-        with atomic_write(path) as file:
-            np.savez(file, layout=layout, **arrays)
+        with atomic_write(path) as entry:
+            np.savez(entry, layout=layout, **arrays)
         _evict()
     return result
 

@@ -58,7 +58,7 @@ def _relax(
     length: np.ndarray,
     source: int,
     distance: np.ndarray,
-) -> list[int]:
+) -> list[np.int64]:
     """Dijkstra's search, going only where it lowers `distance`. Returns where that was."""
     distance[source] = 0.0
     heap, reached = [(0.0, np.int64(source))], []

@@ -3,7 +3,7 @@
 import math
 import os
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,9 +42,7 @@ class Schedule:
         )
         batch = self.batch or batch
         epochs = self.epochs or min(max(round(steps * batch / meshes), 3), most)
-        return Schedule(
-            **vars(self) | {"epochs": epochs, "batch": batch, "rate": self.rate or rate}
-        )
+        return replace(self, epochs=epochs, batch=batch, rate=self.rate or rate)
 
     def rate_at(self, done: float) -> float:
         """The learning rate when this share of the steps is done."""
