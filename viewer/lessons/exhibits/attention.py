@@ -14,6 +14,7 @@ from viewer.lessons.exhibits import transport
 from viewer.lessons.exhibits.base import (
     Exhibit,
     bars,
+    choose_nearest,
     disc_plot,
     relative,
     row_height,
@@ -149,6 +150,7 @@ def _score_disc(ui: Ui, focus: Focus, edge: Edge, below: float, summing: bool = 
     link_to_surface(
         plot, focus, disc.samples, disc.log_map, lambda x: said(head.score[x], head.weight[x])
     )
+    choose_nearest(plot, focus, disc)
     if not summing:
         plot.circle(disc.log_map[edge.place], ui.theme.path)
 

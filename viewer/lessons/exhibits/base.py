@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from get_core.mesh.topology import area_vectors, lengths
-from viewer.focus import Focus
+from viewer.focus import Disc, Focus
 from viewer.layout import Rect
 from viewer.lessons.formulas import Numbers
 from viewer.picture import Picture
@@ -75,6 +75,13 @@ def tilt(focus: Focus) -> float:
 def disc_plot(ui: Ui, radius: float, below: float, turn: float = 0.0) -> DiscPlot:
     """As large as it can be while leaving `below` for what follows."""
     return DiscPlot(ui, "disc", radius, size=max(ui.height / ui.px(1) - below, 90), turn=turn)
+
+
+def choose_nearest(plot: DiscPlot, focus: Focus, disc: Disc) -> None:
+    """A click between the dots of a large plot still chooses a neighbour."""
+    if plot.clicked:
+        gaps = np.where(disc.samples == disc.centre, np.inf, np.abs(disc.log_map - plot.pointer))
+        focus.state.neighbour = focus.scene.vertex_of(disc.samples[gaps.argmin()])
 
 
 def row_height(ui: Ui, rows: int, below: float = 0.0) -> float:

@@ -5,7 +5,16 @@ import numpy as np
 from viewer import marks
 from viewer.colours import Scale, blend
 from viewer.focus import Focus
-from viewer.lessons.exhibits.base import Exhibit, clicked, cut, disc_plot, path_length, tilt, unit
+from viewer.lessons.exhibits.base import (
+    Exhibit,
+    choose_nearest,
+    clicked,
+    cut,
+    disc_plot,
+    path_length,
+    tilt,
+    unit,
+)
 from viewer.lessons.formulas import Numbers
 from viewer.lessons.results import Journey
 from viewer.picture import Arrows, Dots, Lines, Picture
@@ -128,6 +137,7 @@ def edge_figure(ui: Ui, focus: Focus) -> None:
     plot.dots(disc.log_map, np.tile(theme.neighbour, (len(angles), 1)), 3.6)
     plot.axes()
     link_to_surface(plot, focus, disc.samples, disc.log_map, lambda x: f"θ = {degrees(angles[x])}")
+    choose_nearest(plot, focus, disc)
     if (place := focus.neighbour(disc)) is not None:
         plot.circle(disc.log_map[place], theme.path)
         ui.fact("Log map u", pair(disc.log_map[place]), "Where q lies, in the frame at p.")
