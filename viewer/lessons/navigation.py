@@ -25,11 +25,11 @@ def current(state: State) -> Step | None:
 def enter(state: State, name: str, number: int) -> None:
     """Start a step afresh. `place` finishes the job once the step's mesh is open."""
     step, old = find(name, number), state.lesson
-    former = old.former_mesh, old.former_model, old.former_labels
+    former = old.former_mesh_path, old.former_model_path, old.former_labels_path
     if not old.name and not old.placed:
         former = state.mesh, state.model, state.labels
     new = state.lesson = LessonState(name, number, old.done)
-    new.former_mesh, new.former_model, new.former_labels = former
+    new.former_mesh_path, new.former_model_path, new.former_labels_path = former
     state.workspace = "lesson"
     _open(state, step.mesh, step.model, None)
 
@@ -42,7 +42,7 @@ def leave(state: State) -> None:
     """Back to exploring what was open before the course."""
     old = state.lesson
     if old.name or old.placed:
-        _open(state, old.former_mesh, old.former_model, old.former_labels)
+        _open(state, old.former_mesh_path, old.former_model_path, old.former_labels_path)
         state.camera = Camera()
     state.workspace, state.lesson = "explore", LessonState(done=old.done)
 

@@ -34,7 +34,7 @@ class LessonState:
     basis: int = 0
     colouring: str = "coordinate"
 
-    former_mesh: str = "body"
-    former_model: str = "human"
-    former_labels: str | None = None
+    former_mesh_path: str = "body"
+    former_model_path: str = "human"
+    former_labels_path: str | None = None
     """What was open before the course, and comes back after it."""
