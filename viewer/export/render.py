@@ -20,7 +20,7 @@ from viewer.window import capture, save_png
 if TYPE_CHECKING:
     from viewer.app import App
 
-FLAT_COLOURS = 8
+EXACT_COLOURS = 64
 SMOOTH_PIXELS = 2560 * 1600
 """A larger picture has no need of supersampling, which would take gigabytes."""
 
@@ -74,10 +74,7 @@ def _settle(app: "App") -> None:
 def _save_gif(frames: list[np.ndarray], seconds: list[float], path: Path) -> None:
     """One palette and no dithering, so that what holds still neither flickers nor takes space."""
     distinct, counts = np.unique(_codes(np.stack(frames[:: len(frames) // 4])), return_counts=True)
-    # Flat colours are kept exactly. The others count once each, or small marks would lose theirs.
-    flat = _colours(distinct[np.argsort(-counts)[:FLAT_COLOURS]])
-    shades = Image.fromarray(_colours(distinct)[None]).quantize(255 - FLAT_COLOURS)
-    palette = np.r_[flat, np.array(shades.getpalette(), np.uint8).reshape(-1, 3)]
+    palette = _palette(_colours(distinct), counts)
     tree, images = KDTree(palette), []
     for frame in frames:
         # Pillow's own look-up rounds colours, which would tint a white ground.
@@ -88,6 +85,21 @@ def _save_gif(frames: list[np.ndarray], seconds: list[float], path: Path) -> Non
     (first, *rest), durations = images, [round(1000 * x) for x in seconds]
     with atomic_write(path) as file:
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def _palette(colours: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Shades for all colours alike, then the very colours that they serve worst.
+
+    Those are the flat ones: the ground, the panels and the legend's swatches.
+    """
+    shades = Image.fromarray(colours[None]).quantize(255 - EXACT_COLOURS).getpalette()
+    palette = np.array(shades, np.uint8).reshape(-1, 3)
+    error = KDTree(palette).query(colours)[0] ** 2
+    for _ in range(EXACT_COLOURS):
+        worst = colours[np.argmax(error * counts)]
+        palette = np.vstack([palette, worst])
+        error = np.minimum(error, ((colours - worst.astype(float)) ** 2).sum(1))
+    return palette
 
 
 def _codes(pixels: np.ndarray) -> np.ndarray:

@@ -48,7 +48,8 @@ def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: f
 
 def _mesh_notes(ui: Ui, app: "App", scene: Scene, rect: Rect) -> None:
     state = app.state
-    if not (scene.repairs or scene.coarsened or scene.outside_guessed or state.flip):
+    noted = scene.repairs or scene.coarsened or scene.outside_guessed or state.flip
+    if not noted or state.workspace == "lesson":
         return
     with ui.panel("mesh notes", rect, floating=True):
         if scene.coarsened:
