@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -11,6 +12,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from get_core.progress import Progress
+
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 3, 20
 
 ModelOption = Annotated[
     str, typer.Option("--model", metavar="M", help="A .safetensors file, or a shipped name.")
@@ -35,9 +38,9 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar with the time left. It draws only in a terminal, and leaves nothing behind."""
-    console = Console(stderr=True)
+def progress_bar(*, log: bool = True) -> Iterator[Progress]:
+    """In a terminal, a bar with the time left. Elsewhere, if `log`, a line now and then."""
+    console, due = Console(stderr=True), time.monotonic() + _FIRST_LINE_SECONDS
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -51,6 +54,10 @@ def progress_bar() -> Iterator[Progress]:
         task = bar.add_task("Starting", total=1)
 
         def update(stage: str, done: float) -> None:
+            nonlocal due
+            if log and leading() and not console.is_terminal and time.monotonic() > due:
+                due = time.monotonic() + _LINE_SECONDS
+                say(f"{stage}: {done:.0%}")
             if stage != bar.tasks[0].description:
                 bar.reset(task, description=stage, completed=done)  # type: ignore[arg-type]
             bar.update(task, completed=done)

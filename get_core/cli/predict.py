@@ -39,7 +39,7 @@ def command(
     for source, target in zip(meshes, targets, strict=True):
         try:
             check_target(target, *inputs)
-            with progress_bar() as progress:
+            with progress_bar(log=False) as progress:
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)
                 prediction = predict(network, geometry)

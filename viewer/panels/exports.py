@@ -56,7 +56,8 @@ def save(ui: Ui, app: "App") -> None:
         "A small file with the selection, the gauge, the camera and the names of the mesh and the "
         "model. For another machine, send any files of your own along with it."
     )
-    suggest(app, "save", f"{Path(scene.name).stem}-{app.state.view}{SUFFIX}")
+    subject = app.state.lesson.name or app.state.view
+    suggest(app, "save", f"{Path(scene.name).stem}-{subject}{SUFFIX}")
     if path := target_row(ui, app, "save", "Save", SUFFIX):
         app.shelf.save(path)
 

@@ -90,6 +90,8 @@ def readout(ui: Ui, app: "App") -> None:
         ui.note(
             "Scramble the frames or rotate the mesh. The surface stays the same, so the answer "
             "should too. Press G to try."
+            if current
+            else "Three models are run. On a new machine, their kernels are compiled first."
         )
         return
     reading = trial.readings[0]

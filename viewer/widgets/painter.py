@@ -119,9 +119,11 @@ class Painter:
         return Rect(x, y, x + width, y + height)
 
     def tip(self, text: str) -> None:
-        """Explain the last item, once the pointer has rested on it."""
+        """Explain the last item, once the pointer has rested on it, but not over a click's result."""
         if text and imgui.IsItemHovered(imgui.ImGuiHoveredFlags_DelayNormal):
-            self.tooltip(text)
+            io = imgui.GetIO()
+            if tuple(io.MousePos) != tuple(io.MouseClickedPos[0]):
+                self.tooltip(text)
 
     def tooltip(self, text: str) -> None:
         outer, bounds = self.list, self._bounds
