@@ -39,14 +39,14 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
         faulty = [x for x in errors if x.error > BROKEN]
         meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
         if meant:
-            message = f"this control breaks under {what} by design: {_effect(moved)}"
+            message = f"this control breaks under {what} by design: {_effect(moved, base)}"
             yield Finding(
                 "warning", meant[0] if len(meant) == 1 else None, message, symmetry=symmetry
             )
         for fault in (x for x in faulty if x.layer not in meant):
             message = (
                 f"{'it' if fault.layer else 'the forward() of the model'} breaks equivariance "
-                f"under {what}: its own error is {fault.error:.1e}; {_effect(moved)}"
+                f"under {what}: its own error is {fault.error:.1e}; {_effect(moved, base)}"
             )
             # A fault that never reaches the output may be a tensor whose layout was misread.
             harmless = moved.error < BROKEN / 100
@@ -63,7 +63,8 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
     if config and config.exact and config.transport == "extension":
         yield from placed("any_gauge", "gauge turns by any angle", "error")
     elif (moved := trial("any_gauge")[2]).error > BROKEN:
-        message = f"exact only for {cyclic}, as the paper's model is; for others {_effect(moved)}"
+        effect = _effect(moved, base)
+        message = f"exact only for {cyclic}, as the paper's model is; for others {effect}"
         yield Finding("note", None, message, symmetry="any_gauge")
 
 
@@ -79,8 +80,9 @@ def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
     return config.transport == "none" and hasattr(model.get_submodule(layer), "transport")
 
 
-def _effect(moved: Change) -> str:
-    labels = f"{moved.labels_changed:.1%} of labels change"
+def _effect(moved: Change, base: Prediction) -> str:
+    what = "the samples' votes" if base.config.task == "classification" else "labels"
+    labels = f"{moved.labels_changed:.1%} of {what} change"
     return f"the logits move by {moved.error:.1e} of their norm and {labels}"
 
 

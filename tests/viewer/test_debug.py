@@ -163,6 +163,8 @@ def test_roses_stay_put_unless_the_layer_is_broken(driver, ball):
     click(driver, "glyph:direction")
     arrows = driver.picture.marks["peaks"]
     assert len(arrows.points) and np.allclose((arrows.vectors * arrows.normals).sum(1), 0)
+    click(driver, "tool:drill")
+    assert not driver.state.pose.regauges
 
 
 def test_attribution_reports_its_own_completeness(driver, ball):
@@ -184,14 +186,17 @@ def test_attribution_reports_its_own_completeness(driver, ball):
 def test_edits_change_the_labels_and_the_accuracy(driver):
     start(driver, "intervene")
     loaded = beside(driver, "Accuracy as loaded")
-    assert beside(driver, "Accuracy now") == loaded == f"{driver.scene.truth.accuracy:.1%}"
+    assert beside(driver, "Accuracy now") == loaded
+    assert loaded == f"{driver.scene.truth.accuracy:.1%} of vertices"
+    click(driver, "transport:extension")
+    assert "No edits yet" in driver.text
     click(driver, "head:15:0", "block:encoder.0", "transport:none")
     edits = debug.Intervention(
         muted_heads=[("decoder.1.second", 0)], muted_blocks=["encoder.0"], transport="none"
     )
     with debug.intervene(model := load_model("human"), edits):
         now = debug.accuracy(predict(model, BODY), np.loadtxt(BODY[:-3] + "txt", dtype=int))
-    assert beside(driver, "Accuracy now") == f"{now:.1%}" != loaded
+    assert beside(driver, "Accuracy now") == f"{now:.1%} of vertices" != loaded
     made_right, made_wrong = (
         painted(driver.picture, driver.picture.key, f"made {x} by the edits").mean()
         for x in ("right", "wrong")
@@ -288,6 +293,18 @@ def test_two_models_share_one_camera(driver):
     assert marked.any() and np.array_equal(marked, ours.vertex_labels != theirs.vertex_labels)
     click(driver, "workspace:explore")
     assert driver.app.stage.twin is None
+
+
+def test_an_unfit_second_model_is_refused_by_name(driver, ball, classifier, tmp_path):
+    start(driver, "compare", ball, compare_path=str(classifier))
+    assert "shapes cannot be compared with human: it names the whole mesh" in driver.text
+    assert "They disagree on" not in driver.text
+    assert "human-gat" in listed(driver, "compare") and "shrec11" not in listed(driver, "compare")
+    model = load_model("human")
+    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    save_model(model, path := tmp_path / "nan.safetensors")
+    start(driver, "compare", ball, compare_path=str(path))
+    assert driver.session.message.text.startswith("nan.safetensors on ball")
 
 
 def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):

@@ -5,10 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
+import trimesh
 
 from viewer.lessons.course import lessons
 from viewer.lessons.formulas import fill
+from viewer.lessons.navigation import enter
+from viewer.state import Camera
 from viewer.theme import Theme
+from viewer.worker import client
 
 
 def viewer(*arguments, flags=()):
@@ -41,11 +45,13 @@ def test_formulas_take_numbers_and_colours():
     values, theme = {"a": -0.001, "b": 2.5e-7, "n": 3}, Theme(vector=(1.0, 0.0, 0.0))
     filled = fill("<a:.2f> @vector{<b:.1e>} <n:d> <c:.1f>", values, theme)
     assert filled == r"0.00 \textcolor{#ff0000}{$2.5\times10^{-7}$} 3 \ldots"
+    assert fill("<-n:d> <-zero:.0f>", {"n": 3, "zero": 0.0}, theme) == "-3 0"
 
 
 def test_stepping_showing_and_leaving(shared_driver):
     driver = shared_driver
-    driver.reset(workspace="lesson", mesh="torus")
+    driver.reset(workspace="lesson", mesh="torus", camera=Camera(zoom=5))
+    assert driver.state.camera == Camera()
     driver.click("lesson:comb")
     driver.wait()
     driver.click("solve")
@@ -62,3 +68,32 @@ def test_stepping_showing_and_leaving(shared_driver):
     driver.click("leave")
     driver.wait()
     assert driver.state.workspace == "explore" and driver.scene.name == "torus"
+
+
+def test_leaving_a_step_cancels_its_jobs_and_keeps_the_worker(shared_driver, monkeypatch):
+    monkeypatch.setattr(client, "LENGTHY_PATIENCE", 0)
+    driver, worker = shared_driver, shared_driver.session.worker
+    driver.reset(workspace="lesson")
+    process = worker.process
+    enter(driver.state, "network", 5)
+    driver.state.lesson.solving = True
+    driver.until(lambda: worker.running and worker.running.title.startswith("Measuring"))
+    for name in ("comb", "logmap", "gauges"):
+        enter(driver.state, name, 0)
+        driver.tick()
+        assert not any(request.title.startswith("Measuring") for request in worker.pending)
+    driver.wait()
+    assert worker.process is process and driver.session.message is None
+
+
+def test_a_large_scan_is_not_waited_for(shared_driver, monkeypatch, tmp_path):
+    monkeypatch.setattr(client, "LENGTHY_PATIENCE", 0)
+    driver, worker = shared_driver, shared_driver.session.worker
+    driver.reset(mesh="sphere")
+    process = worker.process
+    trimesh.creation.icosphere(7).export(path := tmp_path / "scan.ply")
+    driver.session.open("mesh", str(path))
+    driver.until(lambda: worker.running and worker.running.lengthy)
+    driver.session.cancel()
+    driver.wait()
+    assert worker.process is not process and driver.scene.name == "sphere"

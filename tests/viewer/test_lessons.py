@@ -202,6 +202,7 @@ def attention(student):
 
 def network(student):
     assert student.do("cyclic")["loaded"] > 10 * ROUNDING
+    assert student.driver.picture.scale and "e1" not in student.driver.picture.marks
     student.next()
     assert student.do("cyclic")["loaded"] < ROUNDING
     student.next()

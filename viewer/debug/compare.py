@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import softmax
 
-from get_core.shipped import shipped
 from viewer.colours import Scale, palette
 from viewer.debug import surface
 from viewer.debug.base import Tool, ask, at_selection, class_shares, path_row, vertex_head, waiting
@@ -67,7 +66,8 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
     debug, width = focus.state.debug, ui.columns(2)
     ui.heading("The second model")
     path = path_row(ui, app, "compare", "A checkpoint", folder=False)
-    for place, name in enumerate(shipped("model")):
+    peers = ask(focus, "peers", "Listing the shipped models", "verdicts:peers")
+    for place, name in enumerate(peers or ()):
         if place % 2:
             ui.same_line()
         chosen = name == debug.compare_path

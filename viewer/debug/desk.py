@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.debug.results import Answer, Field, History, Row, Survey
+from viewer.debug.state import ToolName
+from viewer.experiment import reset
 from viewer.results import Scene
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ class Desk:
         self.history: History | None = None
         self.kept: dict[tuple, Field] = {}
         """The last field that was shown, by its scene, edits, module and number."""
+        self._tool: ToolName | None = None
         self._opened = time.monotonic()
         self._surveyed: tuple | None = None
         self._good_data: tuple = None, None
@@ -33,10 +36,10 @@ class Desk:
     def update(self) -> None:
         session, state = self.session, self.session.state
         tool = state.debug.tool if state.workspace == "debug" else None
-        for channel, request in list(session.worker.channels.items()):
-            left = channel.startswith("debug/") and channel.split("/")[1] != tool
-            if left and not request.done:
-                session.worker.cancel(channel)
+        if self._tool == "features" and tool != "features":
+            reset(state)  # The other tools would not show that the frames are turned.
+        self._tool = tool
+        self._cancel_abandoned()
         if tool == "training":
             self._follow()
         if tool and session.scene is not None and not session.opening:
@@ -62,6 +65,19 @@ class Desk:
         debug = self.session.state.debug
         debug.tool, debug.run_path, debug.follow = "training", path, True
         self.session.worker.cancel("debug/training/run")
+
+    def _cancel_abandoned(self) -> None:
+        """The unfinished work of a tool, a lesson's step or a sweep that has been left."""
+        state, worker = self.session.state, self.session.worker
+        wanted = [f"debug/{self._tool}/"]
+        if state.workspace == "lesson":
+            wanted.append(state.lesson.channel)
+        if state.plot == "sweep":
+            wanted.append("sweep")
+        for channel, request in list(worker.channels.items()):
+            owned = channel.startswith(("debug/", "lesson/", "sweep"))
+            if owned and not channel.startswith(tuple(wanted)) and not request.done:
+                worker.cancel(channel)
 
     def _score(self, scene: Scene, wanted: bool) -> None:
         """A few meshes a job, so that the list fills in and other jobs get their turn."""

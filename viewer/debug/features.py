@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MOST_GLYPHS = 320
 _GLYPHS: dict[Glyph, tuple[str, str]] = {
-    "roses": ("Roses", "Each rose reaches furthest in the directions where the field is largest."),
+    "roses": ("Roses", "A rose reaches furthest where the field is furthest from zero."),
     "norm": ("Norm", "The root mean square of the field over its directions."),
     "direction": ("Direction", "Where the field's first harmonic peaks, and how high it is."),
 }

@@ -14,6 +14,7 @@ from viewer.focus import Focus
 from viewer.gui import imgui
 from viewer.layout import Rect
 from viewer.picture import Picture
+from viewer.results import Scene
 from viewer.widgets import Ui
 
 if TYPE_CHECKING:
@@ -55,12 +56,13 @@ def picture(focus: Focus) -> Picture:
 def controls(ui: Ui, app: "App", focus: Focus) -> None:
     debug, width = focus.state.debug, ui.columns(2)
     ui.heading("Swap the transport rule", "In all attention and pooling. Click again to let go.")
+    own = ask(focus, "rules", "Reading the transport rule", "verdicts:own_rules") or set()
     for place, rule in enumerate(focus.scene.model.transport_rules):
         if place % 2:
             ui.same_line()
-        chosen = rule == debug.transport
+        chosen = rule == debug.transport if debug.transport else own == {rule}
         if ui.button(f"transport:{rule}", rule, _RULES.get(rule, ""), width, chosen=chosen):
-            debug.transport = None if chosen else rule
+            debug.transport = None if chosen or own == {rule} else rule
     surface.answer_choice(ui, focus)
     if focus.scene.model.classifier:
         return
@@ -115,6 +117,11 @@ def switchboard(ui: Ui, app: "App", focus: Focus) -> None:
             debug.muted_blocks = _toggled(now.muted_blocks, block)
 
 
+def _accuracy(scene: Scene, share: float) -> str:
+    """A classifier has no label file, and one answer for the mesh."""
+    return f"{share:.1%} of {scene.truth.on}" if scene.truth else "right" if share else "wrong"
+
+
 def inspect(ui: Ui, app: "App", focus: Focus) -> None:
     scene, theme, count = focus.scene, ui.theme, edits(focus).count
     title = f"{count} edit{'s' * (count > 1)}" if count else "No edits yet"
@@ -132,9 +139,10 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
         ui.note("Open labels to see the accuracy too.")
     else:
         before, after = output.accuracy
-        ui.fact("Accuracy as loaded", f"{before:.1%}", "On this mesh, without the edits.")
+        ui.fact("Accuracy as loaded", _accuracy(scene, before), "On this mesh, without the edits.")
         colour = theme.bad if after < before else theme.good if after > before else None
-        ui.fact("Accuracy now", f"{after:.1%}", "On this mesh, from a pass with the edits.", colour)
+        tip = "On this mesh, from a pass with the edits."
+        ui.fact("Accuracy now", _accuracy(scene, after), tip, colour)
     where = (
         "the whole mesh" if scene.model.classifier else f"vertex {scene.vertex_of(focus.sample)}"
     )

@@ -1,6 +1,7 @@
 """What the worker keeps between jobs: meshes, models, data and solvers, rebuilt on demand."""
 
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,6 +22,9 @@ from get_core.shipped import locate
 from get_core.training.dataset import Dataset, open_dataset
 from get_core.training.evaluation import MeshScore
 from viewer.results import Source
+
+LARGE_FILE = 2_000_000
+"""Bytes. Reading and preparing such a mesh can take longer than starting a new worker."""
 
 
 @dataclass(eq=False)
@@ -55,6 +59,8 @@ class Bench:
     def __init__(self) -> None:
         self.progress: Progress = silent
         """Reports on the running job, and raises if that has been cancelled."""
+        self.lengthy: Callable[[bool], None] = lambda _: None
+        """Says whether the running job, if cancelled, is better killed than waited for."""
         self.scores: dict[tuple, list[MeshScore]] = {}
         """On the last data set, by model and split."""
         self._loaded: dict[Source, Loaded] = {}
@@ -70,10 +76,14 @@ class Bench:
     def beside(self, source: Source, name: str) -> Loaded:
         """Another model on the same mesh."""
         loaded = self.load(source)
-        key = name, locate("model", name).stat().st_mtime_ns
+        path = locate("model", name)
+        key = name, path.stat().st_mtime_ns
         if key not in loaded.others:
             model = load_model(name, device=source.device)
-            prediction = predict(model, loaded.geometry, progress=self.progress)
+            try:
+                prediction = predict(model, loaded.geometry, progress=self.progress)
+            except InputError as error:
+                raise InputError(f"{path.name} on {error}") from error
             loaded.others[key] = Loaded(model, prediction, model)
         return loaded.others[key]
 
@@ -100,6 +110,7 @@ class Bench:
         if same := known.get((source.stamps[0], source.flip)):
             geometry = geometry_for(model, same, self.progress)
         else:
+            self.lengthy(source.stamps[0][0].stat().st_size > LARGE_FILE)
             mirrored = known.get((source.stamps[0], not source.flip))
             mesh = mirrored.mesh if mirrored else load_mesh(source.mesh, progress=self.progress)
             settings = model.config.graph_settings

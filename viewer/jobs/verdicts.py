@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from get_core import debug
 from get_core.analysis.prediction import Prediction, predict
 from get_core.debug.find import Truth
+from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
-from get_core.shipped import locate
+from get_core.nn import load_model
+from get_core.shipped import locate, shipped
 from viewer.debug.results import Answer, Edits, Mistakes, Outcome, Report, Rival
 from viewer.jobs.bench import Bench
 from viewer.jobs.inside import edited
@@ -60,15 +63,38 @@ def harms(bench: Bench, source: Source, answer: Answer) -> list[tuple[str, int, 
     ]
 
 
+def own_rules(bench: Bench, source: Source) -> set[str]:
+    """The transport rules of the model as loaded."""
+    return {layer.transport for layer in attention_layers(bench.load(source).subject).values()}
+
+
+@cache
+def _shipped_tasks() -> dict[str, str]:
+    return {name: load_model(path).config.task for name, path in shipped("model").items()}
+
+
+def peers(bench: Bench, source: Source) -> list[str]:
+    """The shipped models that can be compared with this one."""
+    own = bench.load(source).model.config.task
+    return [name for name, task in _shipped_tasks().items() if task == own]
+
+
 def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
     first, second = bench.load(source).prediction, bench.beside(source, name).prediction
+    stem = locate("model", name).stem
+    if first.config.task != second.config.task:
+        does = {"classification": "names the whole mesh", "segmentation": "labels each vertex"}
+        raise InputError(
+            f"{stem} cannot be compared with {source.stamps[1][0].stem}: "
+            f"it {does[second.config.task]}, while the other {does[first.config.task]}"
+        )
     found, drawn = debug.disagreement(first, second), first.geometry.surface.file_vertex
     config, accuracy = second.config, None
     if labels is not None and config.task == "segmentation":
         with suppress(InputError):  # The labels may fit the first model's classes only.
             accuracy = debug.accuracy(second, _labels(second, labels))
     return Rival(
-        name=locate("model", name).stem,
+        name=stem,
         class_names=config.class_names,
         classifier=config.task == "classification",
         logits=second.vertex_logits[drawn],

@@ -10,18 +10,20 @@ _COLOURED = re.compile(r"@(\w+)\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
-    """`<name:format>` becomes a number, or dots until there is one; `@colour{x}` colours x."""
+    """`<name:format>` or `<-name:format>` becomes a number, or dots; `@colour{x}` colours x."""
 
     def number(match: re.Match) -> str:
-        if numbers is None or match[1] not in numbers:
+        sign, name, form = match.groups()
+        if numbers is None or name not in numbers:
             return r"\ldots"
-        value = numbers[match[1]]
+        value = numbers[name]
         if isinstance(value, str):
             return value
-        if not match[2].endswith("e"):
-            text = format(value, match[2])
-            return text if float(text) else format(0, match[2])  # No minus sign on a zero.
-        digits, power = format(value, match[2]).split("e")
+        value = -value if sign else value
+        if not form.endswith("e"):
+            text = format(value, form)
+            return text if float(text) else format(0, form)  # No minus sign on a zero.
+        digits, power = format(value, form).split("e")
         return rf"{digits}\times10^{{{int(power)}}}" if value else "0"
 
     def colour(match: re.Match) -> str:
@@ -29,4 +31,4 @@ def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
         # MicroTeX sets what it colours as text, unless told otherwise.
         return rf"\textcolor{{#{code}}}{{${match[2]}$}}"
 
-    return _COLOURED.sub(colour, re.sub(r"<(\w+):?([^>]*)>", number, template))
+    return _COLOURED.sub(colour, re.sub(r"<(-?)(\w+):?([^>]*)>", number, template))

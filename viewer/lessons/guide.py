@@ -11,6 +11,8 @@ from viewer.widgets import Ui
 
 def contents(ui: Ui, state: State) -> None:
     theme = ui.theme
+    if not state.lesson.framed:
+        state.lesson.framed, state.camera = True, state.camera.home
     ui.text("Gauge equivariance", size=theme.title)
     ui.note("Nine short lessons on the real model. You need linear algebra and half an hour.")
     ui.heading("Lessons")

@@ -12,6 +12,8 @@ class LessonState:
     """The steps whose task has been done, as "lesson:step"."""
     placed: bool = False
     """Whether the step has set its selection and camera, which needs its mesh to be open."""
+    framed: bool = False
+    """Whether the list of lessons has brought the whole mesh into view."""
     solving: bool = False
     """Asks for the step's task to be done for the user."""
 
@@ -38,3 +40,8 @@ class LessonState:
     former_model_path: str = "human"
     former_labels_path: str | None = None
     """What was open before the course, and comes back after it."""
+
+    @property
+    def channel(self) -> str:
+        """What the names of this step's channels start with."""
+        return f"lesson/{self.name}:{self.step}/"

@@ -4,7 +4,9 @@ import time
 from typing import TYPE_CHECKING
 
 from viewer.layout import Rect
+from viewer.lessons.navigation import current
 from viewer.results import Scene
+from viewer.state import State
 from viewer.theme import Colour
 from viewer.widgets import Ui
 from viewer.widgets.legend import legend
@@ -23,7 +25,7 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
     if (picture := app.stage.picture) is not None:
         legend(ui, picture, rect)
         _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
-        hint = "Click to select  ·  drag to orbit\nScroll to zoom  ·  ? for keys"
+        hint = f"{_mouse_hint(app.state)}\nScroll to zoom  ·  ? for keys"
         if not app.state.present:
             _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
     elif not app.session.busy:
@@ -34,6 +36,16 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
         _mesh_notes(ui, app, scene, card)
     _progress(ui, app, rect)
     _message(ui, app, rect)
+
+
+def _mouse_hint(state: State) -> str:
+    if state.workspace == "lesson":
+        step = current(state)
+        if step is not None and step.clicks:
+            return "Click to add a point  ·  drag to orbit"
+        if step is None or step.at is None:
+            return "Drag to orbit"
+    return "Click to select  ·  drag to orbit"
 
 
 def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:
@@ -74,8 +86,8 @@ def _progress(ui: Ui, app: "App", rect: Rect) -> None:
         _plate(ui, area, title, (1, 1), theme.caution, theme.small)
     if request is None and errand is None:
         return
-    x, y = rect.at(0.5, 0.38)
-    with ui.panel("progress", Rect(x - px(200), y, x + px(200), rect.bottom), floating=True):
+    (x, y), half = rect.at(0.5, 0.38), min(px(200), rect.width / 2 - px(8))
+    with ui.panel("progress", Rect(x - half, y, x + half, rect.bottom), floating=True):
         if request is not None:
             seconds = time.monotonic() - request.began
             _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)

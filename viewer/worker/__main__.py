@@ -64,6 +64,7 @@ def serve(niceness: int) -> None:
     while True:
         number, job, arguments, cancel = jobs.get()
         bench.progress = partial(progress, number, cancel)
+        bench.lengthy = partial(reply, number, "lengthy")
         try:
             reply(number, "value", pkgutil.resolve_name(job)(bench, *arguments))
         except Cancelled:

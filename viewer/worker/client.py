@@ -15,8 +15,11 @@ from itertools import count
 from queue import SimpleQueue
 from typing import IO, Any
 
-PATIENCE = 3.0
-"""Seconds that a cancelled job may stay inside a native call before its process is replaced."""
+PATIENCE = 90.0
+"""Seconds that a cancelled job may go on before its process is replaced. A new process has to
+import torch and load everything again, so only a job that hangs is worth one."""
+LENGTHY_PATIENCE = 3.0
+"""The same for a job that has said that it may stay inside a native call for long."""
 
 _numbers = count()
 
@@ -36,6 +39,7 @@ class Request:
     value: Any = None
     error: str | None = None
     crashes: int = 0
+    lengthy: bool = False
 
 
 class Worker:
@@ -50,7 +54,8 @@ class Worker:
         """Why the process last died, until someone has shown that and cleared it."""
         self.process: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue = SimpleQueue()
-        self._deadline = float("inf")
+        self._cancelled = float("inf")
+        """When the running job was cancelled."""
         # The process is killed rather than asked to leave, so it cannot tidy up after itself.
         self._scratch = tempfile.mkdtemp(prefix="get-viewer-")
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
@@ -72,14 +77,15 @@ class Worker:
         request = self.channels.pop(channel, None)
         if request is not None and request is self.running:
             self._send(None)
-            self._deadline = time.monotonic() + PATIENCE
+            self._cancelled = time.monotonic()
 
     def poll(self) -> list[Request]:
         """Take in replies and start the next job. Returns the wanted requests that finished."""
         waiting = self.pending
         while not self._replies.empty():
             self._take(self._replies.get())
-        if time.monotonic() > self._deadline:
+        patience = LENGTHY_PATIENCE if self.running and self.running.lengthy else PATIENCE
+        if time.monotonic() > self._cancelled + patience:
             self.close()
         if self.running is None and self.pending:
             self.running = self.pending[0]
@@ -98,7 +104,7 @@ class Worker:
             with suppress(OSError):
                 assert self.process.stdin is not None
                 self.process.stdin.close()
-        self.process, self.running, self._deadline = None, None, float("inf")
+        self.process, self.running, self._cancelled = None, None, float("inf")
         self._replies = SimpleQueue()
 
     def _start(self) -> None:
@@ -142,9 +148,11 @@ class Worker:
         assert request is not None and request.number == number
         if kind == "progress":
             request.stage, request.share = value
+        elif kind == "lengthy":
+            request.lengthy = value
         else:
             request.value, request.error = (value, None) if kind == "value" else (None, value)
-            request.done, self.running, self._deadline = True, None, float("inf")
+            request.done, self.running, self._cancelled = True, None, float("inf")
 
 
 def _read(pipe: IO[bytes], replies: SimpleQueue) -> None:

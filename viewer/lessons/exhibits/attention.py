@@ -13,6 +13,7 @@ from viewer.focus import Focus
 from viewer.lessons.exhibits import transport
 from viewer.lessons.exhibits.base import (
     Exhibit,
+    ask,
     bars,
     choose_nearest,
     disc_plot,
@@ -50,7 +51,7 @@ def _edge(focus: Focus) -> Edge | None:
         return None
     arguments = layer.name, focus.head, focus.sample, focus.state.pose
     job = "viewer.jobs.lesson_network:head"
-    both = focus.session.fetch("head", "Running the network", job, *arguments)
+    both = ask(focus, "head", "Running the network", job, *arguments)
     if both is None or (place := focus.neighbour(disc)) is None:
         return None
     count = round(focus.state.lesson.share * len(disc.samples))

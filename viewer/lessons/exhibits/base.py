@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,11 @@ class Exhibit:
     figure: Callable[[Ui, Focus], None]
     wide: bool = False
     """Whether the figure matters more than the surface."""
+
+
+def ask(focus: Focus, name: str, title: str, job: str, *arguments: Any) -> Any:
+    """A result for the current step, or None until it is in. Leaving the step cancels the job."""
+    return focus.session.fetch(focus.state.lesson.channel + name, title, job, *arguments)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

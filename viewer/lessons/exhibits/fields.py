@@ -8,7 +8,7 @@ from get_core.groups import fourier_matrix, representation
 from viewer import marks
 from viewer.focus import Focus
 from viewer.layout import Rect
-from viewer.lessons.exhibits.base import Exhibit, bars, disc_plot, relative, rose, spokes, tilt
+from viewer.lessons.exhibits.base import Exhibit, ask, bars, disc_plot, relative, rose, spokes, tilt
 from viewer.lessons.formulas import Numbers
 from viewer.lessons.state import LessonState
 from viewer.picture import Arrows, Picture
@@ -90,7 +90,7 @@ def field_figure(ui: Ui, focus: Focus) -> None:
 
 def _by_rule(focus: Focus, times: int) -> dict[str, np.ndarray] | None:
     job = "viewer.jobs.lesson_network:turn_matrices"
-    if (rules := focus.session.fetch("rules", "Building the rules", job, ORDER)) is None:
+    if (rules := ask(focus, "rules", "Building the rules", job, ORDER)) is None:
         return None
     degree, field = round(focus.state.lesson.angle) % 360, _field(focus)
     return {x: np.linalg.matrix_power(rules[x][degree], times) @ field for x in RULES}

@@ -7,7 +7,7 @@ import numpy as np
 from get_core.mesh.topology import lengths
 from viewer import marks
 from viewer.focus import Focus
-from viewer.lessons.exhibits.base import Exhibit, clicked, cut, disc_plot, path_length, tilt
+from viewer.lessons.exhibits.base import Exhibit, ask, clicked, cut, disc_plot, path_length, tilt
 from viewer.lessons.formulas import Numbers
 from viewer.picture import Dots, Lines, Picture
 from viewer.views import logmap
@@ -31,7 +31,7 @@ def _vector(focus: Focus) -> complex | None:
 
 @lru_cache(maxsize=1)
 def _walk(focus: Focus) -> np.ndarray | None:
-    walks = focus.session.fetch("fan", "Tracing walks", f"{_JOBS}:fan", focus.sample, 1.0)
+    walks = ask(focus, "fan", "Tracing walks", f"{_JOBS}:fan", focus.sample, 1.0)
     if walks is None or (vector := _vector(focus)) is None:
         return None
     return cut(walks[round(np.degrees(np.angle(vector))) % 360], max(abs(vector), 1e-4))
@@ -43,7 +43,7 @@ def _shortest(focus: Focus, walk: np.ndarray) -> np.ndarray | None:
     end = int(lengths(focus.scene.vertices - walk[-1]).argmin())
     if start == end:
         return walk
-    path = focus.session.fetch("shortest", "Finding a path", f"{_JOBS}:shortest", start, end)
+    path = ask(focus, "shortest", "Finding a path", f"{_JOBS}:shortest", start, end)
     return None if path is None else np.vstack([path[:-1], walk[-1]])
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 
 from viewer import marks
+from viewer.colours import Scale
+from viewer.experiment import ROUNDING
 from viewer.focus import Focus
-from viewer.lessons.exhibits.base import Exhibit
+from viewer.lessons.exhibits.base import Exhibit, ask
 from viewer.lessons.formulas import Numbers
 from viewer.panels.symmetry import verdict
 from viewer.picture import Dots, Picture
@@ -24,6 +26,9 @@ MODELS = {
 _ROLES = {"human-exact": "exact", "human-gat": "gauge", "human-xyz": "rotation"}
 """So that a model keeps its colour, whichever one is loaded."""
 _CHANGE = "The norm of the change of the logits, over their norm, from a real forward pass."
+_MOVED = Scale(
+    "Change of the logits", "viridis", 0, 10, "%", "At each vertex, over their typical norm."
+)
 
 
 def _trial(focus: Focus) -> Trial | None:
@@ -44,15 +49,29 @@ def numbers(focus: Focus) -> Numbers | None:
     }
 
 
+def _moved(focus: Focus, trial: Trial) -> Picture:
+    """Turned frames flip few labels, so this shows the logits, which move everywhere."""
+    before, after = (focus.scene.lift @ x for x in (focus.scene.logits, trial.logits))
+    typical = np.linalg.norm(before) / np.sqrt(len(before))
+    return Picture(_MOVED(100 * np.linalg.norm(after - before, axis=1) / typical), scale=_MOVED)
+
+
 def picture(focus: Focus) -> Picture:
-    result = segmentation.picture(focus)
-    result.caption = f"{MODELS[focus.scene.source.model]}, naming the parts of a body."
-    if focus.state.pose.regauges or not focus.state.pose.rotates:
-        marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
-    if (trial := _trial(focus)) is not None and len(trial.flipped):
+    trial, pose, name = _trial(focus), focus.state.pose, MODELS[focus.scene.source.model]
+    if trial is not None and trial.readings[0].error > ROUNDING and not pose.rotates:
+        result = _moved(focus, trial)
+        result.caption = f"{name}: how far its output moved."
+    else:
+        result = segmentation.picture(focus)
+        result.caption = f"{name}, naming the parts of a body."
+        if pose.regauges or not pose.rotates:
+            marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
+    if trial is not None and len(trial.flipped):
         result.colours[trial.flipped] = focus.theme.flipped
         points = focus.scene.vertices[trial.flipped]
-        result.marks["flipped"] = Dots(points, focus.theme.flipped, 0.006)
+        result.marks["flipped"] = Dots(
+            points, focus.theme.flipped, 0.006 if pose.rotates else 0.011
+        )
         result.key.append(("label flipped", focus.theme.flipped))
     return result
 
@@ -105,13 +124,14 @@ def sweep_figure(ui: Ui, focus: Focus) -> None:
 
 
 def _by_order(focus: Focus) -> dict[int, tuple[float, float]]:
-    """Up to the chosen N, as far as the results are in."""
+    """Up to the chosen N, as far as the results are in. One is asked for at a time."""
     job, found = "viewer.jobs.lesson_network:untrained_errors", {}
     for order in ORDERS:
-        if order <= focus.state.lesson.order:
-            errors = focus.session.fetch(f"order {order}", f"Measuring N = {order}", job, order)
-            if errors is not None:
-                found[order] = errors
+        if order > focus.state.lesson.order:
+            break
+        if (errors := ask(focus, f"order {order}", f"Measuring N = {order}", job, order)) is None:
+            break
+        found[order] = errors
     return found
 
 

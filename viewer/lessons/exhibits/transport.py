@@ -3,10 +3,12 @@
 import numpy as np
 
 from viewer import marks
+from viewer.camera import basis
 from viewer.colours import Scale, blend
 from viewer.focus import Focus
 from viewer.lessons.exhibits.base import (
     Exhibit,
+    ask,
     choose_nearest,
     clicked,
     cut,
@@ -30,7 +32,7 @@ def _journey(focus: Focus) -> Journey | str | None:
     if len(corners := tuple(clicked(focus))) < 2:
         return "click on the surface to place corners"
     job = "viewer.jobs.lesson_geometry:journey"
-    return focus.session.fetch("journey", "Carrying the vector", job, corners)
+    return ask(focus, "journey", "Carrying the vector", job, corners)
 
 
 def _at(focus: Focus, journey: Journey, distance: float) -> tuple[np.ndarray, ...]:
@@ -72,7 +74,10 @@ def picture(focus: Focus) -> Picture:
         top = float(np.ceil(1.5 * typical)) if typical > 1 else 100.0
         tip = "Gaussian curvature, on a surface of unit area."
         scale = result.scale = Scale("Curvature K in the loop", "diverging", -top, top, tip=tip)
-        result.colours = blend(result.colours, scale(journey.density), np.abs(journey.winding))
+        counted = scale(journey.winding * journey.density)
+        result.colours = blend(result.colours, counted, np.abs(journey.winding))
+        if journey.winding.min() < 0:
+            result.caption = "A clockwise lobe is subtracted, so it is painted as −K."
     result.marks["corners"] = Dots(journey.corners, theme.path, 0.011)
     result.marks["path"] = Lines.through(journey.points, theme.path, 0.004)
     gone = focus.state.lesson.share * path_length(journey.points)
@@ -91,11 +96,26 @@ def picture(focus: Focus) -> Picture:
     return result
 
 
+def _turn(focus: Focus, back: bool) -> float:
+    """The angle on screen of the disc's first axis: the start's, or else the way ahead."""
+    if not isinstance(journey := _journey(focus), Journey):
+        return 0.0
+    if back:
+        first, normal = journey.frames[0, 0], np.cross(*journey.frames[0])
+    else:
+        gone = focus.state.lesson.share * path_length(journey.points)
+        _, _, normal, first = _at(focus, journey, gone)
+    right, up, _ = basis(focus.state.camera)
+    second = np.cross(normal, first)
+    # The rotation that is nearest to the frame's foreshortened image.
+    return float(np.arctan2(first @ up - second @ right, first @ right + second @ up))
+
+
 def figure(ui: Ui, focus: Focus) -> None:
     theme, found = ui.theme, numbers(focus)
     back = found is not None and "holonomy" in found
-    ui.heading("Back at the start" if back else "As the walker sees it", "Seen from outside.")
-    plot = disc_plot(ui, 1.15, 90, np.pi / 2)
+    ui.heading("Back at the start" if back else "Where the vector is now", "Seen from outside.")
+    plot = disc_plot(ui, 1.15, 90, _turn(focus, back))
     if found is None:
         return
     if back:
