@@ -82,7 +82,7 @@ def apply(settings: Mapping[str, Any], state: State, scene: Scene) -> None:
         if name == "shuffle":
             shuffle(state, value)
         elif name == "pose":
-            state.pose = Pose(**{k: tuple(v) if k == "rotation" else v for k, v in value.items()})
+            state.pose = Pose(**value | {"rotation": tuple(value.get("rotation", Pose.rotation))})
         elif name == "clicks":
             state.lesson.clicks = [vertex_at(scene, point) for point in value]
         elif name == "neighbour":

@@ -167,9 +167,9 @@ def parity_figure(ui: Ui, focus: Focus) -> None:
         ui.write(plot.at(value + 0.09j), label, theme.muted, theme.small, anchor=(0.5, 0.5))
     determinant = round(np.linalg.det(shift))
     ui.fact("Pairs, each a rotation", str((len(shift) - 1) // 2), tip, theme.good)
-    colour = theme.bad if determinant < 0 else None
-    ui.fact("A lone −1: a mirror", "yes" if colour else "no", "The zigzag changes sign.", colour)
-    ui.fact("Determinant", f"{determinant:+d}", "The product of the eigenvalues.", colour)
+    alarm = theme.bad if determinant < 0 else None
+    ui.fact("A lone −1: a mirror", "yes" if alarm else "no", "The zigzag changes sign.", alarm)
+    ui.fact("Determinant", f"{determinant:+d}", "The product of the eigenvalues.", alarm)
 
 
 def _rules(times: int) -> Exhibit:

@@ -60,7 +60,7 @@ def picture(focus: Focus) -> Picture:
     trial, pose, name = _trial(focus), focus.state.pose, MODELS[focus.scene.source.model]
     if trial is not None and trial.readings[0].error > ROUNDING and not pose.rotates:
         result = _moved(focus, trial)
-        result.caption = f"{name}: how far its output moved."
+        result.caption = f"{name}, and how far its output moved."
     else:
         result = segmentation.picture(focus)
         result.caption = f"{name}, naming the parts of a body."

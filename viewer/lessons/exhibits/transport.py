@@ -127,7 +127,7 @@ def figure(ui: Ui, focus: Focus) -> None:
         tip = "Measured on the carried vector, which is folded over each edge that it crosses."
         ui.fact("Angle gained", f"{round(np.degrees(gained), 2) + 0:.2f}°", tip, theme.vector)
     else:
-        plot.arrow(1.15, theme.path, "ahead", 1.8)
+        plot.arrow(0.8, theme.path, "ahead", 1.8)
         plot.arrow(np.exp(1j * np.radians(float(found["bearing"]))), theme.vector, "v", 3.2)
         tip = "It changes only where the path itself turns."
         ui.fact("Angle from the path", f"{found['bearing']:.1f}°", tip, theme.vector)
