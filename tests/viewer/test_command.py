@@ -104,7 +104,7 @@ def test_a_real_window_takes_keys_and_clicks(opengl, unavailable, ball, tmp_path
     viewer = subprocess.Popen(command, cwd=ROOT, env=environment)
 
     def until(condition):
-        deadline = time.monotonic() + 600
+        deadline = time.monotonic() + 240
         while not (report.exists() and condition(seen := json.loads(report.read_text()))):
             assert viewer.poll() is None and time.monotonic() < deadline
             time.sleep(0.05)
@@ -134,7 +134,8 @@ def test_a_real_window_takes_keys_and_clicks(opengl, unavailable, ball, tmp_path
             pass
         click(*seen["places"]["view:segmentation"])
         until(lambda x: x["view"] == "segmentation")
-        xdotool("key", "--delay", 0, "Right", "Right", "Right")
+        # GLFW takes presses of one key in the same millisecond for duplicates.
+        xdotool("key", "--delay", 50, "Right", "Right", "Right")
         until(lambda x: x["view"] == "logmap")
     finally:
         for process in (viewer, server):

@@ -11,6 +11,7 @@ from viewer.colours import palette
 from viewer.debug.results import Edits, Outcome
 from viewer.focus import Focus
 from viewer.layout import Rect
+from viewer.panels.inspector import selection_controls
 from viewer.picture import Picture
 from viewer.widgets import Ui
 from viewer.widgets.charts import share_bar
@@ -132,24 +133,10 @@ def module_name(path: str | None) -> str:
 def vertex_head(ui: Ui, app: "App", focus: Focus) -> None:
     """The selected vertex, a field to type another, and the camera's two buttons."""
     scene, asked = focus.scene, app.state.vertex
-    vertex, count = scene.vertex_of(focus.sample), len(scene.sample_of)
+    vertex = scene.vertex_of(focus.sample)
     title = ui.reserve(ui.width, ui.px(ui.theme.title), "Its place in the file, counted from 0.")
     ui.write(title.at(0, 0.5), f"Vertex {vertex}", size=ui.theme.title)
     if asked not in (None, vertex):
         note = f"the sample nearest to {asked}"
         ui.write(title.at(1, 0.6), note, ui.theme.muted, ui.theme.small, anchor=(1, 0.5))
-    width = ui.columns(3)
-    entered, text = ui.field("vertex", "Vertex no.", app.drafts.get("vertex", ""), width)
-    app.drafts["vertex"] = "" if entered else text
-    if entered and (text := text.strip()):
-        if text.isdecimal() and int(text) < count:
-            app.select(int(text))
-            app.fly_to_selection()
-        else:
-            app.session.fail(f"There is no vertex {text}: {scene.name} has 0 to {count - 1}")
-    ui.same_line()
-    if ui.button("fly", "Fly to it", "Bring the camera to the selected vertex (F).", width):
-        app.fly_to_selection()
-    ui.same_line()
-    if ui.button("home", "Show all", "Bring the whole mesh into view (Home).", width):
-        app.fly_home()
+    selection_controls(ui, app, scene)

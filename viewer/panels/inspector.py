@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from viewer.results import Scene
 from viewer.widgets import Ui
 
 if TYPE_CHECKING:
@@ -12,13 +13,20 @@ def inspector(ui: Ui, app: "App") -> None:
     if (focus := app.focus) is None:
         return
     scene, asked = focus.scene, app.state.vertex
-    vertex, last = scene.vertex_of(focus.sample), len(scene.sample_of) - 1
+    vertex = scene.vertex_of(focus.sample)
     ui.text(f"Vertex {vertex}", size=ui.theme.title, tip="Its place in the file, counted from 0.")
     tip = f"The network runs on {len(scene.samples):,} samples, so a selection snaps to one."
     if asked in (None, vertex):
         ui.note(f"One of the network's {len(scene.samples):,} samples", tip)
     else:
         ui.note(f"Snapped from vertex {asked} to the nearest sample", tip)
+    selection_controls(ui, app, scene)
+    app.view.inspect(ui, focus)
+
+
+def selection_controls(ui: Ui, app: "App", scene: Scene) -> None:
+    """Select by number, and move the camera."""
+    last = len(scene.sample_of) - 1
     width = ui.columns(3)
     entered, text = ui.field("vertex", "Vertex no.", app.drafts.get("vertex", ""), width)
     app.drafts["vertex"] = "" if entered else text
@@ -34,4 +42,3 @@ def inspector(ui: Ui, app: "App") -> None:
     ui.same_line()
     if ui.button("home", "Show all", "Bring the whole mesh into view (Home).", width):
         app.fly_home()
-    app.view.inspect(ui, focus)

@@ -119,7 +119,7 @@ class Painter:
         return Rect(x, y, x + width, y + height)
 
     def tip(self, text: str) -> None:
-        """Explain the last item, once the pointer has rested on it, but not over a click's result."""
+        """Explain the last item once the pointer rests on it, unless it has just clicked there."""
         if text and imgui.IsItemHovered(imgui.ImGuiHoveredFlags_DelayNormal):
             io = imgui.GetIO()
             if tuple(io.MousePos) != tuple(io.MouseClickedPos[0]):
