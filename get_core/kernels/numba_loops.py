@@ -80,7 +80,7 @@ def _backward(
     totals: np.ndarray,
 ) -> None:
     size, samples, block = s.order * s.width, len(x.packed), s.terms * s.order * s.fields
-    keys, local = np.zeros(size, np.float32), np.zeros(s.heads * s.terms * size, np.float32)
+    keys, local = np.zeros(size, np.float32), np.zeros(s.heads * s.rows * size, np.float32)
     tile, grads = np.zeros(TILE * size, np.float32), np.zeros(TILE * size, np.float32)
     summed = np.zeros(TILE * s.directions, np.float32)
     spectra = np.zeros(TILE * s.directions, np.float32)
@@ -93,7 +93,7 @@ def _backward(
             for row in range(s.terms * s.order):
                 for c in range(s.fields):
                     pull = get(upstream, source + row * s.fields + c)
-                    put(local, h * s.terms * size + row * s.width + c, pull)
+                    put(local, h * s.rows * size + row * s.width + c, pull)
             # Σ_q α_q ∂L/∂α_q, which the normalisation takes off every score's gradient.
             dot = np.float32(0)
             for i in range(block):

@@ -140,18 +140,28 @@ def spread(
     slopes: np.ndarray,
 ) -> None:
     """Find the gradient of the tile's values, and of each α."""
-    size = s.order * s.width
-    for j in range(count):
-        edge = first + j
-        for h in range(s.heads):
+    size, last = s.order * s.width, s.terms - 1
+    for h in range(s.heads):
+        for j in range(count):
+            edge = first + j
             alpha, dot = splat(get(attention, edge * s.heads + h)), splat(0)
-            for column in range(0, size, LANES):
-                pull, here = splat(0), j * size + column
-                for t in range(s.terms):
-                    factor = splat(get(x.monomials, edge * s.terms + t))
-                    pull += factor * load(upstream, (h * s.terms + t) * size + column)
-                dot += pull * load(tile, here)
-                store(grads, here, load(grads, here) + alpha * pull if h else alpha * pull)
+            for row in range(0, s.terms, ROWS):
+                # Rows past the last term are zero in `upstream`, so any finite factor will do.
+                m, at = x.monomials, edge * s.terms
+                a, b = splat(get(m, at + row)), splat(get(m, at + min(row + 1, last)))
+                c = splat(get(m, at + min(row + 2, last)))
+                d = splat(get(m, at + min(row + 3, last)))
+                e = splat(get(m, at + min(row + 4, last)))
+                f = splat(get(m, at + min(row + 5, last)))
+                for column in range(0, size, LANES):
+                    i, here = (h * s.rows + row) * size + column, j * size + column
+                    one = a * load(upstream, i) + b * load(upstream, i + size)
+                    two = c * load(upstream, i + 2 * size) + d * load(upstream, i + 3 * size)
+                    one += e * load(upstream, i + 4 * size)
+                    pull = one + (two + f * load(upstream, i + 5 * size))
+                    dot += pull * load(tile, here)
+                    pull = alpha * pull
+                    store(grads, here, load(grads, here) + pull if h or row else pull)
             put(slopes, h * TILE + j, total(dot))
 
 
