@@ -23,6 +23,11 @@ def seconds(work: Callable[[], object], repeats: int = 9) -> float:
     return float(np.median(times[1:]))
 
 
+def side_by_side(*works: Callable[[], object], rounds: int = 9) -> np.ndarray:
+    """The median time of each work. They take turns, so that a drifting machine slows all alike."""
+    return np.median([[seconds(work, 3) for work in works] for _ in range(rounds)], axis=0)
+
+
 def report(name: str, figure: str, target: str = "") -> None:
     print(f"{name:58}{figure}" + (f"   [target: {target}]" if target else ""), flush=True)
 

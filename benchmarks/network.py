@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from benchmarks.measure import body, in_new_process, report, seconds
+from benchmarks.measure import body, in_new_process, report, side_by_side
 from get_core import Level, load_model, prepare
 from get_core.analysis.replay import Replay
 from get_core.kernels import use_backend
@@ -36,20 +36,20 @@ def step(layer: SelfAttention, level: Level) -> None:
 def speed() -> None:
     torch.manual_seed(0)
     matrix = torch.randn(2048, 2048)
-    product = seconds(lambda: matrix @ matrix)
+    layer, level = SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level(1024)
+    replay, rng = Replay(load_model("human"), prepare(body()).graph), np.random.default_rng(0)
+    product, plain, fused, forward = side_by_side(
+        lambda: matrix @ matrix,
+        use_backend("plain")(lambda: step(layer, level)),
+        use_backend("numba")(lambda: step(layer, level)),
+        lambda: replay(6 * rng.random(1024), np.eye(3)),
+    )
     report("2048 x 2048 float32 product", f"{1e3 * product:.0f} ms")
-    layer, level, times = SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level(1024), {}
-    for backend in ("plain", "numba"):
-        with use_backend(backend):
-            times[backend] = seconds(lambda: step(layer, level))
-    plain, fused = times.values()
     figure = f"{plain / fused:.1f}x ({1e3 * plain:.0f} ms, {1e3 * fused:.1f} ms)"
     report("Layer, forward and backward: plain over fused", figure, "10x")
     # Multiply-adds of the neighbour sum and the value matrices; each has two gradients.
     useful = 3 * 1024 * TERMS * ORDER * FIELDS * (NEIGHBOURS * HEADS + ORDER * FIELDS)
     report("  share of the matrix product's rate", f"{useful / fused / (2048**3 / product):.0%}")
-    replay, rng = Replay(load_model("human"), prepare(body()).graph), np.random.default_rng(0)
-    forward = seconds(lambda: replay(6 * rng.random(1024), np.eye(3)), 25)
     figure = f"{forward / product:.2f} ({1e3 * forward:.0f} ms)"
     report("`human` after a gauge change, over the product", figure, "1 at most")
 
