@@ -32,7 +32,7 @@ def test_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
     dataset, whole, broken = open_dataset(folder), Run(tmp_path / "a"), Run(tmp_path / "b")
     train(dataset, whole.folder, RECIPE, device="cpu")
     log = whole.metrics()
-    assert list(whole.checkpoints()) == [1, 2, 3]
+    assert log[-1]["loss"] < log[0]["loss"] and list(whole.checkpoints()) == [1, 2, 3]
     best = max(log[::-1], key=lambda line: line["val_accuracy"] + line["finer_val_accuracy"])
     assert torch.equal(weights(whole.model), weights(whole.checkpoint(best["epoch"])))
 
@@ -91,3 +91,4 @@ def test_two_processes_train_one_model(folder, tmp_path):
     run = Run(tmp_path / "run")
     assert run.description()["processes"] == 2 and done.stderr.count("Epoch 3/3") == 1
     assert not torch.equal(weights(run.checkpoint(1)), weights(run.checkpoint(3)))
+    assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]
