@@ -35,7 +35,8 @@ from get_core.kernels import Backend, use_backend  # noqa: E402
 from get_core.nn import SelfAttention, load_model  # noqa: E402
 from get_core.progress import silent  # noqa: E402
 from get_core.training import open_dataset, read_recipe  # noqa: E402
-from get_core.training.loop import make_optimiser, run_epoch  # noqa: E402
+from get_core.training.loop import run_epoch  # noqa: E402
+from get_core.training.optimiser import make_optimiser  # noqa: E402
 from get_core.training.setup import Pool, build_pool, initial_model  # noqa: E402
 
 FORWARD_MS, LAYER_SPEED_UP, EPOCH_S = 3, 5, 3

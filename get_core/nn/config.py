@@ -31,9 +31,14 @@ class ModelConfig:
     norm: Literal["mesh", "batch"] = "mesh"
     samples: int = 1024
     radius: float = 0.2
+    hidden: int = 0
 
     def __post_init__(self) -> None:
-        check_fields(self, order=(1, 31), fields=(1, 256), heads=(1, 32), degree=(0, 4))
+        check_fields(
+            self, order=(1, 31), fields=(1, 256), heads=(1, 32), degree=(0, 4), hidden=(0, 4096)
+        )
+        if self.hidden and self.task != "classification":
+            raise InputError("hidden is a setting for classification")
         check_order(self.order)
         if not self.class_labels:
             object.__setattr__(self, "class_labels", tuple(range(len(self.class_names))))

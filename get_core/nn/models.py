@@ -75,18 +75,25 @@ class Segmenter(Model):
 
 
 class Classifier(Model):
-    """One block, group pooling, the mean over the surface and a linear map (supplement D.2)."""
+    """One block, group pooling, the mean over the surface and a linear map (supplement D.2).
+
+    With `hidden`, each sample's pooled fields first pass through a layer of that many ReLUs.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         self.encoder = _stage(config, 1)
         self.group_pool = GroupPool(exact=config.exact)
-        self.head = nn.Linear(config.fields, len(config.class_names))
+        self.hidden: nn.Module = nn.Identity()
+        if config.hidden:
+            self.hidden = nn.Sequential(nn.Linear(config.fields, config.hidden), nn.ReLU())
+        self.head = nn.Linear(config.hidden or config.fields, len(config.class_names))
         self.global_pool = GlobalPool(area_weights=config.area_weights)
 
     def evidence(self, graph: Graph) -> Float[Tensor, "samples classes"]:
         """Each sample's vote. The head is linear, so the logits are exactly their mean."""
-        return self.head(self.group_pool(self.encoder(self.stem(graph), graph.fine)))
+        scalars = self.group_pool(self.encoder(self.stem(graph), graph.fine))
+        return self.head(self.hidden(scalars))
 
     def forward(self, graph: Graph) -> Float[Tensor, "meshes classes"]:
         return self.global_pool(self.evidence(graph), graph.fine)

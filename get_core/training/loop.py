@@ -20,6 +20,7 @@ from get_core.progress import Progress, silent
 from get_core.training.augment import augment
 from get_core.training.dataset import Dataset
 from get_core.training.items import Item
+from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Recipe
 from get_core.training.run import Run
 from get_core.training.setup import Pool, build_pool, digest, initial_model
@@ -57,7 +58,7 @@ def train(
         }
         run.check(description)
         model.to(device)
-        optimiser = make_optimiser(model, schedule.weight_decay)
+        optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser)
         log = run.restore(model, optimiser)
         if len(log) == schedule.epochs:
             say(f"{run.folder} has already finished its {schedule.epochs} epochs")
@@ -144,14 +145,6 @@ def run_epoch(
         kept = f"the checkpoints up to epoch {epoch} are kept" if epoch else "no epoch had finished"
         raise InputError(f"the loss or its gradient is not finite on {names}; {kept}")
     return float(losses.mean())
-
-
-def make_optimiser(model: Model, weight_decay: float) -> torch.optim.Optimizer:
-    groups = [
-        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": weight_decay},
-        {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},
-    ]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 
 
 def _validate(model: Model, pool: Pool) -> dict[str, float]:

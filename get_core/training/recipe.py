@@ -26,6 +26,7 @@ class Schedule:
     validation: tuple[str, ...] = ()
     per_class: int = 0
     balance: float = 0.5
+    optimiser: Literal["adamw", "soap"] = "adamw"
 
     def __post_init__(self) -> None:
         whole, share = (0, 2**31), (0, 1)

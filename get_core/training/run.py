@@ -21,6 +21,8 @@ from get_core.nn import Model
 from get_core.nn.checkpoint import read_tensors, write_tensors
 
 FORMAT = 1
+_IMPLIED = {"model.hidden": 0, "train.optimiser": "adamw"}
+"""What a description means by leaving these settings out."""
 
 
 class Run:
@@ -64,7 +66,8 @@ class Run:
         if self.folder.is_file():
             raise InputError(f"{self.folder}: is a file; a run needs a folder")
         if self._description.exists():
-            old, new = _flat(self.description()), _flat(json.loads(json.dumps(description)))
+            old = _IMPLIED | _flat(self.description())
+            new = _flat(json.loads(json.dumps(description)))
             if changed := [name for name in new if name in old and old[name] != new[name]]:
                 name = changed[0]
                 raise InputError(

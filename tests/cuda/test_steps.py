@@ -10,7 +10,8 @@ from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
 from get_core.training import Recipe, open_dataset
 from get_core.training.items import make_item
-from get_core.training.loop import make_optimiser, run_epoch
+from get_core.training.loop import run_epoch
+from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.setup import Pool, initial_model
 from tests.cuda.cases import random_level

@@ -26,6 +26,7 @@ def drift(model, graph, order):
         {},
         {"order": 3, "degree": 3},
         {"order": 5, "task": "classification", "norm": "batch"},
+        {"order": 5, "task": "classification", "hidden": 16},
         {"order": 5, "layer": "convolution", "area_weights": False},
         {"order": 5, "transport": "interpolation", "profile": True},
         {"order": 5, "transport": "truncation", "inputs": "xyz"},

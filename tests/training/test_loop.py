@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -28,6 +29,11 @@ def test_learns_what_carries_over_to_unseen_meshes(folder, tmp_path):
     assert evaluate(model, dataset).accuracy > 0.7, "half of the vertices are in each class"
 
 
+def kill_past_halfway(stage, done):
+    if stage == "Training" and done > 0.5:
+        raise Killed
+
+
 def test_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
     dataset, whole, broken = open_dataset(folder), Run(tmp_path / "a"), Run(tmp_path / "b")
     train(dataset, whole.folder, RECIPE, device="cpu")
@@ -36,15 +42,11 @@ def test_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
     best = max(log[::-1], key=lambda line: line["val_accuracy"] + line["finer_val_accuracy"])
     assert torch.equal(weights(whole.model), weights(whole.checkpoint(best["epoch"])))
 
-    def kill_in_the_second_epoch(stage, done):
-        if stage == "Training" and done > 0.5:
-            raise Killed
-
     def kill(*args):
         raise Killed
 
     with pytest.raises(Killed):
-        train(dataset, broken.folder, RECIPE, device="cpu", progress=kill_in_the_second_epoch)
+        train(dataset, broken.folder, RECIPE, device="cpu", progress=kill_past_halfway)
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr("get_core.training.run.write_tensors", kill)  # Between an epoch's files.
         train(dataset, broken.folder, RECIPE, device="cpu")
@@ -58,6 +60,29 @@ def test_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="not empty"):
         train(dataset, folder, RECIPE)
     assert train(dataset, whole.folder, RECIPE).read_bytes() == before
+
+
+def test_soap_resumes_with_its_turned_bases(folder, tmp_path):
+    dataset = open_dataset(folder)
+    recipe = replace(RECIPE, train=Schedule(epochs=5, keep="last", optimiser="soap"))
+    whole = train(dataset, tmp_path / "a", recipe, device="cpu")
+    with pytest.raises(Killed):
+        train(dataset, tmp_path / "b", recipe, device="cpu", progress=kill_past_halfway)
+    resumed = train(dataset, tmp_path / "b", recipe, device="cpu")
+    assert torch.equal(weights(whole), weights(resumed))
+
+
+def test_a_run_that_names_no_optimiser_goes_on_with_adamw_only(folder, tmp_path):
+    dataset, run = open_dataset(folder), Run(tmp_path / "run")
+    with pytest.raises(Killed):
+        train(dataset, run.folder, RECIPE, device="cpu", progress=kill_past_halfway)
+    description = run.description()
+    del description["train"]["optimiser"], description["model"]["hidden"]
+    (run.folder / "run.json").write_text(json.dumps(description))
+    with pytest.raises(InputError, match="optimiser was adamw, not soap"):
+        train(dataset, run.folder, replace(RECIPE, train=Schedule(epochs=3, optimiser="soap")))
+    train(dataset, run.folder, RECIPE, device="cpu")
+    assert len(run.metrics()) == 3
 
 
 def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_path, monkeypatch):
@@ -83,12 +108,13 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
 
 
 def test_two_processes_train_one_model(folder, tmp_path):
+    (folder / "train.toml").write_text('[train]\noptimiser = "soap"\nkeep = "last"\n')
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    words = ["train", folder, "--out", tmp_path / "run", "--epochs", "3", "--device", "cpu"]
+    words = ["train", folder, "--out", tmp_path / "run", "--epochs", "4", "--device", "cpu"]
     done = subprocess.run([*launcher, "-m", "get_core.cli", *words], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     run = Run(tmp_path / "run")
-    assert run.description()["processes"] == 2 and done.stderr.count("Epoch 3/3") == 1
+    assert run.description()["processes"] == 2 and done.stderr.count("Epoch 4/4") == 1
     assert not torch.equal(weights(run.checkpoint(1)), weights(run.checkpoint(3)))
     assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]

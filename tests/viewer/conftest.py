@@ -61,6 +61,6 @@ def classifier(tmp_path_factory):
 
     path = tmp_path_factory.mktemp("models") / "shapes.safetensors"
     names = ("100%s##a", "%n", "cat")
-    config = ModelConfig(class_names=names, task="classification", samples=256)
+    config = ModelConfig(class_names=names, task="classification", samples=256, hidden=16)
     save_model(build_model(config), path)
     return path
