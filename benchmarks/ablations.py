@@ -1,6 +1,6 @@
 """The paper's Tables 3 to 6 on the human benchmark, all on one schedule. Resumable.
 
-    python -m benchmarks.ablations human_seg.tar.gz runs/ablations [--full]
+    python -m benchmarks.ablations human_seg.tar.gz runs/ablations [--samples 256] [--full]
 
 Each finished row goes into OUT/results.json, and the table is printed from that file.
 """
@@ -95,6 +95,11 @@ def main(
     for name, row in ROWS.items():
         size, plain, rotated = done[name].values()
         print(f"| {name} | {size / 1e3:.0f}K | {plain:.1%} | {rotated:.1%} | {row.paper} |")
+    seeds = [100 * done[name]["accuracy"] for name in ROWS if name.startswith("GET")]
+    print(
+        f"\nGET, N = 9, over {len(seeds)} seeds: mean {np.mean(seeds):.1f}%, "
+        f"standard deviation {np.std(seeds, ddof=1):.2f}, range {np.ptp(seeds):.2f} points"
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""SHREC11 with the shipped recipe. Resumable.
+"""SHREC11 with a shipped recipe. Resumable.
 
-    python -m benchmarks.shrec11 shrec_16.tar.gz runs/shrec11
+    python -m benchmarks.shrec11 shrec_16.tar.gz runs/shrec11 [--recipe shrec11-exact]
 
 Protocol 10/10: ten random meshes of each class train, the other ten test, for three seeds.
 """
@@ -15,11 +15,13 @@ import typer
 from get_core import load_model
 from get_core.training import evaluate, open_dataset, read_recipe, train
 
-RECIPE = Path(__file__).parent.parent / "assets" / "recipes" / "shrec11.toml"
+RECIPES = Path(__file__).parent.parent / "assets" / "recipes"
 
 
-def main(data: Path, out: Path, seeds: int = 3, device: str = "auto") -> None:
-    dataset, recipe, scores = open_dataset(data), read_recipe(RECIPE), []
+def main(
+    data: Path, out: Path, seeds: int = 3, device: str = "auto", recipe: str = "shrec11"
+) -> None:
+    dataset, settings, scores = open_dataset(data), read_recipe(RECIPES / f"{recipe}.toml"), []
     everything = dataset.splits["train"] + dataset.splits["test"]
     for seed in range(seeds):
         rng, splits = np.random.default_rng(seed), {"train": [], "val": [], "test": []}
@@ -28,7 +30,7 @@ def main(data: Path, out: Path, seeds: int = 3, device: str = "auto") -> None:
             for rank, place in enumerate(rng.permutation(len(members))):
                 splits["train" if rank < 10 else "test"].append(members[place])
         halves = replace(dataset, splits=splits)
-        seeded = replace(recipe, train=replace(recipe.train, seed=seed))
+        seeded = replace(settings, train=replace(settings.train, seed=seed))
         model = load_model(
             train(halves, out / f"seed-{seed}", seeded, device=device), device=device
         )

@@ -33,10 +33,19 @@ def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
     assert report.accuracy >= 0.9 and len(report.meshes) == 18
 
 
+@pytest.mark.parametrize("name", ["shrec11", "shrec11-exact"])
+def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
+    model = load_model(name)
+    report = evaluate(model, open_dataset(benchmark_data / "shrec_16.tar.gz"))
+    assert report.confusion.trace() >= 119 and len(report.meshes) == 120
+    assert sum(p.numel() for p in model.parameters()) <= 12_000
+
+
 @pytest.mark.parametrize(
     ("name", "broken"),
     [
         ("human-exact", set()),
+        ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
         ("human-xyz", {"rotation", "any_gauge", "renumbering"}),
