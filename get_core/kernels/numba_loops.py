@@ -11,7 +11,8 @@ from get_core.kernels.edges import SCORE_FLOOR
 from get_core.kernels.numba_tiles import LANES, TILE, Arrays, Sizes, load, splat
 from get_core.simd import get, put, store, total, where_positive
 
-run = njit(nogil=True, error_model="numpy", forceinline=True, fastmath={"reassoc", "contract"})
+# No "reassoc": Numba optimises fresh and cached code apart, and would order their sums differently.
+run = njit(nogil=True, error_model="numpy", forceinline=True, fastmath={"contract"})
 
 
 @run
@@ -34,12 +35,15 @@ def _forward(
         tiles.place_keys(s, x, centre, keys)
         for at in range(0, s.heads * s.rows * size, LANES):
             store(sums, at, splat(0))
+        for h in range(s.heads):
+            put(totals, centre * s.heads + h, 0)
         for first in range(start, stop, TILE):
             count = min(TILE, stop - first)
             tiles.gather(s, x, first, count, keys, tile)
             for h in range(s.heads):
                 query = s.fields + h
                 tiles.change_basis(s, x.to_directions, count, tile, query, size, s.width, summed)
+                norm = get(totals, centre * s.heads + h)
                 for j in range(count):
                     edge, active = first + j, splat(0)
                     for column in range(0, s.directions, LANES):
@@ -48,15 +52,13 @@ def _forward(
                     score = total(active) * np.float32(1 / s.order) + np.float32(SCORE_FLOOR)
                     score *= get(x.weight, get(x.neighbour, edge))
                     put(attention, edge * s.heads + h, score)
+                    norm += score
                     for t in range(s.terms):
                         put(mixing, j * s.rows + t, score * get(x.monomials, edge * s.terms + t))
+                put(totals, centre * s.heads + h, norm)
                 tiles.accumulate(s, mixing, count, tile, sums, h)
         for h in range(s.heads):
-            norm = np.float32(0)
-            for edge in range(start, stop):
-                norm += get(attention, edge * s.heads + h)
-            put(totals, centre * s.heads + h, norm)
-            inverse = np.float32(1) / norm
+            inverse = np.float32(1) / get(totals, centre * s.heads + h)
             for edge in range(start, stop):
                 put(attention, edge * s.heads + h, get(attention, edge * s.heads + h) * inverse)
             target = (h * samples + centre) * s.terms * s.order * s.fields
@@ -95,8 +97,11 @@ def _backward(
                     pull = get(upstream, source + row * s.fields + c)
                     put(local, h * s.rows * size + row * s.width + c, pull)
             # Σ_q α_q ∂L/∂α_q, which the normalisation takes off every score's gradient.
-            dot = np.float32(0)
-            for i in range(block):
+            products, whole = splat(0), block - block % LANES
+            for i in range(0, whole, LANES):
+                products += load(upstream, source + i) * load(moments, source + i)
+            dot = total(products)
+            for i in range(whole, block):
                 dot += get(upstream, source + i) * get(moments, source + i)
             put(mean_slope, h, dot)
         for first in range(start, stop, TILE):
