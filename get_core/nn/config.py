@@ -38,7 +38,7 @@ class ModelConfig:
             self, order=(1, 31), fields=(1, 256), heads=(1, 32), degree=(0, 4), hidden=(0, 4096)
         )
         if self.hidden and self.task != "classification":
-            raise InputError("hidden is a setting for classification")
+            raise InputError("hidden is for classification, and this is segmentation")
         check_order(self.order)
         if not self.class_labels:
             object.__setattr__(self, "class_labels", tuple(range(len(self.class_names))))

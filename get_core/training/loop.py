@@ -69,6 +69,8 @@ def train(
             f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
             + (f"; resuming after epoch {len(log)}" if log else "")
         )
+        if schedule.keep == "best" and not validation:
+            say("No mesh can be spared for validation, so the last epoch is kept")
         # Wrapping waits for all processes, so none sees the folder after the first has written.
         network = nn.parallel.DistributedDataParallel(model) if world > 1 else model
         if rank == 0:

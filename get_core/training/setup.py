@@ -31,9 +31,13 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
     if fixed := found.keys() & recipe.model.keys():
         raise InputError(f"[model] cannot set {min(fixed)}, which comes from the data")
     options = defaults | {"class_names": dataset.class_names} | recipe.model | found
+    try:
+        config = from_mapping(ModelConfig, options)
+    except InputError as error:
+        raise InputError(f"[model] of the settings file: {error}") from error
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.train.seed)
-        model = build_model(from_mapping(ModelConfig, options))
+        model = build_model(config)
     if init is None:
         return model
     same = model.config.class_names == init.config.class_names
@@ -44,7 +48,15 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
         if name in own and (same or not name.startswith("head."))
     }
     if any(own[name].shape != value.shape for name, value in taken.items()):
-        raise InputError("[model] changes the size of the layers, so --init does not fit them")
+        changes = ", ".join(
+            f"{name} from {defaults[name]} to {value}"
+            for name, value in recipe.model.items()
+            if name != "class_names" and value != defaults[name]
+        )
+        raise InputError(
+            f"[model] of the settings file changes {changes}, so the weights of --init do not fit; "
+            "leave out what changes a layer's size"
+        )
     model.load_state_dict(taken, strict=False)
     return model
 

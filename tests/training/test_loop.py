@@ -105,6 +105,10 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
     assert model.config.exact and model.config.class_labels == (1, 2)
     assert torch.equal(model.middle[0].first.value, exact_model.middle[0].first.value)
     assert model.head.out_features == 2
+    with pytest.raises(InputError, match="changes fields from 12 to 8, so"):
+        initial_model(open_dataset(folder), Recipe(model={"fields": 8, "heads": 2}), exact_model)
+    with pytest.raises(InputError, match=r"\[model\].*hidden is for classification"):
+        initial_model(open_dataset(folder), Recipe(model={"hidden": 8}), None)
 
 
 def test_two_processes_train_one_model(folder, tmp_path):

@@ -45,7 +45,7 @@ def picture(focus: Focus) -> Picture:
         tip = "Each sample's logit for this class, less its mean over classes. Red speaks for it."
         result.scale = Scale(f"Evidence for {names[index]}", "diverging", -top, top, tip=tip)
         result.colours = result.scale(scene.lift @ votes)
-        result.caption = "The class scores are exactly the mean of these votes over the surface."
+        result.caption = "The class probabilities are the softmax of the mean evidence."
         return result
     colours, logits = palette(len(names)), focus.vertex_logits
     result.caption = (MAPS | LABELLED_MAPS)[shown][1]
