@@ -111,8 +111,9 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
         initial_model(open_dataset(folder), Recipe(model={"hidden": 8}), None)
 
 
-def test_two_processes_train_one_model(folder, tmp_path):
-    (folder / "train.toml").write_text('[train]\noptimiser = "soap"\nkeep = "last"\n')
+@pytest.mark.parametrize("settings", ["", '[train]\noptimiser = "soap"\nkeep = "last"\n'])
+def test_two_processes_train_one_model(folder, tmp_path, settings):
+    (folder / "train.toml").write_text(settings)
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     words = ["train", folder, "--out", tmp_path / "run", "--epochs", "4", "--device", "cpu"]
