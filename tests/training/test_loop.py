@@ -111,6 +111,13 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
         initial_model(open_dataset(folder), Recipe(model={"hidden": 8}), None)
 
 
+def test_a_classifier_with_a_hidden_layer_can_start_a_segmenter(folder):
+    classifier = load_model("shrec11-exact")
+    model = initial_model(open_dataset(folder), Recipe(), classifier)
+    assert model.config.task == "segmentation"
+    assert torch.equal(model.encoder[0].first.value, classifier.encoder[0].first.value)
+
+
 @pytest.mark.parametrize("settings", ["", '[train]\noptimiser = "soap"\nkeep = "last"\n'])
 def test_two_processes_train_one_model(folder, tmp_path, settings):
     (folder / "train.toml").write_text(settings)
