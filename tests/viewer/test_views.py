@@ -182,6 +182,7 @@ def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, cla
     prediction = get_core.predict(get_core.load_model(classifier), ball)
     for name, chance in zip(("100%s##a", "%n", "cat"), prediction.mesh_probabilities, strict=True):
         assert name in driver.app.ui.texts and f"{chance:.1%}" in driver.text
+    assert "Classification" in driver.text and "Segmentation" not in driver.text
     driver.click("class:1")
     driver.tick()
     votes = prediction.vertex_logits[driver.scene.file_vertex]

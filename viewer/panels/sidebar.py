@@ -25,7 +25,7 @@ _WORKSPACES = {
 }
 _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
-    "show_grid": ("Polar grid", "Rings and spokes inside the geodesic disc."),
+    "show_grid": ("Polar grid", "Rings and spokes in the log map and attention views."),
     "show_wireframe": ("Wireframe", "The edges of the working mesh."),
     "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
 }
@@ -103,9 +103,10 @@ def sidebar(ui: Ui, app: "App") -> None:
         return
     ui.heading("View")
     for number, (name, view) in enumerate(VIEWS.items(), 1):
-        if ui.entry(f"view:{name}", view.title, str(number), view.tip, name == state.view):
+        title = view.title_for(app.focus)
+        if ui.entry(f"view:{name}", title, str(number), view.tip, name == state.view):
             state.view = name
-    ui.heading(app.view.title)
+    ui.heading(app.view.title_for(app.focus))
     app.view.controls(ui, app.focus)
     overlays(ui, app)
 
@@ -113,6 +114,6 @@ def sidebar(ui: Ui, app: "App") -> None:
 def short_sidebar(ui: Ui, app: "App") -> None:
     """For large type, where the top bar and its menu have the rest."""
     if app.focus is not None:
-        ui.text(app.view.title, size=ui.theme.title)
+        ui.text(app.view.title_for(app.focus), size=ui.theme.title)
         _describe(ui, app.focus.scene)
         app.view.controls(ui, app.focus)

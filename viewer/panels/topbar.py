@@ -15,7 +15,8 @@ def topbar(ui: Ui, app: "App") -> None:
     rest = 4 * small + 3 * gap
     width = min((ui.width - rest - ui.px(30)) / len(VIEWS) - gap, ui.px(200))
     for name, view in VIEWS.items():
-        if ui.button(f"view:{name}", view.title, view.tip, width, chosen=name == state.view):
+        title = view.title_for(app.focus)
+        if ui.button(f"view:{name}", title, view.tip, width, chosen=name == state.view):
             state.view = name
         ui.same_line()
     ui.reserve(ui.width - rest - gap - 1, 1)

@@ -24,6 +24,11 @@ class View:
     inspect: Callable[[Ui, Focus], None]
     needs_record: bool = False
     """Whether every forward pass must record its attention while this view is up."""
+    classifier_title: str = ""
+
+    def title_for(self, focus: Focus | None) -> str:
+        classifier = focus is not None and focus.scene.model.classifier
+        return self.classifier_title if classifier and self.classifier_title else self.title
 
 
 def degrees(angle: float) -> str:

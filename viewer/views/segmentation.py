@@ -123,4 +123,5 @@ VIEW = View(
     picture,
     controls,
     inspect,
+    classifier_title="Classification",
 )
