@@ -15,8 +15,12 @@ Format = Literal["txt", "ply", "npz"]
 def command(
     meshes: Annotated[list[str], typer.Argument(metavar="MESH...", help="Files or shipped names.")],
     out: Annotated[
-        str, typer.Option(metavar="FILE", help="A .txt, .ply or .npz; or a folder for many meshes.")
-    ],
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="A .txt, .ply or .npz; or a folder for many meshes. Optional for a classifier.",
+        ),
+    ] = None,
     model: ModelOption = "human",
     on: Annotated[
         Literal["vertices", "faces"], typer.Option(help="What gets a label.")
@@ -32,18 +36,22 @@ def command(
     from get_core.analysis.export import check_target
     from get_core.mesh import describe_repairs
 
-    targets = _targets(meshes, out, kind)
+    targets = [None] * len(meshes) if out is None else _targets(meshes, out, kind)
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
     network = load_model(model, device=device)
+    if out is None and (kind or network.config.task != "classification"):
+        raise InputError("say where the labels go with --out FILE")
     failures = []
     for source, target in zip(meshes, targets, strict=True):
         try:
-            check_target(target, *inputs)
+            if target:
+                check_target(target, *inputs)
             with progress_bar(log=False) as progress:
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)
                 prediction = predict(network, geometry)
-                export(network, prediction, target, on=on)
+                if target:
+                    export(network, prediction, target, on=on)
         except InputError as error:
             if len(meshes) == 1:
                 raise
@@ -56,7 +64,8 @@ def command(
             chances = prediction.mesh_probabilities
             name = network.config.class_names[chances.argmax()]
             print(printable(f"{source}: {name} ({chances.max():.0%})"))
-        say(f"Wrote {target}")
+        if target:
+            say(f"Wrote {target}")
     if failures:
         raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
 

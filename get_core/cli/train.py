@@ -36,6 +36,8 @@ def command(
     recipe = read_recipe(config) if config else None
     start = load_model(init) if init else None
     tell = say if leading() else lambda line: None
+    if start is not None:
+        tell(f"Fine-tuning {init}")
     with progress_bar() as progress:
         dataset = open_dataset(
             data, ignore_label=ignore_label, labels_on=labels_on, progress=progress

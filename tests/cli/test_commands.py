@@ -24,6 +24,14 @@ def test_predict_writes_labels_in_the_files_order(run):
     assert set(expected.vertex_labels) == set(range(1, 9))
 
 
+def test_a_classifier_prints_its_class_and_needs_no_file(run):
+    model = get_core.load_model("shrec11")
+    name = model.config.class_names[get_core.predict(model, BODY).mesh_probabilities.argmax()]
+    before = set(Path().iterdir())
+    status, out, _ = run("predict", BODY, "--model", "shrec11")
+    assert status == 0 and out.startswith(f"{BODY}: {name} (") and set(Path().iterdir()) == before
+
+
 def test_predict_exports_colours_and_arrays(run):
     assert (
         run("predict", BODY, "--out", "a.ply")[0] == run("predict", BODY, "--out", "a.npz")[0] == 0
@@ -66,6 +74,7 @@ def test_predict_never_overwrites_its_input(run, target):
         (["predict", "gone.obj", "--out", "x.txt"], "gone.obj: no such file"),
         (["predict", "empty.obj", "--out", "x.txt"], "empty.obj"),
         (["predict", BODY, "--out", "x.csv"], "x.csv"),
+        (["predict", BODY], "--out FILE"),
         (["predict", BODY, "--out", "empty.obj/x.txt"], "cannot be written"),
         (["check", BODY, "--model", "humna"], "human-exact"),
         (["check", BODY, "--model", "empty.obj"], "empty.obj: the file is empty"),
