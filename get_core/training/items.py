@@ -15,6 +15,7 @@ from get_core.geometry import Geometry, Graph, GraphSettings, prepare
 from get_core.geometry.sampling import edge_lengths
 from get_core.mesh import as_mesh, face_average
 from get_core.training.dataset import Example
+from get_core.training.recipe import Augmentation
 from get_core.training.remesh import deform, subdivide
 
 TIPS = 5
@@ -67,13 +68,15 @@ def remeshed(
     return replace(copy, mesh=base.mesh, surface=replace(copy.surface, to_file=to_file))
 
 
-def varied(base: Geometry, strength: float, rng: np.random.Generator) -> Geometry:
+def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geometry:
     """A deformed copy, and for a coarse mesh most often a finer one, sampled anew."""
     vertices, faces, settings = base.surface.vertices, base.surface.faces, base.settings
-    vertices = deform(vertices, faces, strength, rng)
+    vertices = deform(vertices, faces, how.deform, rng)
     most = min(settings.samples, 4 * len(vertices))
     if len(vertices) < 2 * settings.samples and rng.random() < 0.75:
-        vertices, faces = subdivide(vertices, faces, rng.uniform(0.3, 1.3))
+        smooth = rng.uniform(0.3, 1.3)
+        for _ in range(1 + rng.integers(how.subdivisions)):
+            vertices, faces = subdivide(vertices, faces, smooth)
     samples = max(256, round(most * rng.uniform(0.4, 1)))
     return remeshed(base, vertices, faces, replace(settings, samples=samples))
 

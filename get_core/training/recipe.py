@@ -66,10 +66,17 @@ class Augmentation:
     bend: float = 0.0
     shift: float = 0.02
     rotate: bool = False
+    subdivisions: int = 1
 
     def __post_init__(self) -> None:
         check_fields(
-            self, copies=(0, 64), deform=(0, 3), scale=(0, 0.9), bend=(0, 180), shift=(0, 1)
+            self,
+            copies=(0, 64),
+            deform=(0, 3),
+            scale=(0, 0.9),
+            bend=(0, 180),
+            shift=(0, 1),
+            subdivisions=(1, 4),
         )
 
 

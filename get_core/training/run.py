@@ -21,7 +21,7 @@ from get_core.nn import Model
 from get_core.nn.checkpoint import read_tensors, write_tensors
 
 FORMAT = 1
-_IMPLIED = {"model.hidden": 0, "train.optimiser": "adamw"}
+_IMPLIED = {"model.hidden": 0, "train.optimiser": "adamw", "augment.subdivisions": 1}
 """What a description means by leaving these settings out."""
 
 

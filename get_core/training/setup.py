@@ -109,7 +109,7 @@ def build_pool(
         if index < len(training):
             name = list(example.name.encode(errors="replace"))
             rngs = (np.random.default_rng([copy, *name]) for copy in range(copies[index]))
-            others = (varied(base, recipe.augment.deform, rng) for rng in rngs)
+            others = (varied(base, recipe.augment, rng) for rng in rngs)
             pool.versions.append([item, *(make_item(example, x, device) for x in others)])
             continue
         pool.validation.append(item)

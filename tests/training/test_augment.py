@@ -1,10 +1,11 @@
 import numpy as np
+import pytest
 import torch
 
 from get_core import prepare
 from get_core.training import open_dataset
 from get_core.training.augment import augment, scale_and_mirror
-from get_core.training.items import Item, make_item
+from get_core.training.items import Item, make_item, varied
 from get_core.training.recipe import Augmentation
 from get_core.training.remesh import subdivide
 from tests.shapes import blob, relative, sphere, untrained
@@ -44,3 +45,12 @@ def test_subdivision_keeps_old_vertices_and_rounds_the_surface():
     assert np.array_equal(finer[:42], vertices) and len(more) == 4 * len(faces)
     assert abs(np.linalg.norm(finer, axis=1) - 1).max() < 0.01
     assert not prepare((finer, more)).surface.repairs
+
+
+@pytest.mark.parametrize(("subdivisions", "faces"), [(1, {80, 320}), (2, {80, 320, 1280})])
+def test_copies_span_the_resolutions_and_keep_the_files_vertices(subdivisions, faces):
+    base, how = prepare(blob(1)), Augmentation(deform=0, subdivisions=subdivisions)
+    copies = [varied(base, how, np.random.default_rng(seed)).surface for seed in range(10)]
+    assert {len(x.faces) for x in copies} == faces
+    for copy in copies:
+        assert np.allclose(copy.to_file @ copy.vertices, base.surface.vertices, atol=0.03)

@@ -72,15 +72,19 @@ def test_soap_resumes_with_its_turned_bases(folder, tmp_path):
     assert torch.equal(weights(whole), weights(resumed))
 
 
-def test_a_run_that_names_no_optimiser_goes_on_with_adamw_only(folder, tmp_path):
+def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder, tmp_path):
     dataset, run = open_dataset(folder), Run(tmp_path / "run")
     with pytest.raises(Killed):
         train(dataset, run.folder, RECIPE, device="cpu", progress=kill_past_halfway)
     description = run.description()
     del description["train"]["optimiser"], description["model"]["hidden"]
+    del description["augment"]["subdivisions"]
     (run.folder / "run.json").write_text(json.dumps(description))
     with pytest.raises(InputError, match="optimiser was adamw, not soap"):
         train(dataset, run.folder, replace(RECIPE, train=Schedule(epochs=3, optimiser="soap")))
+    with pytest.raises(InputError, match="subdivisions was 1, not 2"):
+        finer = replace(RECIPE.augment, subdivisions=2)
+        train(dataset, run.folder, replace(RECIPE, augment=finer))
     train(dataset, run.folder, RECIPE, device="cpu")
     assert len(run.metrics()) == 3
 
