@@ -23,6 +23,11 @@ from get_core.nn.checkpoint import read_tensors, write_tensors
 FORMAT = 1
 _IMPLIED = {"model.hidden": 0, "train.optimiser": "adamw", "augment.subdivisions": 1}
 """What a description means by leaving these settings out."""
+_SUCCESSORS = {4741.0164: 6073.4539}
+"""From the `init` fingerprint of a shipped model's released weights to that of today's (shrec11).
+
+A run that began on the former goes on under the same --init name: its state holds its weights.
+"""
 
 
 class Run:
@@ -68,6 +73,8 @@ class Run:
         if self._description.exists():
             old = _IMPLIED | _flat(self.description())
             new = _flat(json.loads(json.dumps(description)))
+            for settings in (old, new):
+                settings["init"] = _SUCCESSORS.get(settings.get("init", 0), settings.get("init"))
             if changed := [name for name in new if name in old and old[name] != new[name]]:
                 name = changed[0]
                 raise InputError(

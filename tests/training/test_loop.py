@@ -89,6 +89,19 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
     assert len(run.metrics()) == 3
 
 
+def test_a_run_begun_on_an_earlier_release_of_a_shipped_model_goes_on(folder, tmp_path):
+    dataset, run, init = open_dataset(folder), Run(tmp_path / "run"), load_model("shrec11")
+    with pytest.raises(Killed):
+        train(dataset, run.folder, RECIPE, init=init, device="cpu", progress=kill_past_halfway)
+    description = run.description()
+    (run.folder / "run.json").write_text(json.dumps(description | {"init": 1.0}))
+    with pytest.raises(InputError, match=r"init was 1\.0"):
+        train(dataset, run.folder, RECIPE, init=init)
+    (run.folder / "run.json").write_text(json.dumps(description | {"init": 4741.0164}))
+    train(dataset, run.folder, RECIPE, init=init, device="cpu")
+    assert len(run.metrics()) == 3
+
+
 def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_path, monkeypatch):
     real, seen, run = loop.augment, [], Run(tmp_path / "run")
 

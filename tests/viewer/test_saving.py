@@ -1,5 +1,6 @@
 """Saved views: there and back, on another machine, and from files that are no good."""
 
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -43,6 +44,15 @@ def test_a_file_of_version_1_opens_and_its_missing_fields_take_defaults(driver):
     pose, camera = Pose("cyclic", 7, rotation=(0, 20, 0)), Camera((0, 0.25, 0), 30, 10, 2)
     wanted = State(view="logmap", theme="light", vertex=4944, radius=0.3, pose=pose, camera=camera)
     assert driver.state == wanted and "Samples within 0.30" in driver.text
+
+
+def test_a_view_of_a_shipped_model_that_was_since_retrained_opens_with_a_notice(tmp_path):
+    state, path = State(model="shrec11", evidence_class=7), tmp_path / "a.json"
+    saving.save_view(state, path)
+    digest = hashlib.sha256(shipped("model")["shrec11"].read_bytes()).hexdigest()
+    path.write_text(path.read_text().replace(digest, "0" * 64))
+    found, warning = saving.load_view(path)
+    assert found == state and "shrec11 changed" in warning
 
 
 def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path):
