@@ -27,6 +27,7 @@ class Schedule:
     per_class: int = 0
     balance: float = 0.5
     optimiser: Literal["adamw", "soap"] = "adamw"
+    sources: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         whole, share = (0, 2**31), (0, 1)

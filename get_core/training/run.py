@@ -21,7 +21,12 @@ from get_core.nn import Model
 from get_core.nn.checkpoint import read_tensors, write_tensors
 
 FORMAT = 1
-_IMPLIED = {"model.hidden": 0, "train.optimiser": "adamw", "augment.subdivisions": 1}
+_IMPLIED = {
+    "model.hidden": 0,
+    "train.optimiser": "adamw",
+    "train.sources": [],
+    "augment.subdivisions": 1,
+}
 """What a description means by leaving these settings out."""
 _SUCCESSORS = {4741.0164: 6073.4539}
 """From the `init` fingerprint of a shipped model's released weights to that of today's (shrec11).

@@ -97,7 +97,7 @@ def build_pool(
     device: torch.device,
     progress: Progress,
 ) -> Pool:
-    weights = draw_weights(training, recipe.train.balance if training[0].on != "mesh" else 0)
+    weights = draw_weights(training, recipe.train)
     total = min(recipe.augment.copies * len(training), _MAX_COPIES)
     # The copies do not depend on the run's seed, so runs share them through the geometry cache.
     copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))

@@ -21,20 +21,23 @@ def _run(example: Example) -> str:
     return re.sub(r"\d+(?=\D*$)", "", example.name)
 
 
+def _named(example: Example, pattern: str) -> bool:
+    return fnmatchcase(example.path.name, pattern)
+
+
 def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Example]]:
     """The training and validation meshes. The test meshes are never among them."""
     examples = [x for x in dataset.splits["train"] if (x.classes >= 0).any()]
     if not examples:
         raise InputError(f"{dataset.name}: has no labelled meshes in train/")
+    for setting in ("validation", "sources"):
+        for pattern in getattr(schedule, setting):
+            if not any(_named(x, pattern) for x in examples):
+                raise InputError(f"{setting}: no training mesh is named like {pattern!r}")
     rng, given = np.random.default_rng(schedule.seed), dataset.splits["val"]
     shuffled = [examples[i] for i in rng.permutation(len(examples))]
     if schedule.validation:
-        held = set()
-        for pattern in schedule.validation:
-            matches = {x for x in examples if fnmatchcase(x.path.name, pattern)}
-            if not matches:
-                raise InputError(f"validation: no training mesh is named like {pattern!r}")
-            held |= matches
+        held = {x for x in examples if any(_named(x, p) for p in schedule.validation)}
     elif schedule.per_class:
         if dataset.task != "classification":
             raise InputError("per_class is a setting for classification")
@@ -72,10 +75,18 @@ def _whole_runs(shuffled: list[Example]) -> set[Example]:
     )
 
 
-def draw_weights(examples: list[Example], balance: float) -> np.ndarray:
-    """The chance of drawing each mesh: even at `balance` 0, even among runs at 1."""
+def draw_weights(examples: list[Example], schedule: Schedule) -> np.ndarray:
+    """The chance of drawing each mesh: even at `balance` 0, even among runs at 1.
+
+    Each of the `sources` then gets an equal share, and so do the meshes that are in none.
+    """
+    balance = 0 if examples[0].on == "mesh" else schedule.balance
     sizes = Counter(map(_run, examples))
     weights = np.array([sizes[_run(x)] ** -balance for x in examples], dtype=float)
+    if schedule.sources:
+        patterns = (*schedule.sources, "*")
+        source = np.argmax([[_named(x, p) for p in patterns] for x in examples], 1)
+        weights /= np.bincount(source, weights)[source]
     return weights / weights.sum()
 
 

@@ -10,7 +10,7 @@ from get_core import InputError
 from get_core.training import open_dataset, read_recipe
 from get_core.training.dataset import Example
 from get_core.training.recipe import Schedule
-from get_core.training.splits import split
+from get_core.training.splits import draw_weights, split
 from tests.shapes import blob
 
 
@@ -71,6 +71,15 @@ def test_validation_holds_out_whole_runs(folder):
     training, validation = split(dataset, Schedule())
     assert len(validation) == 6
     assert not {x.name[0] for x in training} & {x.name[0] for x in validation}
+
+
+def test_each_source_is_drawn_equally_often_and_so_is_the_rest(folder):
+    names = ["lab_1.obj", "lab_2.obj", "lab_3.obj", "lab_x.obj", "web_1.obj", "a.obj", "b.obj"]
+    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    weights = draw_weights(examples, Schedule(sources=("lab*", "web*", "*_1.obj"), balance=1))
+    assert 3 * weights == pytest.approx([1 / 6, 1 / 6, 1 / 6, 1 / 2, 1, 1 / 2, 1 / 2])
+    with pytest.raises(InputError, match=r"sources: no training mesh is named like 'lab\*'"):
+        split(open_dataset(folder), Schedule(sources=("blob*", "lab*")))
 
 
 @pytest.mark.parametrize(

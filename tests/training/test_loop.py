@@ -78,7 +78,7 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
         train(dataset, run.folder, RECIPE, device="cpu", progress=kill_past_halfway)
     description = run.description()
     del description["train"]["optimiser"], description["model"]["hidden"]
-    del description["augment"]["subdivisions"]
+    del description["train"]["sources"], description["augment"]["subdivisions"]
     (run.folder / "run.json").write_text(json.dumps(description))
     with pytest.raises(InputError, match="optimiser was adamw, not soap"):
         train(dataset, run.folder, replace(RECIPE, train=Schedule(epochs=3, optimiser="soap")))
