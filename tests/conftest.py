@@ -7,6 +7,12 @@ from get_core import load_model, prepare
 from tests.shapes import blob
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """The workers inherit this. OpenMP's threads spin as they wait, and would starve the others."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Tests, and the processes that they start, leave the user's cache alone."""
