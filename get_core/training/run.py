@@ -28,7 +28,7 @@ _IMPLIED = {
     "augment.subdivisions": 1,
 }
 """What a description means by leaving these settings out."""
-_SUCCESSORS = {4741.0164: 6073.4539}
+_SUCCESSORS: dict[Any, Any] = {4741.0164: 6073.4539}
 """From the `init` fingerprint of a shipped model's released weights to that of today's (shrec11).
 
 A run that began on the former goes on under the same --init name: its state holds its weights.
@@ -79,7 +79,7 @@ class Run:
             old = _IMPLIED | _flat(self.description())
             new = _flat(json.loads(json.dumps(description)))
             for settings in (old, new):
-                settings["init"] = _SUCCESSORS.get(settings.get("init", 0), settings.get("init"))
+                settings["init"] = _SUCCESSORS.get(settings.get("init"), settings.get("init"))
             if changed := [name for name in new if name in old and old[name] != new[name]]:
                 name = changed[0]
                 raise InputError(
