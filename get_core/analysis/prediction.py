@@ -12,6 +12,7 @@ from jaxtyping import Float, Int
 from scipy.special import softmax
 from torch import Tensor, nn
 
+from get_core.analysis.borders import face_logits
 from get_core.errors import InputError
 from get_core.geometry import Geometry, Graph, prepare
 from get_core.nn import Classifier, Model, ModelConfig
@@ -53,7 +54,7 @@ class Prediction:
 
     @cached_property
     def face_logits(self) -> Float[np.ndarray, "faces classes"]:
-        return self.geometry.to_faces(self.sample_logits)
+        return face_logits(self.geometry, self.sample_logits, self.config.tension)
 
     @property
     def mesh_logits(self) -> Float[np.ndarray, " classes"]:

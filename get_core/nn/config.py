@@ -32,11 +32,11 @@ class ModelConfig:
     samples: int = 1024
     radius: float = 0.2
     hidden: int = 0
+    tension: float = 0.0
 
     def __post_init__(self) -> None:
-        check_fields(
-            self, order=(1, 31), fields=(1, 256), heads=(1, 32), degree=(0, 4), hidden=(0, 4096)
-        )
+        sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
+        check_fields(self, **sizes, degree=(0, 4), tension=(0, 100))
         if self.hidden and self.task != "classification":
             raise InputError("hidden is for classification, and this is segmentation")
         check_order(self.order)

@@ -23,6 +23,7 @@ from get_core.nn.checkpoint import read_tensors, write_tensors
 FORMAT = 1
 _IMPLIED = {
     "model.hidden": 0,
+    "model.tension": 0.0,
     "train.optimiser": "adamw",
     "train.sources": [],
     "augment.subdivisions": 1,

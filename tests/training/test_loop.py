@@ -79,7 +79,10 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
     description = run.description()
     del description["train"]["optimiser"], description["model"]["hidden"]
     del description["train"]["sources"], description["augment"]["subdivisions"]
+    del description["model"]["tension"]
     (run.folder / "run.json").write_text(json.dumps(description))
+    with pytest.raises(InputError, match=r"tension was 0\.0, not 9"):
+        train(dataset, run.folder, replace(RECIPE, model=RECIPE.model | {"tension": 9}))
     with pytest.raises(InputError, match="optimiser was adamw, not soap"):
         train(dataset, run.folder, replace(RECIPE, train=Schedule(epochs=3, optimiser="soap")))
     with pytest.raises(InputError, match="subdivisions was 1, not 2"):
