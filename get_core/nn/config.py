@@ -39,6 +39,8 @@ class ModelConfig:
         check_fields(self, **sizes, degree=(0, 4), tension=(0, 100))
         if self.hidden and self.task != "classification":
             raise InputError("hidden is for classification, and this is segmentation")
+        if self.tension and self.task != "segmentation":
+            raise InputError("tension is for segmentation, and this is classification")
         check_order(self.order)
         if not self.class_labels:
             object.__setattr__(self, "class_labels", tuple(range(len(self.class_names))))

@@ -27,8 +27,7 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
     defaults = _CLASSIFIER if dataset.task == "classification" else {}
     if init is not None:
         defaults = asdict(init.config)
-        if dataset.task == "segmentation":
-            defaults["hidden"] = 0
+        defaults["hidden" if dataset.task == "segmentation" else "tension"] = 0
     found = {"task": dataset.task, "class_labels": dataset.class_labels}
     if fixed := found.keys() & recipe.model.keys():
         raise InputError(f"[model] cannot set {min(fixed)}, which comes from the data")

@@ -138,6 +138,14 @@ def test_a_classifier_with_a_hidden_layer_can_start_a_segmenter(folder):
     assert torch.equal(model.encoder[0].first.value, classifier.encoder[0].first.value)
 
 
+def test_a_segmenter_with_tension_can_start_a_classifier(folder):
+    dataset = open_dataset(folder)
+    segmenter = initial_model(dataset, Recipe(model={"tension": 9}), None)
+    assert initial_model(dataset, Recipe(), segmenter).config.tension == 9
+    model = initial_model(replace(dataset, task="classification"), Recipe(), segmenter)
+    assert model.config.task == "classification" and model.config.tension == 0
+
+
 @pytest.mark.parametrize("settings", ["", '[train]\noptimiser = "soap"\nkeep = "last"\n'])
 def test_two_processes_train_one_model(folder, tmp_path, settings):
     (folder / "train.toml").write_text(settings)
