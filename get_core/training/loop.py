@@ -24,7 +24,7 @@ from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Recipe
 from get_core.training.run import Run
 from get_core.training.setup import Pool, build_pool, digest, initial_model
-from get_core.training.splits import split
+from get_core.training.splits import describe_split, split
 
 _MAX_CHECKPOINTS = 30
 
@@ -69,6 +69,8 @@ def train(
             f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
             + (f"; resuming after epoch {len(log)}" if log else "")
         )
+        for note in describe_split(training, validation, schedule.sources):
+            say(note)
         if schedule.keep == "best" and not validation:
             say("No mesh can be spared for validation, so the last epoch is kept")
         # Wrapping waits for all processes, so none sees the folder after the first has written.
@@ -78,7 +80,8 @@ def train(
         pool = build_pool(
             training, validation, model.config.graph_settings, recipe, device, progress
         )
-        card = {"trained_on": dataset.name, **recipe.card, "training_meshes": len(training)}
+        card = {"trained_on": dataset.name, **_inherited(init), **recipe.card}
+        card["training_meshes"] = len(training)
         card |= {"train": description["train"], "augment": description["augment"]}
         for epoch in range(len(log), schedule.epochs):
             started = time.monotonic()
@@ -161,6 +164,12 @@ def _validate(model: Model, pool: Pool) -> dict[str, float]:
 
 def _merit(line: dict[str, Any]) -> float:
     return line.get("val_accuracy", 0.0) + line.get("finer_val_accuracy", 0.0)
+
+
+def _inherited(init: Model | None) -> dict[str, Any]:
+    """What stays true of a model's card after fine-tuning."""
+    card, names = init.card if init else {}, {"trained_on": "pretrained_on", "terms": "terms"}
+    return {new: card[old] for old, new in names.items() if old in card}
 
 
 def _fingerprint(model: Model) -> float:

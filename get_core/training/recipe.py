@@ -3,11 +3,12 @@
 import math
 import os
 import tomllib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from get_core.errors import InputError
+from get_core.nn import ModelConfig
 from get_core.settings import check_fields, from_mapping
 
 
@@ -91,12 +92,30 @@ class Recipe:
     """Text for the model's card, such as `trained_on`, `description`, `terms` and `limits`."""
 
 
+_TABLES = {
+    setting.name: table
+    for table, kind in (("model", ModelConfig), ("train", Schedule), ("augment", Augmentation))
+    for setting in fields(kind)
+}
+"""The table that each setting stands under."""
+
+
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
     try:
         tables = tomllib.loads(Path(path).read_text("utf-8-sig"))
         for name, table in tables.items():
             if not isinstance(table, dict):
-                raise InputError(f"{name} must stand under [model], [train], [augment] or [card]")
+                home = (
+                    f"[{_TABLES[name]}]"
+                    if name in _TABLES
+                    else "[model], [train], [augment] or [card]"
+                )
+                raise InputError(f"{name} must stand under {home}")
+            for setting in table:
+                if name != "card" and _TABLES.get(setting, name) != name:
+                    raise InputError(
+                        f"{setting} must stand under [{_TABLES[setting]}], not [{name}]"
+                    )
         if not all(isinstance(text, str) for text in tables.get("card", {}).values()):
             raise InputError("every entry of [card] must be text")
         tables["train"] = from_mapping(Schedule, tables.get("train", {}))

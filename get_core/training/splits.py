@@ -5,7 +5,8 @@ whose names differ only in their last number.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -15,6 +16,7 @@ from get_core.training.dataset import Dataset, Example
 from get_core.training.recipe import Schedule
 
 _HELD_OUT = 0.1
+_LISTED = 5
 
 
 def _run(example: Example) -> str:
@@ -25,6 +27,11 @@ def _named(example: Example, pattern: str) -> bool:
     return fnmatchcase(example.path.name, pattern)
 
 
+def _source(example: Example, sources: tuple[str, ...]) -> int:
+    """The index of the first pattern that matches, or one past the last."""
+    return [_named(example, pattern) for pattern in (*sources, "*")].index(True)
+
+
 def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Example]]:
     """The training and validation meshes. The test meshes are never among them."""
     examples = [x for x in dataset.splits["train"] if (x.classes >= 0).any()]
@@ -33,7 +40,10 @@ def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Exa
     for setting in ("validation", "sources"):
         for pattern in getattr(schedule, setting):
             if not any(_named(x, pattern) for x in examples):
-                raise InputError(f"{setting}: no training mesh is named like {pattern!r}")
+                raise InputError(
+                    f"{setting}: no training mesh is named like {pattern!r}; patterns match a "
+                    f"file's name without its folder, such as {examples[0].path.name!r}"
+                )
     rng, given = np.random.default_rng(schedule.seed), dataset.splits["val"]
     shuffled = [examples[i] for i in rng.permutation(len(examples))]
     if schedule.validation:
@@ -47,7 +57,7 @@ def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Exa
     elif dataset.task == "classification":
         held = {x for g in _by_class(shuffled) for x in g[: _share(len(g))]}
     else:
-        held = _whole_runs(shuffled)
+        held = _whole_runs(shuffled, schedule.sources)
     if len(held) == len(examples):
         raise InputError("validation: the patterns leave no mesh to train on")
     return [x for x in examples if x not in held], given + [x for x in examples if x in held]
@@ -62,17 +72,49 @@ def _by_class(examples: list[Example]) -> list[list[Example]]:
     return [[x for x in examples if x.classes[0] == index] for index in classes]
 
 
-def _whole_runs(shuffled: list[Example]) -> set[Example]:
-    """About a tenth of the meshes: whole runs, unless all runs are too large to spare."""
-    wanted, sizes = _share(len(shuffled)), Counter(map(_run, shuffled))
-    runs, count = set(), 0
-    for run, size in sizes.items():
-        if count < wanted and count + size <= 2 * wanted:
-            runs.add(run)
-            count += size
-    return (
-        {x for x in shuffled if _run(x) in runs} if 2 * count >= wanted else set(shuffled[:wanted])
-    )
+def _whole_runs(shuffled: list[Example], sources: tuple[str, ...]) -> set[Example]:
+    """About a tenth of the meshes: whole runs, unless all runs are too large to spare.
+
+    Every source keeps a mesh to train on.
+    """
+    wanted, source = _share(len(shuffled)), {x: _source(x, sources) for x in shuffled}
+    sizes = Counter(source.values())
+
+    def take(groups: Iterable[list[Example]]) -> set[Example]:
+        held: list[Example] = []
+        for group in groups:
+            if len(held) < wanted and len(held) + len(group) <= 2 * wanted:
+                taken = Counter(source[x] for x in held + group)
+                if all(taken[index] < sizes[index] for index in taken if index < len(sources)):
+                    held += group
+        return set(held)
+
+    runs = defaultdict(list)
+    for example in shuffled:
+        runs[_run(example)].append(example)
+    whole = take(runs.values())
+    return whole if 2 * len(whole) >= wanted else take([x] for x in shuffled)
+
+
+def describe_split(
+    training: list[Example], validation: list[Example], sources: tuple[str, ...]
+) -> list[str]:
+    """Lines that say which meshes validate, and how many each source has left to train on."""
+    lines = []
+    if validation:
+        more = f" and {len(validation) - _LISTED} more" if len(validation) > _LISTED else ""
+        lines.append(f"Validating on {', '.join(x.name for x in validation[:_LISTED])}{more}")
+    if sources:
+        sizes = Counter(_source(x, sources) for x in training)
+        counts = (f"{name} {sizes[index]}" for index, name in enumerate((*sources, "others")))
+        lines.append(f"Training meshes by source: {', '.join(counts)}")
+        lines += [
+            f"Warning: the source {pattern!r} is not trained on, as its meshes are held out "
+            "or match an earlier pattern"
+            for index, pattern in enumerate(sources)
+            if not sizes[index]
+        ]
+    return lines
 
 
 def draw_weights(examples: list[Example], schedule: Schedule) -> np.ndarray:
@@ -84,8 +126,7 @@ def draw_weights(examples: list[Example], schedule: Schedule) -> np.ndarray:
     sizes = Counter(map(_run, examples))
     weights = np.array([sizes[_run(x)] ** -balance for x in examples], dtype=float)
     if schedule.sources:
-        patterns = (*schedule.sources, "*")
-        source = np.argmax([[_named(x, p) for p in patterns] for x in examples], 1)
+        source = np.array([_source(x, schedule.sources) for x in examples])
         weights /= np.bincount(source, weights)[source]
     return weights / weights.sum()
 

@@ -10,7 +10,7 @@ from get_core import InputError
 from get_core.training import open_dataset, read_recipe
 from get_core.training.dataset import Example
 from get_core.training.recipe import Schedule
-from get_core.training.splits import draw_weights, split
+from get_core.training.splits import describe_split, draw_weights, split
 from tests.shapes import blob
 
 
@@ -82,13 +82,35 @@ def test_each_source_is_drawn_equally_often_and_so_is_the_rest(folder):
         split(open_dataset(folder), Schedule(sources=("blob*", "lab*")))
 
 
+@pytest.mark.parametrize("web", [["web-1.obj", "web-2.obj", "web-3.obj"], ["web.obj"]])
+def test_holding_out_leaves_each_source_a_mesh(folder, web):
+    names = [*web, *(f"lab-{number}.obj" for number in range(20))]
+    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    dataset = replace(open_dataset(folder), splits={"train": examples, "val": []})
+    for seed in range(20):
+        training, validation = split(dataset, Schedule(sources=("lab*", "web*"), seed=seed))
+        assert len(validation) == 2 and {x.name[:3] for x in training} == {"lab", "web"}
+
+
+def test_a_source_that_is_not_trained_on_is_named(folder):
+    schedule = Schedule(sources=("blob0*", "blob[12]*", "blob1*"), validation=("blob0*",))
+    held, counts, *warnings = describe_split(
+        *split(open_dataset(folder), schedule), schedule.sources
+    )
+    assert held == "Validating on train/blob0.ply"
+    assert counts.endswith("blob0* 0, blob[12]* 2, blob1* 0, others 2")
+    assert [line.split("'")[1] for line in warnings] == ["blob0*", "blob1*"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("[train]\nepoch = 3", "unknown setting 'epoch'"),
         ("[train]\nepochs = '3'", "whole number"),
         ("[augment]\nscale = 2", "from 0 to 0.9"),
-        ("epochs = 3", r"under \[model\]"),
+        ("epoch = 3", r"under \[model\], \[train\]"),
+        ("epochs = 3", r"under \[train\]$"),
+        ("[train]\ntension = 9", r"tension must stand under \[model\], not \[train\]"),
         ("[train", "settings.toml"),
     ],
 )

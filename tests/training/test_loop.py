@@ -131,6 +131,14 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
         initial_model(open_dataset(folder), Recipe(model={"hidden": 8}), None)
 
 
+def test_a_fine_tuned_model_keeps_its_parents_terms(folder, tmp_path, exact_model):
+    recipe = Recipe(train=Schedule(epochs=1), augment=Augmentation(copies=0))
+    path = train(open_dataset(folder), tmp_path / "run", recipe, init=exact_model, device="cpu")
+    card = load_model(path).card
+    assert (card["trained_on"], card["pretrained_on"]) == ("data", "human bodies")
+    assert "research use" in card["terms"] and "limits" not in card
+
+
 def test_a_classifier_with_a_hidden_layer_can_start_a_segmenter(folder):
     classifier = load_model("shrec11-exact")
     model = initial_model(open_dataset(folder), Recipe(), classifier)
