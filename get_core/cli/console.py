@@ -19,6 +19,10 @@ ModelOption = Annotated[
     str, typer.Option("--model", metavar="M", help="A .safetensors file, or a shipped name.")
 ]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+TensionOption = Annotated[
+    float | None,
+    typer.Option(help="Shorten the borders in labels on faces, 0 to 100 [default: the model's]."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MeshArgument = Annotated[str, typer.Argument(metavar="MESH", help="A file, or a shipped name.")]
 

@@ -1,12 +1,21 @@
 """`get-core eval`."""
 
 import json
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import typer
 
-from get_core.cli.console import DeviceOption, JsonOption, ModelOption, printable, progress_bar
+from get_core.cli.console import (
+    DeviceOption,
+    JsonOption,
+    ModelOption,
+    TensionOption,
+    printable,
+    progress_bar,
+)
 from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption
+from get_core.errors import InputError
 
 
 def command(
@@ -20,16 +29,21 @@ def command(
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
     device: DeviceOption = "auto",
+    tension: TensionOption = None,
 ) -> None:
     """Accuracy, IoU per class, the confusion matrix and each mesh's score."""
     from get_core import load_model
     from get_core.training import evaluate, open_dataset
 
     network = load_model(model, device=device)
+    if tension is not None:
+        network.config = replace(network.config, tension=tension)
     with progress_bar() as progress:
         dataset = open_dataset(
             data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
         )
+        if tension and {x.on for x in dataset.splits[split]} == {"vertices"}:
+            raise InputError(f"{data}: has labels on vertices, and --tension changes only faces")
         report = evaluate(network, dataset, split, subdivisions=subdivide, progress=progress)
     result = report.as_json()
     print(json.dumps(result) if as_json else "\n".join(map(printable, _lines(result))))

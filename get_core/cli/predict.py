@@ -1,11 +1,19 @@
 """`get-core predict`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import typer
 
-from get_core.cli.console import DeviceOption, ModelOption, printable, progress_bar, say
+from get_core.cli.console import (
+    DeviceOption,
+    ModelOption,
+    TensionOption,
+    printable,
+    progress_bar,
+    say,
+)
 from get_core.errors import InputError
 from get_core.shipped import locate, shipped
 
@@ -30,6 +38,7 @@ def command(
     ] = None,
     flip: Annotated[bool, typer.Option("--flip", help="Take the other side as outside.")] = False,
     device: DeviceOption = "auto",
+    tension: TensionOption = None,
 ) -> None:
     """Label meshes, in each file's own order."""
     from get_core import export, load_model, predict, prepare
@@ -39,6 +48,10 @@ def command(
     targets = [None] * len(meshes) if out is None else _targets(meshes, out, kind)
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
     network = load_model(model, device=device)
+    if tension is not None:
+        network.config = replace(network.config, tension=tension)
+    if tension and on != "faces":
+        raise InputError("--tension changes only labels on faces; add --on faces")
     if out is None and (kind or network.config.task != "classification"):
         raise InputError("say where the labels go with --out FILE")
     failures = []

@@ -49,5 +49,11 @@ def command(
             recipe = replace(recipe, train=replace(recipe.train, epochs=epochs))
         if seed is not None:
             recipe = replace(recipe, train=replace(recipe.train, seed=seed))
-        path = train(dataset, out, recipe, init=start, device=device, progress=progress, say=tell)
+        try:
+            path = train(
+                dataset, out, recipe, init=start, device=device, progress=progress, say=tell
+            )
+        except KeyboardInterrupt:
+            tell("Stopped. The same command resumes after the last finished epoch.")
+            raise
     tell(f"The model is {path}")

@@ -124,6 +124,8 @@ def evaluate(
     protocol = f"share of {elements} right, over {len(scores)} {split} meshes"
     if any(x.from_edges for x in examples):
         protocol = f"hard faces: {protocol}; a face's label is the majority of its edges"
+    if model.config.tension and any(x.on == "faces" for x in examples):
+        protocol += f"; tension {model.config.tension:g}"
     if subdivisions:
         protocol += f"; the model saw each mesh subdivided {subdivisions} times"
     return Report(protocol, model.config.class_names, scores)

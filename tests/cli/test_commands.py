@@ -78,6 +78,8 @@ def test_predict_never_overwrites_its_input(run, target):
         (["predict", BODY, "--out", "empty.obj/x.txt"], "cannot be written"),
         (["check", BODY, "--model", "humna"], "human-exact"),
         (["check", BODY, "--model", "empty.obj"], "empty.obj: the file is empty"),
+        (["predict", BODY, "--out", "a.txt", "--tension", 9], "add --on faces"),
+        (["eval", "bodies", "--tension", 101], "from 0 to 100"),
         (["eval", "gone"], "gone: no such folder"),
         (["train", "empty.obj", "--out", "run"], "empty.obj: not a readable"),
     ],
@@ -119,6 +121,31 @@ def test_eval_reports_by_the_models_class_names(run):
     assert 0.8 < result["accuracy"] == confusion.trace() / confusion.sum()
     assert "vertices" in result["protocol"] and len(result["meshes"]) == 6
     assert "upper arm" in result["iou"] and "upper arm" in run("eval", "bodies")[1]
+
+
+def test_tension_is_tried_without_training(run):
+    for tension in (0, 9):
+        run("predict", BODY, "--on", "faces", "--tension", tension, "--out", f"{tension}.txt")
+    agreement = np.mean(np.loadtxt("0.txt") == np.loadtxt("9.txt"))
+    assert 0.95 < agreement < 1
+    for part in ("train", "test"):
+        Path("set", part).mkdir(parents=True)
+        shutil.copy(BODY, f"set/{part}/a.ply")
+        shutil.copy("9.txt", f"set/{part}/a.txt")
+    plain, taut = (json.loads(run("eval", "set", "--json", *x)[1]) for x in ([], ["--tension", 9]))
+    assert (plain["accuracy"], taut["accuracy"]) == (agreement, 1)
+    assert "tension 9" in taut["protocol"] and "tension" not in plain["protocol"]
+    status, _, errors = run("eval", "bodies", "--tension", 9)
+    assert status == 1 and "labels on vertices" in errors
+
+
+def test_an_interrupted_run_says_how_to_resume(run, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("get_core.training.loop.build_pool", interrupt)
+    status, _, errors = run("train", "bodies", "--out", "run")
+    assert status == 130 and "The same command resumes" in errors
 
 
 def test_help_imports_no_torch():
