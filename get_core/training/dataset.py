@@ -1,10 +1,7 @@
 """Find the task, classes, splits and labels of a folder or archive, and check all of them."""
 
 import os
-import tarfile
 import tempfile
-import zipfile
-import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -16,6 +13,7 @@ from get_core.mesh import Mesh, load_mesh
 from get_core.mesh.labels import UNLABELLED, Element, Labels, find_labels, read_labels, to_faces
 from get_core.progress import Progress, silent
 from get_core.shipped import ASSETS
+from get_core.training.archives import unpack
 
 SPLITS = ("train", "val", "test")
 MESH_SUFFIXES = (".obj", ".ply", ".off", ".stl", ".gltf", ".glb")
@@ -67,7 +65,7 @@ def open_dataset(
     name = root.resolve().name
     if root.is_file():
         unpacked = tempfile.TemporaryDirectory(prefix="get-data-")
-        _unpack(root, Path(unpacked.name))
+        unpack(root, Path(unpacked.name))
         root = Path(unpacked.name)
     while len(inside := _entries(root)) == 1 and inside[0].is_dir() and _split(inside[0]) is None:
         root = inside[0]
@@ -102,19 +100,6 @@ def open_dataset(
     task: Literal["segmentation", "classification"] = "segmentation" if labels else "classification"
     by_name = not labels or labels[0][0].names is not None
     return Dataset(name, root, task, names, numbers, splits, by_name, unpacked)
-
-
-def _unpack(archive: Path, folder: Path) -> None:
-    try:
-        if zipfile.is_zipfile(archive):
-            with zipfile.ZipFile(archive) as zipped:
-                zipped.extractall(folder)
-        else:
-            with tarfile.open(archive) as tar:
-                tar.extractall(folder, filter="data")
-    except (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as e:
-        cause = str(e).partition("\n")[0].rstrip(":")
-        raise InputError(f"{archive}: not a readable tar or zip archive ({cause})") from e
 
 
 def _entries(folder: Path) -> list[Path]:
