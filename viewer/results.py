@@ -14,6 +14,11 @@ from get_core.shipped import locate
 from viewer.state import Pose
 
 
+def name_model(path: Path) -> str:
+    """Every run keeps a `model.safetensors`, so that one goes by its folder's name."""
+    return (path.name == "model.safetensors" and path.parent.resolve().name) or path.stem
+
+
 @dataclass(frozen=True)
 class Source:
     """All that a worker needs to rebuild a scene, also one that has just been restarted."""
@@ -37,6 +42,10 @@ class Source:
         first = stamp(locate("mesh", mesh))
         second = stamp(locate("model", model)) if pickled is None else (Path(model), 0)
         return Source(mesh, model, flip, device, (first, second), pickled)
+
+    @property
+    def model_name(self) -> str:
+        return name_model(self.stamps[1][0])
 
     @property
     def network(self) -> tuple:

@@ -272,6 +272,16 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     assert "view:attention" in driver.app.ui.places
 
 
+def test_the_models_of_two_runs_go_by_their_folders(driver, ball, tmp_path):
+    paths = [tmp_path / run / "model.safetensors" for run in ("first", "second")]
+    for path in paths:
+        path.parent.mkdir()
+        save_model(build_model(ModelConfig(class_names=("a", "b"), samples=256, tension=9)), path)
+    start(driver, "compare", ball, paths[0], compare_path=str(paths[1]), difference="parts")
+    assert driver.picture.caption == "first" and "second" in driver.picture.twin.caption
+    assert "Tension 9 shortens" in driver.scene.model.notes
+
+
 def test_two_models_share_one_camera(driver):
     start(driver, "compare", compare_path="human", difference="parts")
     assert beside(driver, "They disagree on") == "0.0% of vertices"

@@ -56,7 +56,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
     return Scene(
         source=source,
         name=geometry.mesh.name,
-        model=describe_model(loaded, source.stamps[1][0].stem, calls),
+        model=describe_model(loaded, source.model_name, calls),
         vertices=surface.vertices,
         faces=surface.faces,
         file_vertex=surface.file_vertex,
@@ -85,6 +85,8 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
     card = model.card if isinstance(model, Model) else {}
     attention = attention_layers(model).values()
     notes = [card.get("description"), card.get("limits")]
+    if config.tension:
+        notes.append(f"Tension {config.tension:g} shortens the borders in labels on faces.")
     lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
     return ModelInfo(
         name=name,

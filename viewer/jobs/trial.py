@@ -29,7 +29,7 @@ def run_trial(bench: Bench, source: Source, pose: Pose, recorded: bool) -> Trial
         layers = [describe_layer(layer) for layer in trace.layers]
     else:
         logits = loaded.replay(angles, pose.matrix()).astype(float)
-    reading, flipped = _measure(path.stem, "loaded", loaded, logits)
+    reading, flipped = _measure(source.model_name, "loaded", loaded, logits)
 
     readings, models = [reading], shipped("model")
     fitting = {"exact": True, "gauge": not pose.rotates or pose.regauges, "rotation": pose.rotates}

@@ -18,7 +18,7 @@ from viewer.debug.results import Answer, Edits, Mistakes, Outcome, Report, Rival
 from viewer.jobs.bench import Bench
 from viewer.jobs.inside import edited
 from viewer.jobs.truth import model_labels
-from viewer.results import Source
+from viewer.results import Source, name_model
 
 
 def _labels(prediction: Prediction, answer: str | int) -> Truth:
@@ -81,11 +81,11 @@ def peers(bench: Bench, source: Source) -> list[str]:
 
 def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
     first, second = bench.load(source).prediction, bench.beside(source, name).prediction
-    stem = locate("model", name).stem
+    title = name_model(locate("model", name))
     if first.config.task != second.config.task:
         does = {"classification": "names the whole mesh", "segmentation": "labels each vertex"}
         raise InputError(
-            f"{stem} cannot be compared with {source.stamps[1][0].stem}: "
+            f"{title} cannot be compared with {source.model_name}: "
             f"it {does[second.config.task]}, while the other {does[first.config.task]}"
         )
     found, drawn = debug.disagreement(first, second), first.geometry.surface.file_vertex
@@ -94,7 +94,7 @@ def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
         with suppress(InputError):  # The labels may fit the first model's classes only.
             accuracy = debug.accuracy(second, _labels(second, labels))
     return Rival(
-        name=stem,
+        name=title,
         class_names=config.class_names,
         classifier=config.task == "classification",
         logits=second.vertex_logits[drawn],
