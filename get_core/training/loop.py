@@ -60,12 +60,13 @@ def train(
         model.to(device)
         optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser)
         log = run.restore(model, optimiser)
+        length = "1 epoch" if schedule.epochs == 1 else f"{schedule.epochs} epochs"
         if len(log) == schedule.epochs:
-            say(f"{run.folder} has already finished its {schedule.epochs} epochs")
+            say(f"{run.folder} has already finished its {length}")
             return run.model
         say(
             f"{dataset.task.capitalize()}: {len(dataset.class_names)} classes, {len(training)} "
-            f"training and {len(validation)} validation meshes, {schedule.epochs} epochs, "
+            f"training and {len(validation)} validation meshes, {length}, "
             f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
             + (f"; resuming after epoch {len(log)}" if log else "")
         )
