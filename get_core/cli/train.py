@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from get_core.cli.console import DeviceOption, leading, progress_bar, say
+from get_core.errors import InputError
 
 DataArgument = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")
@@ -32,6 +33,7 @@ def command(
     """Train a model. The same command again resumes an interrupted run."""
     from get_core import load_model
     from get_core.training import Recipe, open_dataset, read_recipe, train
+    from get_core.training.setup import ModelTableError
 
     recipe = read_recipe(config) if config else None
     start = load_model(init) if init else None
@@ -43,7 +45,7 @@ def command(
             data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
         )
         if recipe is None and (own := dataset.root / "train.toml").is_file():
-            recipe = read_recipe(own)
+            config, recipe = own, read_recipe(own)
         recipe = recipe or Recipe()
         if epochs is not None:
             recipe = replace(recipe, train=replace(recipe.train, epochs=epochs))
@@ -53,6 +55,8 @@ def command(
             path = train(
                 dataset, out, recipe, init=start, device=device, progress=progress, say=tell
             )
+        except ModelTableError as error:
+            raise InputError(f"{config or data}: {error}") from error
         except KeyboardInterrupt:
             tell("Stopped. The same command resumes after the last finished epoch.")
             raise

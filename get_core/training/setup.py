@@ -22,6 +22,10 @@ _MAX_COPIES = 2048
 """A large data set has variety enough, and each copy takes about 3 MB."""
 
 
+class ModelTableError(InputError):
+    """A recipe's [model] is wrong, or does not suit the data or the model to start from."""
+
+
 def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model:
     """A seeded new model, with all that fits of `init`'s weights."""
     defaults = _CLASSIFIER if dataset.task == "classification" else {}
@@ -30,12 +34,12 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
         defaults["hidden" if dataset.task == "segmentation" else "tension"] = 0
     found = {"task": dataset.task, "class_labels": dataset.class_labels}
     if fixed := found.keys() & recipe.model.keys():
-        raise InputError(f"[model] cannot set {min(fixed)}, which comes from the data")
+        raise ModelTableError(f"[model] cannot set {min(fixed)}, which comes from the data")
     options = defaults | {"class_names": dataset.class_names} | recipe.model | found
     try:
         config = from_mapping(ModelConfig, options)
     except InputError as error:
-        raise InputError(f"[model] of the settings file: {error}") from error
+        raise ModelTableError(f"[model]: {error}") from error
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.train.seed)
         model = build_model(config)
@@ -54,8 +58,8 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
             for name, value in recipe.model.items()
             if name != "class_names" and value != defaults[name]
         )
-        raise InputError(
-            f"[model] of the settings file changes {changes}, so the weights of --init do not fit; "
+        raise ModelTableError(
+            f"[model] changes {changes}, so the weights of --init do not fit; "
             "leave out what changes a layer's size"
         )
     model.load_state_dict(taken, strict=False)

@@ -139,6 +139,25 @@ def test_tension_is_tried_without_training(run):
     assert status == 1 and "labels on vertices" in errors
 
 
+@pytest.mark.parametrize(
+    ("setting", "start", "cause"),
+    [
+        ("heads = 5", [], "among 5 heads"),
+        ("task = 'classification'", [], "cannot set task"),
+        ("fields = 8", ["--init", "human"], "fields from 12 to 8"),
+    ],
+)
+def test_a_wrong_model_option_names_its_file(run, setting, start, cause):
+    Path("set/train").mkdir(parents=True)
+    for path in Path(BODY).parent.glob(f"{Path(BODY).stem}.*"):
+        shutil.copy(path, "set/train")
+    for name, flags in (("mine.toml", ["--config", "mine.toml"]), ("set/train.toml", [])):
+        Path(name).write_text(f"[model]\n{setting}")
+        status, _, errors = run("train", "set", "--out", "run", *start, *flags)
+        assert status == 1 and f"{name}: [model]" in errors and cause in errors
+    assert not Path("run").exists()
+
+
 def test_an_interrupted_run_says_how_to_resume(run, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
