@@ -67,6 +67,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--scale", type=_scale, metavar="S", help="of the type, over what suits the size (1)")
     add("--theme", choices=THEMES, help="the colours (dark)")
+    add("--up", choices=("x", "y", "z"), help="the mesh's axis that points up on screen (y)")
     add("--present", "--no-present", nargs=0, help="large type on a light ground, for a lecture")
 
     files = result.add_argument_group("writing files, with no window and no display")

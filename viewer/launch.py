@@ -4,6 +4,7 @@ import sys
 import time
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import polyscope as ps
@@ -68,6 +69,8 @@ def first_state(options: Namespace) -> tuple[State, str]:
         setattr(state, name, getattr(options, name))
     if "vertex" in options.typed:
         state.neighbour = None
+    if "up" in options.typed:
+        state.camera = replace(state.camera, up=options.up)
     debug_options.apply(options, state)
     lesson_options.apply(options, state)
     return state, warning

@@ -128,6 +128,20 @@ def test_only_typed_options_override_the_file(tmp_path):
     assert first_state(options)[0] == State(view="gauges", head=1)
 
 
+def test_the_up_axis_is_the_saved_one_unless_typed(tmp_path):
+    from viewer.cli import parser
+    from viewer.launch import first_state
+    from viewer.state import Camera
+
+    def camera(*arguments):
+        return first_state(parser().parse_args(arguments))[0].camera
+
+    saving.save_view(State(camera=Camera(yaw=40.0, up="x")), path := tmp_path / "a.json")
+    assert camera("--up", "z") == Camera(up="z")
+    assert camera(str(path)) == Camera(yaw=40.0, up="x")
+    assert camera(str(path), "--up", "y") == Camera(yaw=40.0)
+
+
 def test_an_input_is_never_overwritten(tmp_path):
     (labels := tmp_path / "parts.json").write_text("1")
     with pytest.raises(InputError, match="is an input"):
