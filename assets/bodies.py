@@ -28,6 +28,8 @@ _Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 Body = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Vertices, triangles and a label from 1 to 8 per vertex."""
+Joints = dict[str, np.ndarray]
+"""Where each bone starts."""
 
 
 class BodyMaker:
@@ -66,20 +68,27 @@ class BodyMaker:
         parts = np.einsum("vk,vkp->vp", 1 / (distance + 1e-4), self.part_weights[nearest])
         return vertices, faces, parts.argmax(axis=1) + 1
 
-    def _posed(self, build: Build, pose: Pose) -> np.ndarray:
-        """Linear blend skinning, with the lowest point on the ground."""
+    def rest(self, build: Build) -> tuple[np.ndarray, Joints]:
+        """The template's vertices and joints, unposed."""
         output = self.model(phenotype_kwargs=build)
-        rest = output["rest_vertices"][0].numpy() @ _Y_UP
         joints = output["rest_bone_heads"][0].numpy() @ _Y_UP
-        turns = _turns(pose, dict(zip(self.bones, joints, strict=True)))
+        vertices = output["rest_vertices"][0].numpy() @ _Y_UP
+        return vertices, dict(zip(self.bones, joints, strict=True))
+
+    def skinned(self, rest: np.ndarray, joints: Joints, moves: dict[str, np.ndarray]) -> np.ndarray:
+        """Linear blend skinning, with the lowest point on the ground."""
         linear, shift = np.empty((len(joints), 3, 3)), np.empty((len(joints), 3))
         for bone, parent in enumerate(self.model.bone_parents):
             above, offset = (linear[parent], shift[parent]) if parent >= 0 else (np.eye(3), 0)
-            linear[bone] = above @ turns.get(self.bones[bone], Rotation.identity()).as_matrix()
-            shift[bone] = (above - linear[bone]) @ joints[bone] + offset
+            linear[bone] = above @ moves.get(self.bones[bone], np.eye(3))
+            shift[bone] = (above - linear[bone]) @ joints[self.bones[bone]] + offset
         blended = (self.weights @ linear.reshape(-1, 9)).reshape(-1, 3, 3)
         posed = np.einsum("vij,vj->vi", blended, rest) + self.weights @ shift
         return posed - [0, posed[:, 1].min(), 0]
+
+    def _posed(self, build: Build, pose: Pose) -> np.ndarray:
+        rest, joints = self.rest(build)
+        return self.skinned(rest, joints, bone_moves(pose, joints))
 
 
 def _shares(bone: str) -> list[float]:
@@ -90,8 +99,8 @@ def _shares(bone: str) -> list[float]:
     return [share * (name == part) + (1 - share) * (name == "torso") for name in PARTS]
 
 
-def _turns(pose: Pose, joints: dict[str, np.ndarray]) -> dict[str, Rotation]:
-    """Each bone's rotation about its joint, in the axes of the rest pose."""
+def bone_moves(pose: Pose, joints: Joints) -> dict[str, np.ndarray]:
+    """Each bone's rotation matrix about its joint, in the axes of the rest pose."""
 
     def turn(axes: str, *degrees: float) -> Rotation:
         return Rotation.from_euler(axes, degrees, degrees=True)
@@ -118,7 +127,7 @@ def _turns(pose: Pose, joints: dict[str, np.ndarray]) -> dict[str, Rotation]:
         turns[f"upperleg01.{side}"] = aim
         turns[f"lowerleg01.{side}"] = turn("xy", leg.bend, 0)
         turns[f"foot.{side}"] = turn("xz", leg.tip, sign * (6 - leg.out) / 2)
-    return turns
+    return {bone: rotation.as_matrix() for bone, rotation in turns.items()}
 
 
 def _hang(direction: np.ndarray) -> Rotation:
@@ -126,12 +135,18 @@ def _hang(direction: np.ndarray) -> Rotation:
     return Rotation.align_vectors([[0, -1, 0]], [direction])[0]
 
 
-def _remeshed(vertices: np.ndarray, faces: np.ndarray, count: int) -> pymeshlab.MeshSet:
+def closed(vertices: np.ndarray, faces: np.ndarray) -> pymeshlab.MeshSet:
+    """The largest piece, with its holes filled."""
     meshes = pymeshlab.MeshSet()
     meshes.add_mesh(pymeshlab.Mesh(vertices, faces))
     meshes.meshing_remove_connected_component_by_face_number(mincomponentsize=len(faces) // 2)
     meshes.meshing_remove_unreferenced_vertices()
     meshes.meshing_close_holes(maxholesize=200, selfintersection=False, newfaceselected=False)
+    return meshes
+
+
+def _remeshed(vertices: np.ndarray, faces: np.ndarray, count: int) -> pymeshlab.MeshSet:
+    meshes = closed(vertices, faces)
     meshes.meshing_surface_subdivision_loop(iterations=1, threshold=pymeshlab.PureValue(0.012))
     area = meshes.get_geometric_measures()["surface_area"]
     edge = np.sqrt(2 * area / (np.sqrt(3) * count))

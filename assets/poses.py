@@ -90,3 +90,36 @@ def random_body(random: np.random.Generator) -> tuple[Build, Pose]:
 
     pose = Pose((arm(), arm()), (leg(), leg()), draw(-6, 18), draw(-20, 20), draw(-30, 30))
     return build | {"height": draw(0.3, 0.6)}, pose
+
+
+def any_build(random: np.random.Generator) -> Build:
+    """Anny's whole range, with one child in seven."""
+    draw = random.uniform
+    age = draw(0.55, 1) if draw() < 0.85 else draw(0.15, 0.55)
+    build = _build(random.beta(0.6, 0.6), draw(), draw(), age)
+    return build | {"height": draw(0.2, 0.75), "proportions": draw()}
+
+
+def any_pose(random: np.random.Generator, *, standing: bool) -> Pose:
+    """Limbs may touch or cross. Unless `standing`, the body may sit, squat or reach."""
+    draw = random.uniform
+
+    def arm() -> Limb:
+        if standing:
+            out = random.choice([draw(10, 30), draw(30, 95)])
+            return Limb(out, draw(-15, 25), draw(0, 40), draw(0, 30) + draw(0, out / 2))
+        out = draw(12, 160)
+        return Limb(out, draw(-40, 90), draw(0, 120), draw(-20, 40) + out / 2)
+
+    def leg() -> Limb:
+        if standing:
+            return Limb(draw(1, 12), draw(-12, 18), draw(0, 20), draw(0, 15), draw(-5, 20))
+        forward = draw(-30, 95)
+        bend = min(draw(0, 70) + draw(0, max(forward, 0)), 125)
+        return Limb(draw(3, 32), forward, bend, draw(-5, 25), draw(-15, 45))
+
+    arms, legs = (arm(), arm()), (leg(), leg())
+    if draw() < 0.3:
+        arms, legs = (arms[0], arms[0]), (legs[0], legs[0])
+    lean = draw(-8, 12) if standing else draw(-15, 45)
+    return Pose(arms, legs, lean, draw(-25, 25), draw(-40, 40))
