@@ -21,13 +21,13 @@ def arrays(source):
     return mesh.vertices, mesh.corners.reshape(-1, 3)
 
 
-@pytest.mark.parametrize("name", ["human", "human-exact"])
+@pytest.mark.parametrize("name", ["human", "human-exact", "human-plus"])
 def test_segments_a_body_finer_than_any_it_was_trained_on(name):
     truth = np.loadtxt(ASSETS / "meshes/body.labels.txt")
     assert np.mean(predict(load_model(name), "body").vertex_labels == truth) > 0.85
 
 
-@pytest.mark.parametrize("name", ["human", "human-exact"])
+@pytest.mark.parametrize("name", ["human", "human-exact", "human-plus"])
 def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
     report = evaluate(load_model(name), open_dataset(benchmark_data / "human_seg.tar.gz"))
     assert report.accuracy >= 0.9 and len(report.meshes) == 18
@@ -45,6 +45,7 @@ def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
     ("name", "broken"),
     [
         ("human-exact", set()),
+        ("human-plus", set()),
         ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
