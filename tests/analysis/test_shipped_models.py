@@ -14,6 +14,7 @@ from get_core.training.remesh import subdivide
 from tests.mesh import damage
 
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
+SEGMENTERS = ["human", "human-exact", "human-plus"]
 
 
 def arrays(source):
@@ -21,13 +22,13 @@ def arrays(source):
     return mesh.vertices, mesh.corners.reshape(-1, 3)
 
 
-@pytest.mark.parametrize("name", ["human", "human-exact", "human-plus"])
+@pytest.mark.parametrize("name", SEGMENTERS)
 def test_segments_a_body_finer_than_any_it_was_trained_on(name):
     truth = np.loadtxt(ASSETS / "meshes/body.labels.txt")
     assert np.mean(predict(load_model(name), "body").vertex_labels == truth) > 0.85
 
 
-@pytest.mark.parametrize("name", ["human", "human-exact", "human-plus"])
+@pytest.mark.parametrize("name", SEGMENTERS)
 def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
     report = evaluate(load_model(name), open_dataset(benchmark_data / "human_seg.tar.gz"))
     assert report.accuracy >= 0.9 and len(report.meshes) == 18
