@@ -10,6 +10,7 @@ import trimesh
 from bodies import PARTS, BodyMaker, Joints, bone_moves, closed
 from fusing import fused
 from poses import any_build, any_pose
+from proportions import stylised
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
@@ -29,12 +30,16 @@ class Person:
     """Faces × the template's vertices, rows summing to one."""
 
 
-def person(maker: BodyMaker, kind: str, random: np.random.Generator) -> Person:
+def person(
+    maker: BodyMaker, kind: str, random: np.random.Generator, *, cartoon: bool = False
+) -> Person:
     rest, joints = maker.rest(any_build(random))
     scale = 1.7 / np.ptp(rest[:, 1])
     rest, joints = scale * rest, {bone: scale * joint for bone, joint in joints.items()}
     depth = _clothes(maker, rest, joints, random) + _hair(maker, rest, joints, random)
     rest += depth[:, None] * _normals(rest, maker.skin)
+    if cartoon:
+        rest, joints = stylised(maker, rest, joints, random)
     standing = kind == "standing" or (kind == "fused" and random.random() < 0.5)
     moves = bone_moves(any_pose(random, standing=standing), joints)
     for bone, move in _extremities(joints, random).items():

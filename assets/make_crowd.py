@@ -16,7 +16,9 @@ from get_core import load_model, predict
 from get_core.files import atomic_write
 from get_core.mesh import as_mesh, write_ply
 
-COUNT, VOTING = 480, 160
+VOTING = 160
+LIFELIKE, CARTOONS, HELD_OUT = range(480), range(480, 960), range(960, 1020)
+"""The seeds of each set of bodies."""
 TEACHERS = ("human", "human-exact")
 
 
@@ -37,19 +39,30 @@ def template_labels(people: list[Person], skin: np.ndarray) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the benchmark's folder; its train/ is added to")
-    if not (folder := parser.parse_args().data / "train").is_dir():
-        parser.error(f"{folder}: no such folder")
+    parser.add_argument(
+        "--cartoons",
+        action="store_true",
+        help="add bodies of cartoon proportions too, and hold more of them out in cartoons/test/",
+    )
+    options = parser.parse_args()
+    if not (train := options.data / "train").is_dir():
+        parser.error(f"{train}: no such folder")
+    folders = dict.fromkeys(LIFELIKE, train)
+    if options.cartoons:
+        (held_out := options.data / "cartoons/test").mkdir(parents=True, exist_ok=True)
+        folders |= dict.fromkeys(CARTOONS, train) | dict.fromkeys(HELD_OUT, held_out)
     maker, people = BodyMaker(), {}
-    for index in range(COUNT):
-        kind = KINDS[index % len(KINDS)]
-        people[f"crowd-{kind}-{index:03}"] = person(maker, kind, np.random.default_rng(index))
-        print(f"Body {index + 1} of {COUNT}", end="\r")
+    for seed, folder in folders.items():
+        kind, cartoon = KINDS[seed % len(KINDS)], seed not in LIFELIKE
+        path = folder / f"{'cartoon' if cartoon else 'crowd'}-{kind}-{seed:03}.ply"
+        people[path] = person(maker, kind, np.random.default_rng(seed), cartoon=cartoon)
+        print(f"Body {len(people)} of {len(folders)}", end="\r")
     template = template_labels(list(people.values())[:VOTING], maker.skin)
-    for name, one in people.items():
-        with atomic_write(folder / f"{name}.txt") as file:
+    for path, one in people.items():
+        with atomic_write(path.with_suffix(".txt")) as file:
             np.savetxt(file, (one.from_template @ template).argmax(1) + 1, fmt="%d")
-        write_ply(folder / f"{name}.ply", as_mesh((one.vertices, one.faces)))
-    print(f"Wrote {COUNT} bodies to {folder}")
+        write_ply(path, as_mesh((one.vertices, one.faces)))
+    print(f"Wrote {len(people)} bodies to {options.data}")
 
 
 if __name__ == "__main__":
