@@ -14,7 +14,7 @@ from get_core.training.remesh import subdivide
 from tests.mesh import damage
 
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
-SEGMENTERS = ["human", "human-exact", "human-plus"]
+SEGMENTERS = ["human", "human-exact", "human-plus", "human-cartoon"]
 
 
 def arrays(source):
@@ -47,6 +47,7 @@ def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
     [
         ("human-exact", set()),
         ("human-plus", set()),
+        ("human-cartoon", set()),
         ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
