@@ -9,7 +9,8 @@ from viewer.state import Camera, Vector
 
 FIELD_OF_VIEW = 30.0
 ZOOMS = (0.3, 40.0)
-_WORLD = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
+UPRIGHT = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
+"""For each up axis, the rotation that turns it into y."""
 
 
 def basis(camera: Camera) -> np.ndarray:
@@ -17,7 +18,7 @@ def basis(camera: Camera) -> np.ndarray:
     yaw, pitch = np.radians([camera.yaw, camera.pitch])
     right = np.array([np.cos(yaw), 0, -np.sin(yaw)])
     back = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
-    return np.array([right, np.cross(back, right), back]) @ _WORLD[camera.up]
+    return np.array([right, np.cross(back, right), back]) @ UPRIGHT[camera.up]
 
 
 def vector(values: np.ndarray) -> Vector:
@@ -31,7 +32,7 @@ def orbit(camera: Camera, across: float, down: float) -> Camera:
 
 
 def facing(camera: Camera, point: np.ndarray, normal: np.ndarray, zoom: float) -> Camera:
-    x, y, z = _WORLD[camera.up] @ normal
+    x, y, z = UPRIGHT[camera.up] @ normal
     yaw, pitch = np.degrees([np.arctan2(x, z), np.arcsin(np.clip(y, -0.98, 0.98))]).tolist()
     return replace(camera, target=vector(point), yaw=yaw, pitch=pitch, zoom=zoom)
 

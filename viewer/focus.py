@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
+from viewer.camera import UPRIGHT
 from viewer.results import Layer, Link, Patch, Scene
 from viewer.session import Session
 from viewer.state import State
@@ -41,10 +42,11 @@ class Focus:
         if vertex is not None and 0 <= vertex < len(scene.sample_of):
             return int(scene.sample_of[vertex])
         # Facing the camera a little above the middle (a body's chest), and kept by pooling.
-        kept = scene.coarse.sample
-        place = (scene.positions[kept] - scene.middle) / scene.radius
+        kept, upright = scene.coarse.sample, UPRIGHT[self.state.camera.up]
+        place = (scene.positions[kept] - scene.middle) @ upright.T / scene.radius
+        front = scene.frames[kept, 2] @ upright[2]
         off = np.linalg.norm(place[:, :2] - [0, 0.4], axis=1)
-        return int(kept[np.argmax(0.4 * scene.frames[kept, 2, 2] + 0.2 * place[:, 2] - off)])
+        return int(kept[np.argmax(0.4 * front + 0.2 * place[:, 2] - off)])
 
     @cached_property
     def axes(self) -> np.ndarray:

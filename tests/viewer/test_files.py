@@ -1,12 +1,15 @@
 """Opening, failing, cancelling and exporting. The last good scene always stays."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import trimesh
 
 import get_core
+from get_core.mesh import load_mesh, write_ply
+from viewer.state import Camera
 
 
 def test_opening_by_path_by_shipped_name_and_by_drop(driver, ball, tmp_path):
@@ -109,3 +112,12 @@ def test_a_dead_worker_is_reported_and_replaced(driver):
     driver.wait()
     assert "The worker process died" in driver.text and "Invariant" in driver.text
     assert driver.scene is scene and driver.session.worker.process is not process
+
+
+def test_the_first_selection_is_on_the_chest_whichever_axis_is_up(driver, tmp_path):
+    chest, body = driver.scene.vertex_of(driver.app.focus.sample), load_mesh("body")
+    lying = replace(body, vertices=body.vertices[:, [0, 2, 1]] * [1, -1, 1])
+    write_ply(path := tmp_path / "lying.ply", lying)
+    driver.reset(mesh=str(path), camera=Camera(up="z"))
+    chosen = driver.scene.vertex_of(driver.app.focus.sample)
+    assert np.linalg.norm(body.vertices[chosen] - body.vertices[chest]) < 0.1

@@ -86,7 +86,9 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
     attention = attention_layers(model).values()
     notes = [card.get("description"), card.get("limits")]
     if config.tension:
-        notes.append(f"Tension {config.tension:g} shortens the borders in labels on faces.")
+        notes.append(
+            f"Tension {config.tension:g} shortens the borders when triangles are labelled."
+        )
     lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
     return ModelInfo(
         name=name,
