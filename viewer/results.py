@@ -86,6 +86,8 @@ class ModelInfo:
     name: str
     classifier: bool
     class_names: tuple[str, ...]
+    class_labels: tuple[int, ...]
+    """The number that stands for each class in label files."""
     order: int
     drifts: bool
     """Whether it is built to be exact for C_N gauges only, as the paper's model is."""

@@ -40,6 +40,8 @@ def test_the_first_screen_is_the_segmented_body(driver, reference):
     assert np.mean(drawn == prediction.vertex_logits.argmax(1)[driver.scene.file_vertex]) > 0.9
     vertex = driver.scene.vertex_of(driver.app.focus.sample)
     assert f"{prediction.vertex_probabilities[vertex].max():.1%}" in driver.text
+    label = prediction.vertex_labels[vertex]
+    assert f"Label number\n{label} ({names[label - 1]})" in driver.text
     # Shading changes a colour's brightness, and hardly its hue.
     scene = driver.scene
     sample = facing_neighbour(driver)

@@ -94,6 +94,7 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
         name=name,
         classifier=config.task == "classification",
         class_names=config.class_names,
+        class_labels=config.class_labels,
         order=loaded.order,
         drifts=any(not layer.exact and layer.order > 1 for layer in attention),
         parameters=sum(parameter.numel() for parameter in model.parameters()),

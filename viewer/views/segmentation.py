@@ -89,6 +89,10 @@ def inspect(ui: Ui, focus: Focus) -> None:
         tip = "The logit for this class, less the mean over classes."
         ui.fact("At this vertex", f"{votes[focus.sample]:+.2f}", tip)
         ui.fact("Mean over the surface", f"{scene.mean_weights @ votes:+.2f}", tip)
+    else:
+        index = int(focus.probabilities.argmax())
+        label = f"{model.class_labels[index]} ({model.class_names[index]})"
+        ui.fact("Label number", label, "What stands for the likeliest part in label files.")
     if truth := scene.truth:
         ui.heading(ui.shorten(f"Against {truth.name}", ui.width))
         index = truth.classes[scene.samples[focus.sample]]

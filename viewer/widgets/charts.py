@@ -85,12 +85,14 @@ def log_plot(
     inner = plot.inset(ui.px(8), ui.px(2), ui.px(8), ui.px(6))
     for power in range(low, high, 2):
         y = inner.at(0, (high - power) / (high - low))[1]
-        ui.line((plot.left, y), (plot.right, y), theme.rule)
+        if series:  # An empty plot stays clear for a hint.
+            ui.line((plot.left, y), (plot.right, y), theme.rule)
         label = f"1e{power}" if power else "1"
         ui.write((plot.left - ui.px(6), y), label, theme.muted, theme.small, anchor=(1, 0.5))
     for share, label in ticks.items():
         x = inner.at(share, 0)[0]
-        ui.line((x, plot.top), (x, plot.bottom), theme.rule)
+        if series:
+            ui.line((x, plot.top), (x, plot.bottom), theme.rule)
         ui.write((x, plot.bottom + ui.px(2)), label, theme.muted, theme.small, anchor=(0.5, 0))
     for above, (colour, rows) in zip(reversed(range(len(series))), series, strict=True):
         power = np.log10(rows[:, 1].clip(10.0**low, 10.0**high))
