@@ -152,6 +152,29 @@ def test_the_log_map_follows_its_radius_and_is_linked_to_its_plot(driver):
     assert len(driver.picture.marks["members"].points) > 1.5 * len(small["members"].points)
 
 
+@pytest.mark.parametrize("view", ["logmap", "attention"])
+def test_the_polar_grid_box_is_offered_only_where_it_acts(driver, view):
+    assert "Polar grid" not in driver.text
+    driver.click(f"view:{view}")
+    driver.wait()
+    assert "grid" in driver.picture.marks
+    driver.click("show_grid")
+    driver.wait()
+    assert "grid" not in driver.picture.marks and "rim" in driver.picture.marks
+    driver.click("view:attention")
+    driver.wait()
+    driver.click("attention:entropy")
+    driver.wait()
+    assert "Polar grid" not in driver.text
+
+
+def test_the_hint_names_the_axis_that_is_up(driver):
+    for axis in "YZXY":
+        assert f"{axis} is up (U)" in driver.text and driver.state.camera.up == axis.lower()
+        driver.press("U")
+        driver.wait()
+
+
 @pytest.mark.parametrize("across", [0.1, 0.5])
 def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
     driver, reference, across

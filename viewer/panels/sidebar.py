@@ -25,7 +25,6 @@ _WORKSPACES = {
 }
 _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
-    "show_grid": ("Polar grid", "Rings and spokes in the log map and attention views."),
     "show_wireframe": ("Wireframe", "The edges of the working mesh."),
     "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
 }
@@ -88,10 +87,14 @@ def overlays(ui: Ui, app: "App") -> None:
             ui.same_line()
         setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
     if not state.present:
-        ui.same_line()
         tip = "For print and for bright rooms (T). The keys + and − change the size of the type."
         light = ui.checkbox("light", "Light theme", state.theme == "light", tip, width)
         state.theme = "light" if light else "dark"
+    if app.view.has_grid(state):
+        if not state.present:
+            ui.same_line()
+        tip = "The rings and spokes of the log map, inside the disc."
+        state.show_grid = ui.checkbox("show_grid", "Polar grid", state.show_grid, tip, width)
 
 
 def sidebar(ui: Ui, app: "App") -> None:

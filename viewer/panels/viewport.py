@@ -25,7 +25,7 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
     if (picture := app.stage.picture) is not None:
         legend(ui, picture, rect)
         _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
-        hint = f"{_mouse_hint(app.state)}\nScroll to zoom  ·  ? for keys"
+        hint = f"{_mouse_hint(app.state)}\nScroll to zoom  ·  {_key_hint(app.state)}"
         if not app.state.present:
             _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
     elif not app.session.busy:
@@ -46,6 +46,13 @@ def _mouse_hint(state: State) -> str:
         if step is None or step.at is None:
             return "Drag to orbit"
     return "Click to select  ·  drag to orbit"
+
+
+def _key_hint(state: State) -> str:
+    """Lessons bring their own meshes, which already stand upright."""
+    if state.workspace == "lesson":
+        return "? for keys"
+    return f"{state.camera.up.upper()} is up (U)  ·  ? for keys"
 
 
 def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:

@@ -160,4 +160,5 @@ VIEW = View(
     controls,
     inspect,
     needs_record=True,
+    has_grid=lambda state: state.attention_map == "weights",
 )

@@ -8,6 +8,7 @@ import numpy as np
 from viewer.colours import palette
 from viewer.focus import Focus
 from viewer.picture import Picture
+from viewer.state import State
 from viewer.widgets import Ui
 from viewer.widgets.charts import share_bar
 from viewer.widgets.disc import DiscPlot
@@ -25,6 +26,8 @@ class View:
     needs_record: bool = False
     """Whether every forward pass must record its attention while this view is up."""
     classifier_title: str = ""
+    has_grid: Callable[[State], bool] = lambda state: False
+    """Whether the picture has a polar grid for `State.show_grid` to turn off."""
 
     def title_for(self, focus: Focus | None) -> str:
         classifier = focus is not None and focus.scene.model.classifier

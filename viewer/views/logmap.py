@@ -106,4 +106,5 @@ VIEW = View(
     picture,
     controls,
     inspect,
+    has_grid=lambda state: True,
 )
