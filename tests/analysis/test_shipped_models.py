@@ -14,7 +14,7 @@ from get_core.training.remesh import subdivide
 from tests.mesh import damage
 
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
-SEGMENTERS = ["human", "human-exact", "human-plus", "human-cartoon"]
+SEGMENTERS = ["human", "human-exact", "human-plus", "human-cartoon", "human-long"]
 
 
 def arrays(source):
@@ -34,6 +34,12 @@ def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
     assert report.accuracy >= 0.9 and len(report.meshes) == 18
 
 
+def test_the_best_segmenter_reaches_ninety_two_percent_with_few_parameters(benchmark_data):
+    model = load_model("human-long")
+    assert evaluate(model, open_dataset(benchmark_data / "human_seg.tar.gz")).accuracy >= 0.92
+    assert sum(p.numel() for p in model.parameters()) <= 160_000
+
+
 @pytest.mark.parametrize("name", ["shrec11", "shrec11-exact"])
 def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
     model = load_model(name)
@@ -48,6 +54,7 @@ def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
         ("human-exact", set()),
         ("human-plus", set()),
         ("human-cartoon", set()),
+        ("human-long", set()),
         ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
