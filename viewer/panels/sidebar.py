@@ -27,6 +27,11 @@ _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
     "show_wireframe": ("Wireframe", "The edges of the working mesh."),
     "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
+    "light": (
+        "Light theme",
+        "For print and for bright rooms (T). The keys + and − change the size of the type.",
+    ),
+    "show_grid": ("Polar grid", "The rings and spokes of the log map, inside the disc."),
 }
 
 
@@ -82,19 +87,16 @@ def overlays(ui: Ui, app: "App") -> None:
     if ui.checkbox("show_frames", "Frames", shown, tip, width) != shown and state.view != "gauges":
         state.show_frames = not shown
         state.frames_in_tests = not (shown and state.pose.regauges)
-    for place, (name, (label, tip)) in enumerate(_OVERLAYS.items(), 1):
+    offered = {"light": not state.present, "show_grid": app.view.has_grid(state)}
+    for place, name in enumerate((name for name in _OVERLAYS if offered.get(name, True)), 1):
         if place % 2:
             ui.same_line()
-        setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
-    if not state.present:
-        tip = "For print and for bright rooms (T). The keys + and − change the size of the type."
-        light = ui.checkbox("light", "Light theme", state.theme == "light", tip, width)
-        state.theme = "light" if light else "dark"
-    if app.view.has_grid(state):
-        if not state.present:
-            ui.same_line()
-        tip = "The rings and spokes of the log map, inside the disc."
-        state.show_grid = ui.checkbox("show_grid", "Polar grid", state.show_grid, tip, width)
+        label, tip = _OVERLAYS[name]
+        if name == "light":
+            light = ui.checkbox(name, label, state.theme == "light", tip, width)
+            state.theme = "light" if light else "dark"
+        else:
+            setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
 
 
 def sidebar(ui: Ui, app: "App") -> None:
