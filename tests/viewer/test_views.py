@@ -170,7 +170,7 @@ def test_the_polar_grid_box_is_offered_only_where_it_acts(driver, view):
 
 def test_the_hint_names_the_axis_that_is_up(driver):
     for axis in "YZXY":
-        assert f"{axis} is up (U)" in driver.text and driver.state.camera.up == axis.lower()
+        assert f"{axis} up (U)" in driver.text and driver.state.camera.up == axis.lower()
         driver.press("U")
         driver.wait()
 

@@ -52,7 +52,7 @@ def _key_hint(state: State) -> str:
     """Lessons bring their own meshes, which already stand upright."""
     if state.workspace == "lesson":
         return "? for keys"
-    return f"{state.camera.up.upper()} is up (U)  ·  ? for keys"
+    return f"{state.camera.up.upper()} up (U)  ·  ? for keys"
 
 
 def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:
