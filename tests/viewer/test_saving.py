@@ -38,6 +38,16 @@ def test_a_view_saved_by_dialog_comes_back_by_dialog_as_the_same_picture(driver,
     assert driver.app.lens.eye == pytest.approx(eye) and "Invariant" in driver.text
 
 
+def test_a_view_saved_by_release_c342efd_opens_whole(driver):
+    driver.app.shelf.open(VERSION_1.with_name("released.json"))
+    driver.wait()
+    state = driver.state
+    assert (state.mesh, state.view, state.theme) == ("body-waving", "attention", "light")
+    assert (state.vertex, state.layer, state.head, state.show_wireframe) == (1200, 2, 1, True)
+    assert state.pose == Pose("any", 3, rotation=(0, 20, 0))
+    assert not driver.session.scene.model.drifts
+
+
 def test_a_file_of_version_1_opens_and_its_missing_fields_take_defaults(driver):
     driver.app.shelf.drop([str(VERSION_1)])
     driver.wait()
