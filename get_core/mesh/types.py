@@ -1,6 +1,6 @@
 """A mesh as its file has it, and the clean surface that geometry is computed on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -18,6 +18,12 @@ class Mesh:
     corners: Int[np.ndarray, " corners"]
     face_offsets: Int[np.ndarray, " faces+1"]
     name: str = "mesh"
+    notes: tuple[str, ...] = ()
+    """What the reader passed over in the file, each as a short clause."""
+    vertex_arrays: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    """The file's own named values, such as `label`, with a row for each vertex."""
+    face_arrays: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    """The same, with a row for each face."""
 
     @property
     def vertex_count(self) -> int:
