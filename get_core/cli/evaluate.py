@@ -51,6 +51,8 @@ def command(
 
 def _lines(result: dict[str, Any]) -> list[str]:
     lines = [f"Accuracy {result['accuracy']:.2%} ({result['protocol']})"]
+    if "area_accuracy" in result:
+        lines.append(f"By area {result['area_accuracy']:.2%} (the mean over the meshes)")
     if "soft_edge_accuracy" in result:
         lines.append(f"Soft edges {result['soft_edge_accuracy']:.2%}")
     # Classes that are neither present nor predicted would be rows and columns of zeros.

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Float, Int
 
 from get_core.analysis.prediction import Prediction, geometry_for, predict
 from get_core.errors import InputError
+from get_core.mesh import Mesh, triangulate
 from get_core.mesh.labels import mesh_edges
 from get_core.nn import Model, ModelConfig
 from get_core.progress import Progress, silent
@@ -24,6 +25,8 @@ class MeshScore:
     """Counts of labelled elements, in the order of the model's classes."""
     soft_edges: tuple[int, int] | None = None
     """Edges whose prediction a `.seseg` file accepts, and all edges."""
+    area_accuracy: float | None = None
+    """The share of the labelled area that is right. None for a classifier, or with no such area."""
 
     @property
     def accuracy(self) -> float:
@@ -44,6 +47,12 @@ class Report:
     def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
 
+    @property
+    def area_accuracy(self) -> float | None:
+        """The mean of the meshes' own, so that their units do not matter. None for a classifier."""
+        shares = [mesh.area_accuracy for mesh in self.meshes if mesh.area_accuracy is not None]
+        return float(np.mean(shares)) if shares else None
+
     def as_json(self) -> dict[str, Any]:
         """A class that is neither present nor predicted has an IoU of None."""
         confusion = self.confusion
@@ -51,10 +60,13 @@ class Report:
         iou = [
             float(a / b) if b else None for a, b in zip(confusion.diagonal(), union, strict=True)
         ]
-        result = {"accuracy": self.accuracy, "protocol": self.protocol}
+        result: dict[str, Any] = {"accuracy": self.accuracy, "protocol": self.protocol}
         soft = [mesh.soft_edges for mesh in self.meshes if mesh.soft_edges]
         if len(soft) == len(self.meshes):
             result["soft_edge_accuracy"] = sum(x[0] for x in soft) / sum(x[1] for x in soft)
+        if self.area_accuracy is not None:
+            result["area_accuracy"] = self.area_accuracy
+            result["mesh_area_accuracy"] = {x.example.name: x.area_accuracy for x in self.meshes}
         return result | {
             "class_names": self.class_names,
             "iou": dict(zip(self.class_names, iou, strict=True)),
@@ -100,9 +112,11 @@ def score_meshes(
                 finer = subdivide(*finer)
             geometry = remeshed(geometry, *finer, geometry.settings)
         prediction = predict(model, geometry)
-        pairs = (truth * count + element_logits(prediction, example).argmax(1))[truth >= 0]
+        chosen = element_logits(prediction, example).argmax(1)
+        pairs = (truth * count + chosen)[truth >= 0]
         confusion = np.bincount(pairs, minlength=count**2).reshape(count, count)
-        yield MeshScore(example, confusion, _soft_edges(prediction, example, dataset))
+        by_area = _area_accuracy(geometry.mesh, example.on, chosen == truth, truth >= 0)
+        yield MeshScore(example, confusion, _soft_edges(prediction, example, dataset), by_area)
 
 
 def evaluate(
@@ -129,6 +143,30 @@ def evaluate(
     if subdivisions:
         protocol += f"; the model saw each mesh subdivided {subdivisions} times"
     return Report(protocol, model.config.class_names, scores)
+
+
+def _area_accuracy(
+    mesh: Mesh,
+    on: str,
+    right: Bool[np.ndarray, " elements"],
+    labelled: Bool[np.ndarray, " elements"],
+) -> float | None:
+    if on == "mesh":
+        return None
+    areas = _element_areas(mesh, on)
+    total = areas[labelled].sum()
+    return float(areas[right & labelled].sum() / total) if total else None
+
+
+def _element_areas(mesh: Mesh, on: str) -> Float[np.ndarray, " elements"]:
+    """Up to a common factor: a face's own area, or a third of that of a vertex's triangles."""
+    triangles, face = triangulate(mesh)
+    sides = mesh.vertices[triangles[:, 1:]] - mesh.vertices[triangles[:, :1]]
+    sides /= np.abs(sides).max()  # No unit then overflows when it is squared.
+    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+    if on == "faces":
+        return np.bincount(face, areas, mesh.face_count)
+    return np.bincount(triangles.ravel(), np.repeat(areas / 3, 3), mesh.vertex_count)
 
 
 def _soft_edges(
