@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.formats import READERS
+from get_core.mesh.formats import READERS, mesh_suffix
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh
 from get_core.progress import Progress, silent
@@ -25,7 +25,7 @@ def load_mesh(source: str | os.PathLike[str], *, progress: Progress = silent) ->
     """Read a mesh file, or a shipped mesh by name, in its own order and with nothing mended."""
     path = locate("mesh", source)
     with naming(path):
-        reader = READERS.get(path.suffix.lower())
+        reader = READERS.get(mesh_suffix(path))
         if reader is None:
             raise InputError(f"is not in a known mesh format ({', '.join(READERS)})")
         if path.stat().st_size == 0:

@@ -29,7 +29,14 @@ def truncated(claimed: int, what: str) -> InputError:
     return InputError(f"is truncated: it ends within the {claimed:,} {what} that its header claims")
 
 
-def build_mesh(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> Mesh:
+def build_mesh(
+    vertices: np.ndarray,
+    corners: np.ndarray,
+    sizes: np.ndarray,
+    *,
+    vertex_arrays: dict[str, np.ndarray] | None = None,
+    face_arrays: dict[str, np.ndarray] | None = None,
+) -> Mesh:
     """A checked mesh from positions, all faces' vertex numbers in a row, and each face's size."""
     check_size(len(vertices), len(sizes))
     if len(vertices) == 0:
@@ -52,4 +59,10 @@ def build_mesh(vertices: np.ndarray, corners: np.ndarray, sizes: np.ndarray) -> 
         raise InputError(
             f"face {face} has a vertex index out of range (there are {len(vertices):,} vertices)"
         )
-    return Mesh(np.array(vertices, np.float64, order="C"), corners.astype(np.int64), offsets)
+    return Mesh(
+        np.array(vertices, np.float64, order="C"),
+        corners.astype(np.int64),
+        offsets,
+        vertex_arrays=vertex_arrays or {},
+        face_arrays=face_arrays or {},
+    )

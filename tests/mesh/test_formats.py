@@ -170,6 +170,20 @@ def test_ply_with_other_lists_and_elements(tmp_path, as_text):
     assert_pyramid(load_mesh(tmp_path / "a.ply"), "ply")
 
 
+@pytest.mark.parametrize("content", [PLY, binary_ply(">")], ids=["text", "binary"])
+def test_ply_properties_are_arrays(load, content):
+    mesh = load("ply", content)
+    on_vertices = {name: values.tolist() for name, values in mesh.vertex_arrays.items()}
+    assert on_vertices == {"red": [255] * 6, "green": [0] * 6, "blue": [0] * 6}
+    assert list(mesh.face_arrays) == ["flags"] and mesh.face_arrays["flags"].tolist() == [7] * 5
+    assert mesh.face_arrays["flags"].dtype == np.uint8
+
+
+def test_a_ply_value_that_its_type_cannot_hold_is_kept(load):
+    mesh = load("ply", PLY.replace(" 7\n", " -1\n"))
+    assert mesh.face_arrays["flags"].tolist() == [-1] * 5
+
+
 @pytest.mark.parametrize("padding", [0, 2, 120])
 def test_binary_stl(load, padding):
     assert_pyramid(load("stl", binary_stl() + bytes(padding)), "stl")

@@ -1,5 +1,6 @@
 """One reader per file format."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,3 +20,22 @@ READERS: dict[str, Callable[[Path, Progress], Mesh]] = {
     ".gltf": read_gltf,
     ".glb": read_gltf,
 }
+
+MESH_SUFFIXES = tuple(READERS)
+
+
+def mesh_suffix(path: str | os.PathLike[str]) -> str:
+    """The entry of `MESH_SUFFIXES` that a name ends with, in any letter case; empty if none."""
+    name = Path(path).name.lower()
+    return next((suffix for suffix in MESH_SUFFIXES if name[1:].endswith(suffix)), "")
+
+
+def is_mesh_file(path: str | os.PathLike[str]) -> bool:
+    """Whether the name is that of a mesh file. The file itself is not looked at."""
+    return bool(mesh_suffix(path))
+
+
+def mesh_stem(path: str | os.PathLike[str]) -> str:
+    """A file's name without its suffix, which may be double: `lh.pial` for `lh.pial.gii.gz`."""
+    suffix = mesh_suffix(path)
+    return Path(path).name[: -len(suffix)] if suffix else Path(path).stem

@@ -29,7 +29,7 @@ _Table = dict[str, tuple[np.ndarray, ...]]
 
 
 def read_ply(path: Path, progress: Progress) -> Mesh:
-    """The `vertex` and `face` elements. Other elements and properties are passed over."""
+    """The `vertex` and `face` elements, with their other scalar properties as arrays."""
     header, counts, offset = _read_header(path)
     check_size(counts.get("vertex", 0), counts.get("face", 0))
     if counts.get("tristrips") and not counts.get("face"):
@@ -46,8 +46,29 @@ def read_ply(path: Path, progress: Progress) -> Mesh:
         return build_mesh(points, np.empty(0), np.empty(0))
     for name in _CORNERS:
         if len(face.get(name, ())) == 2:
-            return build_mesh(points, *face[name])
+            corners, sizes = face[name]
+            return build_mesh(
+                points,
+                corners,
+                sizes,
+                vertex_arrays=_arrays(header["vertex"], vertex, but=("x", "y", "z")),
+                face_arrays=_arrays(header["face"], face),
+            )
     raise InputError(f"has faces with no list named {' or '.join(_CORNERS)}")
+
+
+def _arrays(element: PlyElement, table: _Table, but: tuple[str, ...] = ()) -> dict[str, np.ndarray]:
+    """The scalar properties, each of the type that the header gives it if its values fit that."""
+    arrays = {}
+    for item in element.properties:
+        if _is_list(item) or item.name in but:
+            continue
+        (values,) = table[item.name]
+        with np.errstate(all="ignore"):
+            typed = values.astype(item.dtype("="))
+        fits = typed.dtype.kind == "f" or (typed == values).all()
+        arrays[item.name] = typed if fits else values
+    return arrays
 
 
 def _read_header(path: Path) -> tuple[PlyData, dict[str, int], int]:
