@@ -15,6 +15,7 @@ from safetensors.torch import save
 
 from get_core.errors import InputError
 from get_core.files import atomic_write
+from get_core.nesting import parse_shallow
 from get_core.nn.config import ModelConfig
 from get_core.nn.device import choose_device
 from get_core.nn.models import Model, build_model
@@ -22,6 +23,8 @@ from get_core.settings import from_mapping
 from get_core.shipped import locate
 
 FORMAT = 1
+
+Shapes = dict[str, tuple[int, ...]]
 
 
 def write_tensors(
@@ -42,7 +45,10 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
             text = (file.metadata() or {}).get(key)
             if text is None:
                 raise InputError(f"{path}: a safetensors file, but not one of get-core's models")
-            header = json.loads(text)
+            try:
+                header = parse_shallow(json.loads, text)
+            except ValueError as error:
+                raise InputError(f"{path}: damaged description ({error})") from error
             if not isinstance(header, dict) or type(header.get("format")) is not int:
                 raise InputError(f"{path}: damaged, its description has no format number")
             if header["format"] > newest:
@@ -53,7 +59,7 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
             return {name: file.get_tensor(name).clone() for name in file.keys()}, header  # noqa: SIM118
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error})") from error
-    except (SafetensorError, json.JSONDecodeError) as error:
+    except SafetensorError as error:
         raise InputError(f"{path}: not a safetensors model, or a damaged one ({error})") from error
 
 
@@ -71,14 +77,38 @@ def load_model(
     if not all(isinstance(header.get(part), dict) for part in ("config", "card")):
         raise InputError(f"{path}: damaged, its description is incomplete")
     try:
-        with torch.random.fork_rng(devices=[]):
-            model = build_model(from_mapping(ModelConfig, header["config"]))
+        config = from_mapping(ModelConfig, header["config"])
     except InputError as error:
         raise InputError(f"{path}: damaged description, {error}") from error
-    wanted = {name: value.shape for name, value in model.state_dict().items()}
-    found = {name: value.shape for name, value in tensors.items()}
-    if wrong := sorted(name for name in wanted | found if wanted.get(name) != found.get(name)):
-        raise InputError(f"{path}: damaged, the tensor {wrong[0]!r} does not fit the description")
+    found: Shapes = {name: value.shape for name, value in tensors.items()}
+    telling = _telling_shapes(config)
+    _check_shapes(path, telling, {name: found[name] for name in telling if name in found})
+    with torch.random.fork_rng(devices=[]):
+        model = build_model(config)
+    _check_shapes(path, {name: value.shape for name, value in model.state_dict().items()}, found)
     model.load_state_dict(tensors)
     model.card = header["card"]
     return model.to(choose_device(device)).eval()
+
+
+def _check_shapes(path: Path, wanted: Shapes, found: Shapes) -> None:
+    if wrong := sorted(name for name in wanted | found if wanted.get(name) != found.get(name)):
+        raise InputError(f"{path}: damaged, the tensor {wrong[0]!r} does not fit the description")
+
+
+def _telling_shapes(config: ModelConfig) -> Shapes:
+    """Three tensors that between them show every size in the config.
+
+    Building the largest model takes minutes and gigabytes, so these are checked first.
+    """
+    fields, order = config.fields, config.field_order
+    degree = 0 if config.layer == "graph_attention" else config.degree
+    # The rank of the Taylor basis, without solving for it. Each frequency m of the monomials joins
+    # every input frequency to the output m higher: modulo N or, if exact, only where there is one.
+    frequencies = [m for n in range(degree + 1) for m in range(-n, n + 1, 2)]
+    rank = sum(max(order - abs(m), 0) if config.exact else order for m in frequencies)
+    return {
+        "encoder.0.first.value": (fields, fields, rank),
+        "encoder.0.first.mix.weight": (fields, fields, order),
+        "head.weight": (len(config.class_names), config.hidden or fields),
+    }

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from get_core.errors import InputError
+from get_core.nesting import parse_shallow
 from get_core.nn import ModelConfig
 from get_core.settings import check_fields, from_mapping
 
@@ -102,7 +103,7 @@ _TABLES = {
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
     try:
-        tables = tomllib.loads(Path(path).read_text("utf-8-sig"))
+        tables = parse_shallow(tomllib.loads, Path(path).read_text("utf-8-sig"))
         for name, table in tables.items():
             if not isinstance(table, dict):
                 home = (
@@ -123,5 +124,5 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         return from_mapping(Recipe, tables)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from error
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, InputError) as error:
+    except ValueError as error:  # Ours, the decoder's or the parser's.
         raise InputError(f"{path}: {error}") from error

@@ -1,5 +1,7 @@
 import json
 import pickle
+from dataclasses import replace
+from itertools import product
 
 import pytest
 import torch
@@ -7,6 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from get_core import InputError, load_model, save_model
+from get_core.nn import ModelConfig, build_model
 from get_core.nn.device import choose_device
 from tests.shapes import untrained
 
@@ -50,6 +53,34 @@ def test_a_wrong_description_is_refused(saved, tmp_path, edit, cause):
     edit(header)
     save_file(load_file(saved[1]), tmp_path / "edited", {"get_core": json.dumps(header)})
     assert cause in refusal(tmp_path / "edited")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"order": 31}, {"degree": 4}, {"fields": 256}, {"task": "classification", "hidden": 4096}],
+)
+def test_sizes_are_checked_before_the_model_is_built(saved, monkeypatch, change):
+    saved[0].config = replace(saved[0].config, **change)
+    save_model(*saved)
+    monkeypatch.delattr("get_core.nn.checkpoint.build_model")
+    assert "does not fit" in refusal(saved[1])
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("layer", ["attention", "convolution", "graph_attention"])
+def test_a_model_of_any_size_fits_its_own_description(tmp_path, exact, layer):
+    for order, degree in product((1, 3, 7), (0, 1, 4)):
+        options = {"order": order, "degree": degree, "exact": exact, "layer": layer, "hidden": 5}
+        config = ModelConfig(class_names=("a", "a"), task="classification", **options)
+        save_model(build_model(config), tmp_path / "model")
+        assert load_model(tmp_path / "model").config == config
+
+
+@pytest.mark.parametrize("depth", [40, 5000])
+def test_a_deeply_nested_description_is_refused(saved, tmp_path, depth):
+    header = '{"format": 1, "card": {"a": ' + "[" * depth + "]" * depth + "}}"
+    save_file(load_file(saved[1]), tmp_path / "deep", {"get_core": header})
+    assert "nested more than 32 levels" in refusal(tmp_path / "deep")
 
 
 def test_foreign_and_damaged_files_are_refused(saved, tmp_path):

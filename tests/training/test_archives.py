@@ -1,5 +1,6 @@
 import io
 import tarfile
+import zipfile
 
 import pytest
 
@@ -49,3 +50,29 @@ def test_what_leads_outside_is_refused(tmp_path, members):
     with pytest.raises(InputError, match=r"set\.tar: not a readable"):
         unpacked(tmp_path, *members)
     assert {path.name for path in tmp_path.iterdir()} == {"set.tar", "out"}
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        (list("abc"), "expands to more than"),
+        (["a", ("b", tarfile.LNKTYPE, "a"), ("c", tarfile.LNKTYPE, "./b")], "expands to more than"),
+        ([(name, tarfile.DIRTYPE, "") for name in "abcd"], "has more than 3 members"),
+        (["a/" * 2000 + "b"], "is nested more than 32 levels"),
+    ],
+)
+def test_limits_hold_before_anything_is_written(tmp_path, monkeypatch, members, cause):
+    monkeypatch.setattr("get_core.training.archives.MAX_BYTES", 10)
+    monkeypatch.setattr("get_core.training.archives.MAX_MEMBERS", 3)
+    with pytest.raises(InputError, match=rf"set\.tar: {cause}"):
+        unpacked(tmp_path, *members)
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_only_a_small_archive_may_expand_a_hundredfold(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "set.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("zeros", bytes(2 * 10**6))
+    unpack(tmp_path / "set.zip", tmp_path / "out")
+    monkeypatch.setattr("get_core.training.archives.HARMLESS_BYTES", 10**6)
+    with pytest.raises(InputError, match="expands to more than 1 MB"):
+        unpack(tmp_path / "set.zip", tmp_path / "out")

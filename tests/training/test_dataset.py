@@ -112,6 +112,8 @@ def test_a_source_that_is_not_trained_on_is_named(folder):
         ("epochs = 3", r"under \[train\]$"),
         ("[train]\ntension = 9", r"tension must stand under \[model\], not \[train\]"),
         ("[train", "settings.toml"),
+        pytest.param("[card]\na = " + "[" * 5000 + "]" * 5000, "nested more than", id="lists"),
+        pytest.param("[model]\nfields" + ".a" * 1100 + " = 1", "nested more than", id="keys"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, cause):
