@@ -22,10 +22,11 @@ def face_logits(
     """Each face's logits, after its neighbours have added up to `tension` to their own classes.
 
     Where that changes the winner, the old and the new one trade logits. All others stay, so the
-    probabilities are no surer than the network's. A coarsened mesh's faces are too small to gain.
+    probabilities are no surer than the network's. A coarsened mesh's faces are too small to gain,
+    and a skin's are not the file's.
     """
     logits, surface = geometry.to_faces(sample_logits), geometry.surface
-    if not tension or surface.coarsened:
+    if not tension or surface.coarsened or surface.skinned:
         return logits
     own = (geometry.sampled.lift @ sample_logits)[surface.faces].mean(1)
     neighbours, belief = tension * _perimeter_shares(surface), softmax(own, axis=1)

@@ -23,10 +23,16 @@ MAX_SAMPLES = 8192
 
 @dataclass(frozen=True, kw_only=True)
 class GraphSettings:
-    """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius."""
+    """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius.
+
+    `make_surface` explains the last three.
+    """
 
     samples: int = 1024
     radius: float = 0.2
+    skin: bool = False
+    fill_holes: bool = True
+    drop_floor: bool = False
 
     def __post_init__(self) -> None:
         if not 256 <= self.samples <= MAX_SAMPLES:

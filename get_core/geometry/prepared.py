@@ -62,7 +62,14 @@ def prepare(
     mesh, settings = as_mesh(mesh), settings or GraphSettings()
 
     def compute() -> tuple[Surface, Sampled]:
-        surface = make_surface(mesh, flip=flip, progress=progress)
+        surface = make_surface(
+            mesh,
+            flip=flip,
+            skin=settings.skin,
+            fill_holes=settings.fill_holes,
+            drop_floor=settings.drop_floor,
+            progress=progress,
+        )
         return surface, build_graph(surface, settings, progress=progress)
 
     surface, sampled = stored.fetch(mesh, (settings, flip), compute) if cache else compute()

@@ -12,6 +12,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from get_core.mesh.collapse import collapse_edges
+from get_core.mesh.pose import principal_axes
 from get_core.mesh.project import project
 from get_core.mesh.topology import areas, lengths
 from get_core.progress import Progress
@@ -41,7 +42,8 @@ def coarsen(
 ) -> Coarse:
     """Reduce an oriented manifold to `target` vertices, or as near as its topology allows."""
     progress("Coarsening", 0.0)
-    posed = _canonical_pose(vertices, faces)
+    centre, axes = principal_axes(vertices, faces)
+    posed = (vertices - centre) @ axes / np.sqrt(areas(vertices, faces).sum())
     # Neighbours that are near in memory make a shuffled file as fast as any other.
     order = np.lexsort(np.floor(posed * 50).T)
     number = np.argsort(order)
@@ -84,20 +86,6 @@ def coarsen(
         shape=(len(posed), len(kept)),
     )
     return Coarse(order[kept], faces, to_fine)
-
-
-def _canonical_pose(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """The vertices at unit area, in right-handed principal axes that point towards the skew."""
-    area = areas(vertices, faces)
-    weight = np.bincount(faces.ravel(), np.repeat(area, 3)) / (3 * area.sum())
-    centred = (vertices - weight @ vertices) / np.sqrt(area.sum())
-    axes = np.linalg.eigh((centred.T * weight) @ centred)[1]
-    along = centred @ axes
-    skew = weight @ (along * along * along)
-    axes *= np.where(skew < 0, -1, 1)
-    # A mirror-symmetric shape has no skew across its mirror, so handedness settles that axis.
-    axes[:, np.abs(skew).argmin()] *= np.sign(np.linalg.det(axes))
-    return centred @ axes
 
 
 def _luck(posed: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from jaxtyping import Int
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-_GAP = 0.04
+GAP = 0.04
 """Components this close belong together, in units where the largest has unit area."""
 
 
@@ -18,7 +18,7 @@ def group_components(
     for index in range(count - 1):
         later = component > index
         distance, _ = KDTree(vertices[component == index]).query(
-            vertices[later], distance_upper_bound=_GAP * largest_area**0.5
+            vertices[later], distance_upper_bound=GAP * largest_area**0.5
         )
         near[index, component[later][np.isfinite(distance)]] = True
     return connected_components(near, directed=False)[1]

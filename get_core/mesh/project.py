@@ -34,7 +34,7 @@ def project(
                     if tried[other] == index + 1:
                         continue
                     tried[other] = index + 1
-                    distance, s, t = _closest(points, index, vertices, faces, other)
+                    distance, s, t = closest_point(points, index, vertices, faces, other)
                     if distance < best:
                         best, face = distance, other
                         weights[index, 0] = max(1 - s - t, 0.0)
@@ -44,7 +44,7 @@ def project(
 
 
 @inner_loop
-def _closest(
+def closest_point(
     points: np.ndarray, index: int, vertices: np.ndarray, faces: np.ndarray, face: int
 ) -> tuple[float, float, float]:
     """The squared distance to a triangle abc, and its nearest point as a + s·ab + t·ac."""

@@ -1,51 +1,63 @@
 """From a file's mesh to the clean surface that geometry is computed on."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from get_core.errors import InputError
+from get_core.mesh.floor import find_floor
 from get_core.mesh.load import naming
 from get_core.mesh.objects import group_components
 from get_core.mesh.polygons import doubled_polygons, triangulate
 from get_core.mesh.repair import Draft, Sheet, mend, unfold
-from get_core.mesh.topology import areas, centroids
-from get_core.mesh.types import Mesh, Surface
+from get_core.mesh.topology import areas, centroids, edge_ends, find_edges
+from get_core.mesh.types import Mesh, Repair, Surface
+from get_core.mesh.working import Working, from_sheet
 from get_core.progress import Progress, silent
 
 COARSEN_ABOVE = 30_000
 COARSE_VERTICES = 12_000
 _MOST_WORKING_VERTICES = 100_000
+_MOST_FLOORS = 4
+"""A plinth may have several steps, and stand on a floor."""
 
 
-def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent) -> Surface:
+def make_surface(
+    mesh: Mesh,
+    *,
+    flip: bool = False,
+    skin: bool = False,
+    fill_holes: bool = True,
+    drop_floor: bool = False,
+    progress: Progress = silent,
+) -> Surface:
     """Mend a mesh into oriented manifold triangles of unit area, coarsened if it is very fine.
 
     A clean triangle mesh keeps the order of its vertices, faces and corners. `flip` turns the
-    result inside out, for an open surface whose outside was guessed wrongly.
+    result inside out, for an open surface whose outside was guessed wrongly. With `skin`, one
+    outer surface replaces each object that is made of pieces. Without `fill_holes` every opening
+    stays open, in a skin too. `drop_floor` sets aside a floor or plinth that is a piece of its own.
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
-        triangles, face = triangulate(mesh)
-        draft = Draft(mesh.vertices, triangles)
-        draft.drop(doubled_polygons(mesh)[face], "doubled faces")
-        sheet = mend(draft, progress)
-        vertices, faces, component = draft.points[sheet.point], sheet.faces, sheet.component
-        to_file, file_vertex = _vertex_maps(draft, sheet)
-        repairs = draft.repairs()
-        coarsened = len(vertices) > COARSEN_ABOVE
-        if coarsened:
-            from get_core.mesh.coarsen import coarsen
+        draft, sheet, repairs = _mended(mesh, not fill_holes, drop_floor, progress)
+        skins, owner = 0, None
+        if skin:
+            from get_core.mesh.skin import skin_objects
 
-            coarse = coarsen(vertices, faces, sheet.border, COARSE_VERTICES, progress)
-            if len(coarse.kept) > _MOST_WORKING_VERTICES:
-                raise InputError("has too many tunnels or holes to be coarsened; remesh it first")
-            vertices, faces = vertices[coarse.kept], coarse.faces
-            component, file_vertex = component[coarse.kept], file_vertex[coarse.kept]
-            to_file = to_file @ coarse.to_fine
-    vertices = unfold(vertices, faces)
+            found = skin_objects(draft, sheet, keep_holes=not fill_holes, progress=progress)
+            working, owner, skins = found.working, found.owner, found.skins
+        else:
+            working = from_sheet(draft, sheet)
+        if skins:
+            repairs = _with_skin(repairs, skins, found.pieces)
+        coarsened = len(working.vertices) > COARSEN_ABOVE
+        if coarsened:
+            working = _coarsened(working, progress)
+    faces, component = working.faces, working.component
+    vertices = unfold(working.vertices, faces)
     area = areas(vertices, faces)
     piece, middles = component[faces[:, 0]], centroids(vertices, faces)
-    owner = group_components(vertices, component, np.bincount(piece, area).max())
+    if owner is None:
+        owner = group_components(vertices, component, np.bincount(piece, area).max())
     object_area = np.bincount(owner[piece], area)
     moments = np.stack([np.bincount(owner[piece], area * x) for x in middles.T], axis=1)
     centre, scale = moments.sum(0) / area.sum(), float(object_area.max() ** -0.5)
@@ -56,11 +68,12 @@ def make_surface(mesh: Mesh, *, flip: bool = False, progress: Progress = silent)
         object_centre=(moments / object_area[:, None] - centre)[owner] * scale,
         centre=draft.origin + draft.unit * centre,
         scale=scale / draft.unit,
-        to_file=to_file,
-        file_vertex=file_vertex,
+        to_file=working.to_file,
+        file_vertex=working.file_vertex,
         repairs=repairs,
-        outside_guessed=sheet.outside_guessed,
+        outside_guessed=sheet.outside_guessed and not skins,
         coarsened=coarsened,
+        skinned=skins > 0,
     )
 
 
@@ -69,23 +82,47 @@ def describe_repairs(surface: Surface) -> str:
     return "; ".join(repair.message for repair in surface.repairs)
 
 
-def _vertex_maps(draft: Draft, sheet: Sheet) -> tuple[csr_array, np.ndarray]:
-    """The map from the sheet's vertices to the file's, and the file's vertex for each of them.
+def _mended(
+    mesh: Mesh, keep_holes: bool, drop_floor: bool, progress: Progress
+) -> tuple[Draft, Sheet, tuple[Repair, ...]]:
+    """Mending starts anew without each floor, as beside one a small piece passes for debris."""
+    triangles, face = triangulate(mesh)
+    doubled, aside = doubled_polygons(mesh)[face], np.zeros(len(triangles), dtype=bool)
+    for floors in range(_MOST_FLOORS + 1):
+        draft = Draft(mesh.vertices, triangles[~aside], elsewhere=triangles[aside])
+        draft.drop(doubled[~aside], "doubled faces")
+        sheet = mend(draft, progress, keep_holes=keep_holes)
+        floor = find_floor(draft, sheet) if drop_floor and floors < _MOST_FLOORS else None
+        if floor is None:
+            break
+        aside |= np.isin(draft.merged_into, floor)[triangles].all(axis=1)
+    repairs = draft.repairs()
+    if aside.any():
+        notice = Repair("floor", "set aside a floor or plinth", np.unique(triangles[aside]))
+        repairs = (notice, *repairs)
+    return draft, sheet, repairs
 
-    A split vertex takes the mean of its copies, and one that is on no surface its nearest vertex.
-    """
-    copies = np.bincount(sheet.point, minlength=len(draft.points))
-    source, file_vertex = draft.merged_into.copy(), sheet.point.copy()
-    lost, added = copies[source] == 0, file_vertex >= draft.file_count
-    if lost.any() or added.any():
-        from scipy.spatial import KDTree
 
-        present = np.flatnonzero(copies[: draft.file_count])
-        tree = KDTree(draft.points[present], balanced_tree=False)
-        source[lost] = present[tree.query(draft.points[source[lost]])[1]]
-        file_vertex[added] = present[tree.query(draft.points[file_vertex[added]])[1]]
-    to_points = csr_array(
-        (1 / copies[sheet.point], np.arange(len(sheet.point)), np.r_[0, np.cumsum(copies)]),
-        shape=(len(copies), len(sheet.point)),
+def _with_skin(repairs: tuple[Repair, ...], skins: int, pieces: int) -> tuple[Repair, ...]:
+    """Say that a skin was made, and no more that the pieces which it covers were left out."""
+    what = "one skin" if skins == 1 else f"{skins} skins"
+    over = f"{pieces:,} pieces" if pieces > 1 else "sheets that branch"
+    notice = Repair("skin", f"made {what} over {over}", np.zeros(0, dtype=np.int64))
+    covered = ("debris", "too many components", "loose triangles")
+    return (notice, *(repair for repair in repairs if repair.kind not in covered))
+
+
+def _coarsened(fine: Working, progress: Progress) -> Working:
+    from get_core.mesh.coarsen import coarsen
+
+    border = edge_ends(fine.faces, find_edges(fine.faces).border())
+    coarse = coarsen(fine.vertices, fine.faces, border, COARSE_VERTICES, progress)
+    if len(coarse.kept) > _MOST_WORKING_VERTICES:
+        raise InputError("has too many tunnels or holes to be coarsened; remesh it first")
+    return Working(
+        vertices=fine.vertices[coarse.kept],
+        faces=coarse.faces,
+        component=fine.component[coarse.kept],
+        to_file=fine.to_file @ coarse.to_fine,
+        file_vertex=fine.file_vertex[coarse.kept],
     )
-    return to_points[source], file_vertex

@@ -67,3 +67,5 @@ class Surface:
     outside_guessed: bool = False
     """Whether the surface is so open that its outer side is a guess."""
     coarsened: bool = False
+    skinned: bool = False
+    """Whether a skin stands in for the pieces of at least one object."""

@@ -33,6 +33,9 @@ class ModelConfig:
     radius: float = 0.2
     hidden: int = 0
     tension: float = 0.0
+    skin: bool = False
+    fill_holes: bool = True
+    drop_floor: bool = False
 
     def __post_init__(self) -> None:
         sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
@@ -54,7 +57,13 @@ class ModelConfig:
 
     @property
     def graph_settings(self) -> GraphSettings:
-        return GraphSettings(samples=self.samples, radius=self.radius)
+        return GraphSettings(
+            samples=self.samples,
+            radius=self.radius,
+            skin=self.skin,
+            fill_holes=self.fill_holes,
+            drop_floor=self.drop_floor,
+        )
 
     @property
     def field_order(self) -> int:

@@ -18,7 +18,7 @@ from get_core.progress import Progress
 __all__ = ["Draft", "Sheet", "mend", "unfold"]
 
 
-def mend(draft: Draft, progress: Progress) -> Sheet:
+def mend(draft: Draft, progress: Progress, *, keep_holes: bool = False) -> Sheet:
     """Make every repair in turn. The draft keeps the account of them."""
     progress("Mending", 0.05)
     drop_doubled(draft)
@@ -26,7 +26,7 @@ def mend(draft: Draft, progress: Progress) -> Sheet:
     weld(draft, lambda done: progress("Mending", 0.1 + 0.2 * done))
     progress("Mending", 0.3)
     sheet = _settle(draft, lambda done: progress("Mending", 0.3 + 0.35 * done))
-    if fill_holes(draft, sheet):
+    if not keep_holes and fill_holes(draft, sheet):
         sheet = _settle(draft, lambda done: progress("Mending", 0.65 + 0.25 * done))
     progress("Mending", 0.9)
     stubborn = flip_caps(draft, sheet)

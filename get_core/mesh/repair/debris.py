@@ -40,6 +40,7 @@ def find_debris(
     surplus = np.zeros_like(gone)
     surplus[ranked[~gone[ranked]][MAX_COMPONENTS:]] = True
     gone |= surplus
+    draft.debris = np.concatenate([draft.debris, draft.faces[(fin | speck | surplus)[component]]])
     example = draft.faces[first_of_group(component)]
     for kind, which in (("debris", speck), ("too many components", surplus)):
         draft.note(kind, example[which], draft.faces[which[component]])

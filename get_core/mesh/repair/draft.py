@@ -51,13 +51,24 @@ class Draft:
     the origin clear of overflow and cancellation.
     """
 
-    def __init__(self, vertices: Float[np.ndarray, "vertices 3"], faces: np.ndarray) -> None:
+    def __init__(
+        self,
+        vertices: Float[np.ndarray, "vertices 3"],
+        faces: np.ndarray,
+        elsewhere: np.ndarray | None = None,
+    ) -> None:
+        """`elsewhere` are faces that were set aside, whose vertices are not unreferenced."""
         self.faces = faces
         self.file_count = len(vertices)
         self.merged_into = np.arange(len(vertices))
+        self.debris = faces[:0]
+        """The triangles of specks, fins and surplus components, which a skin may still cover."""
         self._faults: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
         used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0
-        self.note("unreferenced vertices", np.flatnonzero(~used)[:, None])
+        unused = np.flatnonzero(~used)
+        if elsewhere is not None:
+            unused = np.setdiff1d(unused, elsewhere)
+        self.note("unreferenced vertices", unused[:, None])
         # Medians, because debris may lie arbitrarily far away.
         self.origin = np.quantile(vertices[used], 0.5, axis=0, method="lower")
         with np.errstate(over="ignore"):
@@ -89,6 +100,7 @@ class Draft:
     def merge(self, into: Int[np.ndarray, " points"]) -> None:
         """Replace each point by another."""
         self.faces = into[self.faces]
+        self.debris = into[self.debris]
         self.merged_into = into[self.merged_into]
 
     def note_pinches(self, sheet: Sheet) -> None:

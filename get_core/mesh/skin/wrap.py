@@ -1,0 +1,81 @@
+"""One outer surface round the triangles of an object."""
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy import ndimage
+from skimage.measure import marching_cubes
+
+from get_core.mesh.coarsen import coarsen
+from get_core.mesh.pose import principal_axes
+from get_core.mesh.repair import Draft, mend
+from get_core.mesh.skin.loops import FRONT, OPEN
+from get_core.mesh.skin.solid import THICKNESS, Solid, fill
+from get_core.mesh.topology import area_vectors, connected, lengths, link_graph
+from get_core.progress import Progress, silent
+
+_MOST_CELLS = 12_000_000
+_MARGIN = 5
+_SMOOTHING_ROUNDS = 4
+_VERTICES_PER_CELL = 0.15
+"""The share of the marching cubes' vertices that is kept."""
+_FEWEST_VERTICES = 200
+
+
+def wrap(
+    points: np.ndarray,
+    faces: np.ndarray,
+    *,
+    cell: float,
+    gap: float,
+    keep_holes: bool,
+    progress: Progress,
+) -> tuple[Float[np.ndarray, "skin 3"], Int[np.ndarray, "triangles 3"]]:
+    """An even, oriented manifold that hugs the triangles from outside.
+
+    It is found on a grid along their principal axes, and closes slits under two cells wide.
+    """
+    centre, axes = principal_axes(points, faces)
+    corners = (points[faces] - centre) @ axes
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    while np.prod((high - low) / cell + 2 * _MARGIN + 2) > _MOST_CELLS:
+        cell *= 1.1
+    # The centroid is a grid point, so that a mirror-symmetric shape gets a symmetric solid.
+    origin = np.floor(low / cell) - _MARGIN
+    shape = tuple((np.ceil(high / cell) + _MARGIN + 1 - origin).astype(int))
+    progress("Making a skin", 0.1)
+    solid = fill(corners / cell - origin, shape, gap / cell)
+    progress("Making a skin", 0.6)
+    vertices, faces = marching_cubes(solid.field, THICKNESS)[:2]
+    vertices, faces = vertices.astype(np.float64), faces.astype(np.int64)
+    covers = _covers_hole(solid, vertices, faces) if keep_holes else np.zeros(len(vertices), bool)
+    vertices = _tightened(vertices, faces)
+    draft = Draft(vertices, faces[~covers[faces].any(axis=1)])
+    sheet = mend(draft, silent)
+    vertices = draft.origin + draft.unit * draft.points[sheet.point]
+    progress("Making a skin", 0.8)
+    target = max(round(_VERTICES_PER_CELL * len(vertices)), _FEWEST_VERTICES)
+    coarse = coarsen(vertices, sheet.faces, sheet.border, target, silent)
+    return centre + cell * (vertices[coarse.kept] + origin) @ axes.T, coarse.faces
+
+
+def _tightened(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Smooth away the grid's steps, and take back most of the solid's thickness."""
+    links = link_graph(len(vertices), faces, faces[:, [1, 2, 0]])
+    degree = links.sum(axis=1)[:, None]
+    for _ in range(_SMOOTHING_ROUNDS):
+        vertices = (vertices + links @ vertices / degree) / 2
+    around = np.repeat(area_vectors(vertices, faces), 3, axis=0)
+    normals = links @ np.column_stack([np.bincount(faces.ravel(), x) for x in around.T])
+    return vertices - 0.6 * THICKNESS * normals / np.maximum(lengths(normals), 1e-300)[:, None]
+
+
+def _covers_hole(solid: Solid, vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """The vertices of each patch that spans open space, and of the inner wall that leads to it."""
+    side = ndimage.map_coordinates(solid.side, vertices.T, order=0)
+    tail, head = faces.ravel(), faces[:, [1, 2, 0]].ravel()
+    off = side != FRONT
+    joined = off[tail] & off[head]
+    patch = connected(len(vertices), tail[joined], head[joined])
+    covers = np.isin(patch, patch[side == OPEN])
+    # With triangles that face every way, the patches spread over all, and tell nothing.
+    return covers & (covers.mean() < 0.5)
