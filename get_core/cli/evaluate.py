@@ -13,8 +13,9 @@ from get_core.cli.console import (
     TensionOption,
     printable,
     progress_bar,
+    say,
 )
-from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption
+from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption, TaskOption
 from get_core.errors import InputError
 
 
@@ -22,10 +23,14 @@ def command(
     data: DataArgument,
     model: ModelOption = "human",
     as_json: JsonOption = False,
-    split: Literal["train", "val", "test"] = "test",
+    split: Annotated[
+        Literal["train", "val", "test"] | None,
+        typer.Option(help="What to score [default: test, or else val, or else train]."),
+    ] = None,
     subdivide: Annotated[
         int, typer.Option(min=0, max=4, help="Show the model each mesh subdivided this often.")
     ] = 0,
+    task: TaskOption = None,
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
     device: DeviceOption = "auto",
@@ -34,17 +39,23 @@ def command(
     """Accuracy, IoU per class, the confusion matrix and each mesh's score."""
     from get_core import load_model
     from get_core.training import evaluate, open_dataset
+    from get_core.training.dataset import describe_dataset
 
     network = load_model(model, device=device)
     if tension is not None:
         network.config = replace(network.config, tension=tension)
     with progress_bar() as progress:
         dataset = open_dataset(
-            data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
+            data, task=task, ignore_label=ignore_label, labels_on=labels_on, progress=progress
         )
-        if tension and {x.on for x in dataset.splits[split]} == {"vertices"}:
+        scored = split or dataset.scored_split
+        if tension and {x.on for x in dataset.splits[scored]} == {"vertices"}:
             raise InputError(f"{data}: has labels on vertices, and --tension changes only faces")
-        report = evaluate(network, dataset, split, subdivisions=subdivide, progress=progress)
+        report = evaluate(network, dataset, scored, subdivisions=subdivide, progress=progress)
+    say(describe_dataset(dataset))
+    if split is None and scored != "test":
+        seen = "; a model that learned from them scores too well" if scored == "train" else ""
+        say(f"It has no test meshes, so the {scored} meshes were scored{seen}")
     result = report.as_json()
     print(json.dumps(result) if as_json else "\n".join(map(printable, _lines(result))))
 

@@ -1,6 +1,8 @@
 """`get-core predict`."""
 
+import os
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -37,6 +39,9 @@ def command(
         Format | None, typer.Option("--format", help="The type of file in a folder [default: txt].")
     ] = None,
     flip: Annotated[bool, typer.Option("--flip", help="Take the other side as outside.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="In a folder, displace the meshes' own labels.")
+    ] = False,
     device: DeviceOption = "auto",
     tension: TensionOption = None,
 ) -> None:
@@ -45,7 +50,9 @@ def command(
     from get_core.analysis.export import check_target
     from get_core.mesh import describe_repairs
 
-    targets = [None] * len(meshes) if out is None else _targets(meshes, out, kind)
+    targets = [] if out is None else _targets(meshes, out, kind)
+    if out is not None and targets != [Path(out)] and not overwrite:
+        _keep_labels(meshes, targets)
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
     network = load_model(model, device=device)
     if tension is not None:
@@ -55,7 +62,7 @@ def command(
     if out is None and (kind or network.config.task != "classification"):
         raise InputError("say where the labels go with --out FILE")
     failures = []
-    for source, target in zip(meshes, targets, strict=True):
+    for source, target in zip_longest(meshes, targets):
         try:
             if target:
                 check_target(target, *inputs)
@@ -83,8 +90,19 @@ def command(
         raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
 
 
+def _keep_labels(meshes: list[str], targets: list[Path]) -> None:
+    from get_core.mesh.labels.guard import first_loss
+
+    names = shipped("mesh")
+    paths = [Path(x) if os.path.isfile(x) else names.get(x, Path(x)) for x in meshes]
+    if loss := first_loss(paths, targets):
+        raise InputError(f"{loss}; choose another folder, or pass --overwrite")
+
+
 def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
     """In a folder each mesh gives STEM.txt; namesakes keep their extension, then get a number."""
+    from get_core.mesh.formats import mesh_stem
+
     folder = Path(out)
     named_file = folder.suffix.lower()[1:] in get_args(Format) and not out.endswith(("/", "\\"))
     if not folder.is_dir():
@@ -94,10 +112,10 @@ def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
             if kind and folder.suffix.lower() != f".{kind}":
                 raise InputError(f"{out}: does not end in .{kind}, as --format says it should")
             return [folder]
-    stems = [Path(mesh).stem.casefold() for mesh in meshes]
+    stems = [mesh_stem(mesh).casefold() for mesh in meshes]
     taken, targets = set(), []
     for mesh, stem in zip(map(Path, meshes), stems, strict=True):
-        base = name = mesh.stem if stems.count(stem) == 1 else mesh.name
+        base = name = mesh_stem(mesh) if stems.count(stem) == 1 else mesh.name
         number = 1
         while name.casefold() in taken:
             name = f"{base}-{(number := number + 1)}"

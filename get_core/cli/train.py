@@ -17,6 +17,10 @@ LabelsOnOption = Annotated[
     Literal["vertices", "faces", "edges"] | None,
     typer.Option(help="What labels are on, where their count fits two readings."),
 ]
+TaskOption = Annotated[
+    Literal["segmentation", "classification"] | None,
+    typer.Option(help="What the data is for, where its folders fit both."),
+]
 
 
 def command(
@@ -26,6 +30,7 @@ def command(
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
     init: Annotated[str | None, typer.Option(metavar="M", help="A model to fine-tune.")] = None,
     seed: Annotated[int | None, typer.Option(min=0)] = None,
+    task: TaskOption = None,
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
     device: DeviceOption = "auto",
@@ -33,6 +38,7 @@ def command(
     """Train a model. The same command again resumes an interrupted run."""
     from get_core import load_model
     from get_core.training import Recipe, open_dataset, read_recipe, train
+    from get_core.training.dataset import describe_dataset
     from get_core.training.setup import ModelTableError
 
     recipe = read_recipe(config) if config else None
@@ -42,7 +48,7 @@ def command(
         tell(f"Fine-tuning {init}")
     with progress_bar() as progress:
         dataset = open_dataset(
-            data, ignore_label=ignore_label, labels_on=labels_on, progress=progress
+            data, task=task, ignore_label=ignore_label, labels_on=labels_on, progress=progress
         )
         if recipe is None and (own := dataset.root / "train.toml").is_file():
             config, recipe = own, read_recipe(own)
@@ -51,6 +57,7 @@ def command(
             recipe = replace(recipe, train=replace(recipe.train, epochs=epochs))
         if seed is not None:
             recipe = replace(recipe, train=replace(recipe.train, seed=seed))
+        tell(describe_dataset(dataset))
         try:
             path = train(
                 dataset, out, recipe, init=start, device=device, progress=progress, say=tell

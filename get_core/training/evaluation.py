@@ -10,9 +10,12 @@ from jaxtyping import Bool, Float, Int
 from get_core.analysis.prediction import Prediction, geometry_for, predict
 from get_core.errors import InputError
 from get_core.mesh import Mesh, triangulate
+from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
+from get_core.mesh.load import naming
 from get_core.nn import Model, ModelConfig
 from get_core.progress import Progress, silent
+from get_core.training.classes import class_index, distinct_names
 from get_core.training.dataset import Dataset, Example
 from get_core.training.items import remeshed
 from get_core.training.remesh import subdivide
@@ -55,7 +58,7 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         """A class that is neither present nor predicted has an IoU of None."""
-        confusion = self.confusion
+        confusion, names = self.confusion, distinct_names(self.class_names)
         union = confusion.sum(0) + confusion.sum(1) - confusion.diagonal()
         iou = [
             float(a / b) if b else None for a, b in zip(confusion.diagonal(), union, strict=True)
@@ -68,8 +71,8 @@ class Report:
             result["area_accuracy"] = self.area_accuracy
             result["mesh_area_accuracy"] = {x.example.name: x.area_accuracy for x in self.meshes}
         return result | {
-            "class_names": self.class_names,
-            "iou": dict(zip(self.class_names, iou, strict=True)),
+            "class_names": names,
+            "iou": dict(zip(names, iou, strict=True)),
             "confusion": confusion.tolist(),
             "meshes": {mesh.example.name: mesh.accuracy for mesh in self.meshes},
         }
@@ -81,12 +84,17 @@ def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " cl
         raise InputError(f"{dataset.name}: is for {dataset.task}, but the model does {config.task}")
     theirs: tuple = dataset.class_names if dataset.by_name else dataset.class_labels
     ours: tuple = config.class_names if dataset.by_name else config.class_labels
-    if unknown := [kind for kind in theirs if kind not in ours]:
+    if dataset.by_name:
+        with naming(dataset.name):
+            found = [class_index(name, ours) for name in theirs]
+    else:
+        found = [ours.index(label) if label in ours else None for label in theirs]
+    if unknown := [kind for kind, index in zip(theirs, found, strict=True) if index is None]:
         raise InputError(
             f"{dataset.name}: has the class {unknown[0]!r}, but the model knows only "
             f"{', '.join(map(str, ours))}"
         )
-    return np.array([*map(ours.index, theirs), -1])
+    return np.array([*found, -1])
 
 
 def element_logits(prediction: Prediction, example: Example) -> np.ndarray:
@@ -122,12 +130,16 @@ def score_meshes(
 def evaluate(
     model: Model,
     dataset: Dataset,
-    split: str = "test",
+    split: str | None = None,
     *,
     subdivisions: int = 0,
     progress: Progress = silent,
 ) -> Report:
-    """With `subdivisions`, the model sees finer meshes and is scored on the original elements."""
+    """Score `split`: by default test, or else val, or else train.
+
+    With `subdivisions`, the model sees finer meshes and is scored on the original elements.
+    """
+    split = split or dataset.scored_split
     examples, scores = dataset.splits[split], []
     for score in score_meshes(model, dataset, split, subdivisions=subdivisions):
         scores.append(score)
@@ -172,7 +184,7 @@ def _element_areas(mesh: Mesh, on: str) -> Float[np.ndarray, " elements"]:
 def _soft_edges(
     prediction: Prediction, example: Example, dataset: Dataset
 ) -> tuple[int, int] | None:
-    path = dataset.root / "sseg" / f"{example.path.stem}.seseg"
+    path = dataset.root / "sseg" / f"{mesh_stem(example.path)}.seseg"
     if not example.from_edges or not path.is_file():
         return None
     edges = mesh_edges(prediction.geometry.mesh)

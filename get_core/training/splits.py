@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.training.dataset import Dataset, Example
+from get_core.training.dataset import Dataset, Example, check_learnable
 from get_core.training.recipe import Schedule
 
 _HELD_OUT = 0.1
@@ -37,6 +37,7 @@ def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Exa
     examples = [x for x in dataset.splits["train"] if (x.classes >= 0).any()]
     if not examples:
         raise InputError(f"{dataset.name}: has no labelled meshes in train/")
+    check_learnable(dataset)
     for setting in ("validation", "sources"):
         for pattern in getattr(schedule, setting):
             if not any(_named(x, pattern) for x in examples):

@@ -1,8 +1,11 @@
+import io
+import json
+
 import numpy as np
 import pytest
 
 from get_core.errors import InputError
-from get_core.mesh import as_mesh
+from get_core.mesh import as_mesh, load_mesh, write_ply
 from get_core.mesh.labels import Labels, find_labels, mesh_edges, read_labels, to_faces
 
 POINTS = np.random.default_rng(0).random((5, 3))
@@ -61,8 +64,18 @@ def test_labeled_psb(read):
         ("1\n2.5", {}, "line 2: '2.5'"),
         ("1\nhead", {}, "line 2: 'head'"),
         ("nan\n1", {}, "line 1: 'nan'"),
-        ("0 1\n1 1\n2 1", {}, "line 1 has 2 values"),
-        ("label\n1\n2", {}, "line 1: 'label'"),
+        ("0 1 1\n1 1 1", {}, "line 1 has 3 values"),
+        ("5 1\n7 1", {}, "first column does not number every element"),
+        ("1,0\n1,0", {}, "first column does not number every element"),
+        ("face,label\n0,1\n0,2", {}, "column 'face' does not number every element"),
+        ("face,label\n0,1\n1,", {}, "line 3 has 1 values"),
+        ("label\n1\n2\nNA\n3\n4", {}, "line 4: 'NA'"),
+        ("a,b\n1,1\n2,1", {}, "unclear which holds the labels"),
+        ("part,class\n1,1\n2,1", {}, "unclear which column"),
+        ("label,label\n1,1\n2,1", {}, "repeats a name"),
+        ("vertex,label\n0,1\n1,1", {}, "has 2 labels, but mesh has 5 vertices"),
+        ("face,label\n0,1\n1,1", {"on": "edges"}, "on faces, not edges"),
+        ("my own values\n1 2 1 2 1", {}, "neither a part"),
         ("head\nfoot", {}, "line 1: 'head'"),
         ("head\n1 3", {}, "face 3"),
         ("head\n1 2\nfoot\n2", {}, "face 2 is in two parts"),
@@ -90,10 +103,138 @@ def test_a_face_takes_the_majority():
 
 @pytest.mark.parametrize(
     "place",
-    ["train/a.b.labels.txt", "train/a.b_labels.txt", "train/seg/a.b.seg", "seg/a.b.eseg"],
+    [
+        *("train/a.b.labels.txt", "train/a.b_labels.txt", "train/seg/a.b.seg", "seg/a.b.eseg"),
+        *("train/A.B.TXT", "train/a.b_Labels.CSV", "GT/a.b.seg", "labels/train/a.b.tsv"),
+    ],
 )
 def test_labels_are_found(tmp_path, place):
     assert find_labels(tmp_path / "train/a.b.obj") is None
     (tmp_path / place).parent.mkdir(parents=True)
-    (tmp_path / place).touch()
+    (tmp_path / place).write_text("1\n1\n2")
     assert find_labels(tmp_path / "train/a.b.obj") == tmp_path / place
+
+
+def saved(save, *arrays, **named):
+    save(file := io.BytesIO(), *arrays, **named)
+    return file.getvalue()
+
+
+FIVE = [3, 1, 3, 0, 1]
+
+
+def table(header, row, order=range(5)):
+    return "\n".join([header, *(row.format(i=i, n=i + 1, label=FIVE[i]) for i in order)])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "3,1,3,0,1"),
+        ("a.txt", "labels\n3 1 3 0 1"),
+        ("a.txt", table("label", "{label}")),
+        ("a.txt", table("Part label", "{label}")),
+        ("a.txt", table("vertex\tlabel", "{n}\t{label}")),
+        ("a.txt", table("id tooth", "{n} {label}")),
+        ("a.txt", table("# vertex label", "{i} {label}")),
+        ("a.CSV", table(",label", "{i},{label}")),
+        ("a.csv", table(",0", "{i},{label}")),
+        ("a.csv", table('"","x"', '"{n}","{label}"')),
+        ("a.csv", table("sep=;\nScan 7;;\n;;\nVertex ID;x;Class", "{n};0,5;{label};")),
+        ("a.csv", table("label,vertex,name", "{label},{i},left arm", order=[3, 1, 4, 0, 2])),
+        ("a.tsv", table("\tlabel", "{i}\t{label}.0")),
+        ("a.json", json.dumps(FIVE)),
+        ("a.JSON", json.dumps({"jaw": "lower", "instances": [0] * 5, "Labels": FIVE})),
+        ("a.npy", saved(np.save, np.array(FIVE, np.uint8))),
+        ("a.NPY", saved(np.save, np.array(FIVE, float)[:, None])),
+        ("a.npz", saved(np.savez, FIVE)),
+        ("a.npz", saved(np.savez_compressed, points=POINTS, labels=FIVE)),
+    ],
+    ids=lambda value: value if len(value) < 8 else "",
+)
+def test_every_format_gives_the_same_labels(read, tmp_path, name, content):
+    labels = read(content, name=name)
+    assert (labels.values.tolist(), labels.on, labels.names) == (FIVE, "vertices", None)
+    assert find_labels(tmp_path / "a.obj") == tmp_path / name
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "label\nupper arm\nhead\nupper arm\nhead\nupper arm"),
+        ("a.csv", "part,x\nupper arm,1\nhead,2\nupper arm,3\nhead,4\nupper arm,5"),
+        ("a.json", '["upper arm", "head", "upper arm", "head", "upper arm"]'),
+    ],
+)
+def test_labels_may_be_names(read, name, content):
+    labels = read(content, name=name)
+    assert (labels.values.tolist(), labels.names) == ([0, 1, 0, 1, 0], ("upper arm", "head"))
+
+
+def test_a_heading_says_what_labels_are_on(read):
+    assert read("face,label\n0,1\n1,1\n2,2\n3,2", TETRAHEDRON).on == "faces"
+    both = json.dumps({"vertex_labels": [1, 1, 2, 2], "face_labels": [3, 3, 4, 4]})
+    assert read(both, TETRAHEDRON, "a.json", on="faces").values.tolist() == [3, 3, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.npy", saved(np.save, np.array(FIVE, object)), "pickled"),
+        ("a.npz", saved(np.savez, labels=np.array(FIVE, object)), "pickled"),
+        ("a.npy", saved(np.save, FIVE)[:-1], "damaged"),
+        ("a.npy", b"", "damaged"),
+        ("a.npz", saved(np.savez, FIVE)[:-30], "damaged"),
+        ("a.npy", saved(np.save, [1, np.nan, 1, 1, 1]), "entry 1: nan"),
+        ("a.json", "[1, 2, null, 1, 2]", "entry 2: null"),
+        ("a.json", f"[1, {10**400}]", "not whole numbers"),
+        ("a.json", "[1, 2", "damaged"),
+        ("a.json", "[" * 5000 + "]" * 5000, "nested more than"),
+    ],
+    ids=lambda value: value if len(value) < 18 else "",
+)
+def test_faulty_arrays_are_refused(read, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        read(content, name=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps({"format": "get-viewer view", "state": {"labels": FIVE}})),
+        ("a.json", json.dumps({"landmarks": FIVE, "label": "chair"})),
+        ("a.json", json.dumps({"labels": ["wood", "chair"]})),
+        ("a.npz", saved(np.savez, valence=FIVE)),
+        ("a.npy", saved(np.save, POINTS)),
+        ("a.npy", saved(np.save, POINTS[:, 0])),
+        ("a.csv", "x,y,z\n1,2,3\n4,5,6"),
+    ],
+    ids=lambda value: value if len(value) < 8 else "",
+)
+def test_a_namesake_that_holds_something_else_is_passed_over(read, tmp_path, name, content):
+    with pytest.raises(InputError):
+        read(content, name=name)
+    assert find_labels(tmp_path / "a.obj") is None
+
+
+@pytest.mark.parametrize(("keyword", "on"), [("vertex", "vertices"), ("face", "faces")])
+def test_labels_come_from_a_meshs_own_property(tmp_path, keyword, on):
+    write_ply(path := tmp_path / "a.ply", TETRAHEDRON, **{f"{keyword}_labels": [7, 7, 2, 1]})
+    assert find_labels(path, load_mesh(path)) == path
+    labels = read_labels(path, TETRAHEDRON)
+    assert (labels.values.tolist(), labels.on) == ([7, 7, 2, 1], on)
+    (tmp_path / "a.txt").touch()
+    assert find_labels(path, load_mesh(path)) == tmp_path / "a.txt"
+
+
+def test_a_soups_labels_may_be_for_its_welded_vertices(read):
+    soup = as_mesh((POINTS[[4, 2, 0, 0, 2, 1]], [[0, 1, 2], [3, 4, 5]]))
+    assert read("5 6 7 8", soup).values.tolist() == [5, 6, 7, 7, 6, 8]
+
+
+def test_the_shared_label_files(benchmark_data):
+    mesh = load_mesh(benchmark_data / "faults/labels/own.ply")
+    for path in (benchmark_data / "faults/labels").iterdir():
+        values = read_labels(path, mesh).values
+        assert len(values) == (80 if path.name == "idxhdr.tsv" else 42)
+        assert path.suffix == ".ply" or (values == np.arange(len(values)) % 3 + 1).all()

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 import numpy as np
 
@@ -34,9 +34,9 @@ def survey(
         for name in get_args(Split)
         if (kept := [x for x in dataset.splits[name] if (x.classes >= 0).any()])
     }
-    split = split or next(reversed(labelled), None)
-    if split is None or split not in labelled:
-        raise InputError(f"{dataset.name}: has no labelled meshes in {split or 'any split'}")
+    split = split or cast(Split, dataset.scored_split)
+    if split not in labelled:
+        raise InputError(f"{dataset.name}: has no labelled meshes in {split}")
     examples, began = labelled[split], time.monotonic()
     scores = bench.scores.setdefault((source.network, split), [])
     for score in score_meshes(model, replace(dataset, splits={"": examples[len(scores) :]}), ""):

@@ -8,6 +8,8 @@ from get_core.analysis.prediction import Prediction
 from get_core.debug.find import accuracy, aligned
 from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, read_labels
+from get_core.mesh.load import naming
+from get_core.training.classes import class_index
 from viewer.results import Truth
 
 
@@ -15,8 +17,9 @@ def model_labels(path: Path, prediction: Prediction) -> Labels:
     """Numbered as the model's. Named parts are matched by name, and all others by number."""
     config, labels = prediction.config, read_labels(path, prediction.geometry.mesh)
     if labels.names:
-        own = dict(zip(map(str.casefold, config.class_names), config.class_labels, strict=True))
-        numbers = [own.get(name.casefold(), UNLABELLED) for name in labels.names]
+        with naming(path):
+            found = [class_index(name, config.class_names) for name in labels.names]
+        numbers = [UNLABELLED if index is None else config.class_labels[index] for index in found]
         labels = Labels(np.array([*numbers, UNLABELLED])[labels.values], labels.on)
     if not np.isin(labels.values, config.class_labels).any():
         raise InputError(f"{path}: none of its labels is one of the model's classes")

@@ -1,0 +1,135 @@
+"""Labels in arrays: NumPy's files, JSON, and a mesh's own properties. Nothing is unpickled."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from get_core.errors import InputError
+from get_core.mesh.labels.headings import choose_label, element_of, is_label
+from get_core.mesh.labels.types import Element, NotLabelsError, Stored
+from get_core.mesh.types import Mesh
+from get_core.nesting import parse_shallow
+
+MAX_BYTES = 250 * 10**6
+"""Of an array in an `.npz`, once expanded: eight for each vertex of the largest mesh."""
+_EXPORTED = {"format", "on", "labels", "class_labels"}
+"""Arrays by which an exported prediction is known."""
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    MemoryError,
+    RuntimeError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def read_npy(path: Path) -> Stored:
+    # Mapped, so that a large array of something else is turned down by its shape alone.
+    with _numpy_file():
+        return _from_array(np.lib.format.open_memmap(path, "r"), None)
+
+
+def read_npz(path: Path, on: Element | None) -> Stored:
+    with _numpy_file(), zipfile.ZipFile(path) as zipped:
+        members = {x.filename.removesuffix(".npy"): x for x in zipped.infolist()}
+
+        def array(key: str) -> np.ndarray:
+            if members[key].file_size > MAX_BYTES:
+                raise InputError(f"expands to more than {MAX_BYTES // 10**6} MB")
+            with zipped.open(members[key]) as file:
+                return np.lib.format.read_array(file, allow_pickle=False)
+
+        if members.keys() >= _EXPORTED:
+            stored = _from_array(array("labels"), element_of(str(array("on"))))
+            return replace(stored, predicted=True)
+        key = "arr_0" if list(members) == ["arr_0"] else choose_label(members, "array", on)
+        return _from_array(array(key), element_of(key))
+
+
+def read_json(path: Path, on: Element | None) -> Stored:
+    """A list, alone or under a name such as `labels`."""
+    try:
+        content = parse_shallow(json.loads, path.read_text("utf-8-sig"))
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"is damaged, or is not JSON in UTF-8 ({error})") from error
+    key = ""
+    if isinstance(content, dict):
+        key = choose_label((name for name in content if type(content[name]) is list), "list", on)
+        content = content[key]
+    if not isinstance(content, list):
+        raise NotLabelsError("holds no list of labels")
+    kinds = set(map(type, content))
+    if kinds == {str}:
+        return from_names(content, element_of(key))
+    if not kinds <= {int, float, bool}:
+        at = next(i for i, value in enumerate(content) if type(value) not in (int, float, bool))
+        problem = InputError if int in kinds else NotLabelsError
+        raise problem(f"entry {at}: {json.dumps(content[at])[:30]} is not a whole number")
+    return _from_array(np.array(content), element_of(key))
+
+
+def has_own_labels(mesh: Mesh) -> bool:
+    return any(map(is_label, [*mesh.vertex_arrays, *mesh.face_arrays]))
+
+
+def own_labels(mesh: Mesh, on: Element | None) -> Stored:
+    """From a property of the mesh's vertices or faces."""
+    arrays: dict[Element, dict[str, Any]] = {
+        "vertices": mesh.vertex_arrays,
+        "faces": mesh.face_arrays,
+    }
+    labelled = [element for element, named in arrays.items() if any(map(is_label, named))]
+    if not labelled:
+        raise NotLabelsError("is a mesh whose vertices and faces have no property named 'label'")
+    if len(labelled) > 1 and on not in labelled:
+        raise InputError("has labels on both vertices and faces; say which to use with --labels-on")
+    element = on if on is not None and on in labelled else labelled[0]
+    return _from_array(arrays[element][choose_label(arrays[element], "property")], element)
+
+
+def from_names(names: Sequence[str], on: Element | None) -> Stored:
+    """Classes count from 0 in the order in which they appear, unless all names are numbers."""
+    if all(name.removeprefix("-").isdecimal() and len(name) < 16 for name in names):
+        return Stored(np.array(list(map(int, names)), dtype=np.int64), on)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    if len(numbers) == len(names):
+        raise NotLabelsError("lists names, each once, and not a label for each vertex or face")
+    return Stored(np.array([numbers[name] for name in names]), on, tuple(numbers))
+
+
+def _from_array(array: np.ndarray, on: Element | None) -> Stored:
+    if array.size < 2 or array.size not in array.shape:
+        raise NotLabelsError(f"holds an array of shape {array.shape}, not one label per element")
+    values = np.array(array).ravel()
+    if values.dtype.kind == "U":
+        return from_names(values.tolist(), on)
+    if values.dtype.kind not in "biuf":
+        raise NotLabelsError(f"holds values of type {values.dtype}, not whole numbers")
+    real = values.astype(np.float64)
+    if len(odd := np.flatnonzero((real != np.round(real)) | (np.abs(real) >= 2**53))):
+        raise NotLabelsError(f"entry {odd[0]}: {values[odd[0]]} is not a whole number")
+    return Stored(values.astype(np.int64), on)
+
+
+@contextmanager
+def _numpy_file() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"is damaged, or holds pickled objects, which are never read ({error})"
+        ) from error

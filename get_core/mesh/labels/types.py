@@ -1,0 +1,40 @@
+"""Labels as a file has them, and labels that fit a mesh."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from jaxtyping import Int
+
+from get_core.errors import InputError
+
+Element = Literal["vertices", "faces", "edges"]
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One label per element, numbered as in the file. `names[i]` is the name of label `i`."""
+
+    values: Int[np.ndarray, " elements"]
+    on: Element
+    names: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """What a file holds, before it is held against a mesh."""
+
+    values: Int[np.ndarray, " rows"]
+    on: Element | None = None
+    """What the labels are on, if the file says so."""
+    names: tuple[str, ...] | None = None
+    faces: Int[np.ndarray, " rows"] | None = None
+    """In a list of parts, the face that each value is for, counted from 1."""
+    predicted: bool = False
+    """Whether the file is an export of a prediction."""
+
+
+class NotLabelsError(InputError):
+    """The file holds something else, as opposed to labels with a fault in them."""

@@ -1,0 +1,67 @@
+"""Decide whether a data set's folders are classes, or its meshes have parts."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from get_core.errors import InputError
+from get_core.mesh import Mesh, load_mesh
+from get_core.mesh.formats import mesh_stem
+from get_core.mesh.labels.arrays import own_labels
+from get_core.mesh.labels.find import LABEL_FOLDERS, LabelSearch
+from get_core.mesh.labels.read import read_stored
+from get_core.progress import Progress
+from get_core.training.layouts import Layout
+
+Task = Literal["segmentation", "classification"]
+
+
+def find_task(source: str, layout: Layout, search: LabelSearch, progress: Progress) -> Task:
+    """Folders are classes unless a mesh has parts. Before it says so, it has read every mesh."""
+    if not layout.groups:
+        return "segmentation"
+    entries = layout.entries + [entry for entry in layout.loose if search.find(entry.path)]
+    for done, entry in enumerate(entries):
+        progress("Checking the data", done / len(entries))
+        mesh = load_mesh(entry.path)
+        file = search.find(entry.path, mesh)
+        # One folder makes no classes, so there even a faulty file is meant as labels.
+        if file is None or not (len(layout.groups) == 1 or _gives_parts(file, entry.path, mesh)):
+            continue
+        if not _could_be_classes(layout):
+            return "segmentation"
+        groups = ", ".join(layout.groups[:3]) + (", ..." if len(layout.groups) > 3 else "")
+        raise InputError(
+            f"{source}: could be for classification, by its folders ({groups}), or for "
+            f"segmentation, by the labels in {file.name}; pass --task classification or "
+            "--task segmentation"
+        )
+    return "classification"
+
+
+def _gives_parts(file: Path, path: Path, mesh: Mesh) -> bool:
+    """Whether the file gives the mesh parts, even if their count does not fit it.
+
+    A description, a class or a list of landmarks does not: the labels of parts differ and repeat.
+    """
+    try:
+        stored = own_labels(mesh, "faces") if file == path else read_stored(file)
+    except (InputError, OSError):
+        tag = file.name.removeprefix(mesh_stem(path)).lower()
+        return "label" in tag or "seg" in tag or file.parent.name.lower() in LABEL_FOLDERS
+    count, distinct = len(stored.values), len(np.unique(stored.values))
+    if stored.faces is not None:
+        return distinct > 1 or count > mesh.face_count / 10
+    covers = file != path and count in (mesh.vertex_count, mesh.face_count)
+    return covers or 1 < distinct < count
+
+
+def _could_be_classes(layout: Layout) -> bool:
+    """Whether a classifier could learn the folders, as it cannot with one for each subject."""
+    sizes = Counter(entry.group for entry in layout.entries)
+    trained = {entry.group for entry in layout.entries if entry.split == "train"}
+    scored = {entry.group for entry in layout.entries if entry.split != "train"}
+    apart = bool(trained and scored and not trained & scored)
+    return None not in sizes and 1 < len(sizes) < len(layout.entries) and not apart
