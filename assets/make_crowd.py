@@ -17,14 +17,15 @@ from get_core.files import atomic_write
 from get_core.mesh import as_mesh, write_ply
 
 VOTING = 160
-LIFELIKE, CARTOONS, HELD_OUT = range(480), range(480, 960), range(960, 1020)
+LIFELIKE, CARTOONS, HELD_OUT = range(300), range(480, 720), range(960, 990)
 """The seeds of each set of bodies."""
-TEACHERS = ("human", "human-exact")
+TEACHERS = sorted(Path(__file__).parents[1].glob("tests/released/data/human*.safetensors"))
+"""Two models that learned from the benchmark alone."""
 
 
 def template_labels(people: list[Person], skin: np.ndarray) -> np.ndarray:
     """The teachers' mean probability of each part, at each vertex of the template."""
-    models = [load_model(name) for name in TEACHERS]
+    models = [load_model(path) for path in TEACHERS]
     votes = sum(
         one.from_template.T @ predict(model, (one.vertices, one.faces)).face_probabilities
         for one in people
@@ -39,18 +40,11 @@ def template_labels(people: list[Person], skin: np.ndarray) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the benchmark's folder; its train/ is added to")
-    parser.add_argument(
-        "--cartoons",
-        action="store_true",
-        help="add bodies of cartoon proportions too, and hold more of them out in cartoons/test/",
-    )
     options = parser.parse_args()
     if not (train := options.data / "train").is_dir():
         parser.error(f"{train}: no such folder")
-    folders = dict.fromkeys(LIFELIKE, train)
-    if options.cartoons:
-        (held_out := options.data / "cartoons/test").mkdir(parents=True, exist_ok=True)
-        folders |= dict.fromkeys(CARTOONS, train) | dict.fromkeys(HELD_OUT, held_out)
+    (held_out := options.data / "cartoons/test").mkdir(parents=True, exist_ok=True)
+    folders = dict.fromkeys([*LIFELIKE, *CARTOONS], train) | dict.fromkeys(HELD_OUT, held_out)
     maker, people = BodyMaker(), {}
     for seed, folder in folders.items():
         kind, cartoon = KINDS[seed % len(KINDS)], seed not in LIFELIKE

@@ -1,6 +1,6 @@
 """Models as single safetensors files that describe themselves.
 
-The metadata entry `get_core` is JSON: {"format": 1, "config": {...}, "card": {...}}.
+The metadata entry `get_core` is JSON: {"format": 2, "config": {...}, "card": {...}}.
 """
 
 import json
@@ -22,7 +22,7 @@ from get_core.nn.models import Model, build_model
 from get_core.settings import from_mapping
 from get_core.shipped import locate
 
-FORMAT = 1
+FORMAT = 2
 
 Shapes = dict[str, tuple[int, ...]]
 

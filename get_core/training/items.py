@@ -63,7 +63,8 @@ def remeshed(
     base: Geometry, vertices: np.ndarray, faces: np.ndarray, settings: GraphSettings
 ) -> Geometry:
     """The geometry of a copy whose first vertices are `base`'s, read out on `base`'s file."""
-    copy = prepare(as_mesh((vertices, faces)), settings)
+    # A copy has lost its floor and got its skin already, and its vertices must stay as they are.
+    copy = prepare(as_mesh((vertices, faces)), replace(settings, skin=False, drop_floor=False))
     to_file = base.surface.to_file @ copy.surface.to_file[: len(base.surface.vertices)]
     return replace(copy, mesh=base.mesh, surface=replace(copy.surface, to_file=to_file))
 

@@ -21,6 +21,7 @@ from get_core.training.augment import augment
 from get_core.training.dataset import Dataset
 from get_core.training.items import Item
 from get_core.training.optimiser import make_optimiser
+from get_core.training.origin import fingerprint
 from get_core.training.recipe import Recipe
 from get_core.training.run import Run
 from get_core.training.setup import Pool, build_pool, digest, initial_model
@@ -46,11 +47,12 @@ def train(
     recipe, run = recipe or Recipe(), Run(Path(out))
     training, validation = split(dataset, recipe.train)
     recipe = replace(recipe, train=recipe.train.resolved(dataset.task, len(training)))
+    recipe = replace(recipe, model=run.earlier_defaults() | recipe.model)
     schedule, model = recipe.train, initial_model(dataset, recipe, init)
     with _processes(choose_device(device)) as (rank, world, device):
         description = {
             "data": {"training": digest(training), "validation": digest(validation)},
-            "init": None if init is None else _fingerprint(init),
+            "init": None if init is None else fingerprint(init),
             "processes": world,
             "model": asdict(model.config),
             "train": asdict(schedule),
@@ -171,10 +173,6 @@ def _inherited(init: Model | None) -> dict[str, Any]:
     """What stays true of a model's card after fine-tuning."""
     card, names = init.card if init else {}, {"trained_on": "pretrained_on", "terms": "terms"}
     return {new: card[old] for old, new in names.items() if old in card}
-
-
-def _fingerprint(model: Model) -> float:
-    return round(sum(float(p.detach().cpu().double().abs().sum()) for p in model.parameters()), 4)
 
 
 @contextmanager

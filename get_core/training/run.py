@@ -19,21 +19,22 @@ from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.nn import Model
 from get_core.nn.checkpoint import read_tensors, write_tensors
+from get_core.training.origin import succeeds
 
-FORMAT = 1
+FORMAT = 2
 _IMPLIED = {
     "model.hidden": 0,
     "model.tension": 0.0,
+    "model.skin": False,
+    "model.fill_holes": True,
+    "model.drop_floor": False,
     "train.optimiser": "adamw",
     "train.sources": [],
     "augment.subdivisions": 1,
 }
 """What a description means by leaving these settings out."""
-_SUCCESSORS: dict[Any, Any] = {4741.0164: 6073.4539}
-"""From the `init` fingerprint of a shipped model's released weights to that of today's (shrec11).
-
-A run that began on the former goes on under the same --init name: its state holds its weights.
-"""
+_NEW_DEFAULTS = ("skin", "fill_holes", "drop_floor", "tension")
+"""Model settings that a new run, or a shipped model to start from, has changed since format 1."""
 
 
 class Run:
@@ -60,7 +61,7 @@ class Run:
             raise InputError(
                 f"{self.folder}: is not a run, as it has no readable run.json"
             ) from error
-        if not isinstance(found, dict) or found.get("format") != FORMAT:
+        if not isinstance(found, dict) or found.get("format") not in range(1, FORMAT + 1):
             raise InputError(f"{self._description}: is in a newer format; upgrade get-core")
         return found
 
@@ -72,6 +73,13 @@ class Run:
         except (OSError, ValueError) as error:
             raise InputError(f"{self._metrics}: cannot be read ({error})") from error
 
+    def earlier_defaults(self) -> dict[str, Any]:
+        """The model settings that a run in format 1 keeps, where today's defaults differ."""
+        if not self._description.exists() or self.description()["format"] > 1:
+            return {}
+        old = _IMPLIED | _flat(self.description())
+        return {name: old[f"model.{name}"] for name in _NEW_DEFAULTS}
+
     def check(self, description: dict[str, Any]) -> None:
         """Refuse a folder that holds anything but this same run."""
         if self.folder.is_file():
@@ -79,8 +87,8 @@ class Run:
         if self._description.exists():
             old = _IMPLIED | _flat(self.description())
             new = _flat(json.loads(json.dumps(description)))
-            for settings in (old, new):
-                settings["init"] = _SUCCESSORS.get(settings.get("init"), settings.get("init"))
+            if succeeds(new["init"], old.get("init")):
+                del new["init"]
             if changed := [name for name in new if name in old and old[name] != new[name]]:
                 name = changed[0]
                 raise InputError(
@@ -91,6 +99,8 @@ class Run:
             raise InputError(f"{self.folder}: is not empty and is not a run; choose a new --out")
 
     def start(self, description: dict[str, Any]) -> None:
+        if self._description.exists():
+            return
         with atomic_write(self._description) as file:
             file.write(json.dumps({"format": FORMAT, **description}, indent=1).encode())
 

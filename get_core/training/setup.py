@@ -28,7 +28,7 @@ class ModelTableError(InputError):
 
 def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model:
     """A seeded new model, with all that fits of `init`'s weights."""
-    defaults = _CLASSIFIER if dataset.task == "classification" else {}
+    defaults = {"skin": True} | (_CLASSIFIER if dataset.task == "classification" else {})
     if init is not None:
         defaults = asdict(init.config)
         defaults["hidden" if dataset.task == "segmentation" else "tension"] = 0

@@ -17,7 +17,7 @@ from get_core.mesh.topology import areas, connected, group_rows, lengths
 
 # The smaller of two groups is of like size from these shares of the other's area and spread.
 _LIKE_AREA, _LIKE_SPREAD = 0.25, 0.5
-_SLIGHT_CONTACT = 0.08
+_SLIGHT_CONTACT = 0.05
 """As a share of the smaller group's area."""
 _RIM_WIDTH = 3
 """In gaps. An open rim is where a piece was cut off, so it counts as a wide band of contact."""
