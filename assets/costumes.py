@@ -52,7 +52,9 @@ def _headgear(skeleton: Skeleton, random: np.random.Generator) -> Iterator[Figur
     if draw() < 0.15:  # A hat with a brim.
         brim, width = middle + half * [0, draw(0.4, 0.7), 0], half[2] * draw(1.3, 2.6)
         yield _blob(brim, np.array([width, 0.012, width]), HEAD)
-        yield _blob(brim + half * [0, 0.4, 0], half * [0.9, draw(0.5, 1.4), 0.8], HEAD, draw(0.5, 1.6))
+        yield _blob(
+            brim + half * [0, 0.4, 0], half * [0.9, draw(0.5, 1.4), 0.8], HEAD, draw(0.5, 1.6)
+        )
     if draw() < 0.25:  # Ears or horns.
         angle, radii = draw(0.2, 1.3), half * draw([0.2, 0.25, 0.12], [0.55, 0.7, 0.35])
         for side in (1, -1):

@@ -54,7 +54,9 @@ def skinned(figure: Figure, random: np.random.Generator) -> Figure:
         meshes = pymeshlab.MeshSet()
         meshes.add_mesh(pymeshlab.Mesh(vertices, faces))
         meshes.meshing_decimation_quadric_edge_collapse(
-            targetfacenum=int(random.integers(700, 1500)), preservetopology=True, preservenormal=True
+            targetfacenum=int(random.integers(700, 1500)),
+            preservetopology=True,
+            preservenormal=True,
         )
         vertices, faces = meshes.current_mesh().vertex_matrix(), meshes.current_mesh().face_matrix()
     elif len(vertices) > _EVEN_VERTICES:

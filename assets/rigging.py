@@ -132,7 +132,9 @@ def any_proportions(
     return stretches
 
 
-def any_turns(skeleton: Skeleton, stride: float, random: np.random.Generator) -> dict[Bone, Rotation]:
+def any_turns(
+    skeleton: Skeleton, stride: float, random: np.random.Generator
+) -> dict[Bone, Rotation]:
     """Arms anywhere from hanging to raised, and legs that swing by up to `stride` degrees."""
     draw = random.uniform
 

@@ -21,6 +21,8 @@ class Change:
     """The L2 norm of the change of the logits, over their L2 norm."""
     labels_changed: float
     """The share of rows whose largest logit moved."""
+    resampled: bool = False
+    """Whether the network read other points of the surface than before."""
 
 
 def compare(before: np.ndarray, after: np.ndarray) -> Change:
@@ -51,24 +53,25 @@ def check(
     base = predict(model, mesh, progress=progress)
     geometry, mesh = base.geometry, base.geometry.mesh
     segmenter = model.config.task == "segmentation"
+    unchanged = np.arange(mesh.vertex_count)
 
-    def logits(prediction: Prediction, place: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def logits(prediction: Prediction, place: np.ndarray = unchanged) -> np.ndarray:
         return prediction.vertex_logits[place] if segmenter else prediction.mesh_logits
 
-    def regauged(order: int | None) -> np.ndarray:
+    def regauged(order: int | None) -> Change:
         angle = torch.from_numpy(random_gauge(len(geometry.graph.fine), rng, order))
         moved = sample_logits(model, geometry.graph.regauge(angle)).cpu().double().numpy()
-        return logits(replace(base, sample_logits=moved))
+        return compare(logits(base), logits(replace(base, sample_logits=moved)))
 
-    def rebuilt(other: Mesh) -> Prediction:
-        return predict(model, prepare(other, geometry.settings, flip=geometry.flip, cache=False))
+    def rebuilt(other: Mesh, place: np.ndarray = unchanged) -> Change:
+        found = predict(model, prepare(other, geometry.settings, flip=geometry.flip, cache=False))
+        # By position, as a file may hold each point several times.
+        samples = mesh.vertices[np.argsort(place)[found.geometry.sample_vertices]]
+        same = np.array_equal(samples, mesh.vertices[geometry.sample_vertices])
+        return replace(compare(logits(base), logits(found, place)), resampled=not same)
 
-    def moved(vertices: np.ndarray) -> np.ndarray:
-        return logits(rebuilt(replace(mesh, vertices=vertices)))
-
-    def renumbered() -> np.ndarray:
-        other, place = renumber(mesh, rng)
-        return logits(rebuilt(other), place)
+    def moved(vertices: np.ndarray) -> Change:
+        return rebuilt(replace(mesh, vertices=vertices))
 
     trials = {
         "cyclic_gauge": lambda: regauged(model.config.order),
@@ -76,12 +79,12 @@ def check(
         "rotation": lambda: moved(mesh.vertices @ random_rotation(rng).T),
         "translation": lambda: moved(mesh.vertices + rng.normal(size=3) / geometry.surface.scale),
         "scale": lambda: moved(mesh.vertices * 10 ** (rng.choice([-1, 1]) * rng.uniform(0.5, 2))),
-        "renumbering": renumbered,
+        "renumbering": lambda: rebuilt(*renumber(mesh, rng)),
     }
     changes = {}
     for done, (name, trial) in enumerate(trials.items()):
         progress("Checking symmetries", done / len(trials))
-        changes[name] = compare(logits(base), trial())
+        changes[name] = trial()
     return changes
 
 
@@ -91,8 +94,13 @@ def renumber(mesh: Mesh, rng: np.random.Generator) -> tuple[Mesh, np.ndarray]:
     sizes = np.diff(mesh.face_offsets)[faces]
     offsets = np.r_[0, np.cumsum(sizes)]
     corners = np.arange(offsets[-1]) + np.repeat(mesh.face_offsets[faces] - offsets[:-1], sizes)
-    vertices = mesh.vertices[np.argsort(place)]
+    old = np.argsort(place)
     shuffled = replace(
-        mesh, vertices=vertices, corners=place[mesh.corners[corners]], face_offsets=offsets
+        mesh,
+        vertices=mesh.vertices[old],
+        corners=place[mesh.corners[corners]],
+        face_offsets=offsets,
+        vertex_arrays={name: values[old] for name, values in mesh.vertex_arrays.items()},
+        face_arrays={name: values[faces] for name, values in mesh.face_arrays.items()},
     )
     return shuffled, place

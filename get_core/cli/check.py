@@ -8,9 +8,12 @@ import typer
 
 from get_core.cli.console import (
     DeviceOption,
+    FloorOption,
+    HolesOption,
     JsonOption,
     MeshArgument,
     ModelOption,
+    SkinOption,
     progress_bar,
     say,
 )
@@ -22,25 +25,26 @@ def command(
     seed: Annotated[int, typer.Option(min=0, help="Seeds the random changes.")] = 0,
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
+    skin: SkinOption = None,
+    fill_holes: HolesOption = None,
+    drop_floor: FloorOption = None,
 ) -> None:
     """Measure how far the output moves under gauges, rigid motions, scale and renumbering."""
-    from get_core import check, load_model, prepare
-    from get_core.mesh import describe_repairs
+    from get_core import check, predict
+    from get_core.analysis.verdict import verdict
+    from get_core.cli.running import open_model, report
 
-    network = load_model(model, device=device)
+    network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
-        geometry = prepare(mesh, network.config.graph_settings, progress=progress)
-        changes = check(network, geometry, seed=seed, progress=progress)
-    if repairs := describe_repairs(geometry.surface):
-        say(f"{mesh}: {repairs}")
+        prediction = predict(network, mesh, progress=progress)
+        changes = check(network, prediction.geometry, seed=seed, progress=progress)
+    report(mesh, prediction)
+    sentences = verdict(network.config, prediction.geometry.surface, changes)
     if as_json:
         print(json.dumps({name: asdict(change) for name, change in changes.items()}, indent=1))
+        say(" ".join(sentences))
         return
     print(f"{'':14}{'logit change':>14}{'labels changed':>16}")
     for name, change in changes.items():
         print(f"{name:14}{change.error:14.1e}{change.labels_changed:16.2%}")
-    if not network.config.exact and network.config.layer != "graph_attention":
-        print(
-            f"\nThis model is exact only for turns by multiples of 360°/{network.config.order}.\n"
-            "It is expected to drift under any_gauge and renumbering, which picks new frames."
-        )
+    print("", *sentences, sep="\n")

@@ -23,6 +23,20 @@ TensionOption = Annotated[
     float | None,
     typer.Option(help="Shorten the borders in labels on faces, 0 to 100 [default: the model's]."),
 ]
+SkinOption = Annotated[
+    bool | None,
+    typer.Option("--skin/--no-skin", help="Make one skin over pieces [default: the model's]."),
+]
+HolesOption = Annotated[
+    bool | None,
+    typer.Option("--fill-holes/--keep-holes", help="Close small holes [default: the model's]."),
+]
+FloorOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--drop-floor/--keep-floor", help="Set aside a floor or plinth [default: the model's]."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MeshArgument = Annotated[str, typer.Argument(metavar="MESH", help="A file, or a shipped name.")]
 

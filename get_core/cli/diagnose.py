@@ -4,9 +4,12 @@ import json
 
 from get_core.cli.console import (
     DeviceOption,
+    FloorOption,
+    HolesOption,
     JsonOption,
     MeshArgument,
     ModelOption,
+    SkinOption,
     printable,
     progress_bar,
 )
@@ -17,11 +20,15 @@ def command(
     model: ModelOption = "human",
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
+    skin: SkinOption = None,
+    fill_holes: HolesOption = None,
+    drop_floor: FloorOption = None,
 ) -> None:
     """Look for faults in a model, and name their layers. Exits with 0 whatever it finds."""
-    from get_core import diagnose, load_model
+    from get_core import diagnose
+    from get_core.cli.running import open_model
 
-    network = load_model(model, device=device)
+    network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
         diagnosis = diagnose(network, mesh, progress=progress)
     if as_json:

@@ -1,15 +1,17 @@
 """`get-core eval`."""
 
 import json
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import typer
 
 from get_core.cli.console import (
     DeviceOption,
+    FloorOption,
+    HolesOption,
     JsonOption,
     ModelOption,
+    SkinOption,
     TensionOption,
     printable,
     progress_bar,
@@ -35,15 +37,18 @@ def command(
     labels_on: LabelsOnOption = None,
     device: DeviceOption = "auto",
     tension: TensionOption = None,
+    skin: SkinOption = None,
+    fill_holes: HolesOption = None,
+    drop_floor: FloorOption = None,
 ) -> None:
     """Accuracy, IoU per class, the confusion matrix and each mesh's score."""
-    from get_core import load_model
+    from get_core.cli.running import open_model
     from get_core.training import evaluate, open_dataset
     from get_core.training.dataset import describe_dataset
 
-    network = load_model(model, device=device)
-    if tension is not None:
-        network.config = replace(network.config, tension=tension)
+    network = open_model(
+        model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+    )
     with progress_bar() as progress:
         dataset = open_dataset(
             data, task=task, ignore_label=ignore_label, labels_on=labels_on, progress=progress

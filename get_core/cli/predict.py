@@ -1,7 +1,6 @@
 """`get-core predict`."""
 
 import os
-from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -10,7 +9,10 @@ import typer
 
 from get_core.cli.console import (
     DeviceOption,
+    FloorOption,
+    HolesOption,
     ModelOption,
+    SkinOption,
     TensionOption,
     printable,
     progress_bar,
@@ -44,19 +46,22 @@ def command(
     ] = False,
     device: DeviceOption = "auto",
     tension: TensionOption = None,
+    skin: SkinOption = None,
+    fill_holes: HolesOption = None,
+    drop_floor: FloorOption = None,
 ) -> None:
     """Label meshes, in each file's own order."""
-    from get_core import export, load_model, predict, prepare
+    from get_core import export, predict, prepare
     from get_core.analysis.export import check_target
-    from get_core.mesh import describe_repairs
+    from get_core.cli.running import open_model, report
 
     targets = [] if out is None else _targets(meshes, out, kind)
     if out is not None and targets != [Path(out)] and not overwrite:
         _keep_labels(meshes, targets)
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
-    network = load_model(model, device=device)
-    if tension is not None:
-        network.config = replace(network.config, tension=tension)
+    network = open_model(
+        model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+    )
     if tension and on != "faces":
         raise InputError("--tension changes only labels on faces; add --on faces")
     if out is None and (kind or network.config.task != "classification"):
@@ -78,8 +83,7 @@ def command(
             say(f"error: {error}")
             failures.append(source)
             continue
-        if repairs := describe_repairs(geometry.surface):
-            say(f"{source}: {repairs}")
+        report(source, prediction)
         if network.config.task == "classification":
             chances = prediction.mesh_probabilities
             name = network.config.class_names[chances.argmax()]

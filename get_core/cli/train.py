@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from get_core.cli.console import DeviceOption, leading, progress_bar, say
+from get_core.cli.console import (
+    DeviceOption,
+    FloorOption,
+    HolesOption,
+    SkinOption,
+    leading,
+    progress_bar,
+    say,
+)
 from get_core.errors import InputError
 
 DataArgument = Annotated[
@@ -34,9 +42,13 @@ def command(
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
     device: DeviceOption = "auto",
+    skin: SkinOption = None,
+    fill_holes: HolesOption = None,
+    drop_floor: FloorOption = None,
 ) -> None:
     """Train a model. The same command again resumes an interrupted run."""
     from get_core import load_model
+    from get_core.cli.running import given
     from get_core.training import Recipe, open_dataset, read_recipe, train
     from get_core.training.dataset import describe_dataset
     from get_core.training.setup import ModelTableError
@@ -53,10 +65,11 @@ def command(
         if recipe is None and (own := dataset.root / "train.toml").is_file():
             config, recipe = own, read_recipe(own)
         recipe = recipe or Recipe()
-        if epochs is not None:
-            recipe = replace(recipe, train=replace(recipe.train, epochs=epochs))
-        if seed is not None:
-            recipe = replace(recipe, train=replace(recipe.train, seed=seed))
+        recipe = replace(
+            recipe,
+            model=recipe.model | given(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor),
+            train=replace(recipe.train, **given(epochs=epochs, seed=seed)),
+        )
         tell(describe_dataset(dataset))
         try:
             path = train(

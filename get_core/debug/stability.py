@@ -1,6 +1,7 @@
 """Checks that describe one surface another way: other frames, another pose, other triangles."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from torch import nn
@@ -112,7 +113,8 @@ def _remeshed(
     vertices, faces, samples = base.surface.vertices, base.surface.faces, base.sampled.samples
 
     def on(*mesh: np.ndarray) -> Prediction:
-        geometry = prepare(mesh, base.settings, flip=base.flip, progress=progress)
+        settings = replace(base.settings, skin=False, drop_floor=False)
+        geometry = prepare(mesh, settings, flip=base.flip, progress=progress)
         return predict(model, geometry)
 
     if len(vertices) < 2 * base.settings.samples:

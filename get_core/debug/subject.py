@@ -61,6 +61,8 @@ def config_of(model: nn.Module) -> ModelConfig | None:
 
 
 class _Configured(nn.Module):
+    familiar = None
+
     def __init__(self, model: nn.Module, config: ModelConfig) -> None:
         super().__init__()
         self.model, self.config = model, config

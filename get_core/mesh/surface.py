@@ -48,7 +48,7 @@ def make_surface(
         else:
             working = from_sheet(draft, sheet)
         if skins:
-            repairs = _with_skin(repairs, skins, found.pieces)
+            repairs = _with_skin(repairs, skins, found.pieces, found.covers_debris)
         coarsened = len(working.vertices) > COARSEN_ABOVE
         if coarsened:
             working = _coarsened(working, progress)
@@ -103,12 +103,14 @@ def _mended(
     return draft, sheet, repairs
 
 
-def _with_skin(repairs: tuple[Repair, ...], skins: int, pieces: int) -> tuple[Repair, ...]:
+def _with_skin(
+    repairs: tuple[Repair, ...], skins: int, pieces: int, covers_debris: bool
+) -> tuple[Repair, ...]:
     """Say that a skin was made, and no more that the pieces which it covers were left out."""
     what = "one skin" if skins == 1 else f"{skins} skins"
     over = f"{pieces:,} pieces" if pieces > 1 else "sheets that branch"
     notice = Repair("skin", f"made {what} over {over}", np.zeros(0, dtype=np.int64))
-    covered = ("debris", "too many components", "loose triangles")
+    covered = ("debris", "too many components", "loose triangles") if covers_debris else ()
     return (notice, *(repair for repair in repairs if repair.kind not in covered))
 
 

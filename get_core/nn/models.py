@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from get_core.geometry import Graph, Level
 from get_core.nn.blocks import ResidualBlock, Stem
 from get_core.nn.config import ModelConfig
+from get_core.nn.familiar import Familiar
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
 
@@ -17,6 +18,8 @@ class Model(nn.Module):
     """Maps a graph to logits, and describes itself: `card` says what it was trained on."""
 
     head: nn.Linear
+    familiar: Familiar | None = None
+    """What its training shapes were like. Training sets it."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()

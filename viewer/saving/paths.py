@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from get_core.errors import InputError
-from get_core.shipped import shipped
+from get_core.shipped import by_name, shipped
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,9 @@ def named_files(owner: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
 
 def resolve(source: str) -> Path:
     """A path, or the file of a shipped name."""
-    names = {} if os.path.isfile(source) else shipped("mesh") | shipped("model")
-    return names.get(source, Path(source))
+    if os.path.isfile(source):
+        return Path(source)
+    return by_name("mesh", source) or by_name("model", source) or Path(source)
 
 
 def portable(source: str, folder: Path) -> tuple[str, Stamp]:
@@ -55,7 +56,7 @@ def find(written: str, stamp: Stamp, folder: Path) -> tuple[str, bool]:
     if stamp.shipped == "other":
         return written, False
     if stamp.shipped:
-        if (path := shipped(stamp.shipped).get(written)) is None:
+        if (path := by_name(stamp.shipped, written)) is None:
             raise InputError(f"this version ships no {stamp.shipped} named {written!r}")
         changed = stamp.sha256 not in (None, _digest(path))
         return written if resolve(written) == path else str(path), changed

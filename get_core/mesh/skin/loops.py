@@ -1,4 +1,4 @@
-"""The compiled loops over a grid. Lengths are in cells, and grid point (i, j, k) lies at i, j, k."""
+"""The compiled loops over a grid. Lengths are in cells, so point (i, j, k) lies at i, j, k."""
 
 import numpy as np
 from numba import njit
@@ -13,7 +13,7 @@ OPEN, FRONT, BACK = 0, 1, 2
 def measure(
     vertices: np.ndarray, faces: np.ndarray, reach: float, distance: np.ndarray, side: np.ndarray
 ) -> None:
-    """Within `reach` of a triangle, lower `distance` to it and note which `side` the point is on."""
+    """Within `reach` of a triangle, lower `distance` to it and note each point's `side`."""
     point = np.empty((1, 3))
     low, high = np.empty(3, np.int64), np.empty(3, np.int64)
     for face in range(len(faces)):

@@ -31,6 +31,8 @@ class Skinned:
     skins: int = 0
     pieces: int = 0
     """How many pieces the skins cover."""
+    covers_debris: bool = False
+    """Whether they cover all that mending left out."""
 
 
 def skin_objects(draft: Draft, sheet: Sheet, *, keep_holes: bool, progress: Progress) -> Skinned:
@@ -94,7 +96,8 @@ def skin_objects(draft: Draft, sheet: Sheet, *, keep_holes: bool, progress: Prog
     working = Working(all_vertices, all_faces, component, to_file, np.concatenate(file_vertex))
     covered = faces[np.isin(owner, pieced)]
     pieces = len(np.unique(connected(len(points), covered, covered[:, [1, 2, 0]])[covered]))
-    return Skinned(working, new_owner, len(pieced), pieces)
+    covers_debris = bool(np.isin(owner[piece < 0], pieced).all())
+    return Skinned(working, new_owner, len(pieced), pieces, covers_debris)
 
 
 def _among(faces: np.ndarray, kept: np.ndarray) -> np.ndarray:
