@@ -98,20 +98,23 @@ def open_dataset(
         if task is not None:  # Otherwise `find_task` has read them.
             for path in _checking(layout.entries, progress):
                 load_mesh(path)
-    if task is None and dataset.splits["train"]:
+    if task is None and len(dataset.class_names) == 1:
         check_learnable(dataset)
     return replace(dataset, unpacked=unpacked)
 
 
 def check_learnable(dataset: Dataset) -> None:
-    if len(dataset.class_names) > 1:
+    """Refuse training meshes that are all of one class, on which any model scores 100%."""
+    present = {int(i) for x in dataset.splits["train"] for i in np.unique(x.classes) if i >= 0}
+    if len(present) != 1:
         return
-    cause = "all its labels are the same"
+    cause = "all their labels are the same"
     if dataset.task == "classification":
-        cause = "it has one class folder, and no label files were found"
+        cause = "they lie in one class folder, and no label files were found"
     raise InputError(
-        f"{dataset.name}: has only one class, {dataset.class_names[0]!r}, as {cause}; "
-        f"it cannot be trained on, and scoring it needs --task {dataset.task}"
+        f"{dataset.name}: its training meshes have only one class, "
+        f"{dataset.class_names[min(present)]!r}, as {cause}; it cannot be trained on, and "
+        f"scoring it needs --task {dataset.task}"
     )
 
 
@@ -225,7 +228,10 @@ def _class_names(root: Path, numbers: np.ndarray, ignore: int | None) -> tuple[s
     path, unnamed = root / "classes.txt", tuple(f"class {number}" for number in numbers)
     if not path.is_file():
         return unnamed
-    lines = [x.strip() for x in path.read_text("utf-8-sig", "replace").splitlines() if x.strip()]
+    text = path.read_text("utf-8-sig", "replace")
+    if "\0" in text:
+        raise InputError(f"{path}: holds binary or UTF-16 data; save it as UTF-8 text")
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
     if all(line.isdecimal() for line in lines):
         return unnamed
     if len(lines) == len(numbers) + 1 and ignore is not None:

@@ -1,6 +1,7 @@
 """Decide whether a data set's folders are classes, or its meshes have parts."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +10,10 @@ import numpy as np
 from get_core.errors import InputError
 from get_core.mesh import Mesh, load_mesh
 from get_core.mesh.formats import mesh_stem
+from get_core.mesh.labels import mesh_edges
 from get_core.mesh.labels.arrays import own_labels
 from get_core.mesh.labels.find import LABEL_FOLDERS, LabelSearch
-from get_core.mesh.labels.read import read_stored
+from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
 from get_core.progress import Progress
 from get_core.training.layouts import Layout
 
@@ -23,10 +25,17 @@ def find_task(source: str, layout: Layout, search: LabelSearch, progress: Progre
     if not layout.groups:
         return "segmentation"
     entries = layout.entries + [entry for entry in layout.loose if search.find(entry.path)]
+    strays = _Strays(layout.root)
     for done, entry in enumerate(entries):
         progress("Checking the data", done / len(entries))
         mesh = load_mesh(entry.path)
         file = search.find(entry.path, mesh)
+        if file is None and (stray := strays.fitting(entry.path, mesh)):
+            raise InputError(
+                f"{stray}: looks like the labels of {entry.path.name}, under a name that is not "
+                f"read; call it {mesh_stem(entry.path)}{stray.suffix} and put it beside the mesh "
+                "or in labels/, or pass --task classification to learn the folders"
+            )
         # One folder makes no classes, so there even a faulty file is meant as labels.
         if file is None or not (len(layout.groups) == 1 or _gives_parts(file, entry.path, mesh)):
             continue
@@ -65,3 +74,40 @@ def _could_be_classes(layout: Layout) -> bool:
     scored = {entry.group for entry in layout.entries if entry.split != "train"}
     apart = bool(trained and scored and not trained & scored)
     return None not in sizes and 1 < len(sizes) < len(layout.entries) and not apart
+
+
+class _Strays:
+    """Files that may be labels, although `LabelSearch` does not look under their names."""
+
+    def __init__(self, root: Path) -> None:
+        self._files: dict[str, list[Path]] = defaultdict(list)
+        self._counts: dict[Path, int] = {}
+        for pattern in ("*", "*/*", "*/*/*", "*/*/*/*"):
+            for file in sorted(root.glob(pattern)):
+                if file.suffix.lower() in LABEL_SUFFIXES and file.is_file():
+                    self._files[_identifier(file.stem)].append(file)
+
+    def fitting(self, path: Path, mesh: Mesh) -> Path | None:
+        """One that is named after the mesh, and has a part for each vertex, face or edge."""
+        for file in self._files.get(_identifier(mesh_stem(path)), ()):
+            if file not in self._counts:
+                self._counts[file] = _count_of_labels(file)
+            count = self._counts[file]
+            if count and count in (mesh.vertex_count, mesh.face_count, len(mesh_edges(mesh))):
+                return file
+        return None
+
+
+def _identifier(stem: str) -> str:
+    """What `scan_07` shares with `mask-07`, and `ann` with `ann_parts`."""
+    return "-".join(re.findall(r"\d+", stem)) or re.split(r"[\W_]", stem.casefold())[0]
+
+
+def _count_of_labels(file: Path) -> int:
+    """0 for a file that holds no parts."""
+    try:
+        stored = read_stored(file)
+    except (InputError, OSError):
+        return 0
+    count, distinct = len(stored.values), len(np.unique(stored.values))
+    return count if 1 < distinct <= count / 4 and not stored.predicted else 0

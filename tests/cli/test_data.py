@@ -60,6 +60,15 @@ def test_a_copy_of_a_mesh_displaces_no_labels_either(run):
         assert "--overwrite" in run("predict", "raw/a.ply", "--out", out)[2]
 
 
+@pytest.mark.parametrize("kind", ["txt", "ply"])
+def test_a_namesake_keeps_the_labels_that_are_its_own_property(run, kind):
+    write("raw/a.ply", "set/b.ply")
+    write_ply("set/a.ply", MESH, vertex_labels=PARTS, vertex_colours=np.c_[PARTS, PARTS, PARTS])
+    before = files()
+    assert "--overwrite" in run("predict", "raw/a.ply", "--out", "set/", "--format", kind)[2]
+    assert files() == before
+
+
 @pytest.mark.parametrize("out", [["./", "--overwrite"], ["a.txt"]])
 def test_labels_are_replaced_when_asked(run, out):
     write("a.ply", "a.txt")

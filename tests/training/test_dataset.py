@@ -66,7 +66,7 @@ def test_faults_are_found_before_training_and_name_the_file(folder):
 
 def test_validation_holds_out_whole_runs(folder):
     names = [f"{person}_{frame}.obj" for person in "abcdefghij" for frame in range(6)]
-    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    examples = [Example(name, Path(name), "faces", np.arange(2)) for name in names]
     dataset = replace(open_dataset(folder), splits={"train": examples, "val": []})
     training, validation = split(dataset, Schedule())
     assert len(validation) == 6
@@ -75,7 +75,7 @@ def test_validation_holds_out_whole_runs(folder):
 
 def test_each_source_is_drawn_equally_often_and_so_is_the_rest(folder):
     names = ["lab_1.obj", "lab_2.obj", "lab_3.obj", "lab_x.obj", "web_1.obj", "a.obj", "b.obj"]
-    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    examples = [Example(name, Path(name), "faces", np.arange(2)) for name in names]
     weights = draw_weights(examples, Schedule(sources=("lab*", "web*", "*_1.obj"), balance=1))
     assert 3 * weights == pytest.approx([1 / 6, 1 / 6, 1 / 6, 1 / 2, 1, 1 / 2, 1 / 2])
     with pytest.raises(InputError, match=r"sources: no training mesh is named like 'lab\*'"):
@@ -85,7 +85,7 @@ def test_each_source_is_drawn_equally_often_and_so_is_the_rest(folder):
 @pytest.mark.parametrize("web", [["web-1.obj", "web-2.obj", "web-3.obj"], ["web.obj"]])
 def test_holding_out_leaves_each_source_a_mesh(folder, web):
     names = [*web, *(f"lab-{number}.obj" for number in range(20))]
-    examples = [Example(name, Path(name), "faces", np.zeros(1, int)) for name in names]
+    examples = [Example(name, Path(name), "faces", np.arange(2)) for name in names]
     dataset = replace(open_dataset(folder), splits={"train": examples, "val": []})
     for seed in range(20):
         training, validation = split(dataset, Schedule(sources=("lab*", "web*"), seed=seed))

@@ -105,6 +105,8 @@ def test_notes_beside_meshes_are_no_parts(make, note):
         ("ann/a.obj ann/a.seg bo/a.obj", "1\n2.5", "line 2: '2.5'"),
         ("ann/a.obj ann/a.txt bo/a.obj", None, "a.obj: has no label file"),
         ("cat/a.obj cat/a.txt cat/b.obj dog/a.obj", "1 1 2", "--task"),
+        ("ann/ann.obj ann/ann_parts.txt bo/bo.obj", None, "ann_parts.txt: looks like the labels"),
+        ("x/scan_07.obj y/scan_08.obj masks/m-08.csv", None, "labels of scan_08.obj"),
         ("train/a.obj train/cat/b.obj", None, "outside the class folders"),
         ("a/" * 40 + "a.obj", None, "nested more than 32"),
     ],
@@ -119,6 +121,23 @@ def test_one_class_can_be_scored_but_not_learned(make):
     dataset = open_dataset(make("train/cat/a.obj"), task="classification")
     with pytest.raises(InputError, match="only one class"):
         split(dataset, Schedule())
+
+
+def test_a_second_class_in_test_alone_is_nothing_to_learn(make):
+    dataset = open_dataset(make("train/cat/a.obj test/dog/a.obj"))
+    with pytest.raises(InputError, match="only one class, 'cat'"):
+        split(dataset, Schedule())
+
+
+def test_a_table_of_the_meshes_is_no_stray_label_file(make):
+    assert open_dataset(make("cat/1.obj dog/2.obj classes.csv")).task == "classification"
+
+
+def test_class_names_in_utf16_are_refused(make):
+    root = make("a.obj a.txt")
+    (root / "classes.txt").write_text("top\nbase", "utf-16")
+    with pytest.raises(InputError, match=r"classes\.txt: .*UTF-16"):
+        open_dataset(root)
 
 
 def test_a_link_back_up_is_not_followed(make):

@@ -13,7 +13,10 @@ from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
 from get_core.mesh.labels.types import NotLabelsError
 from get_core.mesh.types import Mesh
 
-LABEL_FOLDERS = ("seg", "segs", "gt", "labels", "label", "annotations", "ground_truth")
+LABEL_FOLDERS = (
+    *("seg", "segs", "segmentation", "segmentations", "gt", "ground_truth", "groundtruth"),
+    *("labels", "label", "annotations", "annotation"),
+)
 
 _PLAIN_ENDINGS = (".labels.txt", ".txt", ".seg", ".eseg", "_labels.txt")
 _TAGS = (".labels", "", "_labels", "-labels", "_label", "_seg", "_gt")

@@ -14,15 +14,33 @@ def read_text(path: Path) -> Stored:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError("holds binary or UTF-16 data; save it as UTF-8 text")
-    stripped = (line.partition("#")[0].strip() for line in text.split("\n"))
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    stripped = _without_comments(text.split("\n"), is_table)
     # A spreadsheet writes an empty row as its separators.
     lines = [(number, line) for number, line in enumerate(stripped, 1) if line.strip(",;")]
     if not lines:
         raise NotLabelsError("is empty")
     rows = split_cells(lines)
-    if path.suffix.lower() not in (".csv", ".tsv") and _lists_parts(lines, rows):
+    if not is_table and _lists_parts(lines, rows):
         return _read_parts(lines)
     return read_table(rows)
+
+
+def _without_comments(lines: list[str], is_table: bool) -> list[str]:
+    """Within a row of CSV, a # is text, as in `tooth #2`."""
+    whole = [line.strip() for line in lines]
+    if is_table:
+        kept = ["" if line.startswith("#") else line for line in whole]
+    else:
+        kept = [line.partition("#")[0].strip() for line in whole]
+    first = next((at for at, line in enumerate(kept) if line), 0)
+    if first and len(kept) > first + 1 and kept[first + 1] and NUMERIC.fullmatch(kept[first]):
+        # numpy.savetxt writes its header as a comment.
+        comment = whole[first - 1].removeprefix("#").strip()
+        (_, header), (_, cells) = split_cells([(first, comment), (first + 1, kept[first])])
+        if len(header) == len(cells) > 1 and any(map(is_label, header)):
+            kept[first - 1] = comment
+    return kept
 
 
 def _lists_parts(lines: list[Line], rows: list[Row]) -> bool:
