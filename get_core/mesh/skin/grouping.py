@@ -1,7 +1,8 @@
 """Decide which pieces make up one object.
 
 Pieces that overlap, touch or nearly touch are joined, those in the closest contact first. Two
-groups of like size that barely touch, as two people side by side do, stay apart.
+groups of like size that barely touch, as two people side by side do, stay apart. A group that
+lies inside another belongs to it.
 """
 
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ _SLIGHT_CONTACT = 0.05
 _RIM_WIDTH = 3
 """In gaps. An open rim is where a piece was cut off, so it counts as a wide band of contact."""
 _MOST_CLOUDS = 256
+_ENCLOSED = 0.9
+"""The share of all directions in which a hidden group is covered. Fruit in a bowl has less."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,8 @@ def group_pieces(
         np.r_[spots.piece, rim_piece],
         gap,
     )
-    return np.where(kept, _join(spots, contact)[piece], -1), gap
+    group = np.where(kept, _join(spots, contact)[piece], -1)
+    return _with_hidden(points[faces], area, group), gap
 
 
 def _spots(corners: np.ndarray, area: np.ndarray, piece: np.ndarray, spacing: float) -> _Spots:
@@ -125,6 +129,28 @@ def _join(spots: _Spots, contact: np.ndarray) -> Int[np.ndarray, " pieces"]:
         for total in (area, first, second, contact, contact.T):
             total[kept] += total[gone]
         contact[gone] = contact[:, gone] = contact[kept, kept] = 0
+
+
+def _with_hidden(corners: np.ndarray, area: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Give each group that another encloses to that one, and number what is left."""
+    owner = np.arange(group.max() + 1)
+    members = [corners[group == index] for index in owner]
+    low = np.array([own.min(axis=(0, 1)) for own in members])
+    high = np.array([own.max(axis=(0, 1)) for own in members])
+    for inner in np.argsort(-lengths(high - low)):
+        around = ((low < low[inner]) & (high > high[inner])).all(axis=1)
+        point = members[inner][area[group == inner].argmax()].mean(axis=0)
+        for outer in np.flatnonzero(around):
+            if _winding(members[outer] - point) > _ENCLOSED:
+                owner[inner] = owner[outer]
+    return np.where(group < 0, -1, np.unique(owner, return_inverse=True)[1][group])
+
+
+def _winding(corners: np.ndarray) -> float:
+    """How many times the triangles wrap round the origin, from the solid angle of each."""
+    a, b, c = (corners / np.maximum(lengths(corners), 1e-300)[..., None]).swapaxes(0, 1)
+    volume, spread = (a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1)
+    return abs(float(np.arctan2(volume, spread).sum())) / (2 * np.pi)
 
 
 def _within(values: np.ndarray, share: float) -> np.ndarray:

@@ -50,7 +50,7 @@ def wrap(
     covers = _covers_hole(solid, vertices, faces) if keep_holes else np.zeros(len(vertices), bool)
     vertices = _tightened(vertices, faces)
     draft = Draft(vertices, faces[~covers[faces].any(axis=1)])
-    sheet = mend(draft, silent)
+    sheet = mend(draft, silent, keep_holes=keep_holes)
     vertices = draft.origin + draft.unit * draft.points[sheet.point]
     progress("Making a skin", 0.8)
     target = max(round(_VERTICES_PER_CELL * len(vertices)), _FEWEST_VERTICES)
