@@ -3,6 +3,8 @@
 Messages here and in the readers give the cause alone; `load` puts the file's name in front.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from get_core.errors import InputError
@@ -29,40 +31,70 @@ def truncated(claimed: int, what: str) -> InputError:
     return InputError(f"is truncated: it ends within the {claimed:,} {what} that its header claims")
 
 
+def counted(count: int, one: str, many: str) -> str:
+    """A number with its noun: "1 face" or "2,000 faces"."""
+    return f"{count:,} {one if count == 1 else many}"
+
+
 def build_mesh(
     vertices: np.ndarray,
     corners: np.ndarray,
     sizes: np.ndarray,
     *,
+    notes: Iterable[str] = (),
     vertex_arrays: dict[str, np.ndarray] | None = None,
     face_arrays: dict[str, np.ndarray] | None = None,
 ) -> Mesh:
-    """A checked mesh from positions, all faces' vertex numbers in a row, and each face's size."""
+    """A checked mesh from positions, all faces' vertex numbers in a row, and each face's size.
+
+    Faces of fewer than three corners are dropped, with their rows of `face_arrays`. An unused
+    vertex that is not finite keeps its number, and moves to the first corner of the first face.
+    """
     check_size(len(vertices), len(sizes))
     if len(vertices) == 0:
         raise InputError("has no vertices")
     if len(sizes) == 0:
         raise InputError(f"is a point cloud ({len(vertices):,} vertices, no faces), not a surface")
-    finite = np.isfinite(vertices).all(axis=1)
-    if not finite.all():
-        raise InputError(f"vertex {finite.argmin()} has a NaN or infinite coordinate")
-    if sizes.min() < 3:
-        raise InputError(
-            f"is truncated or damaged: face {sizes.argmin()} has {sizes.min()} corners, not three"
-        )
-    offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    _check_corners(corners, sizes, len(vertices))
+    with np.errstate(invalid="ignore"):  # a signalling NaN warns when it is widened
+        vertices = np.array(vertices, np.float64, order="C")
+    corners, face_arrays, all_notes = corners.astype(np.int64), face_arrays or {}, list(notes)
+
+    short = sizes < 3
+    if short.all():
+        raise InputError("has only points or lines: no face has three corners")
+    if short.any():
+        corners, sizes = corners[np.repeat(~short, sizes)], sizes[~short]
+        face_arrays = {name: values[~short] for name, values in face_arrays.items()}
+        faces = counted(short.sum(), "face", "faces")
+        all_notes.append(f"passed over {faces} with fewer than three corners")
+
+    lost = ~np.isfinite(vertices).all(axis=1)
+    if lost.any():
+        if len(used := corners[lost[corners]]):
+            raise InputError(f"vertex {used.min()} has a NaN or infinite coordinate")
+        vertices[lost] = vertices[corners[0]]
+        unused = counted(lost.sum(), "unused vertex", "unused vertices")
+        all_notes.append(f"passed over {unused} with a NaN or infinite coordinate")
+
+    return Mesh(
+        vertices,
+        corners,
+        np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]),
+        notes=tuple(dict.fromkeys(all_notes)),
+        vertex_arrays=vertex_arrays or {},
+        face_arrays=face_arrays,
+    )
+
+
+def _check_corners(corners: np.ndarray, sizes: np.ndarray, vertex_count: int) -> None:
+    if sizes.min() < 0 or sizes.sum() != len(corners):
+        raise InputError("is truncated or damaged: its faces' sizes do not match their corners")
     if corners.dtype.kind == "f" and (corners != np.round(corners)).any():
         raise InputError("has faces whose vertex numbers are not whole")
-    outside = (corners < 0) | (corners >= len(vertices))
+    outside = (corners < 0) | (corners >= vertex_count)
     if outside.any():
-        face = np.searchsorted(offsets, outside.argmax(), side="right") - 1
+        face = np.searchsorted(np.cumsum(sizes), outside.argmax(), side="right")
         raise InputError(
-            f"face {face} has a vertex index out of range (there are {len(vertices):,} vertices)"
+            f"face {face} has a vertex index out of range (there are {vertex_count:,} vertices)"
         )
-    return Mesh(
-        np.array(vertices, np.float64, order="C"),
-        corners.astype(np.int64),
-        offsets,
-        vertex_arrays=vertex_arrays or {},
-        face_arrays=face_arrays or {},
-    )

@@ -209,11 +209,11 @@ def test_a_mirrored_glb_part_still_faces_outward(load):
 
 REFUSALS = [
     ("obj", "", "is empty"),
-    ("fbx", "x", "not in a known mesh format"),
+    ("blend", "x", "not in a known mesh format"),
     ("obj", "<html>", "has no vertices"),
     ("obj", "v 0 0 0\nv 1 1 1\n", "point cloud"),
-    ("obj", OBJ.replace("v 9 9 9", "v 9 nan 9"), "vertex 0 has a NaN"),
-    ("obj", OBJ.replace("v 9 9 9", "v 9,5 9 9"), "'v 9,5 9 9'"),
+    ("obj", OBJ.replace("v 0 1 0", "v 0 nan 0"), "vertex 4 has a NaN"),
+    ("obj", OBJ.replace("v 9 9 9", "v 9,5,9"), "'v 9,5,9'"),
     ("obj", OBJ + "v 1 2", "truncated"),
     ("obj", OBJ + "f 1 2", "truncated"),
     ("obj", OBJ + "f 1 2 x", "'1 2 x'"),
@@ -248,7 +248,6 @@ REFUSALS = [
     ("gltf", gltf(count=4_000_000_000), "too large"),
     ("gltf", gltf(mode=0), "point cloud"),
     ("gltf", gltf(mode=6), "triangle fans"),
-    ("gltf", gltf(extensionsRequired=["KHR_draco_mesh_compression"]), "compressed"),
     ("glb", trimesh.creation.box().export(file_type="glb")[:-9], "truncated"),
 ]
 

@@ -19,6 +19,7 @@ READERS: dict[str, Callable[[Path, Progress], Mesh]] = {
     ".stl": read_stl,
     ".gltf": read_gltf,
     ".glb": read_gltf,
+    ".vrm": read_gltf,
 }
 
 MESH_SUFFIXES = tuple(READERS)

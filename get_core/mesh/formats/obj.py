@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.mesh.formats.text import number_rows, number_table, text_blocks
+from get_core.mesh.formats.text import number_rows, number_table, text_blocks, unreadable
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
 from get_core.progress import Progress
@@ -25,7 +25,9 @@ def read_obj(path: Path, progress: Progress) -> Mesh:
     """One vertex per `v` line and one face per `f` line."""
     vertices, corners, sizes = [np.empty((0, 3))], [np.empty(0, int)], [np.empty(0, int)]
     vertex_count = face_count = 0
-    for block in text_blocks(path, progress):
+    notes: list[str] = []
+    block = ""
+    for block in text_blocks(path, progress, notes):
         block = "\n" + _TEXTURE_AND_NORMAL.sub("", block)
         points = number_table(_VERTEX.findall(block), (1, 2, 3), "vertex")
         numbers, counts = number_rows(_FACE.findall(block), "face")
@@ -41,4 +43,10 @@ def read_obj(path: Path, progress: Progress) -> Mesh:
         vertex_count += len(points)
         face_count += len(counts)
         check_size(vertex_count, face_count)
-    return build_mesh(np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes))
+    # With no counts to go by, a short face that lacks its line end is the only sign of a cut.
+    last_line = block[block.rfind("\n") :]
+    if _FACE.match(last_line) and len(last_line.split()) < 4:
+        raise unreadable("face", last_line)
+    return build_mesh(
+        np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes), notes=notes
+    )

@@ -21,8 +21,12 @@ def read_off(path: Path, progress: Progress) -> Mesh:
     with path.open("rb") as file:
         if re.match(rb"\s*\w*OFF\s+BINARY", file.read(64)):
             raise InputError("is binary OFF, which is not supported; save it as text OFF or PLY")
-    lines = text_lines(path, progress)
-    header = _KEYWORD.sub("", next(lines, ""), count=1) or next(lines, "")
+    notes: list[str] = []
+    lines = text_lines(path, progress, notes)
+    header = _KEYWORD.sub("", next(lines, ""), count=1)
+    if not header:
+        while (header := next(lines, ""))[:1].isalpha():
+            notes.append("passed over stray text in the header")
     if not (counts := _COUNTS.fullmatch(header)):
         raise unreadable("OFF header", header)
     vertex_count, face_count, edge_count = map(int, counts.groups("0"))
@@ -36,4 +40,6 @@ def read_off(path: Path, progress: Progress) -> Mesh:
         sizes.append(lengths)
     if (extra := sum(1 for _ in lines)) not in (0, edge_count):
         raise InputError(f"is damaged: it has {extra:,} more lines than its header claims")
-    return build_mesh(np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes))
+    return build_mesh(
+        np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes), notes=notes
+    )

@@ -8,6 +8,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,8 @@ from get_core.progress import Progress
 _END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)")
 _LONGEST_HEADER = 1 << 20
 _BATCH = 50_000
+_KEYWORDS = ("format", "element", "property")
+_TYPE = re.compile(r"u?(char|short|int(8|16|32)?)|float(32|64)?|double")
 _CORNERS = ("vertex_indices", "vertex_index")
 
 _Table = dict[str, tuple[np.ndarray, ...]]
@@ -30,12 +33,13 @@ _Table = dict[str, tuple[np.ndarray, ...]]
 
 def read_ply(path: Path, progress: Progress) -> Mesh:
     """The `vertex` and `face` elements, with their other scalar properties as arrays."""
-    header, counts, offset = _read_header(path)
+    notes: list[str] = []
+    header, counts, offset = _read_header(path, notes)
     check_size(counts.get("vertex", 0), counts.get("face", 0))
     if counts.get("tristrips") and not counts.get("face"):
         raise InputError("holds triangle strips, which are not supported; save it with faces")
     if header.text:
-        tables = dict(_read_text(path, header, counts, progress))
+        tables = dict(_read_text(path, header, counts, progress, notes))
     else:
         tables = dict(_read_binary(path.read_bytes(), offset, header, counts, progress))
     vertex, face = tables.get("vertex", {}), tables.get("face")
@@ -51,6 +55,7 @@ def read_ply(path: Path, progress: Progress) -> Mesh:
                 points,
                 corners,
                 sizes,
+                notes=notes,
                 vertex_arrays=_arrays(header["vertex"], vertex, but=("x", "y", "z")),
                 face_arrays=_arrays(header["face"], face),
             )
@@ -71,7 +76,7 @@ def _arrays(element: PlyElement, table: _Table, but: tuple[str, ...] = ()) -> di
     return arrays
 
 
-def _read_header(path: Path) -> tuple[PlyData, dict[str, int], int]:
+def _read_header(path: Path, notes: list[str]) -> tuple[PlyData, dict[str, int], int]:
     """The elements without their rows, how many rows each claims, and where the rows start."""
     with path.open("rb") as file:
         start = file.read(_LONGEST_HEADER)
@@ -84,6 +89,9 @@ def _read_header(path: Path) -> tuple[PlyData, dict[str, int], int]:
         raise InputError("is not a PLY file: it does not start with 'ply'")
     if end is None:
         raise InputError("is truncated: it ends within its header")
+    if any(map(_is_stray, rows[1:])):
+        rows = rows[:1] + [row for row in rows[1:] if not _is_stray(row)]
+        notes.append("passed over stray text in the header")
     claimed = []
     try:
         for row in rows:
@@ -101,15 +109,23 @@ def _read_header(path: Path) -> tuple[PlyData, dict[str, int], int]:
     return header, counts, end.end()
 
 
+def _is_stray(words: list[str]) -> bool:
+    """Whether a header line is a comment without its keyword, and not a misspelt declaration."""
+    like_keyword = get_close_matches(words[0].lower(), _KEYWORDS, cutoff=0.75)
+    like_property = len(words) > 1 and _TYPE.fullmatch(words[-2])
+    return not like_keyword and not like_property
+
+
 def _read_text(
-    path: Path, header: PlyData, counts: dict[str, int], progress: Progress
+    path: Path, header: PlyData, counts: dict[str, int], progress: Progress, notes: list[str]
 ) -> Iterator[tuple[str, _Table]]:
-    lines = text_lines(path, progress)
+    lines = text_lines(path, progress, notes)
     for line in lines:
         if line == "end_header":
             break
     for element in header:
         parts: list[_Table] = []
+        surplus: set[int] = set()
         for batch in batches(lines, counts[element.name], f"{element.name} rows"):
             rows = Rows(batch, element.name)
             parts.append(
@@ -118,7 +134,12 @@ def _read_text(
                     for item in element.properties
                 }
             )
-            rows.finish()
+            surplus.update(np.unique(rows.left()).tolist())
+        # Some faces may have a colour and others none, but uneven vertex rows are broken ones.
+        if element.name == "vertex" and len(surplus) > 1:
+            raise InputError("is damaged: some vertex rows have more values than others")
+        if any(surplus):
+            notes.append(f"passed over {element.name} values that the header does not declare")
         if parts:
             yield element.name, _joined(parts)
     if extra := sum(1 for _ in lines):

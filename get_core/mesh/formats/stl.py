@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.formats.text import number_table, text_blocks
+from get_core.mesh.formats.text import PADDING, number_table, text_blocks
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, truncated
 from get_core.progress import Progress
@@ -20,16 +20,18 @@ def read_stl(path: Path, progress: Progress) -> Mesh:
     """All the solids of the file, one after another."""
     with path.open("rb") as file:
         start = file.read(1024)
+    notes: list[str] = []
     # Many binary files start with "solid" too, but their count of triangles has a zero byte.
-    if b"\0" not in start and b"solid" in start[:_HEADER].lower():
-        vertices = _read_text(path, progress)
+    if b"\0" not in start.rstrip(PADDING) and b"solid" in start[:_HEADER].lower():
+        vertices = _read_text(path, progress, notes)
     elif b"solid" in start.replace(b"\0", b"").lower() and b"f\0a\0c\0e\0t" in start.lower():
         raise InputError("holds UTF-16 data; save it as UTF-8 text")
     elif len(start) < _HEADER:
         raise InputError("is truncated, or not an STL file: it ends within its header")
     else:
         vertices = _read_binary(path, int.from_bytes(start[_HEADER - 4 : _HEADER], "little"))
-    return build_mesh(vertices, np.arange(len(vertices)), np.full(len(vertices) // 3, 3))
+    sizes = np.full(len(vertices) // 3, 3)
+    return build_mesh(vertices, np.arange(len(vertices)), sizes, notes=notes)
 
 
 def _read_binary(path: Path, count: int) -> np.ndarray:
@@ -44,9 +46,9 @@ def _read_binary(path: Path, count: int) -> np.ndarray:
     return triangles[:count].reshape(-1, 3)
 
 
-def _read_text(path: Path, progress: Progress) -> np.ndarray:
+def _read_text(path: Path, progress: Progress, notes: list[str]) -> np.ndarray:
     vertices, facets, last = [np.empty((0, 3))], 0, ""
-    for block in text_blocks(path, progress):
+    for block in text_blocks(path, progress, notes):
         block = "\n" + block.lower()
         vertices.append(number_table(_VERTEX.findall(block), (1, 2, 3), "vertex"))
         facets += block.count("endfacet")

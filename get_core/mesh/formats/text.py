@@ -13,28 +13,65 @@ from get_core.progress import Progress
 
 _BLOCK = 1 << 22
 _BATCH = 100_000
+_MOST_PADDING = 4096
+_DECIMAL_COMMA = re.compile(r"(?<!\S)([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)(?!\S)")
+
+PADDING = b"\0\x1a \t\r\n"
+"""What programs leave after a text: the NUL that ends a C string, DOS's Ctrl-Z, and space."""
+PADDING_NOTE = "passed over NUL or Ctrl-Z bytes at the end of the file"
 
 
-def text_blocks(path: Path, progress: Progress) -> Iterator[str]:
-    """Whole lines, a few megabytes at a time, without comments and with continued lines joined."""
+def text_blocks(path: Path, progress: Progress, notes: list[str]) -> Iterator[str]:
+    """Whole lines, a few megabytes at a time, without comments and with continued lines joined.
+
+    Padding at the end is left out and decimal commas become points; `notes` is told of both.
+    """
     size, done = max(path.stat().st_size, 1), 0
     # Only comments and names hold anything but ASCII, so their encoding does not matter.
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         while block := file.read(_BLOCK):
-            if "\0" in block:
-                raise InputError("holds binary or UTF-16 data; save it as UTF-8 text")
             block += file.readline()
             while block.rstrip().endswith("\\") and (line := file.readline()):
                 block += line
             done += len(block)
             progress("Reading", min(done / size, 1.0))
-            yield re.sub(r"\\[ \t]*\n\s*(?=[-+.\d])", " ", re.sub(r"#.*", "", block))
+            if "\0" in block or "\x1a" in block:
+                block = _without_padding(block + file.read(_BLOCK) + file.readline(), notes)
+            block = re.sub(r"\\[ \t]*\n\s*(?=[-+.\d])", " ", re.sub(r"#.*", "", block))
+            if "," in block and _DECIMAL_COMMA.search(block):
+                block = _DECIMAL_COMMA.sub(r"\1.\2", block)
+                notes.append("read commas as decimal points")
+            yield block
 
 
-def text_lines(path: Path, progress: Progress) -> Iterator[str]:
+def text_lines(path: Path, progress: Progress, notes: list[str]) -> Iterator[str]:
     """The lines that hold anything, stripped."""
-    for block in text_blocks(path, progress):
+    for block in text_blocks(path, progress, notes):
         yield from filter(None, map(str.strip, block.split("\n")))
+
+
+def _without_padding(block: str, notes: list[str]) -> str:
+    text = block.rstrip(PADDING.decode())
+    # A stray NUL in a comment hides nothing, but a run of them may have replaced whole lines.
+    if "\0\0" in text or "\0" in re.sub(r"#.*", "", text):
+        raise InputError("holds binary or UTF-16 data; save it as UTF-8 text")
+    padding = block[len(text) :]
+    zeros = padding.count("\0")
+    # A copy that was interrupted is often filled up with zeros, from the middle of a line on.
+    if zeros > _MOST_PADDING or padding.startswith("\0\0"):
+        raise InputError("is truncated: it ends in a run of NUL bytes")
+    if padding.strip():
+        notes.append(PADDING_NOTE)
+    return text + "\n" if "\n" in padding else text
+
+
+def unpadded(data: bytes, notes: list[str]) -> bytes:
+    """JSON or XML without the padding after it, which `notes` is told of."""
+    text = data.rstrip(PADDING)
+    if data.startswith(b"\xff\xfe") or len(text) == len(data.rstrip()):
+        return data  # the last character of UTF-16 text has a zero byte of its own
+    notes.append(PADDING_NOTE)
+    return text
 
 
 def batches(lines: Iterator[str], count: int, what: str) -> Iterator[list[str]]:
@@ -101,9 +138,9 @@ class Rows:
         items = np.repeat(self._at - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
         return self._numbers[items], sizes
 
-    def finish(self) -> None:
-        """Check that no line has numbers left."""
-        self._require(self._at == self._end)
+    def left(self) -> np.ndarray:
+        """How many numbers of each line have not been read."""
+        return self._end - self._at
 
     def _require(self, holds: np.ndarray) -> None:
         if not holds.all():
