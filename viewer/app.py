@@ -117,7 +117,7 @@ class App:
             self.errand = None
 
     def select(self, vertex: int) -> None:
-        self.state.vertex, self.state.neighbour = vertex, None
+        self.state.vertex, self.state.sample, self.state.neighbour = vertex, None, None
 
     def close_up(self, zoom: float | None = None) -> Camera:
         """The camera that faces the selection."""

@@ -61,6 +61,12 @@ def parser() -> argparse.ArgumentParser:
     add("--head", type=int, default=0, metavar="H", help="the attention head (0)")
     add("--device", default="auto", metavar="D", help="auto (the default), cpu, cuda[:N] or mps")
 
+    surface = result.add_argument_group("overriding the model's own settings")
+    add = partial(surface.add_argument, action=_Typed, nargs=0)
+    add("--skin", "--no-skin", help="make one skin over pieces")
+    add("--fill-holes", "--keep-holes", help="close small holes")
+    add("--drop-floor", "--keep-floor", help="set aside a floor or plinth")
+
     add = partial(result.add_argument_group("appearance").add_argument, action=_Typed)
     add(
         "--size", type=_size, metavar="WxH", help="in pixels (1440x860; PNG 1600x1000; GIF 960x600)"

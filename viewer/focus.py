@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from viewer.camera import UPRIGHT
-from viewer.results import Layer, Link, Patch, Scene
+from viewer.results import Canvas, Layer, Link, Patch, Scene
 from viewer.session import Session
 from viewer.state import State
 from viewer.theme import Theme
@@ -37,10 +37,23 @@ class Focus:
         return self.session.state
 
     @cached_property
+    def canvas(self) -> Canvas:
+        """What results are painted on. Geometry is always shown on the working mesh."""
+        wants_skin = self.state.show_skin or self.state.workspace == "lesson"
+        return self.scene.working if wants_skin or self.scene.own is None else self.scene.own
+
+    def select(self, sample: int) -> None:
+        state = self.state
+        state.vertex, state.sample, state.neighbour = self.scene.vertex_of(sample), sample, None
+
+    def choose_neighbour(self, sample: int) -> None:
+        self.state.neighbour, self.state.neighbour_sample = self.scene.vertex_of(sample), sample
+
+    @cached_property
     def sample(self) -> int:
-        scene, vertex = self.scene, self.state.vertex
-        if vertex is not None and 0 <= vertex < len(scene.sample_of):
-            return int(scene.sample_of[vertex])
+        scene = self.scene
+        if (chosen := scene.sample_at(self.state.vertex, self.state.sample)) is not None:
+            return chosen
         # Facing the camera a little above the middle (a body's chest), and kept by pooling.
         kept, upright = scene.coarse.sample, UPRIGHT[self.state.camera.up]
         place = (scene.positions[kept] - scene.middle) @ upright.T / scene.radius
@@ -81,9 +94,9 @@ class Focus:
         others = np.flatnonzero(disc.samples != disc.centre)
         if not len(others):
             return None
-        vertex, scene = self.state.neighbour, self.scene
-        if vertex is not None and 0 <= vertex < len(scene.sample_of):
-            for place in others[disc.samples[others] == scene.sample_of[vertex]]:
+        state, scene = self.state, self.scene
+        if (chosen := scene.sample_at(state.neighbour, state.neighbour_sample)) is not None:
+            for place in others[disc.samples[others] == chosen]:
                 return int(place)
         tilt = scene.frames[disc.samples[others], 2] @ scene.frames[disc.centre, 2]
         reach = np.abs(disc.log_map[others]) / disc.radius

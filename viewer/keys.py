@@ -121,6 +121,7 @@ KEYS = [
     Key("O", "O  M  L", "Open a mesh, a model or labels", partial(_set, "dialog", "mesh")),
     Key("M", "", "", partial(_set, "dialog", "model")),
     Key("L", "", "", partial(_set, "dialog", "labels")),
+    Key("K", "K", "Skin, holes and floor", partial(_set, "dialog", "surface")),
     Key("S", "S  V", "Save this view, or open a saved one", partial(_set, "dialog", "save")),
     Key("V", "", "", partial(_set, "dialog", "view")),
     Key("E", "E", "Export results, a picture or an animation", partial(_set, "dialog", "export")),

@@ -18,7 +18,7 @@ from viewer.lessons import options as lesson_options
 from viewer.saving import SUFFIX, check_output, is_view, load_view, save_view
 from viewer.saving.limits import check_against
 from viewer.session import Message, Session
-from viewer.state import State
+from viewer.state import OVERRIDABLE, State
 from viewer.views import VIEWS
 from viewer.window import open_window
 from viewer.worker import Worker
@@ -49,7 +49,11 @@ def launch(options: Namespace) -> None:
             return
         app.settle()
         _check_first_scene(app, options)
-        for notice in filter(None, (warning, session.message and session.message.text)):
+        notices = [warning, session.message and session.message.text]
+        # A picture without panels has no card for the model's warnings.
+        if session.scene and state.workspace != "lesson" and not all(x.panels for x in orders):
+            notices += session.scene.warnings
+        for notice in filter(None, notices):
             print(f"get-viewer: {notice}", file=sys.stderr)
         if options.save_view:
             save_view(app.state, options.save_view)
@@ -65,10 +69,10 @@ def first_state(options: Namespace) -> tuple[State, str]:
         state, warning = load_view(Path(options.mesh), options.typed)
     else:
         state, warning = State(mesh=options.mesh), ""
-    for name in options.typed.intersection(_OVERRIDES):
+    for name in options.typed.intersection(_OVERRIDES + OVERRIDABLE):
         setattr(state, name, getattr(options, name))
     if "vertex" in options.typed:
-        state.neighbour = None
+        state.sample = state.neighbour = None
     if "up" in options.typed:
         state.camera = replace(state.camera, up=options.up)
     debug_options.apply(options, state)

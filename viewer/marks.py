@@ -7,15 +7,17 @@ import numpy as np
 from viewer.colours import blend
 from viewer.contours import polar_grid
 from viewer.focus import Focus
-from viewer.picture import Arrows, Dots, Lines, Picture
+from viewer.picture import Arrows, Dots, Lines, Picture, Solid
+from viewer.results import Canvas
 from viewer.theme import Colour
 
 OVERLAY_FRAMES = 256
 AXIS_LENGTH = 0.085
 
 
-def blank(focus: Focus) -> Picture:
-    return Picture(np.tile(focus.theme.surface, (len(focus.scene.vertices), 1)))
+def blank(focus: Focus, canvas: Canvas | None = None) -> Picture:
+    count = len((canvas or focus.scene.working).vertices)
+    return Picture(np.tile(focus.theme.surface, (count, 1)), canvas=canvas)
 
 
 def arrows(
@@ -95,9 +97,20 @@ def add_overlays(picture: Picture, focus: Focus) -> None:
         add_frames(picture, focus, OVERLAY_FRAMES, theme.marker if coloured else None)
     if state.show_samples:
         picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)
-    if state.show_flips and focus.trial is not None and len(focus.trial.flipped):
-        picture.colours[focus.trial.flipped] = theme.flipped
-        picture.key.append(("label flipped", theme.flipped))
+    if state.show_flips and focus.trial is not None and not scene.model.classifier:
+        flipped = (picture.canvas or scene.working).flipped(scene.logits, focus.trial.logits)
+        if len(flipped):
+            picture.colours[flipped] = theme.flipped
+            picture.key.append(("label flipped", theme.flipped))
+    add_mending(picture, focus)
+
+
+def add_mending(picture: Picture, focus: Focus) -> None:
+    """The floor that was set aside and the places that were repaired, if they are asked for."""
+    state, scene, theme = focus.state, focus.scene, focus.theme
+    if state.show_floor and scene.floor is not None:
+        picture.marks["floor"] = Solid(scene.floor.vertices, scene.floor.faces, theme.floor)
+        picture.key.append(("set aside", theme.floor))
     if state.show_repairs and len(scene.repaired):
         picture.marks["repairs"] = Dots(scene.repaired, theme.bad, 0.006)
         picture.key.append(("repaired here", theme.bad))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from viewer.colours import Scale
+from viewer.results import Canvas
 from viewer.theme import Colour
 
 
@@ -46,7 +47,16 @@ class Lines:
         return Lines(segments.reshape(-1, 3), edges, colour, radius)
 
 
-Mark = Dots | Arrows | Lines
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """A mesh of one colour, which takes no clicks."""
+
+    points: np.ndarray
+    faces: np.ndarray
+    colour: Colour
+
+
+Mark = Dots | Arrows | Lines | Solid
 
 
 @dataclass(eq=False)
@@ -65,3 +75,5 @@ class Picture:
     wireframe: bool = False
     twin: "Picture | None" = None
     """A second picture of the same mesh. `Stage.split` says where it goes."""
+    canvas: Canvas | None = None
+    """What a result is painted on. None is for a picture that only the working mesh can carry."""

@@ -48,12 +48,18 @@ def handle_pointer(ui: Ui, app: "App", focus: Focus, lens: Lens) -> None:
         ui.ring((x, y), ui.px(9), ui.theme.marker if facing[sample] else ui.theme.muted, 2)
 
 
-def _click(app: "App", focus: Focus, vertex: int | None, neighbour: bool) -> None:
-    if vertex is None:
+def _click(app: "App", focus: Focus, working_vertex: int | None, neighbour: bool) -> None:
+    if working_vertex is None:
         return
-    if not neighbour:
-        app.select(vertex)
-    elif focus.scene.sample_of[vertex] in focus.disc().samples:
-        app.state.neighbour = vertex
-    else:
+    scene = focus.scene
+    vertex = int(scene.file_vertex[working_vertex])
+    # A skin can be far finer than the file, whose vertices then cannot tell its samples apart.
+    sample = int(scene.nearest_sample[working_vertex] if scene.skin else scene.sample_of[vertex])
+    if neighbour and sample in focus.disc().samples:
+        focus.choose_neighbour(sample)
+    elif neighbour:
         app.session.message = Message(f"Vertex {vertex} is outside the selected vertex's disc.")
+    elif scene.skin:
+        focus.select(sample)
+    else:
+        app.select(vertex)

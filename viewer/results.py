@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from get_core.shipped import locate
-from viewer.state import Pose
+from viewer.state import Overrides, Pose
 
 
 def name_model(path: Path) -> str:
@@ -31,17 +31,23 @@ class Source:
     """The mesh's and the model's file, with the times at which they were last written."""
     pickled: bytes | None = field(default=None, repr=False)
     """A model that `viewer.show` was handed. It has no file, and never comes from one."""
+    overrides: Overrides = ()
 
     @staticmethod
     def of(
-        mesh: str, model: str, flip: bool, device: str, pickled: bytes | None = None
+        mesh: str,
+        model: str,
+        flip: bool,
+        device: str,
+        pickled: bytes | None = None,
+        overrides: Overrides = (),
     ) -> "Source":
         def stamp(path: Path) -> tuple[Path, int]:
             return path, path.stat().st_mtime_ns
 
         first = stamp(locate("mesh", mesh))
         second = stamp(locate("model", model)) if pickled is None else (Path(model), 0)
-        return Source(mesh, model, flip, device, (first, second), pickled)
+        return Source(mesh, model, flip, device, (first, second), pickled, overrides)
 
     @property
     def model_name(self) -> str:
@@ -49,8 +55,8 @@ class Source:
 
     @property
     def network(self) -> tuple:
-        """Equal for sources with the same model."""
-        return self.stamps[1], self.pickled
+        """Equal for sources with the same model, set up in the same way."""
+        return self.stamps[1], self.pickled, self.overrides
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +105,15 @@ class ModelInfo:
     """The modules that can be muted."""
     transport_rules: tuple[str, ...]
     """Those that can be put in place of its own."""
+    skin: bool
+    """This and the next two are its own settings, before any override."""
+    fill_holes: bool
+    drop_floor: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """A label file. `classes` has a model class for each drawn vertex, or −1 for none."""
+    """A label file. `classes` has a model class for each of the file's vertices, or −1."""
 
     name: str
     classes: np.ndarray
@@ -113,8 +123,28 @@ class Truth:
 
 
 @dataclass(frozen=True, eq=False)
+class Triangles:
+    vertices: np.ndarray
+    faces: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas(Triangles):
+    """A mesh that results can be painted on: the working mesh, or the file's own under a skin."""
+
+    file_vertex: np.ndarray
+    """The file's vertex at, or nearest to, each of its own."""
+    lift: csr_array
+    """Its vertices × samples: interpolates values at the samples."""
+
+    def flipped(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """The vertices whose label differs between two sets of logits at the samples."""
+        return np.flatnonzero((self.lift @ before).argmax(1) != (self.lift @ after).argmax(1))
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
-    """A mesh and a model. What is drawn is the working mesh, of unit area."""
+    """A mesh and a model. `vertices` and `faces` are the working mesh, of unit area."""
 
     source: Source
     name: str
@@ -122,11 +152,13 @@ class Scene:
     vertices: np.ndarray
     faces: np.ndarray
     file_vertex: np.ndarray
-    """The file's vertex at each drawn one."""
+    """The file's vertex at, or nearest to, each working one."""
+    nearest_sample: np.ndarray
+    """To each working vertex."""
     sample_of: np.ndarray
     """The nearest sample to each of the file's vertices."""
     samples: np.ndarray
-    """The drawn vertex at each sample."""
+    """The working vertex at each sample."""
     frames: np.ndarray
     lift: csr_array
     fine: Level
@@ -137,13 +169,31 @@ class Scene:
     """Each sample's share in a classifier's mean."""
     layers: list[Layer]
     truth: Truth | None
+    skin: str
+    """The skin that was made, in words; empty if the working mesh is none."""
+    own: Canvas | None
+    """The file's own mesh under a skin, unless it is too large to draw."""
+    floor_aside: bool
+    floor: Triangles | None
+    """What was set aside, unless it is too large to draw."""
+    notes: tuple[str, ...]
+    """What the reader passed over in the file."""
     repairs: str
     repaired: np.ndarray
     outside_guessed: bool
     coarsened: bool
-    warning: str
+    fragmented: bool
+    """Whether the working mesh has several components."""
+    warnings: tuple[str, ...]
+    """Reasons not to trust the result."""
+    notice: str
+    """Why the labels are not used, if they are not."""
     finite: bool
     """If not, the arrays of the output and the layers are placeholders, never to be shown."""
+
+    @cached_property
+    def working(self) -> Canvas:
+        return Canvas(self.vertices, self.faces, self.file_vertex, self.lift)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -159,6 +209,18 @@ class Scene:
 
     def vertex_of(self, sample: int) -> int:
         return int(self.file_vertex[self.samples[sample]])
+
+    def sample_at(self, vertex: int | None, preferred: int | None) -> int | None:
+        """The sample for a file's vertex, or None for no such vertex.
+
+        That is the nearest sample, unless the `preferred` one has this vertex too.
+        """
+        if vertex is None or not 0 <= vertex < len(self.sample_of):
+            return None
+        exists = preferred is not None and 0 <= preferred < len(self.samples)
+        if exists and self.file_vertex[self.samples[preferred]] == vertex:
+            return preferred
+        return int(self.sample_of[vertex])
 
 
 @dataclass(frozen=True)
@@ -179,14 +241,12 @@ class Trial:
     pose: Pose
     readings: list[Reading]
     logits: np.ndarray
-    flipped: np.ndarray
-    """The drawn vertices whose label changed."""
     layers: list[Layer] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """From one sample: the log map of every drawn vertex, and its e₁ carried to every sample."""
+    """From one sample: the log map of every working vertex, and its e₁ carried to every sample."""
 
     log_map: np.ndarray
     transport: np.ndarray

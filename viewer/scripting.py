@@ -37,6 +37,9 @@ def show(
     labels: str | os.PathLike[str] | None = None,
     class_names: Sequence[str] = (),
     settings: "GraphSettings | None" = None,
+    skin: bool | None = None,
+    fill_holes: bool | None = None,
+    drop_floor: bool | None = None,
     debug: ToolName | None = None,
     screenshot: str | os.PathLike[str] | None = None,
 ) -> None:
@@ -44,12 +47,14 @@ def show(
 
     `model` is a checkpoint, a shipped name, or any module that maps a `Graph` to logits and is
     built from the library's layers. The viewer works on a copy. `class_names` and `settings` are
-    for a module without a config. `debug` opens that debugging tool. With `screenshot`, a PNG is
-    saved in place of opening a window, and no display is needed.
+    for a module without a config. `skin`, `fill_holes` and `drop_floor` override the model's own
+    settings. `debug` opens that debugging tool. With `screenshot`, a PNG is saved in place of
+    opening a window, and no display is needed.
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
     state = State(labels=None if labels is None else os.fspath(labels))
+    state.skin, state.fill_holes, state.drop_floor = skin, fill_holes, drop_floor
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug
     with ExitStack() as stack:

@@ -7,15 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from get_core.errors import InputError
+from viewer.catalogue import kind_of
 from viewer.debug.desk import Desk
 from viewer.experiment import Experiment
 from viewer.results import Scene, Source
 from viewer.state import Camera, Pose, State
 from viewer.worker import Worker
-
-MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt")
-LABEL_SUFFIXES = (".txt", ".seg", ".eseg")
-ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 
 
 @dataclass(frozen=True)
@@ -40,21 +37,17 @@ class Session:
         """The sample under the pointer, on the surface or in a plot."""
         self.revision = 0
         """Goes up whenever a result arrives."""
-        self._asked: tuple | None = None
-        self._shown: tuple | None = None
+        self._asked: dict[str, Any] | None = None
+        self._shown: dict[str, Any] | None = None
         self._fresh_selection = False
 
     @property
     def busy(self) -> bool:
-        return bool(self.worker.pending) or self._asked != self._files
+        return bool(self.worker.pending) or self._asked != self.state.inputs
 
     @property
     def opening(self) -> bool:
         return "open" in self.worker.channels
-
-    @property
-    def _files(self) -> tuple:
-        return self.state.mesh, self.state.model, self.state.labels, self.state.flip
 
     def fetch(self, channel: str, title: str, job: str, *arguments: Any) -> Any:
         """The result of `job(bench, source, *arguments)`, or None until it has arrived."""
@@ -76,14 +69,12 @@ class Session:
 
     def drop(self, paths: list[str]) -> None:
         """Open folders and files by their kind. The mesh clears the labels, so it goes first."""
-        kinds = dict.fromkeys(MODEL_SUFFIXES, "model") | dict.fromkeys(LABEL_SUFFIXES, "labels")
-        kinds |= dict.fromkeys(ARCHIVE_SUFFIXES, "data")
         files = {}
         for path in paths:
             if os.path.isdir(path):
                 files["run" if os.path.isfile(Path(path, "run.json")) else "data"] = path
             else:
-                files[kinds.get(Path(path).suffix.lower(), "mesh")] = path
+                files[kind_of(path)] = path
         for kind, begin in (("run", self.desk.open_run), ("data", self.desk.open_data)):
             if kind in files:
                 self.state.workspace = "debug"
@@ -95,10 +86,9 @@ class Session:
     def cancel(self) -> None:
         """Stop opening, and keep what is on screen."""
         self.worker.cancel("open")
-        if self._shown is not None:
-            state = self.state
-            state.mesh, state.model, state.labels, state.flip = self._shown
-        self._asked, self._fresh_selection = self._files, False
+        for name, value in (self._shown or {}).items():
+            setattr(self.state, name, value)
+        self._asked, self._fresh_selection = self.state.inputs, False
 
     def export(self, path: Path, on: str) -> None:
         self.worker.cancel("export")
@@ -109,7 +99,7 @@ class Session:
         self.message = Message(text, error=True)
 
     def update(self, *, needs_record: bool = False) -> None:
-        if self._asked != self._files:
+        if self._asked != self.state.inputs:
             self._begin_opening()
         finished = self.worker.poll()
         if self.worker.crash:
@@ -140,11 +130,13 @@ class Session:
             self.message = Message(f"{scene.model.name} has no {lack}, so it can only be debugged.")
 
     def _begin_opening(self) -> None:
-        state, self._asked = self.state, self._files
+        state, self._asked = self.state, self.state.inputs
         self.worker.cancel("open")
         pickled = self.supplied.get(state.model)
         try:
-            source = Source.of(state.mesh, state.model, state.flip, self.device, pickled)
+            source = Source.of(
+                state.mesh, state.model, state.flip, self.device, pickled, state.overrides
+            )
         except InputError as error:
             self.fail(str(error))
             self.cancel()
@@ -158,11 +150,12 @@ class Session:
             state.vertex = state.neighbour = state.radius = None
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
+            state.show_warnings = True
         if not scene.finite and state.debug.tool != "training":
             state.debug.tool = "diagnose"
-        self.scene, self._shown, self.hovered = scene, self._files, None
+        self.scene, self._shown, self.hovered = scene, state.inputs, None
         self.experiment = Experiment(self.worker)
-        self.message = Message(scene.warning) if scene.warning else None
+        self.message = Message(scene.notice) if scene.notice else None
 
 
 def check_selection(state: State, scene: Scene) -> None:

@@ -8,8 +8,8 @@ import polyscope as ps
 
 from viewer.arrows import arrow_mesh
 from viewer.camera import Lens
-from viewer.picture import Arrows, Lines, Mark, Picture
-from viewer.results import Scene
+from viewer.picture import Arrows, Lines, Mark, Picture, Solid
+from viewer.results import Canvas, Scene
 from viewer.theme import Colour, Theme
 
 EXPOSURE = 1.1
@@ -31,6 +31,7 @@ class Stage:
         self.scene: Scene | None = None
         self.picture: Picture | None = None
         self.transform = np.eye(4)
+        self._canvas: Canvas | None = None
         self._mesh: Any = None
         self._marks: dict[str, tuple[Mark, Any]] = {}
         self.twin: Stage | None = None
@@ -38,9 +39,10 @@ class Stage:
         """The slice plane that keeps one of two twins on its own side."""
 
     def show(self, scene: Scene, picture: Picture, theme: Theme) -> None:
-        if scene is not self.scene:
+        canvas = picture.canvas or scene.working
+        if scene is not self.scene or canvas is not self._canvas:
             self.clear()
-            self._set_scene(scene)
+            self._set_scene(scene, canvas)
         old, self.picture = self.picture, picture
         if old is None:
             self._mesh.add_color_quantity("colour", linear(picture.colours), enabled=True)
@@ -108,14 +110,16 @@ class Stage:
         return points @ self.transform[:3, :3].T + self.transform[:3, 3]
 
     def pick(self, x: float, y: float) -> int | None:
-        """The file's vertex under a pixel. A mark counts as the surface beneath it."""
+        """The working vertex nearest to a pixel's point. A mark counts as the surface beneath it."""
         hit = ps.pick(screen_coords=(x, y))
         if self.twin is not None and hit.structure_name.startswith(f"{self.twin.name}/"):
             return self.twin.pick(x, y)
         if self.scene is None or not hit.structure_name.startswith(f"{self.name}/"):
             return None
+        if hit.structure_name.startswith(f"{self.name}/{Solid.__name__}/"):
+            return None
         distance = np.linalg.norm(self.to_world(self.scene.vertices) - hit.position, axis=1)
-        return int(self.scene.file_vertex[distance.argmin()])
+        return int(distance.argmin())
 
     def clear(self) -> None:
         self._end_twin()
@@ -127,15 +131,17 @@ class Stage:
         marks = [structure for _, structure in self._marks.values()]
         return marks if self._mesh is None else [self._mesh, *marks]
 
-    def _set_scene(self, scene: Scene) -> None:
-        self.scene = scene
+    def _set_scene(self, scene: Scene, canvas: Canvas) -> None:
+        self.scene, self._canvas = scene, canvas
+        # The file's own triangles may be wound either way, which would spoil smooth normals.
+        oriented = canvas is scene.working
         self._mesh = ps.register_surface_mesh(
             f"{self.name}/mesh",
-            scene.vertices,
-            scene.faces,
+            canvas.vertices,
+            canvas.faces,
             material="clay",
-            smooth_shade=len(scene.faces) >= FACETED_BELOW,
-            back_face_policy="different",
+            smooth_shade=oriented and len(canvas.faces) >= FACETED_BELOW,
+            back_face_policy="different" if oriented else "identical",
         )
         self._mesh.set_selection_mode("faces_only")
         self._mesh.set_transform(self.transform)
@@ -146,10 +152,15 @@ class Stage:
     def _register(self, name: str, mark: Mark, scene: Scene) -> Any:
         name = f"{self.name}/{type(mark).__name__}/{name}"
         # A compact shape is seen from closer by, so its marks are thinner.
-        radius = mark.radius * float(np.sqrt(scene.radius / 0.7))
+        thickness = float(np.sqrt(scene.radius / 0.7))
         structure: Any
-        if isinstance(mark, Arrows):
-            points, faces, colours = arrow_mesh(mark, radius)
+        if isinstance(mark, Solid):
+            structure = ps.register_surface_mesh(
+                name, mark.points, mark.faces, material="clay", back_face_policy="identical"
+            )
+            structure.set_color(linear(mark.colour))
+        elif isinstance(mark, Arrows):
+            points, faces, colours = arrow_mesh(mark, thickness * mark.radius)
             structure = ps.register_surface_mesh(
                 name, points, faces, material="flat", back_face_policy="identical"
             )
@@ -158,12 +169,12 @@ class Stage:
         elif isinstance(mark, Lines):
             structure = ps.register_curve_network(name, mark.points, mark.edges, material="flat")
             structure.set_color(mark.colour)
-            structure.set_radius(radius, relative=False)
+            structure.set_radius(thickness * mark.radius, relative=False)
         else:
             structure = ps.register_point_cloud(name, mark.points, material="clay")
             colour = np.broadcast_to(linear(mark.colour), mark.points.shape)
             structure.add_color_quantity("colour", colour.copy(), enabled=True)
-            structure.set_radius(radius, relative=False)
+            structure.set_radius(thickness * mark.radius, relative=False)
         structure.set_transform(self.transform)
         return structure
 

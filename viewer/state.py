@@ -5,7 +5,7 @@ numbered as in the file.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -16,6 +16,11 @@ from viewer.lessons.state import LessonState
 Vector = tuple[float, float, float]
 Gauge = Literal["none", "cyclic", "any"]
 Shuffle = Literal["cyclic", "any", "rotation"]
+Overrides = tuple[tuple[str, bool], ...]
+"""The settings of a model that the user has replaced, by name."""
+
+OVERRIDABLE = ("skin", "fill_holes", "drop_floor")
+_INPUTS = ("mesh", "model", "labels", "flip", *OVERRIDABLE)
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,10 @@ class State:
     labels: str | None = None
     """None takes the label file beside the mesh, if there is one."""
     flip: bool = False
+    skin: bool | None = None
+    """This and the next two override the model's own setting, unless they are None."""
+    fill_holes: bool | None = None
+    drop_floor: bool | None = None
 
     workspace: str = "explore"
     view: str = "segmentation"
@@ -94,6 +103,9 @@ class State:
     vertex: int | None = None
     """None leaves the choice to the viewer. The nearest sample is what is shown."""
     neighbour: int | None = None
+    sample: int | None = None
+    """On a skin, many samples can share their nearest vertex. This says which one at `vertex`."""
+    neighbour_sample: int | None = None
     layer: int = 0
     head: int = 0
 
@@ -125,9 +137,23 @@ class State:
     smooth_edges: bool = False
     show_flips: bool = True
     show_repairs: bool = False
+    show_skin: bool = False
+    """Whether results are drawn on a skin, in place of the file's own mesh."""
+    show_floor: bool = False
+    show_warnings: bool = True
 
     debug: DebugState = field(default_factory=DebugState)
     lesson: LessonState = field(default_factory=LessonState)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The fields that a scene is made from."""
+        return {name: getattr(self, name) for name in _INPUTS}
+
+    @property
+    def overrides(self) -> Overrides:
+        chosen = ((name, getattr(self, name)) for name in OVERRIDABLE)
+        return tuple((name, value) for name, value in chosen if value is not None)
 
     @property
     def frames_shown(self) -> bool:

@@ -48,6 +48,7 @@ class Theme:
     bad: Colour = rgb("ff6473")
 
     surface: Colour = rgb("dde1ec")
+    floor: Colour = rgb("8b8f98")
     ink: Colour = rgb("353b4b")
     outline: Colour = rgb("12151c")
     marker: Colour = rgb("ffffff")

@@ -1,7 +1,9 @@
 """Opening, failing, cancelling and exporting. The last good scene always stays."""
 
+import json
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +11,9 @@ import trimesh
 
 import get_core
 from get_core.mesh import load_mesh, write_ply
+from get_core.mesh.formats import MESH_SUFFIXES
+from get_core.shipped import ALIASES, shipped
+from viewer.catalogue import kind_of
 from viewer.state import Camera
 
 
@@ -28,6 +33,40 @@ def test_opening_by_path_by_shipped_name_and_by_drop(driver, ball, tmp_path):
     driver.session.drop([str(labels), str(ball)])
     driver.wait()
     assert driver.scene.name == "ball.ply" and "100.0% of faces" in driver.text
+
+
+def test_the_model_list_describes_each_model_and_leaves_out_aliases(driver):
+    driver.press("M")
+    for name in shipped("model"):
+        assert f"{name}\n{get_core.load_model(name).card['description']}" in driver.text
+    assert not any(f"shipped:{alias}" in driver.app.ui.places for alias in ALIASES)
+
+
+def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch):
+    from imgui_bundle import portable_file_dialogs as native
+
+    asked = []
+    chosen = SimpleNamespace(ready=lambda _: True, result=lambda: ["torus"])
+    monkeypatch.setattr(native, "open_file", lambda *given: asked.extend(given) or chosen)
+    driver.press("O")
+    assert set(MESH_SUFFIXES) <= set(driver.text.split())
+    driver.click("browse")
+    driver.wait()
+    assert {f"*{suffix}" for suffix in MESH_SUFFIXES} <= set(asked[2][1].split())
+    assert driver.scene.name == "torus.ply"
+    assert {kind_of(f"a{suffix.upper()}") for suffix in MESH_SUFFIXES} == {"mesh"}
+    assert kind_of("a.tar.gz") == "data"
+
+
+def test_labels_come_from_dropped_json_and_from_the_mesh_itself(driver, ball, tmp_path):
+    (labels := tmp_path / "parts.json").write_text(json.dumps([2] * 162))
+    driver.app.shelf.drop([str(labels), str(ball)])
+    driver.wait()
+    assert "Against parts.json" in driver.text and set(driver.scene.truth.classes) == {1}
+    write_ply(path := tmp_path / "own.ply", load_mesh(ball), vertex_labels=np.full(162, 3))
+    driver.app.shelf.drop([str(path)])
+    driver.wait()
+    assert "Against own.ply" in driver.text and set(driver.scene.truth.classes) == {2}
 
 
 @pytest.mark.parametrize(

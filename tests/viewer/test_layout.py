@@ -37,7 +37,7 @@ def test_nothing_is_clipped(driver, size, settings):
         assert_whole(driver)
 
 
-@pytest.mark.parametrize("dialog", ["help", "menu", "mesh", "export", "save"])
+@pytest.mark.parametrize("dialog", ["help", "menu", "mesh", "model", "surface", "export", "save"])
 def test_the_dialogs_fit_with_the_largest_type(driver, dialog):
     driver.state.present, driver.state.dialog = True, dialog
     driver.tick(3)

@@ -45,7 +45,8 @@ def test_a_view_saved_by_release_c342efd_opens_whole(driver):
     assert (state.mesh, state.view, state.theme) == ("body-waving", "attention", "light")
     assert (state.vertex, state.layer, state.head, state.show_wireframe) == (1200, 2, 1, True)
     assert state.pose == Pose("any", 3, rotation=(0, 20, 0))
-    assert not driver.session.scene.model.drifts
+    assert state.model == "human-long" and driver.scene.model.name == "human-exact"
+    assert not driver.scene.model.drifts and state.overrides == ()
 
 
 def test_a_file_of_version_1_opens_and_its_missing_fields_take_defaults(driver):
@@ -94,7 +95,7 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view()[:-9], "is damaged"),
         ("[" * 10**5, "is damaged"),
         ('{"asset": 1}', "is not a view"),
-        (view().replace("1", "2"), "needs a newer get-viewer"),
+        (view().replace("1", "3"), "needs a newer get-viewer"),
         (view(vertex="7"), "vertex must be a whole number"),
         (view(layer=True), "layer must be a whole number"),
         (view(view="x-ray"), "view must be one of"),

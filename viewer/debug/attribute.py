@@ -118,7 +118,7 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
         shown = f"{value:.2%}" if found.target is None else f"{value:+.4f}"
         tip = "Its part in the output. It is ringed on the surface; click to select it."
         if ui.entry(f"source:{sample}", f"Vertex {vertex}", shown, tip, False):
-            app.select(vertex)
+            focus.select(sample)
         if imgui.IsItemHovered():
             focus.session.hovered = sample
 

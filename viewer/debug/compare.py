@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import softmax
 
+from viewer.catalogue import model_descriptions
 from viewer.colours import Scale, palette
 from viewer.debug import surface
-from viewer.debug.base import Tool, ask, at_selection, class_shares, path_row, vertex_head, waiting
+from viewer.debug.base import Tool, ask, class_shares, path_row, vertex_head, waiting
 from viewer.debug.results import Rival
 from viewer.debug.state import Difference
 from viewer.focus import Focus
@@ -31,12 +32,13 @@ def rival(focus: Focus) -> Rival | None:
     if name is None:
         return None
     labels = truth.path if truth else None
-    return ask(focus, "rival", "Running the second model", "verdicts:rival", name, labels)
+    on_own = focus.canvas is focus.scene.own
+    return ask(focus, "rival", "Running the second model", "verdicts:rival", name, labels, on_own)
 
 
 def picture(focus: Focus) -> Picture:
     scene, theme, names = focus.scene, focus.theme, focus.scene.model.class_names
-    result = surface.parts(focus, scene.lift @ scene.logits, names)
+    result = surface.parts(focus, focus.canvas.lift @ scene.logits, names)
     result.caption = scene.model.name
     if (other := rival(focus)) is None:
         return result
@@ -45,6 +47,7 @@ def picture(focus: Focus) -> Picture:
     slots[list(other.matched.values())] = list(other.matched)
     colours = np.r_[palette(len(names)), palette(len(names) + len(slots))[len(names) :]][slots]
     twin = result.twin = Picture(softmax(4 * other.logits, axis=1) @ colours, caption=other.name)
+    twin.canvas = focus.canvas
     shown = focus.state.debug.difference
     if shown == "distance":
         twin.caption = f"{scene.model.name} against {other.name}"
@@ -71,7 +74,7 @@ def controls(ui: Ui, app: "App", focus: Focus) -> None:
         if place % 2:
             ui.same_line()
         chosen = name == debug.compare_path
-        if ui.button(f"compare:{name}", name, "A shipped model.", width, chosen=chosen):
+        if ui.button(f"compare:{name}", name, model_descriptions()[name], width, chosen=chosen):
             path = name
     if path:
         debug.compare_path = path
@@ -92,16 +95,17 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
     ui.heading("Over the mesh")
     tip = "Classes are matched by name, and those left over by how many vertices they share."
     ui.fact("They disagree on", f"{other.differing:.1%} of vertices", tip)
-    distances = other.distance[scene.samples]
+    distances = other.sample_distance
     tip = "Select the sample where the two models' probabilities are furthest apart."
     if ui.button("widest gap", "Jump to the widest gap", tip):
-        app.select(scene.vertex_of(int(distances.argmax())))
+        focus.select(int(distances.argmax()))
         app.fly_to_selection()
     ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", _MAPS["distance"][1])
-    second = other.mesh_logits if other.classifier else other.logits[scene.samples[focus.sample]]
+    here = [logits[focus.sample] for logits in other.sample_logits]
+    first, second = other.mesh_logits if other.classifier else here
     accuracy = scene.truth.accuracy if scene.truth else None
     for side, one, logits, right in (
-        ("Left", model, at_selection(focus, scene.logits), accuracy),
+        ("Left", model, first, accuracy),
         ("Right", other, second, other.accuracy),
     ):
         ui.heading(ui.shorten(f"{side}: {one.name}", ui.width))

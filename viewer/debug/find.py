@@ -41,7 +41,8 @@ def picture(focus: Focus) -> Picture:
         colour = (
             focus.theme.accent if focus.state.debug.surface == "errors" else focus.theme.flipped
         )
-        surface.paint(result, found.in_cell, _cell_name(focus, cell), colour)
+        in_cell = found.in_cell[focus.canvas.file_vertex]
+        surface.paint(result, in_cell, _cell_name(focus, cell), colour)
     return result
 
 

@@ -39,11 +39,11 @@ def _toggled(items: tuple, item: object) -> tuple:
 
 def picture(focus: Focus) -> Picture:
     if (output := outcome(focus)) is None:
-        return marks.blank(focus)
+        return marks.blank(focus, focus.canvas)
     scene, result = focus.scene, surface.answer(focus, output.logits)
     if scene.model.classifier or not (edits(focus).count and focus.state.debug.mark_changes):
         return result
-    before, after = ((scene.lift @ x).argmax(1) for x in (scene.logits, output.logits))
+    before, after = ((focus.canvas.lift @ x).argmax(1) for x in (scene.logits, output.logits))
     changed, truth, theme = before != after, surface.true_classes(focus), focus.theme
     if truth is not None and focus.state.debug.surface == "errors":
         surface.paint(result, changed & (after == truth), "made right by the edits", theme.good)

@@ -71,7 +71,7 @@ class Mistakes:
     worst: int | None
     """The file's most confidently wrong vertex."""
     in_cell: np.ndarray
-    """Whether each drawn vertex is in the chosen cell of the confusion matrix."""
+    """Whether each of the file's vertices is in the chosen cell of the confusion matrix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,16 +150,19 @@ class Breaks:
 
 @dataclass(frozen=True, eq=False)
 class Rival:
-    """A second model on the same mesh. Arrays have a row for each drawn vertex."""
+    """A second model on the same mesh. Arrays have a row for each drawn vertex, or each sample."""
 
     name: str
     class_names: tuple[str, ...]
     classifier: bool
     logits: np.ndarray
-    mesh_logits: np.ndarray
+    sample_logits: tuple[np.ndarray, np.ndarray]
+    """Of the first model and of this one, at the file's vertex of each of the first's samples."""
+    mesh_logits: tuple[np.ndarray, np.ndarray]
     matched: dict[int, int]
     differs: np.ndarray
     distance: np.ndarray
+    sample_distance: np.ndarray
     differing: float
     """The share of the file's vertices."""
     accuracy: float | None

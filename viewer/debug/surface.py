@@ -23,15 +23,15 @@ def true_classes(focus: Focus) -> np.ndarray | None:
     """At each drawn vertex, with −1 for none. A classifier's label holds everywhere."""
     scene = focus.scene
     if isinstance(answer := focus.session.desk.answer(scene), int):
-        return np.full(len(scene.vertices), answer)
-    return scene.truth.classes if scene.truth else None
+        return np.full(len(focus.canvas.vertices), answer)
+    return scene.truth.classes[focus.canvas.file_vertex] if scene.truth else None
 
 
 def parts(focus: Focus, logits: np.ndarray, names: tuple[str, ...]) -> Picture:
     """From logits at the drawn vertices. The legend has the classes in sight."""
     colours, seen = palette(len(names)), np.bincount(logits.argmax(1))
     # A steep softmax in place of the maximum keeps borders from following the triangles.
-    result = Picture(softmax(4 * logits, axis=1) @ colours)
+    result = Picture(softmax(4 * logits, axis=1) @ colours, canvas=focus.canvas)
     result.key = [(names[x], as_colour(colours[x])) for x in np.flatnonzero(seen)]
     return result
 
@@ -39,7 +39,7 @@ def parts(focus: Focus, logits: np.ndarray, names: tuple[str, ...]) -> Picture:
 def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
     """The predicted classes, the true ones or the errors, as the user has chosen."""
     scene, theme, truth = focus.scene, focus.theme, true_classes(focus)
-    names, logits = scene.model.class_names, scene.lift @ sample_logits
+    names, logits = scene.model.class_names, focus.canvas.lift @ sample_logits
     shown = "parts" if truth is None else focus.state.debug.surface
     if scene.model.classifier:
         return _evidence(focus, sample_logits, None if truth is None else int(truth[0]), shown)
@@ -49,7 +49,7 @@ def answer(focus: Focus, sample_logits: np.ndarray) -> Picture:
         if shown == "truth":
             result = parts(focus, 9 * np.eye(len(names))[truth], names)
         else:
-            result = marks.blank(focus)
+            result = marks.blank(focus, focus.canvas)
             result.colours[logits.argmax(1) != truth] = theme.bad
             result.key = [("right", theme.surface), ("wrong", theme.bad)]
         if (truth < 0).any():
@@ -72,7 +72,8 @@ def _evidence(focus: Focus, votes: np.ndarray, true: int | None, shown: SurfaceM
     top = float(f"{np.quantile(np.abs(values), 0.95):.2g}") or 1.0
     tip = "A difference of logits at each sample. Its mean over the surface is that of the output."
     scale = Scale(f"Evidence for {names[index]}", "diverging", -top, top, tip=tip)
-    return Picture(scale(scene.lift @ values), scale=scale, caption=caption)
+    colours = scale(focus.canvas.lift @ values)
+    return Picture(colours, scale=scale, caption=caption, canvas=focus.canvas)
 
 
 def paint(picture: Picture, where: np.ndarray, name: str, colour: Colour) -> None:
@@ -90,8 +91,9 @@ def answer_choice(ui: Ui, focus: Focus) -> None:
 
 def true_class_fact(ui: Ui, focus: Focus, predicted: int) -> None:
     scene, theme = focus.scene, ui.theme
-    if (truth := true_classes(focus)) is not None:
-        index = truth[scene.samples[focus.sample]]
+    if (answer := focus.session.desk.answer(scene)) is not None:
+        vertex = scene.vertex_of(focus.sample)
+        index = scene.truth.classes[vertex] if scene.truth else answer
         name = scene.model.class_names[index] if index >= 0 else "none"
         colour = None if index < 0 else theme.good if index == predicted else theme.bad
         ui.fact("True class", name, "What the labels say. Green if the model agrees.", colour)

@@ -115,7 +115,7 @@ def inspect(ui: Ui, app: "App", focus: Focus) -> None:
     vertex, errors = focus.scene.vertex_of(focus.sample), found.samples[place]
     ui.fact(f"At vertex {vertex}", f"{errors[focus.sample]:.1e}", "The same, at the selection.")
     if ui.button("worst vertex", "Jump to its worst vertex", "Where this module's error peaks."):
-        app.select(focus.scene.vertex_of(int(errors.argmax())))
+        focus.select(int(errors.argmax()))
         app.fly_to_selection()
     ui.heading("Modules, worst first")
     for other in np.argsort(-found.errors, kind="stable")[:LISTED].tolist():

@@ -82,7 +82,7 @@ def transport(app: "App") -> Iterator[Frame]:
     for stop in range(STOPS):
         aim = disc.log_map[first] * np.exp(2j * np.pi * stop / STOPS)
         gaps = np.where(disc.samples == disc.centre, np.inf, np.abs(disc.log_map - aim))
-        state.neighbour = focus.scene.vertex_of(disc.samples[gaps.argmin()])
+        focus.choose_neighbour(int(disc.samples[gaps.argmin()]))
         for step in range(1, STEPS + 1):
             state.carried = step / STEPS
             seconds = HOLD_SECONDS if step == STEPS else 2 * STEP_SECONDS

@@ -2,18 +2,19 @@
 
 import pickle
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from torch import nn
 
-from get_core.analysis.prediction import Prediction, geometry_for, predict, sample_logits
+from get_core.analysis.prediction import Prediction, predict, sample_logits
 from get_core.analysis.recording import Trace
 from get_core.analysis.replay import Replay
 from get_core.debug import with_config
 from get_core.debug.equivariance import group_order
 from get_core.errors import InputError
-from get_core.geometry import Geometry, prepare
+from get_core.geometry import Geometry, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import load_mesh
 from get_core.nn import Model, load_model
@@ -21,7 +22,9 @@ from get_core.progress import Progress, silent
 from get_core.shipped import locate
 from get_core.training.dataset import Dataset, open_dataset
 from get_core.training.evaluation import MeshScore
-from viewer.results import Source
+from viewer.jobs.own_mesh import under_skin
+from viewer.results import Canvas, Source
+from viewer.state import Overrides
 
 LARGE_FILE = 2_000_000
 """Bytes. Reading and preparing such a mesh can take longer than starting a new worker."""
@@ -35,6 +38,8 @@ class Loaded:
     prediction: Prediction
     subject: nn.Module
     """The model itself, or the user's own module that it wraps. Layers are named within this."""
+    own_settings: GraphSettings
+    """The model's, before the user's overrides went into its config."""
     others: dict[tuple, "Loaded"] = field(default_factory=dict)
     traces: dict[tuple, Trace] = field(default_factory=dict)
 
@@ -45,6 +50,17 @@ class Loaded:
     @property
     def order(self) -> int:
         return self.model.config.order if self.subject is self.model else group_order(self.subject)
+
+    @cached_property
+    def own(self) -> Canvas | None:
+        return under_skin(self.geometry)
+
+    @cached_property
+    def working(self) -> Canvas:
+        surface = self.geometry.surface
+        return Canvas(
+            surface.vertices, surface.faces, surface.file_vertex, self.geometry.sampled.lift
+        )
 
     @cached_property
     def replay(self) -> Replay:
@@ -73,18 +89,19 @@ class Bench:
         self._loaded = dict([*self._loaded.items(), (source, loaded)][-2:])
         return loaded
 
-    def beside(self, source: Source, name: str) -> Loaded:
+    def beside(self, source: Source, name: str, overrides: Overrides) -> Loaded:
         """Another model on the same mesh."""
         loaded = self.load(source)
         path = locate("model", name)
-        key = name, path.stat().st_mtime_ns
+        key = name, path.stat().st_mtime_ns, overrides
         if key not in loaded.others:
             model = load_model(name, device=source.device)
+            own_settings = _override(model, overrides)
             try:
-                prediction = predict(model, loaded.geometry, progress=self.progress)
+                prediction = predict(model, self._geometry(source, model), progress=self.progress)
             except InputError as error:
                 raise InputError(f"{path.name} on {error}") from error
-            loaded.others[key] = Loaded(model, prediction, model)
+            loaded.others[key] = Loaded(model, prediction, model, own_settings)
         return loaded.others[key]
 
     def dataset(self, path: str, ignore: int | None, opened: float) -> Dataset:
@@ -98,7 +115,7 @@ class Bench:
 
     def _build(self, source: Source) -> Loaded:
         now = Source.of(source.mesh, source.model, source.flip, source.device, source.pickled)
-        if now != source:
+        if now.stamps != source.stamps:
             raise InputError(f"{source.mesh} or {source.model} has changed on disk; open it again")
         self.progress("Loading the model", 0.0)
         if source.pickled is None:
@@ -106,16 +123,30 @@ class Bench:
         else:
             subject, options = pickle.loads(source.pickled)
             model = with_config(subject, **options)
-        known = {(x.stamps[0], x.flip): y.geometry for x, y in self._loaded.items()}
-        if same := known.get((source.stamps[0], source.flip)):
-            geometry = geometry_for(model, same, self.progress)
-        else:
-            self.lengthy(source.stamps[0][0].stat().st_size > LARGE_FILE)
-            mirrored = known.get((source.stamps[0], not source.flip))
-            mesh = mirrored.mesh if mirrored else load_mesh(source.mesh, progress=self.progress)
-            settings = model.config.graph_settings
-            geometry = prepare(mesh, settings, flip=source.flip, progress=self.progress)
+        own_settings = _override(model, source.overrides)
+        geometry = self._geometry(source, model)
         self.progress("Running the network", 0.0)
         # Not `predict`, which refuses NaN: such a model has to open, to be diagnosed.
         logits = sample_logits(model, geometry.graph).cpu().double().numpy()
-        return Loaded(model, Prediction(geometry, model.config, logits), subject)
+        prediction = Prediction(geometry, model.config, logits, model.familiar)
+        return Loaded(model, prediction, subject, own_settings)
+
+    def _geometry(self, source: Source, model: Model) -> Geometry:
+        """The source's mesh as this model wants it. Nothing that is loaded is made again."""
+        settings, file = model.config.graph_settings, source.stamps[0]
+        known = [x.geometry for other, x in self._loaded.items() if other.stamps[0] == file]
+        for geometry in known:
+            if (geometry.settings, geometry.flip) == (settings, source.flip):
+                return geometry
+        if not known:
+            self.lengthy(file[0].stat().st_size > LARGE_FILE)
+        mesh = known[0].mesh if known else load_mesh(source.mesh, progress=self.progress)
+        return prepare(mesh, settings, flip=source.flip, progress=self.progress)
+
+
+def _override(model: Model, overrides: Overrides) -> GraphSettings:
+    """Put the overrides into the config, so that every job follows them. Returns what was there."""
+    own_settings = model.config.graph_settings
+    chosen: dict[str, Any] = dict(overrides)
+    model.config = replace(model.config, **chosen)
+    return own_settings

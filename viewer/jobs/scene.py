@@ -12,9 +12,9 @@ from get_core.analysis.recording import LayerTrace, record
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.kernels import TRANSPORT_RULES
-from get_core.mesh import describe_repairs
 from get_core.mesh.labels import find_labels
 from get_core.nn import Model, ResidualBlock
+from viewer.jobs import own_mesh
 from viewer.jobs.bench import Bench, Loaded
 from viewer.jobs.truth import read_truth
 from viewer.results import Layer, Level, ModelInfo, Scene, Source
@@ -27,20 +27,21 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
     model, geometry = loaded.model, loaded.geometry
     surface, sampled, graph = geometry.surface, geometry.sampled, geometry.graph
 
-    truth, warning = None, ""
-    path = labels or find_labels(source.stamps[0][0])
+    truth, notice = None, ""
+    path = labels or find_labels(source.stamps[0][0], geometry.mesh)
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
     if path and model.config.task == "segmentation":
         bench.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction)
+            truth = replace(truth, classes=truth.classes[_heaviest(surface.to_file)])
         except InputError as error:
             if labels:
                 raise
             # Nobody asked for this file, so it must not keep the mesh from opening.
-            warning = f"Labels not used: {error}"
+            notice = f"Labels not used: {error}"
     elif labels:
-        warning = f"Labels not used: {source.model} is a classifier, and has no parts"
+        notice = f"Labels not used: {source.model} is a classifier, and has no parts"
 
     bench.progress("Recording attention", 0.0)
     calls = record(loaded.subject, graph).layers
@@ -48,9 +49,9 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
     count = len(sampled.samples)
     nearest = _heaviest(sampled.lift)
     nearest[sampled.samples] = np.arange(count)
-    sample_of = nearest[_heaviest(surface.to_file)].astype(np.int32)
-    sample_of[geometry.sample_vertices] = np.arange(count)
-    repaired = np.unique(np.concatenate([[], *(x.vertices for x in surface.repairs)])).astype(int)
+    told = {repair.kind: repair.message for repair in surface.repairs}
+    repairs = [repair for repair in surface.repairs if repair.kind not in ("skin", "floor")]
+    repaired = np.unique(np.concatenate([[], *(x.vertices for x in repairs)])).astype(int)
     repaired = repaired[:: len(repaired) // MOST_REPAIR_MARKS + 1]
     shares = graph.fine.area.numpy() if model.config.area_weights else np.ones(count)
     return Scene(
@@ -60,7 +61,8 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         vertices=surface.vertices,
         faces=surface.faces,
         file_vertex=surface.file_vertex,
-        sample_of=sample_of,
+        nearest_sample=nearest,
+        sample_of=_sample_of(geometry, nearest),
         samples=sampled.samples,
         frames=graph.frames.numpy(),
         lift=sampled.lift,
@@ -71,13 +73,32 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         mean_weights=shares / shares.sum(),
         layers=layers,
         truth=truth,
-        repairs=describe_repairs(surface),
+        skin=told.get("skin", ""),
+        own=loaded.own,
+        floor_aside="floor" in told,
+        floor=own_mesh.floor(geometry),
+        notes=geometry.mesh.notes,
+        repairs="; ".join(repair.message for repair in repairs),
         repaired=(geometry.mesh.vertices[repaired] - surface.centre) * surface.scale,
         outside_guessed=surface.outside_guessed,
         coarsened=surface.coarsened,
-        warning=warning,
+        fragmented=bool(surface.component.any()),
+        warnings=loaded.prediction.warnings if finite else (),
+        notice=notice,
         finite=finite,
     )
+
+
+def _sample_of(geometry: graphs.Geometry, nearest: np.ndarray) -> np.ndarray:
+    """For each of the file's vertices: a sample that has it as its vertex, or else the nearest."""
+    surface, vertices = geometry.surface, geometry.sample_vertices
+    sample_of = nearest[_heaviest(surface.to_file)].astype(np.int32)
+    places = (geometry.mesh.vertices[vertices] - surface.centre) * surface.scale
+    gaps = np.linalg.norm(surface.vertices[geometry.sampled.samples] - places, axis=1)
+    closest_first = np.argsort(gaps, kind="stable")
+    shared, first = np.unique(vertices[closest_first], return_index=True)
+    sample_of[shared] = closest_first[first]
+    return sample_of
 
 
 def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelInfo:
@@ -103,6 +124,9 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
         notes="\n".join(str(line) for line in lines if line),
         blocks=_blocks(model, calls),
         transport_rules=tuple(TRANSPORT_RULES),
+        skin=loaded.own_settings.skin,
+        fill_holes=loaded.own_settings.fill_holes,
+        drop_floor=loaded.own_settings.drop_floor,
     )
 
 

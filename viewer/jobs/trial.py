@@ -11,7 +11,7 @@ from get_core.shipped import shipped
 from viewer.jobs.bench import Bench, Loaded
 from viewer.jobs.scene import describe_layer
 from viewer.results import Reading, Source, Trial
-from viewer.state import Pose
+from viewer.state import OVERRIDABLE, Pose
 
 REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-xyz"}
 
@@ -29,28 +29,26 @@ def run_trial(bench: Bench, source: Source, pose: Pose, recorded: bool) -> Trial
         layers = [describe_layer(layer) for layer in trace.layers]
     else:
         logits = loaded.replay(angles, pose.matrix()).astype(float)
-    reading, flipped = _measure(source.model_name, "loaded", loaded, logits)
 
-    readings, models = [reading], shipped("model")
+    readings, models = [_measure(source.model_name, "loaded", loaded, logits)], shipped("model")
+    same_surface = tuple((name, getattr(loaded.geometry.settings, name)) for name in OVERRIDABLE)
     fitting = {"exact": True, "gauge": not pose.rotates or pose.regauges, "rotation": pose.rotates}
     for role, name in REFERENCES.items():
         if fitting[role] and name in models and models[name] != path:
-            other = bench.beside(source, str(models[name]))
+            other = bench.beside(source, str(models[name]), same_surface)
             moved = other.replay(pose.angles(len(other.geometry.graph.fine), order), pose.matrix())
-            readings.append(_measure(name, role, other, moved)[0])
-    return Trial(pose, readings, logits, flipped, layers)
+            readings.append(_measure(name, role, other, moved))
+    return Trial(pose, readings, logits, layers)
 
 
-def _measure(
-    name: str, role: str, loaded: Loaded, logits: np.ndarray
-) -> tuple[Reading, np.ndarray]:
+def _measure(name: str, role: str, loaded: Loaded, logits: np.ndarray) -> Reading:
     base = loaded.prediction
     if base.config.task == "classification":
         change = compare(
             base.mesh_logits, Prediction(base.geometry, base.config, logits).mesh_logits
         )
-        return Reading(name, role, change.error, int(change.labels_changed), 1), np.empty(0, int)
-    lift = base.geometry.sampled.lift
-    before, after = lift @ base.sample_logits, lift @ logits
-    flipped = np.flatnonzero(before.argmax(1) != after.argmax(1))
-    return Reading(name, role, compare(before, after).error, len(flipped), len(before)), flipped
+        return Reading(name, role, change.error, int(change.labels_changed), 1)
+    canvas = loaded.own or loaded.working
+    error = compare(canvas.lift @ base.sample_logits, canvas.lift @ logits).error
+    flipped = canvas.flipped(base.sample_logits, logits)
+    return Reading(name, role, error, len(flipped), len(canvas.vertices))

@@ -34,7 +34,7 @@ def mistakes(
     labels, geometry = _labels(prediction, answer), prediction.geometry
     inside = debug.confused_vertices(prediction, labels, *cell) if cell else np.empty(0, int)
     worst = debug.most_wrong_vertex(prediction, labels)
-    return Mistakes(worst, np.isin(geometry.surface.file_vertex, inside))
+    return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
 
 
 def outcome(bench: Bench, source: Source, edits: Edits, answer: Answer) -> Outcome:
@@ -79,8 +79,10 @@ def peers(bench: Bench, source: Source) -> list[str]:
     return [name for name, task in _shipped_tasks().items() if task == own]
 
 
-def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
-    first, second = bench.load(source).prediction, bench.beside(source, name).prediction
+def rival(bench: Bench, source: Source, name: str, labels: str | None, on_own: bool) -> Rival:
+    """`on_own` says that the file's own mesh is drawn, and not the working one."""
+    loaded = bench.load(source)
+    first, second = loaded.prediction, bench.beside(source, name, source.overrides).prediction
     title = name_model(locate("model", name))
     if first.config.task != second.config.task:
         does = {"classification": "names the whole mesh", "segmentation": "labels each vertex"}
@@ -88,7 +90,9 @@ def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
             f"{title} cannot be compared with {source.model_name}: "
             f"it {does[second.config.task]}, while the other {does[first.config.task]}"
         )
-    found, drawn = debug.disagreement(first, second), first.geometry.surface.file_vertex
+    canvas = loaded.own if on_own and loaded.own else loaded.working
+    found, drawn = debug.disagreement(first, second), canvas.file_vertex
+    sampled = first.geometry.sample_vertices
     config, accuracy = second.config, None
     if labels is not None and config.task == "segmentation":
         with suppress(InputError):  # The labels may fit the first model's classes only.
@@ -98,10 +102,12 @@ def rival(bench: Bench, source: Source, name: str, labels: str | None) -> Rival:
         class_names=config.class_names,
         classifier=config.task == "classification",
         logits=second.vertex_logits[drawn],
-        mesh_logits=second.mesh_logits,
+        sample_logits=(first.vertex_logits[sampled], second.vertex_logits[sampled]),
+        mesh_logits=(first.mesh_logits, second.mesh_logits),
         matched=found.matched,
         differs=found.differs[drawn],
         distance=found.distance[drawn],
+        sample_distance=found.distance[sampled],
         differing=float(found.differs.mean()),
         accuracy=accuracy,
     )

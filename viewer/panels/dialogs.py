@@ -5,10 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from get_core.shipped import shipped
+from get_core.shipped import by_name, shipped
+from viewer.catalogue import model_descriptions, suffixes
 from viewer.keys import KEYS, POINTER
 from viewer.layout import Rect
 from viewer.panels import exports, sidebar
+from viewer.panels.overrides import overrides_button, overrides_dialog
 from viewer.panels.paths import NATIVE, path_row
 from viewer.saving import is_view
 from viewer.session import Message
@@ -17,12 +19,12 @@ from viewer.widgets import Ui
 if TYPE_CHECKING:
     from viewer.app import App
 
-_HALF_WIDTHS = {"help": 490, "menu": 180}
+_HALF_WIDTHS = {"help": 490, "menu": 180, "model": 340}
 _OPEN = {
-    "mesh": ("Open a mesh", "OBJ, PLY, OFF, STL or glTF."),
-    "model": ("Load a model", "A .safetensors file made by get-core train."),
+    "mesh": ("Open a mesh", "A surface of triangles or polygons."),
+    "model": ("Load a model", "A file made by get-core train."),
     "labels": ("Open labels", "One label for each vertex, face or edge, or a list of named parts."),
-    "view": ("Open a saved view", "A .json file made by Save view."),
+    "view": ("Open a saved view", "A file made by Save view."),
 }
 
 
@@ -57,20 +59,39 @@ def _picked(app: "App", field: str, path: str) -> None:
 
 
 def _open(kind: str, ui: Ui, app: "App") -> None:
-    title, formats = _OPEN[kind]
+    (title, meaning), endings = _OPEN[kind], suffixes(kind)
     ui.text(title, size=ui.theme.title)
-    ui.note(f"{formats} You can also drop it on the window.")
-    path = path_row(ui, app, kind, "Open")
-    if kind in ("mesh", "model"):
-        ui.heading("Shipped")
-        width, current = ui.columns(3), getattr(app.state, kind)
-        for place, name in enumerate(shipped("mesh" if kind == "mesh" else "model")):
-            if place % 3:
-                ui.same_line()
-            if ui.button(f"shipped:{name}", name, "", width, chosen=name == current):
-                path = name
+    ui.note(f"{meaning} You can also drop it on the window.\nFile types: {'  '.join(endings)}")
+    path = path_row(ui, app, kind, "Open", endings)
+    if kind == "mesh":
+        path = _shipped_meshes(ui, app) or path
+        ui.heading("For any mesh")
+        overrides_button(ui, app)
+    elif kind == "model":
+        path = _shipped_models(ui, app) or path
     if path:
         _picked(app, kind, path)
+
+
+def _shipped_meshes(ui: Ui, app: "App") -> str | None:
+    ui.heading("Shipped")
+    width, clicked = ui.columns(3), None
+    for place, name in enumerate(shipped("mesh")):
+        if place % 3:
+            ui.same_line()
+        if ui.button(f"shipped:{name}", name, "", width, chosen=name == app.state.mesh):
+            clicked = name
+    return clicked
+
+
+def _shipped_models(ui: Ui, app: "App") -> str | None:
+    ui.heading("Shipped")
+    current, clicked = by_name("model", app.state.model), None
+    for name, description in model_descriptions().items():
+        chosen = current is not None and current.stem == name
+        if ui.described_button(f"shipped:{name}", name, description, chosen=chosen):
+            clicked = name
+    return clicked
 
 
 def _menu(ui: Ui, app: "App") -> None:
@@ -92,6 +113,7 @@ def _help(ui: Ui, app: "App") -> None:
 
 DIALOGS: dict[str, Callable[[Ui, "App"], None]] = {
     **{kind: partial(_open, kind) for kind in _OPEN},
+    "surface": overrides_dialog,
     "export": exports.export,
     "save": exports.save,
     "menu": _menu,

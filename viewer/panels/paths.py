@@ -13,8 +13,13 @@ if TYPE_CHECKING:
 NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 
 
-def path_row(ui: Ui, app: "App", name: str, action: str) -> str | None:
-    """A path field with its two buttons. Returns the path once it is confirmed."""
+def path_row(
+    ui: Ui, app: "App", name: str, action: str, endings: tuple[str, ...] = ()
+) -> str | None:
+    """A path field with its two buttons. Returns the path once it is confirmed.
+
+    With `endings` it is for a file to open, and without them for one to write.
+    """
     width = ui.width - ui.px(2 * (92 + ui.theme.gap))
     draft, focus = app.drafts.get(name, ""), imgui.IsWindowAppearing()
     entered, app.drafts[name] = ui.field("path", "Type or paste a path", draft, width, focus=focus)
@@ -24,11 +29,19 @@ def path_row(ui: Ui, app: "App", name: str, action: str) -> str | None:
         # Imported here, as it would add to the start-up time.
         from imgui_bundle import portable_file_dialogs as native
 
-        picker = native.open_file(action) if action == "Open" else native.save_file(action, path)
-        app.picker = name, picker
+        if endings:
+            app.picker = name, native.open_file(action, "", _filters(endings))
+        else:
+            app.picker = name, native.save_file(action, path)
     ui.same_line()
     confirmed = ui.button("confirm", action, "Or press Enter.", ui.px(92), chosen=True)
     return path if (entered or confirmed) and path else None
+
+
+def _filters(endings: tuple[str, ...]) -> list[str]:
+    """Names and patterns in turn. On Linux a pattern minds the letters' case."""
+    patterns = " ".join(f"*{ending} *{ending.upper()}" for ending in endings)
+    return ["Files that can be opened", patterns, "All files", "*"]
 
 
 def suggest(app: "App", name: str, file: str) -> None:

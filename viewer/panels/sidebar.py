@@ -25,7 +25,7 @@ _WORKSPACES = {
 }
 _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
-    "show_wireframe": ("Wireframe", "The edges of the working mesh."),
+    "show_wireframe": ("Wireframe", "The edges of the mesh on screen."),
     "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
     "light": (
         "Light theme",

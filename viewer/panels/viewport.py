@@ -1,11 +1,11 @@
-"""What lies over the mesh: the caption, the legend, repairs, messages and progress."""
+"""What lies over the mesh: the caption, the legend, notices, messages and progress."""
 
 import time
 from typing import TYPE_CHECKING
 
 from viewer.layout import Rect
 from viewer.lessons.navigation import current
-from viewer.results import Scene
+from viewer.panels.notices import notices
 from viewer.state import State
 from viewer.theme import Colour
 from viewer.widgets import Ui
@@ -31,9 +31,11 @@ def viewport(ui: Ui, app: "App", rect: Rect) -> None:
     elif not app.session.busy:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
-    if (scene := app.session.scene) is not None:
-        card = Rect(inner.right - px(236), inner.top + px(34), inner.right, inner.bottom)
-        _mesh_notes(ui, app, scene, card)
+    if (scene := app.session.scene) is not None and app.state.workspace != "lesson":
+        caption = ui.measure(picture.caption if picture else "", theme.body, inner.width)[1]
+        # With two pictures side by side, `rect` is only the left one's.
+        beside = rect.width if app.stage.twin else 0
+        notices(ui, app, scene, inner.inset(-px(8), caption + px(14), -beside, 0))
     _progress(ui, app, rect)
     _message(ui, app, rect)
 
@@ -63,26 +65,6 @@ def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: f
         patch = Rect(x, y, x + width, y + height).inset(*(-ui.px(n) for n in (8, 4, 8, 4)))
         ui.box(patch, ui.theme.backdrop, 0.88)
         ui.write((x, y), text, colour, size, anchor=(0, 0), wrap=area.width)
-
-
-def _mesh_notes(ui: Ui, app: "App", scene: Scene, rect: Rect) -> None:
-    state = app.state
-    noted = scene.repairs or scene.coarsened or scene.outside_guessed or state.flip
-    if not noted or state.workspace == "lesson":
-        return
-    with ui.panel("mesh notes", rect, floating=True):
-        if scene.coarsened:
-            tip = "Vertex numbers and exports are still those of the file."
-            ui.note(f"Drawn as a working mesh of {len(scene.vertices):,} vertices.", tip)
-        if scene.repairs:
-            ui.note(f"Repaired: {scene.repairs}.")
-        if len(scene.repaired):
-            tip = "Mark the places that were repaired. The file itself is never changed."
-            state.show_repairs = ui.checkbox("show_repairs", "Show where", state.show_repairs, tip)
-        if scene.outside_guessed or state.flip:
-            ui.note("The surface is open, so its outside is a guess.")
-            tip = "Take the other side as the outside, and run the network again."
-            state.flip = ui.checkbox("flip", "Flip the outside", state.flip, tip)
 
 
 def _progress(ui: Ui, app: "App", rect: Rect) -> None:

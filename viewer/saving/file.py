@@ -15,7 +15,7 @@ from viewer.saving.limits import check_limits
 from viewer.saving.paths import Stamp, find, named_files, portable, resolve
 from viewer.state import State
 
-FORMAT, VERSION, SUFFIX = "get-viewer view", 1, ".json"
+FORMAT, VERSION, SUFFIX = "get-viewer view", 2, ".json"
 MOST_BYTES = 2**20
 _UNSAVED = ("dialog", "smooth_edges")
 """They belong to the moment and to the machine."""
@@ -23,6 +23,15 @@ _UNSAVED = ("dialog", "smooth_edges")
 
 def is_view(path: str) -> bool:
     return Path(path).suffix.lower() == SUFFIX
+
+
+def may_be_labels(path: str) -> bool:
+    """Labels come as JSON too. Only a view, even a damaged one, has the format's name in it."""
+    try:
+        with open(path, "rb") as file:
+            return FORMAT.encode() not in file.read(MOST_BYTES)
+    except OSError:
+        return False
 
 
 def check_output(path: Path, suffix: str, state: State) -> None:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from get_core.errors import InputError
-from viewer.saving.file import is_view, load_view, save_view
+from viewer.saving.file import is_view, load_view, may_be_labels, save_view
 from viewer.saving.limits import check_against
 from viewer.session import Message, Session
 from viewer.state import State
@@ -15,7 +16,7 @@ class Shelf:
         self.session = session
         self._opening: tuple[Path, str, State] | None = None
         """The view on its way, its warning, and the state to go back to if it fails."""
-        self._wanted: tuple = ()
+        self._wanted: dict[str, Any] = {}
         self._failure: str | None = None
 
     @property
@@ -24,7 +25,7 @@ class Shelf:
 
     def drop(self, paths: list[str]) -> None:
         """A view names its own files, so it stands for all that was dropped with it."""
-        if views := [path for path in paths if is_view(path)]:
+        if views := [path for path in paths if is_view(path) and not may_be_labels(path)]:
             self.open(Path(views[-1]))
         else:
             self.session.drop(paths)
@@ -37,7 +38,7 @@ class Shelf:
             session.fail(str(error))
             return
         before = self._opening[2] if self._opening else replace(session.state, dialog=None)
-        self._opening, self._wanted = (path, warning, before), _files(state)
+        self._opening, self._wanted = (path, warning, before), state.inputs
         session.restore(replace(state, smooth_edges=before.smooth_edges))
 
     def save(self, path: Path) -> None:
@@ -65,10 +66,10 @@ class Shelf:
         try:
             if message is not None and message.error:
                 raise InputError(message.text)
-            if session.scene is not None and _files(session.state) == self._wanted:
+            if session.scene is not None and session.state.inputs == self._wanted:
                 check_against(session.state, session.scene)
                 session.message = Message(warning) if warning else message
-            elif _files(session.state) == _files(before):  # It was cancelled.
+            elif session.state.inputs == before.inputs:  # It was cancelled.
                 session.restore(before)
         except InputError as error:
             session.restore(before)
@@ -90,7 +91,3 @@ def as_shown(session: Session) -> State:
     if pose.sample >= len(scene.samples):
         pose = replace(pose, sample=0, sample_angle=0.0)
     return replace(state, layer=layer, head=head, pose=pose, dialog=None)
-
-
-def _files(state: State) -> tuple:
-    return state.mesh, state.model, state.labels, state.flip

@@ -70,7 +70,7 @@ def link_to_surface(
     if place is not None:
         session.hovered = int(samples[place])
         if plot.clicked:
-            focus.state.neighbour = vertex_of(samples[place])
+            focus.choose_neighbour(int(samples[place]))
     for point in points[samples == session.hovered]:
         plot.circle(point, focus.theme.text)
 

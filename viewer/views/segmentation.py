@@ -36,34 +36,34 @@ def _evidence(focus: Focus) -> tuple[int, np.ndarray]:
 
 
 def picture(focus: Focus) -> Picture:
-    scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
-    names, shown = scene.model.class_names, _shown(focus)
+    scene, theme, canvas = focus.scene, focus.theme, focus.canvas
+    names, shown, result = scene.model.class_names, _shown(focus), marks.blank(focus, canvas)
     if scene.model.classifier:
         index, votes = _evidence(focus)
         spread = np.abs(scene.logits - scene.logits.mean(axis=1, keepdims=True))
         top = float(f"{np.quantile(spread.max(axis=1), 0.9):.2g}")
         tip = "Each sample's logit for this class, less its mean over classes. Red speaks for it."
         result.scale = Scale(f"Evidence for {names[index]}", "diverging", -top, top, tip=tip)
-        result.colours = result.scale(scene.lift @ votes)
+        result.colours = result.scale(canvas.lift @ votes)
         result.caption = "The class probabilities are the softmax of the mean evidence."
         return result
-    colours, logits = palette(len(names)), focus.vertex_logits
+    colours, logits = palette(len(names)), canvas.lift @ focus.logits
+    truth = scene.truth.classes[canvas.file_vertex] if scene.truth else None
     result.caption = (MAPS | LABELLED_MAPS)[shown][1]
     if shown == "confidence":
         result.scale = CONFIDENCE
         result.colours = CONFIDENCE(100 * softmax(logits, axis=1).max(axis=1))
-    elif shown == "errors" and scene.truth:
-        known = scene.truth.classes >= 0
-        result.colours[known & (logits.argmax(1) != scene.truth.classes)] = theme.bad
+    elif shown == "errors" and truth is not None:
+        result.colours[(truth >= 0) & (logits.argmax(1) != truth)] = theme.bad
         result.key = [("right", theme.surface), ("wrong", theme.bad)]
     else:
         # A steep softmax in place of the maximum keeps borders from following the triangles.
         result.colours = softmax(4 * logits, axis=1) @ colours
-        if shown == "truth" and scene.truth:
-            result.colours = colours[scene.truth.classes]
+        if shown == "truth" and truth is not None:
+            result.colours = colours[truth]
         result.key = [(name, as_colour(x)) for name, x in zip(names, colours, strict=True)]
-    if shown in LABELLED_MAPS and scene.truth and (scene.truth.classes < 0).any():
-        result.colours[scene.truth.classes < 0] = theme.far_vector
+    if shown in LABELLED_MAPS and truth is not None and (truth < 0).any():
+        result.colours[truth < 0] = theme.far_vector
         result.key.append(("no label that the model knows", theme.far_vector))
     return result
 
@@ -95,7 +95,7 @@ def inspect(ui: Ui, focus: Focus) -> None:
         ui.fact("Label number", label, "What stands for the likeliest part in label files.")
     if truth := scene.truth:
         ui.heading(ui.shorten(f"Against {truth.name}", ui.width))
-        index = truth.classes[scene.samples[focus.sample]]
+        index = truth.classes[scene.vertex_of(focus.sample)]
         colour = theme.good if index == focus.probabilities.argmax() else theme.bad
         name = model.class_names[index] if index >= 0 else "none"
         tip = "What the label file says at this vertex."
@@ -109,16 +109,7 @@ def inspect(ui: Ui, focus: Focus) -> None:
     ui.fact("Samples", f"{len(scene.samples):,}", tip)
     ui.fact("Runs on", model.device, "Choose another with --device.")
     if model.notes:
-        ui.note(_fitting(ui, model.notes), model.notes)
-
-
-def _fitting(ui: Ui, text: str) -> str:
-    """As much of a note as the rest of the panel holds."""
-    words = text[:520].split(" ")
-    while len(words) > 1 and ui.measure(text, ui.theme.small, ui.width)[1] > ui.height:
-        words.pop()
-        text = f"{' '.join(words)}…"
-    return text
+        ui.short_note(model.notes, ui.height)
 
 
 VIEW = View(

@@ -56,6 +56,21 @@ class Ui(Painter):
         self.write(rect.centre, label, theme.on_accent if primary else None, anchor=(0.5, 0.5))
         return clicked
 
+    def described_button(self, name: str, label: str, description: str, *, chosen: bool) -> bool:
+        """A whole row, with a paragraph to the right of its label."""
+        theme, margin, indent = self.theme, self.px(9), self.px(140)
+        wrap = self.width - indent - margin
+        height = max(
+            self.measure(description, theme.small, wrap)[1] + margin, self.px(theme.row + 12)
+        )
+        rect, clicked = self.area(name, height=height)
+        rest = theme.hovered if imgui.IsItemHovered() else theme.control
+        self.box(rect, theme.chosen if chosen else rest)
+        y = rect.centre[1]
+        self.write((rect.left + margin, y), self.shorten(label, indent - 2 * margin))
+        self.write((rect.left + indent, y), description, size=theme.small, wrap=wrap)
+        return clicked
+
     def entry(self, name: str, label: str, hint: str, tip: str, chosen: bool) -> bool:
         """A row of a list."""
         theme = self.theme

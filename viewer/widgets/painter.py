@@ -69,12 +69,21 @@ class Painter:
             imgui.PopStyleColor(len(colours))
 
     @contextmanager
-    def panel(self, name: str, rect: Rect, *, floating: bool = False) -> Iterator[None]:
-        """A fixed window. A floating one lies over the others and is as tall as its content."""
+    def panel(
+        self, name: str, rect: Rect, *, floating: bool = False, behind: bool = False
+    ) -> Iterator[None]:
+        """A fixed window. A floating one lies over the others and is as tall as its content.
+
+        With `behind`, it never covers another floating one.
+        """
         theme, outer, window = self.theme, self.list, self._bounds
         imgui.SetNextWindowPos((rect.left, rect.top))
         imgui.SetNextWindowSize((rect.width, 0 if floating else rect.height))
-        flags = _FIXED if floating else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
+        flags = (
+            _FIXED
+            if floating and not behind
+            else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
+        )
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowRounding, self.px(8) if floating else 0.0)
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowBorderSize, float(floating))
         with self._colours(
@@ -182,6 +191,14 @@ class Painter:
 
     def note(self, text: str, tip: str = "") -> None:
         self.text(text, self.theme.muted, self.theme.small, tip=tip)
+
+    def short_note(self, text: str, height: float) -> None:
+        """As much of a note as fits in `height`. Its tip has all of it."""
+        shown, words = text, text[:520].split(" ")
+        while len(words) > 1 and self.measure(shown, self.theme.small, self.width)[1] > height:
+            words.pop()
+            shown = f"{' '.join(words)}…"
+        self.note(shown, text)
 
     def heading(self, text: str, tip: str = "") -> None:
         rect = self.reserve(self.width, self.px(24), tip)

@@ -150,6 +150,7 @@ def picture(app: "App", focus: Focus) -> Picture:
         )
     for one in filter(None, (result, result.twin)):
         one.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
+        marks.add_mending(one, focus)
         one.wireframe = state.show_wireframe
         if state.show_samples:
             one.marks["samples"] = Dots(focus.scene.positions, theme.ink, 0.0014)

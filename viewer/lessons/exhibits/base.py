@@ -87,7 +87,7 @@ def choose_nearest(plot: DiscPlot, focus: Focus, disc: Disc) -> None:
     """A click between the dots of a large plot still chooses a neighbour."""
     if plot.clicked:
         gaps = np.where(disc.samples == disc.centre, np.inf, np.abs(disc.log_map - plot.pointer))
-        focus.state.neighbour = focus.scene.vertex_of(disc.samples[gaps.argmin()])
+        focus.choose_neighbour(int(disc.samples[gaps.argmin()]))
 
 
 def row_height(ui: Ui, rows: int, below: float = 0.0) -> float:

@@ -66,9 +66,9 @@ def picture(focus: Focus) -> Picture:
         result.caption = f"{name}, naming the parts of a body."
         if pose.regauges or not pose.rotates:
             marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
-    if trial is not None and len(trial.flipped):
-        result.colours[trial.flipped] = focus.theme.flipped
-        points = focus.scene.vertices[trial.flipped]
+    if trial is not None and len(flipped := focus.canvas.flipped(focus.scene.logits, trial.logits)):
+        result.colours[flipped] = focus.theme.flipped
+        points = focus.scene.vertices[flipped]
         result.marks["flipped"] = Dots(
             points, focus.theme.flipped, 0.006 if pose.rotates else 0.011
         )

@@ -1,0 +1,71 @@
+"""The dialog that overrides the model's way with pieces, holes and floors."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from viewer.state import Overrides
+from viewer.widgets import Ui
+
+if TYPE_CHECKING:
+    from viewer.app import App
+
+
+class _Setting(NamedTuple):
+    title: str
+    explanation: str
+    on: str
+    off: str
+
+
+_SETTINGS = {
+    "skin": _Setting(
+        "Pieces",
+        "A skin is one outer surface over pieces that overlap or nearly touch. Without it, the "
+        "network sees each piece alone.",
+        "make a skin",
+        "no skin",
+    ),
+    "fill_holes": _Setting(
+        "Holes",
+        "Keep them if the openings mean something, as an artery's inlet does.",
+        "fill holes",
+        "keep holes",
+    ),
+    "drop_floor": _Setting(
+        "Floor",
+        "A floor or plinth under the object would be taken for a part of it.",
+        "drop the floor",
+        "keep the floor",
+    ),
+}
+
+
+def describe_overrides(overrides: Overrides) -> str:
+    """Empty if there are none."""
+    return ", ".join(_word(name, value) for name, value in overrides)
+
+
+def overrides_button(ui: Ui, app: "App") -> None:
+    tip = "Choose whether to make a skin, fill holes and set aside a floor (K)."
+    if ui.button("open surface", "Skin, holes and floor…", tip, quiet=True):
+        app.state.dialog = "surface"
+
+
+def overrides_dialog(ui: Ui, app: "App") -> None:
+    state, scene = app.state, app.session.scene
+    ui.text("Skin, holes and floor", size=ui.theme.title)
+    ui.note("Each model has its own settings. Yours replace them, for every mesh and model.")
+    for name, setting in _SETTINGS.items():
+        ui.heading(setting.title)
+        ui.note(setting.explanation)
+        own = f": {_word(name, getattr(scene.model, name))}" if scene else "'s own"
+        options = {
+            None: (f"Model{own}", "Do as the model that is loaded says."),
+            True: (setting.on.capitalize(), ""),
+            False: (setting.off.capitalize(), ""),
+        }
+        setattr(state, name, ui.choice(name, options, getattr(state, name)))
+    ui.reserve(ui.width, ui.px(4))
+
+
+def _word(name: str, value: bool) -> str:
+    return _SETTINGS[name].on if value else _SETTINGS[name].off
