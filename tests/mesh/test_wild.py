@@ -62,3 +62,23 @@ def test_files_give_sound_surfaces(name, vertices, faces, notice):
 def test_files_are_refused_with_the_cause(name, cause):
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         load_mesh(DATA / "wild" / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("zbrush_nul.obj", "NUL"),
+        ("nan_unused.ply", "unused vertex"),
+        ("two_corner_face.obj", "fewer than three corners"),
+        ("bare_header_line.ply", "stray text"),
+        ("extra_face_values.ply", "face values"),
+        ("comma_decimal.obj", "commas"),
+        ("gltf_meshopt.glb", ""),
+        ("gltf_normalised.glb", ""),
+        ("tet.vtk", ""),
+    ],
+)
+def test_flawed_tetrahedra_are_read(name, note):
+    mesh = load_mesh(DATA / "faults/meshes" / name)
+    assert mesh.face_count == 4 and make_surface(mesh).faces.shape == (4, 3)
+    assert note in "".join(mesh.notes) and bool(note) == bool(mesh.notes)

@@ -4,11 +4,16 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from get_core.mesh.formats.collada import read_collada
+from get_core.mesh.formats.fbx import read_fbx
+from get_core.mesh.formats.gifti import read_gifti
 from get_core.mesh.formats.gltf import read_gltf
 from get_core.mesh.formats.obj import read_obj
 from get_core.mesh.formats.off import read_off
 from get_core.mesh.formats.ply import read_ply
 from get_core.mesh.formats.stl import read_stl
+from get_core.mesh.formats.three_mf import read_3mf
+from get_core.mesh.formats.vtk import read_vtk, read_vtp
 from get_core.mesh.types import Mesh
 from get_core.progress import Progress
 
@@ -20,6 +25,13 @@ READERS: dict[str, Callable[[Path, Progress], Mesh]] = {
     ".gltf": read_gltf,
     ".glb": read_gltf,
     ".vrm": read_gltf,
+    ".vtk": read_vtk,
+    ".vtp": read_vtp,
+    ".gii": read_gifti,
+    ".gii.gz": read_gifti,
+    ".fbx": read_fbx,
+    ".3mf": read_3mf,
+    ".dae": read_collada,
 }
 
 MESH_SUFFIXES = tuple(READERS)

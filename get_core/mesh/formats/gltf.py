@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Float
 
 from get_core.errors import InputError
+from get_core.mesh.formats.bind_pose import BindPose
 from get_core.mesh.formats.gltf_data import GltfData, Json
 from get_core.mesh.formats.guards import refusing_damage
 from get_core.mesh.formats.scene import Matrix, Part, join_parts, walk
@@ -28,26 +28,10 @@ def read_gltf(path: Path, progress: Progress) -> Mesh:
 
 
 def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part, Matrix]]:
-    nodes = data.tree.get("nodes", [])
-    children = {child for node in nodes for child in node.get("children", ())}
-    roots = [index for index in range(len(nodes)) if index not in children]
-    # A skin's joints may lie outside the scene that is shown.
-    world = dict(_walk_nodes(data, roots))
-    if data.tree.get("scenes"):
-        roots = data.entry("scenes", data.tree.get("scene", 0)).get("nodes", [])
-    showing = defaultdict(list)
-    for index, matrix in _walk_nodes(data, roots):
-        if "EXT_mesh_gpu_instancing" in nodes[index].get("extensions", {}):
-            raise InputError(
-                "uses GPU instancing (EXT_mesh_gpu_instancing), which is not supported; "
-                "export it without instancing"
-            )
-        if "mesh" in nodes[index]:
-            showing[nodes[index]["mesh"]].append((nodes[index], matrix))
-
+    places = _places_of_meshes(data, notes)
     primitives = [
-        (primitive, showing[mesh])
-        for mesh in sorted(showing)
+        (primitive, places[mesh])
+        for mesh in sorted(places)
         for primitive in data.entry("meshes", mesh)["primitives"]
         if "POSITION" in primitive["attributes"]
     ]
@@ -56,16 +40,44 @@ def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part,
         raise InputError("is a point cloud or a set of lines, not a surface")
     if len(surfaces) < len(primitives):
         notes.append("passed over points and lines")
-    for primitive, places in surfaces:
-        attributes, indices = data.primitive(primitive)
-        corners, sizes = _faces(indices, primitive.get("mode", _TRIANGLES))
-        part = Part(attributes["POSITION"], corners, sizes)
-        for node, matrix in places:
-            if "skin" in node and "JOINTS_0" in attributes:
-                joints = _joint_matrices(data, data.entry("skins", node["skin"]), world)
-                yield _skinned(part, attributes, joints)
-            else:
-                yield part, matrix
+    for primitive, matrices in surfaces:
+        positions, indices = data.primitive(primitive)
+        part = Part(positions, *_faces(indices, primitive.get("mode", _TRIANGLES)))
+        for matrix in matrices:
+            yield part, matrix
+
+
+def _places_of_meshes(data: GltfData, notes: list[str]) -> dict[int, list[Matrix]]:
+    """Where each mesh is shown. The specification ignores the transform of a skinned node."""
+    nodes = data.tree.get("nodes", [])
+    parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", ())}
+    roots = [index for index in range(len(nodes)) if index not in parents]
+    # A skin's joints may lie outside the scene that is shown.
+    world = dict(_walk_nodes(data, roots))
+    if data.tree.get("scenes"):
+        roots = data.entry("scenes", data.tree.get("scene", 0)).get("nodes", [])
+    shown = [(i, matrix) for i, matrix in _walk_nodes(data, roots) if "mesh" in nodes[i]]
+    skins = {nodes[index]["skin"] for index, _ in shown if "skin" in nodes[index]}
+    pose = BindPose({i: _inverse_bind(data, i) for i in sorted(skins)}, world, parents, notes)
+    places = defaultdict(list)
+    for index, matrix in shown:
+        node = nodes[index]
+        if "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
+            raise InputError(
+                "uses GPU instancing (EXT_mesh_gpu_instancing), which is not supported; "
+                "export it without instancing"
+            )
+        place = pose.of_skin[node["skin"]] if "skin" in node else pose.of_node(index, matrix)
+        places[node["mesh"]].append(place)
+    return places
+
+
+def _inverse_bind(data: GltfData, index: int) -> dict[int, Matrix]:
+    skin = data.entry("skins", index)
+    if "inverseBindMatrices" not in skin:
+        return dict.fromkeys(skin["joints"], np.eye(4))
+    columns = data.accessor(skin["inverseBindMatrices"]).astype(np.float64).reshape(-1, 4, 4)
+    return {joint: columns[i].T for i, joint in enumerate(skin["joints"])}
 
 
 def _walk_nodes(data: GltfData, roots: list[int]) -> Iterator[tuple[int, Matrix]]:
@@ -99,33 +111,3 @@ def _faces(indices: np.ndarray, mode: int) -> tuple[np.ndarray, np.ndarray]:
         kind = "triangle fans" if mode == _FAN else f"primitives of mode {mode}"
         raise InputError(f"holds {kind}, which are not supported; export triangles")
     return indices, np.diff(np.append(np.arange(0, len(indices), 3), len(indices)))
-
-
-def _joint_matrices(
-    data: GltfData, skin: Json, world: dict[int, Matrix]
-) -> Float[np.ndarray, "joints 4 4"]:
-    """For each joint, the map from the mesh's own coordinates to the world."""
-    joints = np.array([world[joint] for joint in skin["joints"]])
-    if "inverseBindMatrices" not in skin:
-        return joints
-    inverse_bind = data.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
-    return joints @ inverse_bind[: len(joints)].transpose(0, 2, 1)
-
-
-def _skinned(
-    part: Part, attributes: dict[str, np.ndarray], joints: Float[np.ndarray, "joints 4 4"]
-) -> tuple[Part, Matrix]:
-    """A part placed by its joints alone: the specification ignores a skinned node's transform."""
-    sets = range(sum(name.startswith("JOINTS_") for name in attributes))
-    joint = np.hstack([attributes[f"JOINTS_{i}"] for i in sets]).astype(np.int64)
-    weight = np.hstack([attributes[f"WEIGHTS_{i}"] for i in sets]).astype(np.float64)
-    joint[weight == 0] = 0
-    # A vertex with no weight would fall to the origin; it follows the first joint instead.
-    weight[weight.sum(axis=1) == 0, 0] = 1
-    weight /= weight.sum(axis=1, keepdims=True)
-    points = np.column_stack([part.vertices, np.ones(len(part.vertices))])
-    moved = np.zeros((len(points), 3))
-    for column in range(joint.shape[1]):
-        matrices = joints[joint[:, column], :3]
-        moved += weight[:, [column]] * np.einsum("vij,vj->vi", matrices, points)
-    return Part(moved, part.corners, part.sizes), np.eye(4)

@@ -66,28 +66,27 @@ class GltfData:
         rows = np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
         return _as_fractions(rows, accessor)
 
-    def primitive(self, primitive: Json) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """A primitive's positions, joints and weights by name, and its vertex numbers in a row."""
-        wanted = {
-            name: index
-            for name, index in primitive["attributes"].items()
-            if name.startswith(("POSITION", "JOINTS_", "WEIGHTS_"))
-        }
-        attributes, indices = {}, None
-        if draco := primitive.get("extensions", {}).get(_DRACO):
-            import DracoPy
+    def primitive(self, primitive: Json) -> tuple[np.ndarray, np.ndarray]:
+        """A primitive's positions, and its vertex numbers in a row."""
+        if _DRACO in primitive.get("extensions", {}):
+            return self._draco_primitive(primitive)
+        positions = self.accessor(primitive["attributes"]["POSITION"])
+        if "indices" in primitive:
+            return positions, self.accessor(primitive["indices"]).ravel()
+        return positions, np.arange(len(positions))
 
-            mesh = DracoPy.decode(bytes(self._view(draco["bufferView"])))
-            indices = np.asarray(mesh.faces)
-            for name in wanted.keys() & draco["attributes"].keys():
-                rows = mesh.get_attribute_by_unique_id(draco["attributes"][name])["data"]
-                attributes[name] = _as_fractions(rows, self.entry("accessors", wanted.pop(name)))
-        elif "indices" in primitive:
-            indices = self.accessor(primitive["indices"])
-        attributes |= {name: self.accessor(index) for name, index in wanted.items()}
-        if indices is None:
-            indices = np.arange(len(attributes["POSITION"]))
-        return attributes, indices.ravel()
+    def _draco_primitive(self, primitive: Json) -> tuple[np.ndarray, np.ndarray]:
+        import DracoPy
+
+        draco = primitive["extensions"][_DRACO]
+        accessor = self.entry("accessors", primitive["attributes"]["POSITION"])
+        counted = (
+            self.entry("accessors", primitive["indices"]) if "indices" in primitive else accessor
+        )
+        check_size(accessor["count"], counted["count"] // 3)
+        mesh = DracoPy.decode(bytes(self._view(draco["bufferView"])))
+        rows = mesh.get_attribute_by_unique_id(draco["attributes"]["POSITION"])["data"]
+        return _as_fractions(rows, accessor), np.ravel(mesh.faces)
 
     def _view(self, index: int) -> memoryview:
         if index not in self._views:
@@ -101,10 +100,11 @@ class GltfData:
         import meshopt
 
         count, stride = packed["count"], packed["byteStride"]
+        source = bytes(self._slice(packed))
         self._expanded += count * stride
-        check_expansion([self._expanded])
+        check_expansion([self._expanded], packed_size=sum(map(len, self._buffers.values())))
         rows = meshopt.decode_gltf_buffer(
-            bytes(self._slice(packed)), count, stride, packed["mode"], packed.get("filter")
+            source, count, stride, packed["mode"], packed.get("filter")
         )
         return memoryview(rows.tobytes())
 

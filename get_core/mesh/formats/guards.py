@@ -4,11 +4,13 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import accumulate
 
 from get_core.errors import InputError
 
-MAX_EXPANDED = 1_000_000_000
-CHUNK = 1 << 22
+MAX_BYTES = 2 * 10**9
+# Real meshes shrink far less than this, and a small one that does is no danger.
+MAX_RATIO, HARMLESS_BYTES = 100, 250 * 10**6
 
 
 def require(module: str, kind: str) -> None:
@@ -40,10 +42,8 @@ def damaged(kind: str, cause: str) -> InputError:
     return InputError(f"is truncated, damaged or not {kind} ({cause.strip()[:160]})")
 
 
-def check_expansion(sizes: Iterable[int]) -> None:
+def check_expansion(sizes: Iterable[int], packed_size: int) -> None:
     """Refuse compressed data as soon as the sizes of its pieces add up to more than the limit."""
-    total = 0
-    for size in sizes:
-        total += size
-        if total > MAX_EXPANDED:
-            raise InputError(f"is too large: it expands to more than {MAX_EXPANDED / 1e9:g} GB")
+    most = min(MAX_BYTES, max(HARMLESS_BYTES, MAX_RATIO * packed_size))
+    if any(total > most for total in accumulate(sizes)):
+        raise InputError(f"is too large: it expands to more than {most / 10**6:,.0f} MB")

@@ -30,11 +30,6 @@ class Part:
     sizes: Int[np.ndarray, " faces"]
 
 
-def too_deep() -> InputError:
-    """The error for a tree that has no end in sight."""
-    return InputError(f"is nested too deeply, or in a loop (the limit is {MAX_DEPTH:,} levels)")
-
-
 def walk(
     roots: Sequence[tuple[Node, Matrix]], children: Callable[[Node], Sequence[tuple[Node, Matrix]]]
 ) -> Iterator[tuple[Node, Matrix]]:
@@ -48,7 +43,7 @@ def walk(
     while stack:
         node, world, depth = stack.pop()
         if depth > MAX_DEPTH:
-            raise too_deep()
+            raise InputError(f"is nested more than {MAX_DEPTH:,} levels deep, or in a loop")
         if count > MAX_NODES:
             raise InputError(f"is too large: its scene has more than {MAX_NODES:,} nodes")
         yield node, world

@@ -38,10 +38,15 @@ def text_blocks(path: Path, progress: Progress, notes: list[str]) -> Iterator[st
             if "\0" in block or "\x1a" in block:
                 block = _without_padding(block + file.read(_BLOCK) + file.readline(), notes)
             block = re.sub(r"\\[ \t]*\n\s*(?=[-+.\d])", " ", re.sub(r"#.*", "", block))
-            if "," in block and _DECIMAL_COMMA.search(block):
-                block = _DECIMAL_COMMA.sub(r"\1.\2", block)
-                notes.append("read commas as decimal points")
-            yield block
+            yield with_decimal_points(block, notes)
+
+
+def with_decimal_points(text: str, notes: list[str]) -> str:
+    """Numbers such as 1,5 as 1.5, which `notes` is told of."""
+    if "," not in text or not _DECIMAL_COMMA.search(text):
+        return text
+    notes.append("read commas as decimal points")
+    return _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
 def text_lines(path: Path, progress: Progress, notes: list[str]) -> Iterator[str]:
