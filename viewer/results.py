@@ -182,8 +182,8 @@ class Scene:
     repaired: np.ndarray
     outside_guessed: bool
     coarsened: bool
-    fragmented: bool
-    """Whether the working mesh has several components."""
+    components: int
+    """Of the working mesh."""
     warnings: tuple[str, ...]
     """Reasons not to trust the result."""
     notice: str

@@ -150,7 +150,7 @@ class Session:
             state.vertex = state.neighbour = state.radius = None
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
-            state.show_warnings = True
+            state.show_warnings = state.show_notes = True
         if not scene.finite and state.debug.tool != "training":
             state.debug.tool = "diagnose"
         self.scene, self._shown, self.hovered = scene, state.inputs, None

@@ -141,6 +141,8 @@ class State:
     """Whether results are drawn on a skin, in place of the file's own mesh."""
     show_floor: bool = False
     show_warnings: bool = True
+    """This and the next say whether the cards over the mesh are unfolded."""
+    show_notes: bool = True
 
     debug: DebugState = field(default_factory=DebugState)
     lesson: LessonState = field(default_factory=LessonState)

@@ -53,7 +53,7 @@ def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch
     driver.click("browse")
     driver.wait()
     assert {f"*{suffix}" for suffix in MESH_SUFFIXES} <= set(asked[2][1].split())
-    assert driver.scene.name == "torus.ply"
+    assert driver.scene.name == "torus"
     assert {kind_of(f"a{suffix.upper()}") for suffix in MESH_SUFFIXES} == {"mesh"}
     assert kind_of("a.tar.gz") == "data"
 

@@ -141,7 +141,7 @@ def test_a_file_too_large_to_draw_has_only_its_skin(snowman, monkeypatch):
 
     geometry = get_core.predict(get_core.load_model("human"), snowman).geometry
     assert len(own_mesh.under_skin(geometry).faces) == 660
-    monkeypatch.setattr(own_mesh, "MOST_TRIANGLES", 659)
+    monkeypatch.setattr(own_mesh, "MOST_VERTICES", 335)
     assert own_mesh.under_skin(geometry) is None
 
 
@@ -169,13 +169,13 @@ def test_holes_can_be_kept_open(driver, tmp_path):
     assert len(driver.scene.faces) >= 1280
     driver.click("open surface")
     driver.tick(2)
-    assert "Model: fill holes" in driver.text
+    assert "Default: fill holes" in driver.text
     driver.click("fill_holes:False")
     driver.wait()
-    assert len(driver.scene.faces) == 1279 and "Model: fill holes" in driver.text
+    assert len(driver.scene.faces) == 1279 and "Default: fill holes" in driver.text
     driver.click("fill_holes:None")
     driver.wait()
-    assert len(driver.scene.faces) >= 1280 and "Your choice" not in driver.text
+    assert len(driver.scene.faces) >= 1280 and "Your choice:" not in driver.text
 
 
 def test_exports_and_scores_follow_an_override(driver, snowman, tmp_path):
@@ -239,8 +239,12 @@ def test_warnings_are_shown_whole_and_can_be_folded(driver, blocks, present):
     places = driver.app.ui.places
     assert places["warnings"].right < places["mesh notes"].left
     driver.click("show_warnings")
-    driver.tick()
-    assert warning not in driver.text and "Warning" in driver.text
+    assert warning not in driver.text and "Warning" in driver.text and "Your choice" in driver.text
+    driver.click("show_notes")
+    assert "Your choice" not in driver.text
+    driver.session.drop([blocks])
+    driver.wait()
+    assert warning in driver.text and "Your choice: no skin." in driver.text
 
 
 def test_the_readers_notes_are_shown(driver, tmp_path):

@@ -91,9 +91,10 @@ def answer_choice(ui: Ui, focus: Focus) -> None:
 
 def true_class_fact(ui: Ui, focus: Focus, predicted: int) -> None:
     scene, theme = focus.scene, ui.theme
-    if (answer := focus.session.desk.answer(scene)) is not None:
-        vertex = scene.vertex_of(focus.sample)
-        index = scene.truth.classes[vertex] if scene.truth else answer
+    index = focus.session.desk.answer(scene)
+    if scene.truth:
+        index = int(scene.truth.classes[scene.vertex_of(focus.sample)])
+    if isinstance(index, int):
         name = scene.model.class_names[index] if index >= 0 else "none"
         colour = None if index < 0 else theme.good if index == predicted else theme.bad
         ui.fact("True class", name, "What the labels say. Green if the model agrees.", colour)

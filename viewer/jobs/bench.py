@@ -148,5 +148,6 @@ def _override(model: Model, overrides: Overrides) -> GraphSettings:
     """Put the overrides into the config, so that every job follows them. Returns what was there."""
     own_settings = model.config.graph_settings
     chosen: dict[str, Any] = dict(overrides)
-    model.config = replace(model.config, **chosen)
+    if chosen:
+        model.config = replace(model.config, **chosen)
     return own_settings

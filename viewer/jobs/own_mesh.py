@@ -6,7 +6,7 @@ from get_core.geometry import Geometry
 from get_core.mesh import triangulate
 from viewer.results import Canvas, Triangles
 
-MOST_TRIANGLES = 400_000
+MOST_VERTICES = 200_000
 """Colouring more than these at every click would make the window slow."""
 
 
@@ -14,37 +14,35 @@ def under_skin(geometry: Geometry) -> Canvas | None:
     """All but the floor. None if there is no skin, or if the file is too large to draw."""
     if not geometry.surface.skinned:
         return None
-    triangles, on_floor = _triangles(geometry)
-    if np.count_nonzero(~on_floor) > MOST_TRIANGLES:
+    file_vertex, part = _part(geometry, floor=False)
+    if len(file_vertex) > MOST_VERTICES:
         return None
-    file_vertex, part = _part(geometry, triangles[~on_floor])
     lift = geometry.surface.to_file[file_vertex] @ geometry.sampled.lift
     return Canvas(part.vertices, part.faces, file_vertex, lift)
 
 
 def floor(geometry: Geometry) -> Triangles | None:
     """What was set aside. None if nothing was, or if it is too large to draw."""
-    if not any(repair.kind == "floor" for repair in geometry.surface.repairs):
+    if not 0 < np.count_nonzero(_aside(geometry)) <= MOST_VERTICES:
         return None
-    triangles, on_floor = _triangles(geometry)
-    if np.count_nonzero(on_floor) > MOST_TRIANGLES:
-        return None
-    return _part(geometry, triangles[on_floor])[1]
+    return _part(geometry, floor=True)[1]
 
 
-def _triangles(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
-    """The file's triangles, and whether each belongs to a floor."""
+def _aside(geometry: Geometry) -> np.ndarray:
+    """Whether each of the file's vertices belongs to a floor."""
     aside = np.zeros(geometry.mesh.vertex_count, dtype=bool)
     for repair in geometry.surface.repairs:
         if repair.kind == "floor":
             aside[repair.vertices] = True
-    triangles, _ = triangulate(geometry.mesh)
-    return triangles, aside[triangles].all(axis=1)
+    return aside
 
 
-def _part(geometry: Geometry, triangles: np.ndarray) -> tuple[np.ndarray, Triangles]:
-    """The file's vertices that these triangles use, and the triangles as a mesh of their own."""
-    file_vertex, corners = np.unique(triangles, return_inverse=True)
-    surface = geometry.surface
-    vertices = (geometry.mesh.vertices[file_vertex] - surface.centre) * surface.scale
-    return file_vertex, Triangles(vertices, corners.reshape(-1, 3))
+def _part(geometry: Geometry, *, floor: bool) -> tuple[np.ndarray, Triangles]:
+    """The floor or the rest: its vertices' numbers in the file, and it as a mesh of its own."""
+    mesh, surface = geometry.mesh, geometry.surface
+    triangles, _ = triangulate(mesh)
+    triangles = triangles[_aside(geometry)[triangles].all(axis=1) == floor]
+    used = np.zeros(mesh.vertex_count, dtype=bool)
+    used[triangles] = True
+    vertices = (mesh.vertices[used] - surface.centre) * surface.scale
+    return np.flatnonzero(used), Triangles(vertices, (np.cumsum(used) - 1)[triangles])

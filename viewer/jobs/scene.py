@@ -82,7 +82,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         repaired=(geometry.mesh.vertices[repaired] - surface.centre) * surface.scale,
         outside_guessed=surface.outside_guessed,
         coarsened=surface.coarsened,
-        fragmented=bool(surface.component.any()),
+        components=int(surface.component.max()) + 1,
         warnings=loaded.prediction.warnings if finite else (),
         notice=notice,
         finite=finite,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from viewer.layout import Rect
 from viewer.panels.overrides import describe_overrides, overrides_button
 from viewer.results import Scene
+from viewer.theme import Colour
 from viewer.widgets import Ui
 
 if TYPE_CHECKING:
@@ -17,41 +18,38 @@ _NOTE_LINES = 5
 
 def notices(ui: Ui, app: "App", scene: Scene, area: Rect) -> None:
     """In the two upper corners of `area`."""
+    state, theme = app.state, ui.theme
     notes = area._replace(left=area.right - ui.px(_NOTES_WIDTH))
-    right = min(area.left + ui.px(_WARNINGS_WIDTH), notes.left - ui.px(ui.theme.gap))
+    right = min(area.left + ui.px(_WARNINGS_WIDTH), notes.left - ui.px(theme.gap))
     if scene.warnings:
+        title = "Warning" if len(scene.warnings) == 1 else "Warnings"
         with ui.panel("warnings", area._replace(right=right), floating=True, behind=True):
-            _warnings(ui, app, scene)
-    state, overrides = app.state, describe_overrides(scene.source.overrides)
+            state.show_warnings = _fold(
+                ui, "show_warnings", title, theme.caution, state.show_warnings
+            )
+            for sentence in scene.warnings if state.show_warnings else ():
+                ui.text(sentence, size=theme.small)
+    if _has_notes(scene):
+        with ui.panel("mesh notes", notes, floating=True, behind=True):
+            state.show_notes = _fold(ui, "show_notes", "This mesh", theme.text, state.show_notes)
+            if state.show_notes:
+                for part in (_skin, _floor, _repairs, _choices):
+                    part(ui, app, scene)
+
+
+def _has_notes(scene: Scene) -> bool:
     changed = scene.skin or scene.floor_aside or scene.repairs or scene.coarsened
-    sided = scene.outside_guessed or state.flip
-    if not (changed or sided or scene.notes or scene.fragmented or overrides):
-        return
-    with ui.panel("mesh notes", notes, floating=True, behind=True):
-        _skin(ui, app, scene)
-        _floor(ui, app, scene)
-        _repairs(ui, app, scene)
-        if sided:
-            ui.note("The surface is open, so its outside is a guess.")
-            tip = "Take the other side as the outside, and run the network again."
-            state.flip = ui.checkbox("flip", "Flip the outside", state.flip, tip)
-        if overrides:
-            ui.note(f"Your choice: {overrides}.")
-        overrides_button(ui, app)
+    chosen = scene.source.flip or scene.source.overrides
+    return bool(changed or chosen or scene.notes or scene.components > 1 or scene.outside_guessed)
 
 
-def _warnings(ui: Ui, app: "App", scene: Scene) -> None:
-    theme, state = ui.theme, app.state
-    title = ui.reserve(ui.width - ui.px(66), ui.px(theme.row))
-    count = len(scene.warnings)
-    ui.write(title.at(0, 0.5), "Warning" if count == 1 else f"{count} warnings", theme.caution)
+def _fold(ui: Ui, name: str, title: str, colour: Colour, unfolded: bool) -> bool:
+    """A card's title, and the button that folds it."""
+    place = ui.reserve(ui.width - ui.px(66), ui.px(ui.theme.row))
+    ui.write(place.at(0, 0.5), title, colour)
     ui.same_line()
-    label, tip = ("Hide" if state.show_warnings else "Show"), "Reasons not to trust this result."
-    if ui.button("show_warnings", label, tip, quiet=True):
-        state.show_warnings = not state.show_warnings
-    if state.show_warnings:
-        for sentence in scene.warnings:
-            ui.text(sentence, size=theme.small)
+    label, tip = "Hide" if unfolded else "Show", "Fold or unfold this card."
+    return unfolded != ui.button(name, label, tip, quiet=True)
 
 
 def _skin(ui: Ui, app: "App", scene: Scene) -> None:
@@ -59,12 +57,14 @@ def _skin(ui: Ui, app: "App", scene: Scene) -> None:
     if scene.coarsened and not scene.skin:
         tip = "Vertex numbers and exports are still those of the file."
         ui.note(f"Drawn as a working mesh of {len(scene.vertices):,} vertices.", tip)
+    if scene.components > 1:
+        ui.note(f"The network sees {scene.components:,} separate surfaces.")
     if not scene.skin:
         return
     tip = "The network runs on the skin. Vertex numbers and exports are still those of the file."
     ui.text(f"{scene.skin.capitalize()}.", size=ui.theme.small, tip=tip)
     if scene.own is None:
-        ui.note("The skin is drawn, as the file has too many triangles.", tip)
+        ui.note("The skin is drawn, as the file is too large.", tip)
     elif picture is None or picture.canvas is None:
         ui.note("This view draws on the skin.", tip)
     else:
@@ -90,3 +90,14 @@ def _repairs(ui: Ui, app: "App", scene: Scene) -> None:
     if len(scene.repaired):
         tip = "Mark the places that were repaired. The file itself is never changed."
         state.show_repairs = ui.checkbox("show_repairs", "Show where", state.show_repairs, tip)
+
+
+def _choices(ui: Ui, app: "App", scene: Scene) -> None:
+    state = app.state
+    if scene.outside_guessed or scene.source.flip:
+        ui.note("The surface is open, so its outside is a guess.")
+        tip = "Take the other side as the outside, and run the network again."
+        state.flip = ui.checkbox("flip", "Flip the outside", state.flip, tip)
+    if scene.source.overrides:
+        ui.note(f"Your choice: {describe_overrides(scene.source.overrides)}.")
+    overrides_button(ui, app)

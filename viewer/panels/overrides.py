@@ -53,13 +53,13 @@ def overrides_button(ui: Ui, app: "App") -> None:
 def overrides_dialog(ui: Ui, app: "App") -> None:
     state, scene = app.state, app.session.scene
     ui.text("Skin, holes and floor", size=ui.theme.title)
-    ui.note("Each model has its own settings. Yours replace them, for every mesh and model.")
+    ui.note("The defaults are the model's. Your choices stay when you open another mesh or model.")
     for name, setting in _SETTINGS.items():
         ui.heading(setting.title)
         ui.note(setting.explanation)
-        own = f": {_word(name, getattr(scene.model, name))}" if scene else "'s own"
+        own = f": {_word(name, getattr(scene.model, name))}" if scene else ""
         options = {
-            None: (f"Model{own}", "Do as the model that is loaded says."),
+            None: (f"Default{own}", "The setting of whichever model is loaded."),
             True: (setting.on.capitalize(), ""),
             False: (setting.off.capitalize(), ""),
         }

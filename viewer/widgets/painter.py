@@ -107,7 +107,7 @@ class Painter:
             self._bounds = window._replace(left=rect.left, right=rect.right)
             try:
                 yield
-                if imgui.GetScrollMaxY() > 0:
+                if imgui.GetScrollMaxY() > 0.01:  # Less is rounding.
                     self.overflowing.append(name)
             finally:
                 imgui.End()
