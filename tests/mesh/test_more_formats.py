@@ -1,7 +1,6 @@
 """The formats of the `formats` extra."""
 
 import base64
-import gc
 import gzip
 import io
 import re
@@ -17,7 +16,7 @@ from numpy.testing import assert_allclose
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader, vtkPolyDataWriter
 from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
 
-from get_core.mesh.formats import guards
+from get_core.mesh.formats import guards, isolation
 from tests.mesh.checks import polygons
 from tests.mesh.files import POINTS, POLYGONS, TRIANGLES, load, refusal, spaced
 
@@ -186,10 +185,7 @@ FBX = fbx(fbx_model(2, "Mesh"), [(2, 0), (1, 2)])
 
 
 def test_fbx_keeps_its_vertices_and_polygons(tmp_path):
-    # Several times, with a collection between, since ufbx miscounts references.
-    for _ in range(3):
-        assert_pyramid(load(tmp_path, "fbx", FBX))
-        gc.collect()
+    assert_pyramid(load(tmp_path, "fbx", "\ufeff" + FBX))
 
 
 def test_fbx_nodes_place_their_meshes(tmp_path):
@@ -361,11 +357,13 @@ DEEP_3MF = MESH_3MF + "".join(group_3mf(i + 1, f'objectid="{i}"') for i in range
         case("vtk", VTK[: VTK.index("CELL_DATA") - 4], "truncated"),
         case("vtk", VTK.replace("3 0 3 4", "3 0 3 5"), "out of range"),
         case("vtk", vtk_grid("4 10 4 4 4"), "volume"),
+        case("vtk", vtk_grid("5 9 5 5 7").replace("5 21", "5 15"), "damaged"),
+        case("vtp", "<VTKFile>" + "<a>" * 200_000 + "</a>" * 200_000 + "</VTKFile>", "damaged"),
         case("gii", gifti(start=2), "no surface"),
         case("gii", gifti()[:-99], "truncated"),
         case("gii.gz", gzip.compress(gifti())[:-9], "truncated"),
         case("fbx", FBX[: FBX.index("Connections") - 60], "truncated"),
-        case("fbx", fbx(fbx_model(2, "Mesh"), [(2, 0), (1, 2)], CORNERS + 1), "index"),
+        case("fbx", fbx(fbx_model(2, "Mesh"), [(2, 0), (1, 2)], CORNERS + 1), "damaged"),
         case("fbx", DEEP_FBX, "depth"),
         case("3mf", three_mf()[:-40], "truncated"),
         case("3mf", three_mf(items=""), "nothing on its build plate"),
@@ -381,6 +379,14 @@ DEEP_3MF = MESH_3MF + "".join(group_3mf(i + 1, f'objectid="{i}"') for i in range
 def test_refusals_name_the_cause_and_print_nothing(tmp_path, capfd, suffix, content, cause):
     assert cause in refusal(tmp_path, suffix, content)
     assert capfd.readouterr() == ("", "")
+
+
+@needs_lib3mf
+def test_a_file_that_keeps_its_library_busy_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(isolation, "SECONDS", 2)
+    doubling = (group_3mf(i + 1, f'objectid="{i}"', f'objectid="{i}"') for i in range(1, 50))
+    content = three_mf(MESH_3MF + "".join(doubling), '<item objectid="50"/>')
+    assert "did not end within 2 s" in refusal(tmp_path, "3mf", content)
 
 
 ZEROS = bytes(10**7)

@@ -1,5 +1,6 @@
 """FBX, text and binary, through ufbx."""
 
+import codecs
 import ctypes
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from get_core.mesh.formats.bind_pose import BindPose
-from get_core.mesh.formats.guards import refusing_damage, require
+from get_core.mesh.formats.guards import require
+from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.formats.scene import MAX_DEPTH, Matrix, Part, join_parts
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import check_size
@@ -18,21 +20,22 @@ from get_core.progress import Progress
 def read_fbx(path: Path, progress: Progress) -> Mesh:
     """Each mesh in the file's order, placed once for each node that shows it, in the bind pose."""
     require("ufbx", "FBX")
+    return read_apart(_read, path, "FBX")
+
+
+def _read(path: Path) -> Mesh:
     import ufbx
 
     notes: list[str] = []
-    with refusing_damage("FBX"):
-        scene = ufbx.load_memory(
-            path.read_bytes(),
-            file_format=ufbx.FileFormat.FBX,
-            ignore_animation=True,
-            ignore_embedded=True,
-            # By default a wrong vertex number is silently replaced by a valid one.
-            index_error_handling=ufbx.IndexErrorHandling.NO_INDEX,
-            node_depth_limit=MAX_DEPTH,
-        )
-        with scene:
-            return join_parts(_placed_meshes(scene, notes), notes)
+    scene = ufbx.load_memory(
+        path.read_bytes().removeprefix(codecs.BOM_UTF8),
+        file_format=ufbx.FileFormat.FBX,
+        ignore_animation=True,
+        ignore_embedded=True,
+        node_depth_limit=MAX_DEPTH,
+    )
+    with scene:
+        return join_parts(_placed_meshes(scene, notes), notes)
 
 
 def _placed_meshes(scene: Any, notes: list[str]) -> Iterator[tuple[Part, Matrix]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from get_core.errors import InputError
 from get_core.mesh.formats.guards import check_expansion, refusing_damage, require
+from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.formats.scene import Matrix, Part, join_parts, walk
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import check_size
@@ -19,16 +20,19 @@ from get_core.progress import Progress
 def read_3mf(path: Path, progress: Progress) -> Mesh:
     """Each item on the build plate in turn, with its components, where the file places it."""
     require("lib3mf", "3MF")
+    with refusing_damage("3MF"), zipfile.ZipFile(path) as zipped:
+        check_expansion((item.file_size for item in zipped.infolist()), path.stat().st_size)
+    return read_apart(_read, path, "3MF")
+
+
+def _read(path: Path) -> Mesh:
     import lib3mf
 
-    with refusing_damage("3MF"):
-        with zipfile.ZipFile(path) as zipped:
-            check_expansion((item.file_size for item in zipped.infolist()), path.stat().st_size)
-        model = lib3mf.get_wrapper().CreateModel()
-        reader = model.QueryReader("3mf")
-        reader.ReadFromFile(str(path))
-        flaws = (reader.GetWarning(index)[1] for index in range(reader.GetWarningCount()))
-        return join_parts(_placed_meshes(model), [f"passed over a flaw ({x})" for x in flaws])
+    model = lib3mf.get_wrapper().CreateModel()
+    reader = model.QueryReader("3mf")
+    reader.ReadFromFile(str(path))
+    flaws = (reader.GetWarning(index)[1] for index in range(reader.GetWarningCount()))
+    return join_parts(_placed_meshes(model), [f"passed over a flaw ({flaw})" for flaw in flaws])
 
 
 def _placed_meshes(model: Any) -> Iterator[tuple[Part, Matrix]]:

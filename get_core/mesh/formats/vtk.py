@@ -1,14 +1,14 @@
 """VTK's legacy files and VTP, through VTK."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.formats.guards import check_expansion, damaged, refusing_damage, require
+from get_core.mesh.formats.guards import check_expansion, damaged, require
+from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, counted
 from get_core.progress import Progress
@@ -20,6 +20,16 @@ _VERTEX, _LINE, _TRIANGLE, _STRIP, _POLYGON, _QUAD = 1, 3, 5, 6, 7, 9
 def read_vtk(path: Path, progress: Progress) -> Mesh:
     """Polygonal data, or the flat cells of an unstructured grid, with all their arrays."""
     require("vtkmodules", "VTK")
+    return read_apart(_read_legacy, path, "VTK")
+
+
+def read_vtp(path: Path, progress: Progress) -> Mesh:
+    """All the pieces, one after another, with their arrays."""
+    require("vtkmodules", "VTP")
+    return read_apart(_read_xml, path, "VTP")
+
+
+def _read_legacy(path: Path) -> Mesh:
     from vtkmodules.vtkIOLegacy import vtkDataSetReader
 
     reader = vtkDataSetReader()
@@ -27,42 +37,28 @@ def read_vtk(path: Path, progress: Progress) -> Mesh:
     # Otherwise only the first array of each kind is read.
     for kind in ("Scalars", "ColorScalars", "Vectors", "Normals", "Tensors", "TCoords", "Fields"):
         getattr(reader, f"ReadAll{kind}On")()
-    with refusing_damage("VTK"):
-        with _refusing_complaints("VTK"):
-            reader.Update()
-        return _as_mesh(reader.GetOutput())
+    _run(reader.Update, "VTK")
+    return _as_mesh(reader.GetOutput())
 
 
-def read_vtp(path: Path, progress: Progress) -> Mesh:
-    """All the pieces, one after another, with their arrays."""
-    require("vtkmodules", "VTP")
+def _read_xml(path: Path) -> Mesh:
     from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
     reader = vtkXMLPolyDataReader()
     reader.SetFileName(str(path))
-    with refusing_damage("VTP"):
-        with _refusing_complaints("VTP"):
-            reader.UpdateInformation()
-        check_expansion(_claimed_bytes(reader.GetXMLParser().GetRootElement()), path.stat().st_size)
-        with _refusing_complaints("VTP"):
-            reader.Update()
-        return _as_mesh(reader.GetOutput())
+    _run(reader.UpdateInformation, "VTP")
+    check_expansion(_claimed_bytes(reader.GetXMLParser().GetRootElement()), path.stat().st_size)
+    _run(reader.Update, "VTP")
+    return _as_mesh(reader.GetOutput())
 
 
-@contextmanager
-def _refusing_complaints(kind: str) -> Iterator[None]:
+def _run(step: Callable[[], object], kind: str) -> None:
     """VTK raises nothing: it prints what is wrong, and returns whatever it has read."""
-    from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
+    from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
 
-    window, usual_window = vtkStringOutputWindow(), vtkOutputWindow.GetInstance()
-    usual_verbosity = vtkLogger.GetCurrentVerbosityCutoff()
+    window = vtkStringOutputWindow()
     vtkOutputWindow.SetInstance(window)
-    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
-    try:
-        yield
-    finally:
-        vtkOutputWindow.SetInstance(usual_window)
-        vtkLogger.SetStderrVerbosity(usual_verbosity)
+    step()
     if output := window.GetOutput():
         # A message that quotes binary data comes as bytes.
         text = output.decode(errors="replace") if isinstance(output, bytes) else output
