@@ -34,7 +34,6 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         bench.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction)
-            truth = replace(truth, classes=truth.classes[_heaviest(surface.to_file)])
         except InputError as error:
             if labels:
                 raise

@@ -1,4 +1,4 @@
-"""A label file, in the model's classes and on the drawn vertices."""
+"""A label file, in the model's classes and on the file's vertices."""
 
 from pathlib import Path
 
@@ -35,5 +35,4 @@ def read_truth(path: Path, prediction: Prediction) -> Truth:
         np.add.at(votes, (mesh.corners, np.repeat(classes + 1, np.diff(mesh.face_offsets))), 1)
         classes = votes.argmax(1) - 1
     counted = on if known.all() else f"{known.sum():,} {on} with a known label"
-    drawn = classes[prediction.geometry.surface.file_vertex]
-    return Truth(path.name, drawn, accuracy(prediction, labels), counted, str(path))
+    return Truth(path.name, classes, accuracy(prediction, labels), counted, str(path))
