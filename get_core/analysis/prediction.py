@@ -137,4 +137,4 @@ def predict(
         broken = [name for name, value in model.state_dict().items() if not value.isfinite().all()]
         cause = f"its tensor {broken[0]} holds NaN or infinity" if broken else "it overflows"
         raise InputError(f"{geometry.mesh.name}: the model's output is not finite, as {cause}")
-    return Prediction(geometry, model.config, logits, model.familiar)
+    return Prediction(geometry, model.config, logits, getattr(model, "familiar", None))

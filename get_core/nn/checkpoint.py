@@ -1,6 +1,7 @@
 """Models as single safetensors files that describe themselves.
 
 The metadata entry `get_core` is JSON: {"format": 2, "config": {...}, "card": {...}}.
+A trained model also has "familiar", the summary of its training shapes.
 """
 
 import json
@@ -18,6 +19,7 @@ from get_core.files import atomic_write
 from get_core.nesting import parse_shallow
 from get_core.nn.config import ModelConfig
 from get_core.nn.device import choose_device
+from get_core.nn.familiar import Familiar
 from get_core.nn.models import Model, build_model
 from get_core.settings import from_mapping
 from get_core.shipped import locate
@@ -65,6 +67,8 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     header = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
+    if model.familiar is not None:
+        header["familiar"] = model.familiar.as_json()
     write_tensors(path, model.state_dict(), "get_core", header)
 
 
@@ -78,6 +82,8 @@ def load_model(
         raise InputError(f"{path}: damaged, its description is incomplete")
     try:
         config = from_mapping(ModelConfig, header["config"])
+        summary, classes = header.get("familiar"), len(config.class_names)
+        familiar = None if summary is None else Familiar.from_json(summary, classes)
     except InputError as error:
         raise InputError(f"{path}: damaged description, {error}") from error
     found: Shapes = {name: value.shape for name, value in tensors.items()}
@@ -87,7 +93,7 @@ def load_model(
         model = build_model(config)
     _check_shapes(path, {name: value.shape for name, value in model.state_dict().items()}, found)
     model.load_state_dict(tensors)
-    model.card = header["card"]
+    model.card, model.familiar = header["card"], familiar
     return model.to(choose_device(device)).eval()
 
 

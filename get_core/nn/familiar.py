@@ -1,13 +1,107 @@
-"""A summary of the shapes that a model learned from, which tells a new kind of shape from them."""
+"""A summary of the shapes that a model learned from, which tells a new kind of shape from them.
 
-from dataclasses import dataclass
+A shape is described by how the model divides it: each class's share of the area, where on the
+shape the class lies, and which classes meet. On a shape of another kind the classes fall into a
+pattern that training never showed, however sure the model is of each.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float, Int
+from scipy.special import softmax
 
+from get_core.errors import InputError
 from get_core.geometry import Graph
+from get_core.geometry.build import PROFILE_SIZE
+
+_MOST_CLASSES = 16
+"""Further classes share these places in the description, so that it stays small."""
+_MOST_AXES, _FOLDS = 24, 5
+_NOISE = 0.01
+"""The least spread that any entry of a description is taken to have."""
+_TOLERANCE = 2.2
+"""How many times as far out as a typical training shape a new one may lie."""
+_LEAST_LIMIT = 1.0
+"""Keeps a model of a few near-identical shapes from doubting every other."""
+
+
+def describe_shape(graph: Graph, logits: Float[np.ndarray, "samples classes"]) -> np.ndarray:
+    """A vector that does not depend on the frames, the pose in space or the numbering."""
+    level = graph.to("cpu").fine
+    area, profile = (level.area / level.area.sum()).numpy(), graph.profile.cpu().numpy()
+    places = min(logits.shape[1], _MOST_CLASSES)
+    place_of = np.eye(places)[np.arange(logits.shape[1]) % places]
+    weights = area[:, None] * (softmax(logits, axis=1) @ place_of)
+    share = weights.sum(0)
+    position = weights.T @ (profile - area @ profile) / np.sqrt(share + 1e-3)[:, None]
+
+    near = level.log_map.norm(dim=1) < 0.4 * level.radius
+    centre, neighbour = level.centre[near].numpy(), level.neighbour[near].numpy()
+    chosen, contact = logits.argmax(1) % places, np.zeros((places, places))
+    np.add.at(contact, (chosen[centre], chosen[neighbour]), area[centre] * area[neighbour])
+    borders = contact[np.triu_indices(places, 1)] / contact.sum()
+    return np.concatenate([np.sqrt(share), position.ravel(), np.sqrt(borders)])
 
 
 @dataclass(frozen=True, eq=False)
 class Familiar:
+    """A Gaussian over descriptions: principal axes, and one variance for all other directions."""
+
+    mean: Float[np.ndarray, " entries"]
+    axes: Float[np.ndarray, "axes entries"]
+    variances: Float[np.ndarray, " axes+1"]
+    limit: float = np.inf
+
+    def distance(self, descriptions: Float[np.ndarray, "*shapes entries"]) -> np.ndarray:
+        """The Mahalanobis distance, per entry."""
+        offset = descriptions - self.mean
+        along = offset @ self.axes.T
+        rest = ((offset - along @ self.axes) ** 2).sum(-1) / self.variances[-1]
+        return np.sqrt(((along**2 / self.variances[:-1]).sum(-1) + rest) / len(self.mean))
+
     def warnings(self, graph: Graph, logits: np.ndarray) -> list[str]:
-        return []
+        if not self.distance(describe_shape(graph, logits)) > self.limit:
+            return []
+        return [
+            "This shape is unlike those that the model learned from, so its result may mean "
+            "nothing. The model gives every shape its own classes, whatever the shape is."
+        ]
+
+    def as_json(self) -> dict:
+        return {name: np.round(value, 7).tolist() for name, value in vars(self).items()}
+
+    @staticmethod
+    def from_json(values: dict, classes: int) -> "Familiar":
+        places = min(classes, _MOST_CLASSES)
+        entries = places * (1 + PROFILE_SIZE) + places * (places - 1) // 2
+        try:
+            mean = np.array(values["mean"], float).reshape(entries)
+            axes = np.array(values["axes"], float).reshape(-1, entries)
+            variances = np.array(values["variances"], float).reshape(len(axes) + 1)
+            return Familiar(mean, axes, variances, float(values["limit"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError("its summary of the training shapes does not fit") from error
+
+
+def fit_familiar(
+    descriptions: Float[np.ndarray, "shapes entries"], mesh: Int[np.ndarray, " shapes"]
+) -> Familiar | None:
+    """The limit comes from shapes that were left out of a fit, with all copies of their `mesh`."""
+    fold = np.unique(mesh, return_inverse=True)[1] % _FOLDS
+    if not fold.any():
+        return None
+    unseen = [
+        _gaussian(descriptions[fold != index]).distance(descriptions[fold == index])
+        for index in np.unique(fold)
+    ]
+    limit = max(_TOLERANCE * float(np.median(np.concatenate(unseen))), _LEAST_LIMIT)
+    return replace(_gaussian(descriptions), limit=limit)
+
+
+def _gaussian(descriptions: np.ndarray) -> Familiar:
+    (count, entries), mean = descriptions.shape, descriptions.mean(0)
+    _, spread, axes = np.linalg.svd(descriptions - mean, full_matrices=False)
+    kept, variances = min(_MOST_AXES, count // 4, entries // 2), spread**2 / count
+    rest = variances[kept:].sum() / (entries - kept)
+    return Familiar(mean, axes[:kept], np.append(variances[:kept], rest) + _NOISE**2)

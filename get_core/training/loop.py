@@ -20,6 +20,7 @@ from get_core.progress import Progress, silent
 from get_core.training.augment import augment
 from get_core.training.dataset import Dataset
 from get_core.training.items import Item
+from get_core.training.kept import finish_model, merit, restore_model
 from get_core.training.optimiser import make_optimiser
 from get_core.training.origin import fingerprint
 from get_core.training.recipe import Recipe
@@ -63,6 +64,12 @@ def train(
         optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser)
         log = run.restore(model, optimiser)
         length = "1 epoch" if schedule.epochs == 1 else f"{schedule.epochs} epochs"
+        card = {"trained_on": dataset.name, **_inherited(init), **recipe.card}
+        card["training_meshes"] = len(training)
+        card |= {"train": description["train"], "augment": description["augment"]}
+        if log and rank == 0 and not run.model.exists():
+            model.card = _card_at(card, log[-1])
+            say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
         if len(log) == schedule.epochs:
             say(f"{run.folder} has already finished its {length}")
             return run.model
@@ -83,23 +90,22 @@ def train(
         pool = build_pool(
             training, validation, model.config.graph_settings, recipe, device, progress
         )
-        card = {"trained_on": dataset.name, **_inherited(init), **recipe.card}
-        card["training_meshes"] = len(training)
-        card |= {"train": description["train"], "augment": description["augment"]}
         for epoch in range(len(log), schedule.epochs):
             started = time.monotonic()
             loss = run_epoch(network, optimiser, pool, recipe, epoch, rank, world, progress)
             line: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
             line |= _validate(model, pool) | {"seconds": round(time.monotonic() - started, 2)}
-            best = all(_merit(line) >= _merit(earlier) for earlier in log)
+            best = all(merit(line) >= merit(earlier) for earlier in log)
             log.append(line)
             if rank > 0:
                 continue
-            model.card = card | {name: line[name] for name in line if name != "seconds"}
+            model.card = _card_at(card, line)
             if best or schedule.keep == "last":
                 save_model(model, run.model)
             if (schedule.epochs - len(log)) % -(-schedule.epochs // _MAX_CHECKPOINTS) == 0:
                 save_model(model, run.checkpoint(len(log)))
+            if len(log) == schedule.epochs:
+                finish_model(run, pool, device)
             run.save(model, optimiser, log)
             scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if k.endswith("accuracy"))
             say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
@@ -165,8 +171,8 @@ def _validate(model: Model, pool: Pool) -> dict[str, float]:
     return {name: int(hit.sum()) / len(hit) for name, hit in hits.items() if len(hit)}
 
 
-def _merit(line: dict[str, Any]) -> float:
-    return line.get("val_accuracy", 0.0) + line.get("finer_val_accuracy", 0.0)
+def _card_at(card: dict[str, Any], line: dict[str, Any]) -> dict[str, Any]:
+    return card | {name: value for name, value in line.items() if name != "seconds"}
 
 
 def _inherited(init: Model | None) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from scipy.spatial import KDTree
 
 from get_core import check, load_mesh, load_model, predict
 from get_core.analysis.symmetry import random_rotation, renumber
-from get_core.shipped import ASSETS
+from get_core.shipped import ASSETS, locate, shipped
 from get_core.training import evaluate, open_dataset
 from get_core.training.remesh import subdivide
 from tests.mesh import damage
 
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
-SEGMENTERS = ["human", "human-exact", "human-plus", "human-cartoon", "human-long"]
+SEGMENTERS = ["human", "human-exact"]
 
 
 def arrays(source):
@@ -28,16 +28,24 @@ def test_segments_a_body_finer_than_any_it_was_trained_on(name):
     assert np.mean(predict(load_model(name), "body").vertex_labels == truth) > 0.85
 
 
-@pytest.mark.parametrize("name", SEGMENTERS)
-def test_reaches_ninety_percent_of_the_benchmarks_faces(benchmark_data, name):
-    report = evaluate(load_model(name), open_dataset(benchmark_data / "human_seg.tar.gz"))
-    assert report.accuracy >= 0.9 and len(report.meshes) == 18
-
-
-def test_the_best_segmenter_reaches_ninety_two_percent_with_few_parameters(benchmark_data):
-    model = load_model("human-long")
-    assert evaluate(model, open_dataset(benchmark_data / "human_seg.tar.gz")).accuracy >= 0.92
+@pytest.mark.parametrize(("name", "least"), [("human", 0.909), ("human-exact", 0.918)])
+def test_labels_the_benchmarks_faces_with_few_parameters(benchmark_data, name, least):
+    model = load_model(name)
+    report = evaluate(model, open_dataset(benchmark_data / "human_seg.tar.gz"))
+    assert report.accuracy >= least and len(report.meshes) == 18
     assert sum(p.numel() for p in model.parameters()) <= 160_000
+
+
+@pytest.mark.parametrize("name", SEGMENTERS)
+def test_labels_characters_that_are_made_of_pieces(benchmark_data, name):
+    report = evaluate(load_model(name), open_dataset(benchmark_data / "characters.tar.gz"), "val")
+    assert report.area_accuracy >= 0.88 and min(x.area_accuracy for x in report.meshes) >= 0.7
+
+
+@pytest.mark.parametrize("alias", ["human-plus", "human-cartoon", "human-long"])
+def test_an_earlier_name_opens_the_exact_model_and_is_not_listed(alias):
+    assert locate("model", alias) == shipped("model")["human-exact"]
+    assert alias not in shipped("model")
 
 
 @pytest.mark.parametrize("name", ["shrec11", "shrec11-exact"])
@@ -52,9 +60,6 @@ def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
     ("name", "broken"),
     [
         ("human-exact", set()),
-        ("human-plus", set()),
-        ("human-cartoon", set()),
-        ("human-long", set()),
         ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),

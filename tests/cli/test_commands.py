@@ -11,6 +11,7 @@ import trimesh
 
 import get_core
 from get_core.shipped import ASSETS
+from tests.mesh import scenes
 
 BODY = ASSETS / "meshes/bodies/test/test-00.ply"
 
@@ -171,3 +172,13 @@ def test_help_imports_no_torch():
     command = [sys.executable, "-X", "importtime", "-m", "get_core.cli", "predict", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--out" in done.stdout and "typer" in done.stderr and "torch" not in done.stderr
+
+
+def test_predict_prints_notices_and_warnings_and_takes_overrides(run):
+    scene = scenes.together(scenes.ball(1, [0, 0, 0]), scenes.ball(0.8, [1.2, 0.1, 0]))
+    trimesh.Trimesh(*scene, process=False).export("two.ply")
+    status, _, errors = run("predict", "two.ply", "--out", "a.txt")
+    assert status == 0 and "two.ply: made one skin over 2 pieces" in errors
+    assert "warning: two.ply: This shape is unlike" in errors
+    errors = run("predict", "two.ply", "--out", "a.txt", "--no-skin")[2]
+    assert "made one skin" not in errors and "too fragmented" in errors

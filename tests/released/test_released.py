@@ -13,6 +13,7 @@ import pytest
 from get_core import export, load_mesh, load_model, predict
 from get_core.shipped import ASSETS
 from get_core.training import open_dataset, read_recipe, train
+from get_core.training.origin import fingerprint, succeeds
 
 DATA = Path(__file__).parent / "data"
 BODIES = ASSETS / "meshes/bodies"
@@ -68,6 +69,20 @@ def test_a_users_checkpoint_gives_its_logits():
 def test_an_unfinished_run_ends_as_it_would_have(few_bodies, tmp_path, name, init):
     last = resumed(name, few_bodies, tmp_path / "run", init)
     assert_gives(f"{name}-run-finished", last, tolerance=0.05)
+
+
+@pytest.mark.parametrize(
+    ("init", "released"),
+    [
+        ("human", 24173.1855),
+        ("human-exact", 24143.068),
+        ("human-plus", 3192.0508),
+        ("human-cartoon", 3187.7216),
+    ],
+)
+def test_a_run_knows_each_released_model_by_its_name_today(init, released):
+    assert succeeds(fingerprint(load_model(init)), released)
+    assert not succeeds(fingerprint(load_model("human-xyz")), released)
 
 
 def test_an_export_has_the_released_arrays(tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from get_core import InputError, load_model
+from get_core import InputError, load_model, predict
 from get_core.training import Recipe, evaluate, loop, open_dataset, train
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.run import Run
@@ -135,7 +135,7 @@ def test_a_fine_tuned_model_keeps_its_parents_terms(folder, tmp_path, exact_mode
     recipe = Recipe(train=Schedule(epochs=1), augment=Augmentation(copies=0))
     path = train(open_dataset(folder), tmp_path / "run", recipe, init=exact_model, device="cpu")
     card = load_model(path).card
-    assert (card["trained_on"], card["pretrained_on"]) == ("data", "human bodies")
+    assert (card["trained_on"], card["pretrained_on"]) == ("data", exact_model.card["trained_on"])
     assert "research use" in card["terms"] and "limits" not in card
 
 
@@ -166,3 +166,28 @@ def test_two_processes_train_one_model(folder, tmp_path, settings):
     assert run.description()["processes"] == 2 and done.stderr.count("Epoch 4/4") == 1
     assert not torch.equal(weights(run.checkpoint(1)), weights(run.checkpoint(3)))
     assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]
+
+
+@pytest.mark.parametrize("gone", ["model.safetensors", "**/[me]*.safetensors"])
+def test_a_finished_run_restores_its_model(folder, tmp_path, gone):
+    dataset, recipe = open_dataset(folder), replace(RECIPE, train=Schedule(epochs=2, keep="last"))
+    path = train(dataset, tmp_path / "run", recipe, device="cpu")
+    before, lines = weights(path), []
+    for file in list(path.parent.glob(gone)):
+        file.unlink()
+    assert torch.equal(weights(train(dataset, path.parent, recipe, say=lines.append)), before)
+    assert lines[0] == f"Restored {path} from epoch 2" and load_model(path).card["epoch"] == 2
+
+
+def test_a_new_model_makes_a_skin_and_knows_its_own_kind_of_shape(tmp_path):
+    dataset = open_dataset("bodies")
+    dataset.splits["train"][8:] = []
+    recipe = Recipe(
+        model={"fields": 4, "samples": 256},
+        train=Schedule(epochs=4),
+        augment=Augmentation(copies=0),
+    )
+    model = load_model(train(dataset, tmp_path / "run", recipe, device="cpu"))
+    assert model.config.skin and not model.config.drop_floor
+    assert not any(predict(model, x.path).warnings for x in dataset.splits["test"])
+    assert all("unlike" in predict(model, x).warnings[0] for x in ("sphere", "torus", "cone"))

@@ -1,0 +1,46 @@
+"""The model that a run keeps: which epoch it is, its summary of the data, and its recovery."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from get_core.analysis.prediction import sample_logits
+from get_core.nn import Model, load_model, save_model
+from get_core.nn.familiar import Familiar, describe_shape, fit_familiar
+from get_core.training.run import Run
+from get_core.training.setup import Pool
+
+_MOST_SHAPES = 256
+
+
+def merit(line: dict[str, Any]) -> float:
+    """What `keep = "best"` maximises over the lines of the log."""
+    return line.get("val_accuracy", 0.0) + line.get("finer_val_accuracy", 0.0)
+
+
+def restore_model(run: Run, last: Model, log: list[dict], keep: str) -> int:
+    """Write the kept model again from the best epoch that is still there, and return that epoch."""
+    stored = run.checkpoints()
+    left = [line for line in log if line["epoch"] in stored or line is log[-1]]
+    epoch = (left[-1] if keep == "last" else max(reversed(left), key=merit))["epoch"]
+    save_model(load_model(stored[epoch]) if epoch in stored else last, run.model)
+    return epoch
+
+
+def finish_model(run: Run, pool: Pool, device: torch.device) -> None:
+    """Give the kept model its summary of the training shapes, and a checkpoint to restore from."""
+    model = load_model(run.model, device=device)
+    model.familiar = summarise(model, pool)
+    save_model(model, run.model)
+    save_model(model, run.checkpoint(model.card["epoch"]))
+
+
+def summarise(model: Model, pool: Pool) -> Familiar | None:
+    """From evenly spaced meshes and copies among all that the run has seen."""
+    groups = pool.versions + [[item] for item in pool.validation]
+    shapes = [(mesh, item.graph) for mesh, items in enumerate(groups) for item in items]
+    spaced = np.linspace(0, len(shapes) - 1, min(len(shapes), _MOST_SHAPES)).round().astype(int)
+    meshes, graphs = zip(*(shapes[index] for index in spaced), strict=True)
+    descriptions = [describe_shape(x, sample_logits(model, x).cpu().numpy()) for x in graphs]
+    return fit_familiar(np.array(descriptions, float), np.array(meshes))
