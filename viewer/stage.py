@@ -110,7 +110,7 @@ class Stage:
         return points @ self.transform[:3, :3].T + self.transform[:3, 3]
 
     def pick(self, x: float, y: float) -> int | None:
-        """The working vertex nearest to a pixel's point. A mark counts as the surface beneath it."""
+        """The working vertex nearest under a pixel. A mark counts as the surface beneath it."""
         hit = ps.pick(screen_coords=(x, y))
         if self.twin is not None and hit.structure_name.startswith(f"{self.twin.name}/"):
             return self.twin.pick(x, y)

@@ -128,7 +128,7 @@ class Bench:
         self.progress("Running the network", 0.0)
         # Not `predict`, which refuses NaN: such a model has to open, to be diagnosed.
         logits = sample_logits(model, geometry.graph).cpu().double().numpy()
-        prediction = Prediction(geometry, model.config, logits, model.familiar)
+        prediction = Prediction(geometry, model.config, logits, getattr(model, "familiar", None))
         return Loaded(model, prediction, subject, own_settings)
 
     def _geometry(self, source: Source, model: Model) -> Geometry:
