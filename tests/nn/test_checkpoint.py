@@ -38,7 +38,7 @@ def test_a_model_describes_itself(saved, small_graph):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda header: header.update(format=2), "newer format 2"),
+        (lambda header: header.update(format=3), "newer format 3"),
         (lambda header: header.pop("format"), "no format number"),
         (lambda header: header.pop("config"), "incomplete"),
         (lambda header: header["config"].update(fields=6), "does not fit"),

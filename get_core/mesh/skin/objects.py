@@ -19,7 +19,7 @@ _CELLS = 180
 """Along the side of a square of the object's area. On a body, a cell is about 8 mm."""
 _SPECK = 0.01
 """An object with less than this share of the largest one's area is left out."""
-_ONE_SURFACE = 0.9
+_ONE_SURFACE = 0.85
 """A single component that has this share of its object's area needs no skin."""
 
 
