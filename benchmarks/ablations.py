@@ -16,11 +16,10 @@ import typer
 
 from get_core import load_model, predict
 from get_core.analysis.prediction import geometry_for
-from get_core.analysis.symmetry import random_rotation
 from get_core.files import atomic_write
 from get_core.nn import Model
+from get_core.symmetries import random_rotation
 from get_core.training import Dataset, Recipe, open_dataset, train
-from get_core.training.evaluation import element_logits
 from get_core.training.recipe import Augmentation, Schedule
 
 SHORT = Schedule(epochs=4, keep="last")
@@ -62,7 +61,7 @@ def accuracy(model: Model, dataset: Dataset, *, rotate: bool) -> float:
         if rotate:
             graph = geometry.graph.rotate(torch.from_numpy(random_rotation(rng)))
             geometry = replace(geometry, sampled=replace(geometry.sampled, graph=graph))
-        logits = element_logits(predict(model, geometry), example)
+        logits = predict(model, geometry).logits(example.on)
         hits.append((logits.argmax(1) == example.classes)[example.classes >= 0])
     return float(np.concatenate(hits).mean())
 

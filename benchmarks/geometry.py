@@ -13,7 +13,7 @@ from get_core import prepare
 from get_core.geometry.heat import HeatSolver
 from get_core.geometry.intrinsic import frames_and_triangulation
 from get_core.geometry.single_source import SingleSource
-from get_core.training.remesh import subdivide
+from get_core.mesh.remesh import subdivide
 
 TIMED_SOURCES = 32
 

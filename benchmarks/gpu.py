@@ -35,9 +35,10 @@ from get_core.kernels import Backend, use_backend  # noqa: E402
 from get_core.nn import SelfAttention, load_model  # noqa: E402
 from get_core.progress import silent  # noqa: E402
 from get_core.training import open_dataset, read_recipe  # noqa: E402
-from get_core.training.loop import run_epoch  # noqa: E402
+from get_core.training.epoch import run_epoch  # noqa: E402
+from get_core.training.graphs import build_graphs  # noqa: E402
 from get_core.training.optimiser import make_optimiser  # noqa: E402
-from get_core.training.setup import Pool, build_pool, initial_model  # noqa: E402
+from get_core.training.setup import initial_model  # noqa: E402
 
 FORWARD_MS, LAYER_SPEED_UP, EPOCH_S = 3, 5, 3
 HUMAN_SEG_MESHES = 381
@@ -130,19 +131,19 @@ def epoch(bench: Bench) -> bool:
     recipe = read_recipe(ROOT / "assets" / "recipes" / "human.toml")
     schedule = replace(recipe.train, batch=bench.batch).resolved(dataset.task, len(examples))
     recipe = replace(recipe, train=schedule, augment=replace(recipe.augment, copies=0))
-    settings = initial_model(dataset, recipe, None).config.graph_settings
-    pool = build_pool(examples, [], settings, recipe, bench.device, silent)
+    config = initial_model(dataset, recipe, None).config
+    graphs = build_graphs(examples, [], config, recipe, bench.device, silent)
     if not real:
-        versions = [pool.versions[i % len(examples)] for i in range(bench.meshes)]
-        pool = Pool(versions, np.full(bench.meshes, 1 / bench.meshes), [], [])
+        versions = [graphs.versions[i % len(examples)] for i in range(bench.meshes)]
+        graphs = replace(graphs, versions=versions, weights=np.full(bench.meshes, 1 / bench.meshes))
 
     def make() -> Callable[[], object]:
         model = initial_model(dataset, recipe, None).to(bench.device)
         optimiser, epochs = make_optimiser(model, schedule.weight_decay), count()
-        return lambda: run_epoch(model, optimiser, pool, recipe, next(epochs))
+        return lambda: run_epoch(model, optimiser, graphs, recipe, next(epochs))
 
     seconds = bench.on_both(make, min(bench.repeats, 3))
-    steps = f"{math.ceil(len(pool.versions) / bench.batch)} steps at batch {bench.batch}"
+    steps = f"{math.ceil(len(graphs.versions) / bench.batch)} steps at batch {bench.batch}"
     title = "Epoch of human_seg" if real else "Stand-in for an epoch, on bodies and NOT human_seg"
     return bench.report(f"{title}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from get_core import load_mesh
-from get_core.training.remesh import subdivide
+from get_core.mesh.remesh import subdivide
 
 
 def seconds(work: Callable[[], object], repeats: int = 9) -> float:

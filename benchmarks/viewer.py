@@ -20,8 +20,9 @@ import numpy as np
 import trimesh
 
 from viewer.app import ALERT_SECONDS, App
-from viewer.camera import orbit
+from viewer.jobs import remote
 from viewer.results import Source
+from viewer.scene.camera import orbit
 from viewer.session import Session
 from viewer.state import Pose, State
 from viewer.window import open_window
@@ -67,9 +68,9 @@ def selection(app: App) -> None:
     for name, values in choices.items():
         frames, seconds = [], []
         for value in values:
-            before, first, began = app.stage.picture, app.frames, time.perf_counter()
+            before, first, began = app.shell.stage.picture, app.frames, time.perf_counter()
             setattr(state, name, value)
-            while app.stage.picture is before:
+            while app.shell.stage.picture is before:
                 app.tick()
             frames.append(app.frames - first)
             seconds.append(time.perf_counter() - began)
@@ -101,14 +102,16 @@ def under_load(app: App, folder: Path) -> None:
 
     def network() -> None:
         pose = Pose("cyclic", next(numbers))
-        session.fetch("load", "Network", "viewer.jobs.trial:run_trial", pose, True)
+        session.worker.request(
+            "load", "Network", remote.trial.run_trial, session.scene.source, pose, True
+        )
 
     def geometry() -> None:
         # A mesh that no cache has seen.
         path = folder / f"{next(numbers)}.ply"
         shape.apply_scale(np.random.default_rng().uniform(0.99, 1.01, 3)).export(path)
         source = Source.of(str(path), app.state.model, False, session.device)
-        session.worker.request("load", "Geometry", "viewer.jobs.scene:open_scene", source, None)
+        session.worker.request("load", "Geometry", remote.scene.open_scene, source, None)
 
     quiet = slow_frame(app, lambda: None)
     for name, work in (("network", network), ("geometry", geometry)):

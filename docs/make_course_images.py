@@ -4,11 +4,11 @@ from contextlib import closing
 from pathlib import Path
 
 from viewer.app import App
-from viewer.lessons.navigation import enter
 from viewer.session import Session
 from viewer.state import State
 from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
+from viewer.workspaces.course.navigation import enter
 
 STEPS = {"transport": 1, "kernels": 2}
 

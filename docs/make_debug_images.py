@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from get_core import load_model
 from get_core.geometry import Level
 from viewer.app import App
-from viewer.debug.state import DebugState, ToolName
 from viewer.experiment import shuffle
-from viewer.export.order import Order
 from viewer.export.render import render
 from viewer.results import Scene
 from viewer.session import Session
+from viewer.shell.order import Order
 from viewer.state import State
+from viewer.state.debug import DebugState, ToolName
 from viewer.window import open_window
 from viewer.worker import Worker
 
@@ -59,7 +59,7 @@ def hunt(app: App) -> None:
         return app.session.worker.channels[f"debug/{debug.tool}/{channel}"].value
 
     worst = result("mistakes").worst
-    app.select(worst)
+    app.shell.select(worst)
     picture("find")
     picture("attribute")
     picture("symmetry")
@@ -78,11 +78,11 @@ def hunt(app: App) -> None:
     debug.tool = "drill"
     app.settle()
     state.layer, state.head = liveliest_head(app.session.scene)
-    app.fly_to_selection(1.75)
+    app.shell.fly_to_selection(1.75)
     picture("drill")
     state.layer = 1
     shuffle(state, "cyclic")
-    app.fly_to_selection(2.4)
+    app.shell.fly_to_selection(2.4)
     picture("features")
 
 

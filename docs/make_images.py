@@ -8,9 +8,9 @@ import numpy as np
 
 from viewer.app import App
 from viewer.experiment import shuffle
-from viewer.export.order import Order
 from viewer.export.render import render
 from viewer.session import Session
+from viewer.shell.order import Order
 from viewer.state import Camera, Pose, Shuffle, State
 from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
@@ -34,7 +34,7 @@ SHUFFLE = State(
 
 def choose_liveliest_head(app: App) -> None:
     """The fine layer and head whose weights at the selected vertex span most of their scale."""
-    edges, spreads = app.focus.disc().edges, {}
+    edges, spreads = app.shell.focus.disc().edges, {}
     for number, layer in enumerate(app.session.scene.layers):
         if not layer.coarse:
             ratios = layer.weights[edges] / layer.uniform[edges, None]
@@ -57,7 +57,7 @@ def main() -> None:
                 shuffle(app.state, kind)
                 app.settle()
             if zoom:
-                app.fly_to_selection(zoom)
+                app.shell.fly_to_selection(zoom)
                 app.settle()
             if app.session.message is not None:
                 raise SystemExit(f"{name}: {app.session.message.text}")

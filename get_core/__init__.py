@@ -11,7 +11,7 @@ _EXPORTS = {
     "errors": ["InputError"],
     "mesh": ["Mesh", "load_mesh"],
     "geometry": ["Geometry", "Graph", "GraphSettings", "Level", "prepare"],
-    "nn": ["ModelConfig", "build_model", "load_model", "save_model"],
+    "nn": ["ModelConfig", "as_model", "build_model", "load_model", "save_model"],
     "analysis.prediction": ["Prediction", "predict"],
     "analysis.recording": ["Trace", "record"],
     "analysis.symmetry": ["check"],

@@ -4,37 +4,32 @@ import time
 import traceback
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polyscope as ps
 
-from get_core.errors import InputError
-from viewer.camera import ZOOMS, Lens, facing
-from viewer.export.errand import Errand
-from viewer.export.order import Order
-from viewer.focus import Focus
-from viewer.gui import imgui
-from viewer.keys import handle_keys
-from viewer.layout import Rect
-from viewer.motion import Motion
-from viewer.panels import figure
-from viewer.panels.dialogs import dialog
-from viewer.panels.viewport import viewport
-from viewer.pointer import handle_pointer
 from viewer.results import Scene
-from viewer.saving.shelf import Shelf
+from viewer.scene import Focus, Lens
+from viewer.scene.easing import Easing
+from viewer.scene.stage import EXPOSURE, linear
 from viewer.session import Message, Session
-from viewer.stage import EXPOSURE, Stage, linear
+from viewer.shell.dialogs import dialog
+from viewer.shell.keys import handle_keys
+from viewer.shell.legend import legend
+from viewer.shell.pointer import handle_pointer
+from viewer.shell.shell import Shell
+from viewer.shell.viewport import viewport
+from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
-from viewer.theme import SCALES, THEMES, Theme, suited_scale
-from viewer.views import VIEWS, View
-from viewer.widgets import Ui
+from viewer.theme import Theme
+from viewer.widgets import Ui, imgui
 from viewer.window import set_view, supersample, wait_for_input
-from viewer.workspaces import WORKSPACES
+from viewer.workspaces.course.workspace import Course
+from viewer.workspaces.debug.workspace import Debug
+from viewer.workspaces.explore.workspace import Explore
 
-PRESENTING = 1.4
-"""How much larger the type is in presenter mode, and on a picture without panels."""
+WORKSPACES: dict[str, type[Workspace]] = {"explore": Explore, "lesson": Course, "debug": Debug}
+
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
@@ -47,20 +42,12 @@ class App:
     """Needs an open window. Each `tick` is one frame."""
 
     def __init__(self, session: Session, *, animate: bool = True) -> None:
-        self.session, self.shelf = session, Shelf(session)
-        self.errand: Errand | None = None
-        """The picture or animation that is being exported."""
-        self.bare = False
-        """Whether the mesh and its legend have the window to themselves."""
-        self.stage, self.motion = Stage(), Motion() if animate else Motion(0)
-        self.focus: Focus | None = None
+        self.session = session
+        self.shell = Shell(session, Easing() if animate else Easing(0), WORKSPACES)
         self.ui: Ui | None = None
         """Of the last frame."""
         self.lens: Lens | None = None
         self.frames = 0
-        self.drafts: dict[str, str] = {}
-        """What has been typed into fields and not yet confirmed."""
-        self.picker: tuple[str, Any] | None = None
         self.fault: str | None = None
         """The traceback of the last bug met while drawing."""
         self._noticed: tuple | None = None
@@ -69,84 +56,25 @@ class App:
         self._look: tuple | None = None
         self._last_activity = time.monotonic()
         ps.set_user_callback(self._guarded_frame)
-        ps.set_files_dropped_callback(self.shelf.drop)
+        ps.set_files_dropped_callback(self.shell.drop)
 
     @property
     def state(self) -> State:
         return self.session.state
 
     @property
-    def theme(self) -> Theme:
-        """The colours. `ui.theme` has the scale too."""
-        return THEMES["light" if self.state.present else self.state.theme]
-
-    @property
-    def view(self) -> View:
-        return VIEWS[self.state.view]
-
-    @property
-    def window(self) -> Rect:
-        return Rect(0, 0, *ps.get_window_size())
-
-    @property
     def busy(self) -> bool:
-        return self.session.busy or self.shelf.busy or self.motion.moving
-
-    def rescale(self, factor: float) -> None:
-        """Make the interface larger or smaller than it is on screen."""
-        unit, largest = self._scales()
-        scale = min(self.state.scale, largest / unit)
-        wanted = float(np.clip(min(scale * factor, largest / unit), *SCALES))
-        if np.isclose(wanted, scale, atol=1e-3):
-            limit = "large as this window has room for" if factor > 1 else "small as it gets"
-            self.session.message = Message(f"The interface is as {limit}.")
-        else:
-            self.state.scale = round(wanted, 4)
-
-    def export(self, order: Order) -> None:
-        try:
-            if self.errand is not None:
-                raise InputError(f"{self.errand.order.path} is still being exported")
-            self.errand = Errand(self.session, order)
-        except InputError as error:
-            self.session.fail(str(error))
-
-    def cancel_export(self) -> None:
-        if self.errand is not None:
-            self.errand.cancel()
-            self.errand = None
-
-    def select(self, vertex: int) -> None:
-        self.state.vertex, self.state.sample, self.state.neighbour = vertex, None, None
-
-    def close_up(self, zoom: float | None = None) -> Camera:
-        """The camera that faces the selection."""
-        if (scene := self.session.scene) is None:
-            return self.state.camera
-        sample = Focus(self.session, scene, self.motion.angles, self.theme).sample
-        turn = self.state.pose.matrix()
-        point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
-        zoom = zoom or float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
-        return facing(self.state.camera, turn @ point, turn @ normal, zoom)
-
-    def fly_to_selection(self, zoom: float | None = None) -> None:
-        self.motion.fly(self.state, self.close_up(zoom))
-
-    def fly_home(self) -> None:
-        self.motion.fly(self.state, self.state.camera.home)
-
-    def refresh(self) -> None:
-        """Have the picture made again, for a reason that is not in the state."""
-        self._drawn = None
+        return self.session.busy or self.shell.saved_views.busy or self.shell.easing.moving
 
     def tick(self) -> None:
-        self.session.update(needs_record=self.view.needs_record)
-        self.shelf.update()
-        if self.errand is not None and (outcome := self.errand.outcome()):
-            self.errand, self.session.message = None, outcome
-        if (look := (self.theme.backdrop, self.state.smooth_edges)) != self._look:
+        shell = self.shell
+        self._update()
+        shell.saved_views.update()
+        if shell.exporting is not None and (outcome := shell.exporting.outcome()):
+            shell.exporting, self.session.message = None, outcome
+        if (look := (shell.theme.backdrop, self.state.smooth_edges)) != self._look:
             self._look = look
-            ps.set_background_color(tuple(linear(self.theme.backdrop) / EXPOSURE))
+            ps.set_background_color(tuple(linear(shell.theme.backdrop) / EXPOSURE))
             supersample(self.state.smooth_edges)
         ps.frame_tick()
         self.frames += 1
@@ -161,7 +89,7 @@ class App:
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"still waiting for {self.session.worker.pending}")
                 time.sleep(0.005)
-                self.session.update(needs_record=self.view.needs_record)
+                self._update()
             calm = 0 if self.busy or self.session.revision != revision else calm + 1
 
     def step(self) -> None:
@@ -169,12 +97,12 @@ class App:
         began, used = time.monotonic(), time.process_time()
         self.tick()
         now, cost = time.monotonic(), time.process_time() - used
-        alert = now < self._last_activity + ALERT_SECONDS or self.motion.moving
+        alert = now < self._last_activity + ALERT_SECONDS or self.shell.easing.moving
         if alert:
             # A software renderer must not starve the worker, whose priority is lower.
-            spare = cost / 2 if self.session.busy and not self.motion.moving else 0.0
+            spare = cost / 2 if self.session.busy and not self.shell.easing.moving else 0.0
             rest = max(FRAME_SECONDS - (now - began), spare)
-        elif self.session.busy or self.state.shuffling or self.errand:
+        elif self.session.busy or self.state.shuffling or self.shell.exporting:
             rest = min(max(3 * cost, 0.04), 0.25)
         else:
             rest = min(max(cost / IDLE_SHARE, 0.04), LONGEST_REST)
@@ -186,15 +114,16 @@ class App:
             elif wait_for_input(nap):
                 self._last_activity = time.monotonic()
                 break
-            self.session.update(needs_record=self.view.needs_record)
+            self._update()
 
-    def _scales(self) -> tuple[float, float]:
-        """The theme's scale when the state's is 1, and the largest at which everything fits."""
-        _, _, width, height = self.window
-        least = figure.LEAST if self.bare else WORKSPACES[self.state.workspace].least
-        largest = min(width / least[0], height / least[1])
-        unit = suited_scale(width, height) * (PRESENTING if self.state.present or self.bare else 1)
-        return min(unit, largest), largest
+    def _update(self) -> None:
+        self.shell.update()
+        scene, state = self.session.scene, self.state
+        if scene and not (scene.explorable or self.session.opening or state.workspace == "debug"):
+            state.workspace, state.debug.tool = "debug", "diagnose"
+            lack = "attention layers" if scene.finite else "finite output"
+            notice = f"{scene.model.name} has no {lack}, so it can only be debugged."
+            self.session.message = Message(notice)
 
     def _guarded_frame(self) -> None:
         # An exception that reached Polyscope would break every later frame.
@@ -206,49 +135,55 @@ class App:
                 self.session.fail(f"A bug in the viewer: {type(error).__name__}: {error}")
 
     def _frame(self) -> None:
-        io, session, window = imgui.GetIO(), self.session, self.window
+        shell = self.shell
+        io, session, window = imgui.GetIO(), self.session, shell.window
         if min(window.width, window.height) < 1:
             return
-        unit, largest = self._scales()
-        theme = replace(self.theme, scale=min(self.state.scale * unit, largest))
+        unit, largest = shell.scales()
+        theme = replace(shell.theme, scale=min(self.state.scale * unit, largest))
         ui = self.ui = Ui(theme)
-        pressed = handle_keys(self)
-        noticed = dict(self.drafts), window, session.revision, session.message
+        pressed = handle_keys(shell)
+        noticed = dict(shell.drafts), window, session.revision, session.message
         moved = any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown()
         if pressed or moved or noticed != self._noticed:
             self._noticed, self._last_activity = noticed, time.monotonic()
         if session.scene is not None:
             self._sync(session.scene, theme)
-        hovered = session.hovered
-        area = window if self.bare else WORKSPACES[self.state.workspace].panels(ui, self, window)
+        hovered, workspace = session.hovered, shell.workspace
+        area = window if shell.bare else workspace.panels(ui, window)
         ui.places["viewport"] = area
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None
-        if self.focus is not None:
-            self.lens = Lens(self.motion.camera, self.focus.scene.radius, window, area)
+        if shell.focus is not None:
+            self.lens = Lens(shell.easing.camera, shell.focus.scene.radius, window, area)
             if not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
                 self._view_matrix = matrix
                 set_view(matrix)
-            handle_pointer(ui, self, self.focus, self.lens)
-        if self.bare:
-            figure.figure(ui, self, window)
-        else:
-            viewport(ui, self, area)
-            dialog(ui, self, window)
+            handle_pointer(ui, workspace, shell.focus, self.lens)
+        if not shell.bare:
+            viewport(ui, shell, area)
+            dialog(ui, shell, window)
+        elif shell.focus is not None and shell.stage.picture is not None:
+            legend(ui, shell.stage.picture, window)
+            workspace.annotate(ui, shell.focus, window)
 
     def _sync(self, scene: Scene, theme: Theme) -> None:
         """Bring the stage up to date. The camera alone never calls for a new picture."""
-        session, motion = self.session, self.motion
-        motion.update(self.state, scene)
+        shell = self.shell
+        session, easing = self.session, shell.easing
+        easing.update(self.state, scene)
         transform = np.eye(4)
-        transform[:3, :3] = motion.rotation.as_matrix()
+        transform[:3, :3] = easing.rotation.as_matrix()
         transform[:3, 3] = -transform[:3, :3] @ scene.middle
-        self.stage.place(transform)
+        shell.stage.place(transform)
         shown = replace(deepcopy(self.state), camera=Camera(), dialog=None)
-        key = shown, scene, session.revision, session.experiment.trial, motion.turned, theme
-        if key != self._drawn:
+        key = shown, scene, session.revision, session.experiment.trial, easing.turned, theme
+        if shell.stale or key != self._drawn:
             if self._drawn is not None and shown != self._drawn[0]:
                 self._last_activity = time.monotonic()
-            self._drawn = key
-            self.focus = Focus(session, scene, motion.angles, theme)
-            self.stage.show(scene, WORKSPACES[shown.workspace].picture(self, self.focus), theme)
+            self._drawn, shell.stale = key, False
+            shell.focus = Focus(session, scene, easing.angles, theme)
+            if picture := shell.workspace.picture(shell.focus):
+                shell.stage.show(scene, picture, theme)
+            else:
+                shell.stage.clear()

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from get_core.errors import InputError
-from viewer.debug import options as debug_options
-from viewer.export.order import ANIMATIONS
-from viewer.lessons import options as lesson_options
+from viewer.shell.order import ANIMATIONS
 from viewer.theme import SCALES, THEMES
+from viewer.workspaces.course import options as lesson_options
+from viewer.workspaces.debug import options as debug_options
 
 
 class _Parser(argparse.ArgumentParser):

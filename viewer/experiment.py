@@ -6,6 +6,8 @@ from collections import deque
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from get_core.symmetries import random_rotation
+from viewer.jobs import remote
 from viewer.results import Reading, Scene, Trial
 from viewer.state import Pose, Shuffle, State
 from viewer.worker import Request, Worker
@@ -18,15 +20,13 @@ DWELL = 0.7
 ROUNDING = 1e-4
 """Below this, a change of the output is float32 rounding."""
 
-_JOB = "viewer.jobs.trial:run_trial"
-
 
 def shuffle(state: State, kind: Shuffle) -> None:
     """Start one random test, from the surface as loaded."""
     rng = np.random.default_rng([state.pose.seed, 1])
     seed, state.shuffle = int(rng.integers(2**31)), kind
     if kind == "rotation":
-        x, y, z = Rotation.from_quat(rng.normal(size=4)).as_rotvec(degrees=True).tolist()
+        x, y, z = Rotation.from_matrix(random_rotation(rng)).as_rotvec(degrees=True).tolist()
         state.pose = Pose("cyclic" if state.rotate_with_gauge else "none", seed, rotation=(x, y, z))
     else:
         state.pose = Pose(kind, seed)
@@ -44,7 +44,7 @@ class Experiment:
         self.history: deque[list[Reading]] = deque(maxlen=HISTORY)
         self.count = 0
         self.sweep: list[tuple[float, list[Reading]]] = []
-        self._request: Request | None = None
+        self._request: Request[Trial] | None = None
         self._arrived = 0.0
         for channel in ("trial", "sweep"):
             worker.cancel(channel)
@@ -63,12 +63,20 @@ class Experiment:
             recorded = needs_record or not state.shuffling
             lacking = self.trial is not None and self.trial.layers is None and recorded
             if lacking or not self.is_current(state):
-                arguments = scene.source, state.pose, recorded
-                self._request = self.worker.request(
-                    "trial", "Running the network", _JOB, *arguments
+                self._request = self._run(
+                    "trial", "Running the network", scene, state.pose, recorded
                 )
         if state.plot == "sweep":
             self._continue_sweep(scene)
+        else:
+            self.worker.cancel("sweep")
+
+    def _run(
+        self, channel: str, title: str, scene: Scene, pose: Pose, recorded: bool
+    ) -> Request[Trial]:
+        return self.worker.request(
+            channel, title, remote.trial.run_trial, scene.source, pose, recorded
+        )
 
     def _take(self, state: State) -> None:
         request, self._request = self._request, None
@@ -78,7 +86,7 @@ class Experiment:
             # It failed, and the session says why. The last pose that has a result comes back.
             state.pose, state.shuffling = self.trial.pose if self.trial else Pose(), False
             return
-        trial: Trial = request.value
+        trial = request.value
         if self.trial is None or self.trial.pose != trial.pose:
             self._arrived = time.monotonic()
             if trial.pose.regauges or trial.pose.rotates:
@@ -92,7 +100,7 @@ class Experiment:
         while len(self.sweep) <= steps:
             pose = Pose(angle=360 * len(self.sweep) / steps)
             title = f"Sweeping, at {pose.angle:.0f}°"
-            trial = self.worker.request("sweep", title, _JOB, scene.source, pose, False).value
+            trial = self._run("sweep", title, scene, pose, False).value
             if trial is None:
                 return
             self.sweep.append((pose.angle, trial.readings))

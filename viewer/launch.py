@@ -10,18 +10,18 @@ from pathlib import Path
 import polyscope as ps
 
 from get_core.errors import InputError
-from viewer.app import App
-from viewer.debug import options as debug_options
-from viewer.export.order import Order
+from viewer.app import WORKSPACES, App
 from viewer.export.render import render
-from viewer.lessons import options as lesson_options
-from viewer.saving import SUFFIX, check_output, is_view, load_view, save_view
-from viewer.saving.limits import check_against
 from viewer.session import Message, Session
+from viewer.shell.order import Order
+from viewer.shell.saving import SUFFIX, check_output, is_view, load_view, save_view
+from viewer.shell.saving.limits import check_against
+from viewer.shell.views import VIEWS
 from viewer.state import OVERRIDABLE, State
-from viewer.views import VIEWS
 from viewer.window import open_window
 from viewer.worker import Worker
+from viewer.workspaces.course import options as lesson_options
+from viewer.workspaces.debug import options as debug_options
 
 SMOOTH_BELOW = 0.015
 """Seconds for a redraw, below which there is time to smooth the edges."""
@@ -45,13 +45,17 @@ def launch(options: Namespace) -> None:
         open_window((1280, 720) if headless else options.size or (1440, 860), headless=headless)
         app = App(session, animate=not headless)
         if not headless:
-            run(app, options, warning)
+            keep_open(app, options, warning)
             return
         app.settle()
         _check_first_scene(app, options)
         notices = [warning, session.message and session.message.text]
         # A picture without panels has no card for the model's warnings.
-        if session.scene and state.workspace != "lesson" and not all(x.panels for x in orders):
+        if (
+            session.scene
+            and app.shell.workspace.shows_notices
+            and not all(x.panels for x in orders)
+        ):
             notices += session.scene.warnings
         for notice in filter(None, notices):
             print(f"get-viewer: {notice}", file=sys.stderr)
@@ -66,7 +70,7 @@ def first_state(options: Namespace) -> tuple[State, str]:
     if options.view not in VIEWS:
         raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
     if is_view(options.mesh):
-        state, warning = load_view(Path(options.mesh), options.typed)
+        state, warning = load_view(Path(options.mesh), WORKSPACES, options.typed)
     else:
         state, warning = State(mesh=options.mesh), ""
     for name in options.typed.intersection(_OVERRIDES + OVERRIDABLE):
@@ -80,11 +84,11 @@ def first_state(options: Namespace) -> tuple[State, str]:
     return state, warning
 
 
-def run(app: App, options: Namespace | None = None, warning: str = "") -> None:
+def keep_open(app: App, options: Namespace | None = None, warning: str = "") -> None:
     """Until the window is closed. Only the files named on the command line can end it sooner."""
     first, leaving = app.session.worker.channels.get("open"), False
     # An export that is under way is seen to its end.
-    while not leaving or app.errand is not None:
+    while not leaving or app.shell.exporting is not None:
         app.step()
         leaving |= ps.window_requests_close()
         if first is not None and first is not app.session.worker.channels.get("open"):
@@ -133,7 +137,7 @@ def _check_first_scene(app: App, options: Namespace | None) -> None:
         raise InputError(f"{saved}: {error}" if saved else str(error)) from error
     # A saved view has its own camera, and a lesson sets one.
     if "vertex" in options.typed if options else app.state.vertex is not None:
-        app.fly_to_selection()
+        app.shell.fly_to_selection()
 
 
 def _raise_failure(session: Session) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from get_core.shipped import locate
+from get_core.task_names import TaskName
 from viewer.state import Overrides, Pose
 
 
@@ -90,7 +91,7 @@ class Layer:
 @dataclass(frozen=True)
 class ModelInfo:
     name: str
-    classifier: bool
+    task: TaskName
     class_names: tuple[str, ...]
     class_labels: tuple[int, ...]
     """The number that stands for each class in label files."""
@@ -161,6 +162,8 @@ class Scene:
     """The working vertex at each sample."""
     frames: np.ndarray
     lift: csr_array
+    to_sample_vertices: csr_array
+    """Samples × samples: interpolates values to the file's vertex of each, as the library does."""
     fine: Level
     coarse: Level
     parent: np.ndarray
@@ -190,6 +193,10 @@ class Scene:
     """Why the labels are not used, if they are not."""
     finite: bool
     """If not, the arrays of the output and the layers are placeholders, never to be shown."""
+
+    @property
+    def explorable(self) -> bool:
+        return self.finite and bool(self.layers)
 
     @cached_property
     def working(self) -> Canvas:
@@ -229,6 +236,7 @@ class Reading:
 
     name: str
     role: str
+    task: TaskName
     error: float
     flipped: int
     total: int

@@ -14,12 +14,12 @@ from get_core.errors import InputError
 from get_core.mesh import as_mesh
 from get_core.mesh.write import write_ply
 from viewer.app import App
-from viewer.debug.state import ToolName
-from viewer.export.order import Order
 from viewer.export.render import render
-from viewer.launch import run
+from viewer.launch import keep_open
 from viewer.session import Session
+from viewer.shell.order import Order
 from viewer.state import State
+from viewer.state.debug import ToolName
 from viewer.window import open_window
 from viewer.worker import Worker
 
@@ -75,7 +75,7 @@ def show(
         stack.callback(ps.shutdown)
         app = App(session, animate=screenshot is None)
         if screenshot is None:
-            run(app)
+            keep_open(app)
         else:
             render(app, Order(Path(screenshot), (1600, 1000), panels=True))
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from get_core.errors import InputError
 from get_core.files import atomic_write
-from viewer.camera import FIELD_OF_VIEW
+from viewer.scene.camera import FIELD_OF_VIEW
 
 TITLE = "Gauge Transformer"
 _DRIVERS = (

@@ -2,17 +2,19 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
+from torch import nn
 
-from get_core.analysis.prediction import Prediction
 from get_core.analysis.recording import record
 from get_core.errors import InputError
 from get_core.files import atomic_write
-from get_core.mesh import write_ply
-from get_core.nn import Model
-from get_core.palette import class_colours
+from get_core.geometry import Geometry
+from get_core.nn import Model, as_model
+from get_core.nn.wrapping import evaluating
+from get_core.tasks import TASKS, Prediction
+from get_core.tasks.base import On
 
 SUFFIXES = (".txt", ".ply", ".npz")
 FORMAT = 1
@@ -27,11 +29,11 @@ def check_target(path: Path, *inputs: Path) -> None:
 
 
 def export(
-    model: Model,
+    model: nn.Module,
     prediction: Prediction,
     path: str | os.PathLike[str],
     *,
-    on: Literal["vertices", "faces"] = "vertices",
+    on: On = "vertices",
 ) -> None:
     """Labels as `.txt`, a coloured `.ply`, or an `.npz` that also has features and attention.
 
@@ -39,48 +41,30 @@ def export(
     """
     path = Path(path)
     check_target(path)
-    config, mesh = prediction.config, prediction.geometry.mesh
-    index = (prediction.vertex_logits if on == "vertices" else prediction.face_logits).argmax(1)
-    labels = np.take(config.class_labels, index)
-    if path.suffix.lower() == ".ply":
-        colours = class_colours(len(config.class_names))[index]
-        if on == "vertices":
-            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels)
-        else:
-            write_ply(path, mesh, face_colours=colours, face_labels=labels)
+    task, suffix = TASKS[prediction.config.task], path.suffix.lower()
+    if suffix == ".ply":
+        task.write_ply(path, prediction, on)
         return
     with atomic_write(path) as file:
-        if path.suffix.lower() == ".npz":
-            np.savez(file, **_arrays(model, prediction, labels, on))
+        if suffix == ".npz":
+            arrays = task.arrays(prediction, on) | _inside(as_model(model), prediction.geometry, on)
+            np.savez(file, format=FORMAT, on=on, **arrays)
         else:
-            rows = labels.tolist() if config.task == "segmentation" else [prediction.mesh_label]
-            file.write("".join(f"{label}\n" for label in rows).encode())
+            file.write("".join(f"{row}\n" for row in task.text_rows(prediction, on)).encode())
 
 
-def _arrays(model: Model, prediction: Prediction, labels: np.ndarray, on: str) -> dict[str, Any]:
-    geometry, config = prediction.geometry, prediction.config
-    trace = record(model, geometry.graph)
-    on_vertices = on == "vertices"
-    chances = prediction.vertex_probabilities if on_vertices else prediction.face_probabilities
-    pooled = trace.features["group_pool"].cpu().numpy()
-    features = geometry.to_vertices(pooled) if on_vertices else geometry.to_faces(pooled)
+def _inside(model: Model, geometry: Geometry, on: On) -> dict[str, Any]:
+    """The features, the graph and each attention layer's record."""
     graph, vertex = geometry.graph, geometry.sample_vertices
-    arrays = {
-        "format": FORMAT,
-        "on": on,
-        "class_names": config.class_names,
-        "class_labels": config.class_labels,
-        "labels": labels,
-        "probabilities": chances.astype(np.float32),
+    trace = record(model.network, graph)
+    with evaluating(model):
+        pooled = model.features(trace.graph).cpu().numpy()
+    features = geometry.to_vertices(pooled) if on == "vertices" else geometry.to_faces(pooled)
+    arrays: dict[str, Any] = {
         "features": features.astype(np.float32),
         "layer_names": [layer.name for layer in trace.layers],
         "layer_levels": ["coarse" if layer.coarse else "fine" for layer in trace.layers],
     }
-    if config.task == "classification":
-        arrays |= {
-            "mesh_label": prediction.mesh_label,
-            "mesh_probabilities": prediction.mesh_probabilities,
-        }
     for name, level, chosen in (
         ("fine", graph.fine, np.arange(len(vertex))),
         ("coarse", graph.coarse, graph.coarse_sample.numpy()),

@@ -1,102 +1,25 @@
-"""Run a model on a mesh and read the result in the file's own order."""
+"""Run a model on a mesh."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
-from jaxtyping import Float, Int
-from scipy.special import softmax
-from torch import Tensor, nn
+from jaxtyping import Float
+from torch import nn
 
-from get_core.analysis.borders import face_logits
-from get_core.analysis.trust import mesh_warnings
 from get_core.errors import InputError
 from get_core.geometry import Geometry, Graph, prepare
-from get_core.nn import Classifier, Model, ModelConfig
+from get_core.nn import Model, as_model
 from get_core.nn.device import beside
-from get_core.nn.familiar import Familiar
+from get_core.nn.wrapping import evaluating
 from get_core.progress import Progress, silent
+from get_core.tasks import Prediction
 
 
-@contextmanager
-def evaluating(model: nn.Module) -> Iterator[None]:
-    """Evaluation mode without gradients; every module's own mode comes back afterwards."""
-    modes = [(module, module.training) for module in model.modules()]
-    model.eval()
-    try:
-        with torch.no_grad():
-            yield
-    finally:
-        for module, training in modes:
-            module.training = training
-
-
-def sample_logits(model: nn.Module, graph: Graph) -> Float[Tensor, "samples classes"]:
-    """The logits at each sample, on the model's device. For a classifier, each sample's vote."""
+def infer(model: Model, graph: Graph) -> Float[np.ndarray, "samples outputs"]:
+    """`model.outputs` in evaluation mode on the model's device, as an array."""
     with evaluating(model):
-        graph = beside(model, graph)
-        return model.evidence(graph) if isinstance(model, Classifier) else model(graph)
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """Labels are numbered as in the training data; probabilities follow `config.class_names`."""
-
-    geometry: Geometry
-    config: ModelConfig
-    sample_logits: Float[np.ndarray, "samples classes"]
-    familiar: Familiar | None = None
-
-    @cached_property
-    def warnings(self) -> tuple[str, ...]:
-        """Reasons not to trust the result, as plain sentences."""
-        sentences = mesh_warnings(self.geometry)
-        # On a mesh that is too coarse or broken, nothing can be told about the shape.
-        if not sentences and self.familiar is not None:
-            sentences = self.familiar.warnings(self.geometry.graph, self.sample_logits)
-        return tuple(sentences)
-
-    @cached_property
-    def vertex_logits(self) -> Float[np.ndarray, "vertices classes"]:
-        return self.geometry.to_vertices(self.sample_logits)
-
-    @cached_property
-    def face_logits(self) -> Float[np.ndarray, "faces classes"]:
-        return face_logits(self.geometry, self.sample_logits, self.config.tension)
-
-    @property
-    def mesh_logits(self) -> Float[np.ndarray, " classes"]:
-        """The mean over the surface: a classifier's output."""
-        weights = self.geometry.graph.fine.area.numpy() if self.config.area_weights else None
-        return np.average(self.sample_logits, axis=0, weights=weights)
-
-    @property
-    def vertex_probabilities(self) -> Float[np.ndarray, "vertices classes"]:
-        return softmax(self.vertex_logits, axis=-1)
-
-    @property
-    def face_probabilities(self) -> Float[np.ndarray, "faces classes"]:
-        return softmax(self.face_logits, axis=-1)
-
-    @property
-    def mesh_probabilities(self) -> Float[np.ndarray, " classes"]:
-        return softmax(self.mesh_logits)
-
-    @property
-    def vertex_labels(self) -> Int[np.ndarray, " vertices"]:
-        return np.take(self.config.class_labels, self.vertex_logits.argmax(1))
-
-    @property
-    def face_labels(self) -> Int[np.ndarray, " faces"]:
-        return np.take(self.config.class_labels, self.face_logits.argmax(1))
-
-    @property
-    def mesh_label(self) -> int:
-        return self.config.class_labels[self.mesh_logits.argmax()]
+        return model.outputs(beside(model, graph)).cpu().double().numpy()
 
 
 def geometry_for(
@@ -117,7 +40,7 @@ def geometry_for(
 
 
 def predict(
-    model: Model,
+    model: nn.Module,
     mesh: Any,
     *,
     skin: bool | None = None,
@@ -129,12 +52,13 @@ def predict(
 
     `skin`, `fill_holes` and `drop_floor` override the model's own settings.
     """
+    model = as_model(model)
     geometry = geometry_for(
         model, mesh, progress, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
     )
-    logits = sample_logits(model, geometry.graph).cpu().double().numpy()
+    logits = infer(model, geometry.graph)
     if not np.isfinite(logits).all():
         broken = [name for name, value in model.state_dict().items() if not value.isfinite().all()]
         cause = f"its tensor {broken[0]} holds NaN or infinity" if broken else "it overflows"
         raise InputError(f"{geometry.mesh.name}: the model's output is not finite, as {cause}")
-    return Prediction(geometry, model.config, logits, getattr(model, "familiar", None))
+    return Prediction(geometry, model.config, logits, model.familiar)

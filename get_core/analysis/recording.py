@@ -10,10 +10,10 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import evaluating
 from get_core.geometry import Graph, Level
-from get_core.nn import SelfAttention
+from get_core.nn import Model, SelfAttention
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,15 @@ class Trace:
 
 def record(model: nn.Module, graph: Graph) -> Trace:
     """Run `model(graph)` in evaluation mode, on the model's device, and keep what passes."""
+    return _record(model, graph, model)
+
+
+def record_outputs(model: Model, graph: Graph) -> Trace:
+    """As `record` of the model's network, but the trace's output has a row for each sample."""
+    return _record(model.network, graph, model.outputs)
+
+
+def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> Trace:
     graph = beside(model, graph)
     layers: list[LayerTrace] = []
     features: dict[str, Tensor] = {}
@@ -83,7 +92,7 @@ def record(model: nn.Module, graph: Graph) -> Trace:
             if name:
                 hook: Callable[..., None] = partial(keep, name)
                 hooks.enter_context(module.register_forward_hook(hook, with_kwargs=True))
-        output = model(graph)
+        output = run(graph)
     return Trace(graph, output, layers, features)
 
 

@@ -3,12 +3,13 @@
 import numpy as np
 import torch
 from jaxtyping import Float
-from torch import Tensor, nn
+from torch import Tensor
 
-from get_core.analysis.prediction import sample_logits
 from get_core.geometry import Graph
+from get_core.nn import Model
 from get_core.nn.derived import frozen_weights
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating
 
 
 class Replay:
@@ -17,7 +18,7 @@ class Replay:
     It holds the model as it first ran: make a new `Replay` after changing weights or hooks.
     """
 
-    def __init__(self, model: nn.Module, graph: Graph) -> None:
+    def __init__(self, model: Model, graph: Graph) -> None:
         self._model, self._graph = model, beside(model, graph)
         self._matrices: dict = {}
         like = self._graph.positions
@@ -40,8 +41,8 @@ class Replay:
 
     def _run(self) -> Tensor:
         graph = self._graph.rotate(self._rotation).regauge(self._angles)
-        with frozen_weights(self._matrices):
-            return sample_logits(self._model, graph)
+        with frozen_weights(self._matrices), evaluating(self._model):
+            return self._model.outputs(graph)
 
     def _capture(self) -> None:
         with torch.cuda.device(self._angles.device):

@@ -1,8 +1,9 @@
 """What the figures of `check` mean, in sentences."""
 
-from get_core.analysis.symmetry import Change
 from get_core.mesh import Surface
 from get_core.nn import ModelConfig
+from get_core.symmetries import Change
+from get_core.tasks import TASKS
 
 _ROUNDING = 1e-4
 """Relative changes of the logits up to here come from float32."""
@@ -22,9 +23,7 @@ def verdict(config: ModelConfig, surface: Surface, changes: dict[str, Change]) -
     if not moved:
         return ["The output holds still: every change is of the size of rounding."]
     worst = max(change.labels_changed for change in moved.values())
-    labels = f"at most {worst:.1%} of the labels change" if worst else "no label changes"
-    if config.task == "classification":
-        labels = "the class changes" if worst else "the class stays"
+    labels = TASKS[config.task].describe_change(worst)
     sentences = [f"The output moves under {_listed(list(moved))}; {labels}."]
     explained: set[str] = set()
     if resampled := [name for name, change in moved.items() if change.resampled]:

@@ -44,7 +44,6 @@ def command(
     """Accuracy, IoU per class, the confusion matrix and each mesh's score."""
     from get_core.cli.running import open_model
     from get_core.training import evaluate, open_dataset
-    from get_core.training.dataset import describe_dataset
 
     network = open_model(
         model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
@@ -57,7 +56,7 @@ def command(
         if tension and {x.on for x in dataset.splits[scored]} == {"vertices"}:
             raise InputError(f"{data}: has labels on vertices, and --tension changes only faces")
         report = evaluate(network, dataset, scored, subdivisions=subdivide, progress=progress)
-    say(describe_dataset(dataset))
+    say(dataset.describe())
     if split is None and scored != "test":
         seen = "; a model that learned from them scores too well" if scored == "train" else ""
         say(f"It has no test meshes, so the {scored} meshes were scored{seen}")

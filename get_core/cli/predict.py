@@ -54,6 +54,7 @@ def command(
     from get_core import export, predict, prepare
     from get_core.analysis.export import check_target
     from get_core.cli.running import open_model, report
+    from get_core.tasks import TASKS
 
     targets = [] if out is None else _targets(meshes, out, kind)
     if out is not None and targets != [Path(out)] and not overwrite:
@@ -64,7 +65,8 @@ def command(
     )
     if tension and on != "faces":
         raise InputError("--tension changes only labels on faces; add --on faces")
-    if out is None and (kind or network.config.task != "classification"):
+    task = TASKS[network.config.task]
+    if out is None and (kind or not task.whole_mesh):
         raise InputError("say where the labels go with --out FILE")
     failures = []
     for source, target in zip_longest(meshes, targets):
@@ -84,10 +86,8 @@ def command(
             failures.append(source)
             continue
         report(source, prediction)
-        if network.config.task == "classification":
-            chances = prediction.mesh_probabilities
-            name = network.config.class_names[chances.argmax()]
-            print(printable(f"{source}: {name} ({chances.max():.0%})"))
+        if answer := task.announce(prediction):
+            print(printable(f"{source}: {answer}"))
         if target:
             say(f"Wrote {target}")
     if failures:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from get_core.analysis.prediction import Prediction
 from get_core.cli.console import say
 from get_core.mesh import describe_repairs
 from get_core.nn import Model, load_model
+from get_core.tasks import Prediction
 
 
 def given(**options: Any) -> dict[str, Any]:

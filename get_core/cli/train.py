@@ -16,6 +16,7 @@ from get_core.cli.console import (
     say,
 )
 from get_core.errors import InputError
+from get_core.task_names import TaskName
 
 DataArgument = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")
@@ -26,7 +27,7 @@ LabelsOnOption = Annotated[
     typer.Option(help="What labels are on, where their count fits two readings."),
 ]
 TaskOption = Annotated[
-    Literal["segmentation", "classification"] | None,
+    TaskName | None,
     typer.Option(help="What the data is for, where its folders fit both."),
 ]
 
@@ -50,7 +51,6 @@ def command(
     from get_core import load_model
     from get_core.cli.running import given
     from get_core.training import Recipe, open_dataset, read_recipe, train
-    from get_core.training.dataset import describe_dataset
     from get_core.training.setup import ModelTableError
 
     recipe = read_recipe(config) if config else None
@@ -70,7 +70,7 @@ def command(
             model=recipe.model | given(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor),
             train=replace(recipe.train, **given(epochs=epochs, seed=seed)),
         )
-        tell(describe_dataset(dataset))
+        tell(dataset.describe())
         try:
             path = train(
                 dataset, out, recipe, init=start, device=device, progress=progress, say=tell

@@ -18,7 +18,7 @@ from get_core.debug.findings import Finding
 from get_core.debug.gradients import Attribution, integrated_gradients
 from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
 from get_core.debug.rollouts import rollout
-from get_core.debug.subject import with_config
+from get_core.nn import as_model as with_config
 
 __all__ = [
     "Attribution",

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from get_core.analysis.prediction import evaluating
-from get_core.debug.equivariance import Symmetry, Transformation, deviation, group_order, locate
-from get_core.debug.subject import probe_graph
+from get_core.debug.equivariance import Transformation, deviation, group_order, locate
 from get_core.errors import InputError
 from get_core.geometry import Graph
 from get_core.groups import check_order
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating, probe_graph
+from get_core.symmetries import Symmetry
 
 _CAUSES = {
     "cyclic_gauge": "Look for a bias or weight that differs by direction, a transport angle that "

@@ -6,8 +6,8 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy.optimize import linear_sum_assignment
 
-from get_core.analysis.prediction import Prediction
 from get_core.errors import InputError
+from get_core.tasks import Prediction
 
 
 @dataclass(frozen=True, eq=False)

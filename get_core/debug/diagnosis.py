@@ -9,8 +9,8 @@ from torch import nn
 from get_core.analysis.prediction import geometry_for, predict
 from get_core.debug import health, stability
 from get_core.debug.findings import Finding, Severity
-from get_core.debug.subject import with_config
 from get_core.geometry import Geometry
+from get_core.nn import as_model
 from get_core.progress import Progress, silent
 
 
@@ -35,7 +35,8 @@ def diagnose(model: nn.Module, mesh: Any, *, progress: Progress = silent) -> Dia
 
 
 def _findings(model: nn.Module, mesh: Any, progress: Progress) -> Iterator[Finding]:
-    runner = with_config(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
+    runner = as_model(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
+    model = runner.network
     geometry = geometry_for(runner, mesh, progress)
     yield from health.starved(geometry.graph)
 
@@ -54,6 +55,6 @@ def _findings(model: nn.Module, mesh: Any, progress: Progress) -> Iterator[Findi
     yield from health.collapsed(prediction)
 
     progress("Diagnosing", 0.2)
-    yield from stability.broken_symmetry(model, prediction)
+    yield from stability.broken_symmetry(runner, prediction)
     progress("Diagnosing", 0.6)
     yield from stability.remeshing(runner, prediction, progress)

@@ -11,15 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import evaluating
-from get_core.analysis.symmetry import random_gauge, random_rotation
 from get_core.debug.subject import array, attention_layers
 from get_core.errors import InputError
 from get_core.geometry.graph import Graph, turn
@@ -27,8 +25,9 @@ from get_core.groups import FieldType
 from get_core.kernels import transport
 from get_core.nn import EquivariantLinear, SelfAttention
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating
+from get_core.symmetries import Symmetry, random_motion
 
-Symmetry = Literal["cyclic_gauge", "any_gauge", "rotation"]
 Visit = Callable[[str, Tensor, FieldType], Tensor]
 """Takes the module that made a tensor, the tensor and its type; gives the tensor to go on with."""
 
@@ -53,17 +52,11 @@ class Transformation:
     """One random symmetry, and what it should do to features."""
 
     def __init__(self, graph: Graph, symmetry: Symmetry, order: int, seed: int) -> None:
-        if symmetry not in get_args(Symmetry):
-            raise InputError(f"symmetry must be one of {', '.join(get_args(Symmetry))}")
-        rng, self.order, self.before = np.random.default_rng(seed), order, graph
-        if symmetry == "rotation":
-            angle = torch.zeros(len(graph.fine))
-            self.after = graph.rotate(torch.from_numpy(random_rotation(rng)))
-        else:
-            # C_1 would leave every frame alone, and so pass any model.
-            steps = order if symmetry == "cyclic_gauge" and order > 1 else None
-            angle = torch.from_numpy(random_gauge(len(graph.fine), rng, steps))
-            self.after = graph.regauge(angle)
+        if symmetry == "cyclic_gauge" and order == 1:
+            symmetry = "any_gauge"  # C_1 would leave every frame alone, and so pass any model.
+        self.motion = random_motion(symmetry, len(graph.fine), order, np.random.default_rng(seed))
+        self.order, self.before, self.after = order, graph, graph.move(self.motion)
+        angle = torch.from_numpy(self.motion.angles)
         self._angles = {len(graph.coarse): angle[graph.coarse_sample.cpu()], len(angle): angle}
 
     def kind(self, value: Any, *, output: bool) -> FieldType | None:

@@ -9,13 +9,13 @@ from jaxtyping import Int
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
-from get_core.analysis.prediction import Prediction
+from get_core.data import Dataset, Example
 from get_core.debug.subject import check_index
 from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, to_faces
 from get_core.nn import ModelConfig
-from get_core.training.dataset import Dataset, Example
-from get_core.training.evaluation import MeshScore, model_classes
+from get_core.tasks import MeshScore, Prediction
+from get_core.tasks.labelling import model_classes
 
 Truth = Labels | ArrayLike
 """Labels numbered as a prediction's are: one per vertex, one per face, or one for the mesh.
@@ -51,9 +51,7 @@ def aligned(prediction: Prediction, labels: Truth) -> tuple[np.ndarray, np.ndarr
         truth[values == label] = index
     if (truth < 0).all():
         raise InputError(f"{mesh.name}: none of its labels is a class that the model knows")
-    if on == "mesh":
-        return prediction.mesh_logits[None], truth, on
-    return prediction.vertex_logits if on == "vertices" else prediction.face_logits, truth, on
+    return prediction.logits(on), truth, on
 
 
 def accuracy(prediction: Prediction, labels: Truth) -> float:

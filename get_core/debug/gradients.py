@@ -10,13 +10,13 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import evaluating
 from get_core.debug.rollouts import readout
-from get_core.debug.subject import array, check_index, votes
+from get_core.debug.subject import array, check_index
 from get_core.errors import InputError
 from get_core.geometry import Graph
-from get_core.nn import FieldNorm
+from get_core.nn import FieldNorm, Model, as_model
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating
 from get_core.progress import Progress, silent
 
 
@@ -52,12 +52,12 @@ def integrated_gradients(
     """
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
-    graph = beside(model, graph)
+    model, graph = as_model(model), beside(model, graph)
     weights = torch.from_numpy(readout(model, graph, sample)).to(graph.positions)
 
     def margins(scale: Tensor) -> Tensor:
         faded = replace(graph, positions=graph.positions * scale, profile=graph.profile * scale)
-        logits = weights @ votes(model, faded)
+        logits = weights @ model.outputs(faded)
         return logits - logits.mean()
 
     ones, total = torch.ones_like(weights)[:, None], np.zeros(len(weights))
@@ -79,7 +79,7 @@ def integrated_gradients(
 
 
 @contextmanager
-def _fixed_statistics(model: nn.Module, graph: Graph) -> Iterator[None]:
+def _fixed_statistics(model: Model, graph: Graph) -> Iterator[None]:
     """Each call of a `FieldNorm` applies the affine map that it applies on this graph."""
     maps: list[tuple[Tensor, Tensor]] = []
 
@@ -101,7 +101,7 @@ def _fixed_statistics(model: nn.Module, graph: Graph) -> Iterator[None]:
     with ExitStack() as hooks:
         for norm in norms:
             hooks.enter_context(norm.register_forward_hook(fit, with_kwargs=True, prepend=True))
-        votes(model, graph)
+        model.outputs(graph)
     upcoming = cycle(maps)
     with ExitStack() as hooks:
         for norm in norms:

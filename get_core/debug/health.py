@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import Prediction
 from get_core.analysis.recording import Trace, record
 from get_core.debug.findings import Finding
 from get_core.debug.subject import attention_layers
 from get_core.geometry import Graph
 from get_core.nn import Activation
+from get_core.tasks import TASKS, Prediction
 
 DEAD_HEAD = 1e-4
 """How much a head varies the layer's output, relative to the layer's strongest head."""
@@ -22,7 +21,6 @@ DEAD_FIELD = 1e-6
 MANY_DEAD_FIELDS = 0.25
 UNIFORM = 1e-3
 """Mean total variation from uniform weights."""
-COLLAPSED = 0.98
 FEWEST_NEIGHBOURS = 4
 STARVED_AREA = 0.02
 
@@ -93,19 +91,8 @@ def idle_heads(model: nn.Module, trace: Trace) -> Iterator[Finding]:
 
 
 def collapsed(prediction: Prediction) -> Iterator[Finding]:
-    config, logits = prediction.config, prediction.sample_logits
-    if len(config.class_names) < 2:
-        return
-    if config.task == "classification":
-        # One class everywhere is a classifier's job, so only a lack of any preference counts.
-        if np.ptp(prediction.mesh_logits) < 1e-4:
-            yield Finding("warning", None, "the prediction has collapsed: all logits are equal")
-        return
-    shares = np.bincount(logits.argmax(1), prediction.geometry.graph.fine.area.numpy())
-    if (share := shares.max() / shares.sum()) >= COLLAPSED:
-        name = config.class_names[shares.argmax()]
-        message = f"the prediction has collapsed: {share:.0%} of the surface is labelled {name!r}"
-        yield Finding("warning", None, message)
+    if how := TASKS[prediction.config.task].collapse(prediction):
+        yield Finding("warning", None, f"the prediction has collapsed: {how}")
 
 
 def starved(graph: Graph) -> Iterator[Finding]:

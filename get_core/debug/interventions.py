@@ -10,14 +10,15 @@ import numpy as np
 from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import Prediction, predict
+from get_core.analysis.prediction import predict
 from get_core.debug.find import Truth, aligned
-from get_core.debug.subject import attention_layers, check_index, named, with_config
+from get_core.debug.subject import attention_layers, check_index, named
 from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.kernels import TRANSPORT_RULES
-from get_core.nn import Pool, SelfAttention, Unpool
+from get_core.nn import Pool, SelfAttention, Unpool, as_model
 from get_core.progress import Progress, silent
+from get_core.tasks import TASKS, Prediction
 
 Head = tuple[str, int]
 """An attention layer's path, and the number of one of its heads."""
@@ -111,10 +112,10 @@ def rank_heads(
 
     Without labels, the model's own prediction stands in for them.
     """
-    runner = with_config(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
-    base = predict(runner, mesh, progress=progress)
+    runner = as_model(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
+    model, base = runner.network, predict(runner, mesh, progress=progress)
     if labels is None:
-        labels = base.vertex_labels if base.config.task == "segmentation" else base.mesh_label
+        labels = np.take(base.config.class_labels, TASKS[base.config.task].answer(base).argmax(1))
     heads = [(name, i) for name, x in attention_layers(model).items() for i in range(x.heads)]
     before, harms = _quality(base, labels), []
     for done, (layer, head) in enumerate(heads):

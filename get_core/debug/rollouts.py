@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 from jaxtyping import Float
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import evaluating
-from get_core.debug.subject import array, attention_layers, check_index, votes
+from get_core.debug.subject import array, attention_layers, check_index
 from get_core.errors import InputError
 from get_core.geometry import Graph, Level
-from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool
+from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
 from get_core.nn.device import beside
+from get_core.nn.wrapping import evaluating
 
 _INPUT = -1
 Shares = dict[int, float]
@@ -27,7 +27,7 @@ Shares = dict[int, float]
 class _Step:
     """A call that moves features between samples."""
 
-    mixing: coo_array
+    mixing: csr_array
     """Outputs × inputs, with rows that sum to one."""
     sources: Shares
 
@@ -75,7 +75,7 @@ class _Wiring:
         if not weights.any():
             return output.detach()
         weights = weights / np.bincount(rows, weights)[rows]
-        mixing = coo_array((weights, (rows, columns)), shape=(len(output), len(features)))
+        mixing = csr_array((weights, (rows, columns)), shape=(len(output), len(features)))
         self.steps.append(_Step(mixing, self.shares(features.grad_fn) or {_INPUT: 1.0}))
         return self._leaf(output, len(self.steps) - 1)
 
@@ -100,7 +100,7 @@ def rollout(
     The shares sum to one. Heads count equally, except those that put out only zeros. Rollout
     says where information can flow, and ignores the values and the class.
     """
-    start = readout(model, graph, sample)
+    start, runner = readout(model, graph, sample), as_model(model)
     with ExitStack() as hooks, evaluating(model), torch.enable_grad():
         wiring = _Wiring(beside(model, graph))
         for layer in attention_layers(model).values():
@@ -109,7 +109,7 @@ def rollout(
         for module in model.modules():
             if isinstance(module, SelfAttention | Pool | Unpool | GlobalPool):
                 hooks.enter_context(module.register_forward_hook(wiring.cut, with_kwargs=True))
-        last = wiring.shares(votes(model, wiring.graph).grad_fn)
+        last = wiring.shares(runner.outputs(wiring.graph).grad_fn)
 
     reached = {n: np.zeros(step.mixing.shape[0]) for n, step in enumerate(wiring.steps)}
     reached[_INPUT] = np.zeros(len(start))

@@ -6,51 +6,52 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
-from get_core.analysis.prediction import Prediction, evaluating, predict
-from get_core.analysis.symmetry import Change, compare
-from get_core.debug.equivariance import Symmetry, Transformation, group_order, locate
+from get_core.analysis.prediction import predict
+from get_core.analysis.symmetry import moved
+from get_core.debug.equivariance import Transformation, group_order, locate
 from get_core.debug.findings import Finding, Severity
-from get_core.debug.subject import array, config_of, votes
 from get_core.errors import InputError
-from get_core.geometry import Geometry, Graph, prepare
+from get_core.geometry import Geometry, prepare
 from get_core.mesh.coarsen import coarsen
+from get_core.mesh.remesh import subdivide
 from get_core.nn import Model
 from get_core.nn.device import beside
+from get_core.nn.wrapping import config_of
 from get_core.progress import Progress, silent
-from get_core.training.remesh import subdivide
+from get_core.symmetries import Change, Symmetry, compare
+from get_core.tasks import TASKS, Prediction
 
 BROKEN = 1e-3
 """A layer's own relative error. Rounding in float32 gives about 1e-6."""
 REMESHED_LABELS = 0.15
 
 
-def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
+def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
+    model, graph = runner.network, base.geometry.graph
     config, order = config_of(model), group_order(model)
-    graph = base.geometry.graph
 
-    def trial(symmetry: Symmetry) -> tuple[Transformation, Graph, Change]:
-        change = Transformation(graph, symmetry, order, seed=0)
-        after = beside(model, change.after)
-        with evaluating(model):
-            return change, after, compare(base.sample_logits, array(votes(model, after)))
+    def trial(symmetry: Symmetry) -> tuple[Transformation, Change]:
+        applied = Transformation(graph, symmetry, order, seed=0)
+        after = moved(runner, base, applied.motion)
+        return applied, compare(base.sample_logits, after.sample_logits)
 
     def placed(symmetry: Symmetry, what: str, severity: Severity) -> Iterator[Finding]:
-        change, after, moved = trial(symmetry)
-        errors = locate(model, change, (beside(model, graph),), (after,))
+        applied, change = trial(symmetry)
+        errors = locate(model, applied, (beside(model, graph),), (beside(model, applied.after),))
         faulty = [x for x in errors if x.error > BROKEN]
         meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
         if meant:
-            message = f"this control breaks under {what} by design: {_effect(moved, base)}"
+            message = f"this control breaks under {what} by design: {_effect(change, base)}"
             yield Finding(
                 "warning", meant[0] if len(meant) == 1 else None, message, symmetry=symmetry
             )
         for fault in (x for x in faulty if x.layer not in meant):
             message = (
                 f"{'it' if fault.layer else 'the forward() of the model'} breaks equivariance "
-                f"under {what}: its own error is {fault.error:.1e}; {_effect(moved, base)}"
+                f"under {what}: its own error is {fault.error:.1e}; {_effect(change, base)}"
             )
             # A fault that never reaches the output may be a tensor whose layout was misread.
-            harmless = moved.error < BROKEN / 100
+            harmless = change.error < BROKEN / 100
             yield Finding(
                 "warning" if harmless else severity, fault.layer or None, message, symmetry=symmetry
             )
@@ -63,8 +64,8 @@ def broken_symmetry(model: nn.Module, base: Prediction) -> Iterator[Finding]:
         return
     if config and config.exact and config.transport == "extension":
         yield from placed("any_gauge", "gauge turns by any angle", "error")
-    elif (moved := trial("any_gauge")[2]).error > BROKEN:
-        effect = _effect(moved, base)
+    elif (change := trial("any_gauge")[1]).error > BROKEN:
+        effect = _effect(change, base)
         message = f"exact only for {cyclic}, as the paper's model is; for others {effect}"
         yield Finding("note", None, message, symmetry="any_gauge")
 
@@ -81,10 +82,10 @@ def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
     return config.transport == "none" and hasattr(model.get_submodule(layer), "transport")
 
 
-def _effect(moved: Change, base: Prediction) -> str:
-    what = "the samples' votes" if base.config.task == "classification" else "labels"
-    labels = f"{moved.labels_changed:.1%} of {what} change"
-    return f"the logits move by {moved.error:.1e} of their norm and {labels}"
+def _effect(change: Change, base: Prediction) -> str:
+    what = TASKS[base.config.task].sample_answers
+    labels = f"{change.labels_changed:.1%} of {what} change"
+    return f"the logits move by {change.error:.1e} of their norm and {labels}"
 
 
 def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Finding]:
@@ -93,14 +94,8 @@ def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Fi
     except InputError as error:
         yield Finding("note", None, f"sensitivity to remeshing was not measured ({error})")
         return
-    if base.config.task == "classification":
-        before, after = (base.config.class_names[x.mesh_logits.argmax()] for x in (base, other))
-        sensitive = before != after
-        effect = f"the class {before!r} " + (f"becomes {after!r}" if sensitive else "stays")
-    else:
-        changed = logits.argmax(1) != base.sample_logits.argmax(1)
-        share = np.average(changed, weights=base.geometry.graph.fine.area.numpy())
-        sensitive, effect = share > REMESHED_LABELS, f"{share:.1%} of the area changes its label"
+    share, effect = TASKS[base.config.task].remeshing(base, other, logits)
+    sensitive = share > REMESHED_LABELS
     verdict = "sensitive to" if sensitive else "stable under"
     message = f"{verdict} remeshing: when the mesh is {how}, {effect}"
     yield Finding("warning" if sensitive else "note", None, message)

@@ -14,6 +14,8 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from get_core.symmetries import Motion
+
 Device = torch.device | str
 
 
@@ -112,6 +114,10 @@ class Graph(_Tensors):
         """The surface turned in space, with its frames carried along."""
         rotation = rotation.to(self.positions)
         return replace(self, positions=self.positions @ rotation.T, frames=self.frames @ rotation.T)
+
+    def move(self, motion: Motion) -> "Graph":
+        angles, rotation = map(torch.as_tensor, motion)
+        return self.rotate(rotation).regauge(angles)
 
     @staticmethod
     def batch(graphs: Sequence["Graph"]) -> "Graph":

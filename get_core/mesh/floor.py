@@ -67,7 +67,7 @@ def _flat_directions(normal: np.ndarray, area: np.ndarray) -> list[np.ndarray]:
     """Up to three directions, whichever way they point, that the most area faces."""
     trial = normal[np.searchsorted(np.cumsum(area), (np.arange(64) + 0.5) / 64 * area.sum())]
     facing = np.array([area[np.abs(normal @ x) > _LEVEL].sum() for x in trial])
-    found = []
+    found: list[np.ndarray] = []
     while len(found) < 3 and facing.max() > _TOP_OF_PIECE * area.sum():
         alignment = normal @ trial[facing.argmax()]
         mean = (area * np.sign(alignment) * (np.abs(alignment) > _LEVEL)) @ normal

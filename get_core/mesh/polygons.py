@@ -101,3 +101,14 @@ def _is_empty(a: np.ndarray, b: np.ndarray, c: np.ndarray, others: np.ndarray) -
     others = others[(others != a) & (others != b) & (others != c)]
     sides = np.array([_turn(a, b, others), _turn(b, c, others), _turn(c, a, others)])
     return not (sides > -1e-12).all(axis=0).any()
+
+
+def element_areas(mesh: Mesh, on: str) -> Float[np.ndarray, " elements"]:
+    """Up to a common factor: a face's own area, or a third of that of a vertex's triangles."""
+    triangles, face = triangulate(mesh)
+    sides = mesh.vertices[triangles[:, 1:]] - mesh.vertices[triangles[:, :1]]
+    sides /= np.abs(sides).max()  # No unit then overflows when it is squared.
+    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+    if on == "faces":
+        return np.bincount(face, areas, mesh.face_count)
+    return np.bincount(triangles.ravel(), np.repeat(areas / 3, 3), mesh.vertex_count)

@@ -15,7 +15,7 @@ _PIECE = 8192
 
 
 @dataclass(frozen=True)
-class Edges:
+class MeshEdges:
     """Half-edges grouped by edge: edge `e` has `halves[start[e]:start[e] + count[e]]`."""
 
     halves: np.ndarray
@@ -31,7 +31,7 @@ class Edges:
         return self.halves[self.start[self.count == 1]]
 
 
-def find_edges(faces: Int[np.ndarray, "triangles 3"]) -> Edges:
+def find_edges(faces: Int[np.ndarray, "triangles 3"]) -> MeshEdges:
     """Group the half-edges that join the same two vertices."""
     tail, head = faces.ravel(), faces[:, [1, 2, 0]].ravel()
     lower = np.minimum(tail, head)
@@ -40,7 +40,7 @@ def find_edges(faces: Int[np.ndarray, "triangles 3"]) -> Edges:
     halves = np.sort(lower << 32 | np.arange(len(key))) & 0xFFFFFFFF
     halves = halves[np.argsort(key[halves], kind="stable")]
     start = np.flatnonzero(np.diff(key[halves], prepend=-1))
-    return Edges(halves, start, np.diff(start, append=len(key)))
+    return MeshEdges(halves, start, np.diff(start, append=len(key)))
 
 
 def following(half: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from get_core.nn.linear import EquivariantLinear
 from get_core.nn.models import Classifier, Model, Segmenter, build_model
 from get_core.nn.pointwise import Activation, FieldNorm
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
+from get_core.nn.wrapping import as_model
 
 __all__ = [
     "Activation",
@@ -23,6 +24,7 @@ __all__ = [
     "Segmenter",
     "SelfAttention",
     "Unpool",
+    "as_model",
     "build_model",
     "load_model",
     "save_model",

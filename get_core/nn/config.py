@@ -8,6 +8,10 @@ from get_core.geometry import GraphSettings
 from get_core.groups import check_order
 from get_core.kernels import TRANSPORT_RULES
 from get_core.settings import check_fields
+from get_core.task_names import TaskName
+
+TASK_OPTIONS: dict[str, TaskName] = {"hidden": "classification", "tension": "segmentation"}
+"""The options that belong to one task, and must be 0 in any other."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +21,7 @@ class ModelConfig:
     class_names: tuple[str, ...]
     class_labels: tuple[int, ...] = ()
     """The number that each class has in label files; 0, 1, ... if not given."""
-    task: Literal["segmentation", "classification"] = "segmentation"
+    task: TaskName = "segmentation"
     order: int = 9
     fields: int = 12
     heads: int = 2
@@ -40,10 +44,9 @@ class ModelConfig:
     def __post_init__(self) -> None:
         sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
         check_fields(self, **sizes, degree=(0, 4), tension=(0, 100))
-        if self.hidden and self.task != "classification":
-            raise InputError("hidden is for classification, and this is segmentation")
-        if self.tension and self.task != "segmentation":
-            raise InputError("tension is for segmentation, and this is classification")
+        for option, task in TASK_OPTIONS.items():
+            if getattr(self, option) and self.task != task:
+                raise InputError(f"{option} is for {task}, and this is {self.task}")
         check_order(self.order)
         if not self.class_labels:
             object.__setattr__(self, "class_labels", tuple(range(len(self.class_names))))

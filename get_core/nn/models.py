@@ -1,17 +1,20 @@
 """The segmenter and the classifier. The controls and ablations are options of these two."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from get_core.errors import InputError
 from get_core.geometry import Graph, Level
 from get_core.nn.blocks import ResidualBlock, Stem
 from get_core.nn.config import ModelConfig
 from get_core.nn.familiar import Familiar
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
+from get_core.task_names import TaskName
 
 
 class Model(nn.Module):
@@ -27,8 +30,44 @@ class Model(nn.Module):
         self.card: dict[str, Any] = {}
         self.stem = Stem(config)
 
+    @property
+    def network(self) -> nn.Module:
+        """The module within which layers are named: itself, or the one that `as_model` wrapped."""
+        return self
 
-class Stage(nn.ModuleList):
+    def outputs(self, graph: Graph) -> Float[Tensor, "samples outputs"]:
+        """A row for each sample. If `forward` gives one for the mesh, every sample gets that."""
+        rows = check_rows(self(graph), graph)
+        return rows if len(rows) == len(graph.fine) else rows[graph.fine.mesh_index]
+
+    def features(self, graph: Graph) -> Float[Tensor, "samples features"]:
+        """The invariant features: from the last `GroupPool`, or else into the last `nn.Linear`.
+
+        A module that has neither on the fine samples gives its outputs.
+        """
+        pooled: list[Tensor] = []
+        read: list[Tensor] = []
+        with ExitStack() as hooks:
+            for module in self.modules():
+                if isinstance(module, GroupPool):
+                    hook = module.register_forward_hook(lambda _, __, out: pooled.append(out))
+                    hooks.enter_context(hook)
+                elif isinstance(module, nn.Linear):
+                    hook = module.register_forward_pre_hook(lambda _, args: read.extend(args))
+                    hooks.enter_context(hook)
+            outputs = self.outputs(graph)
+        return [x for x in (outputs, *read, *pooled) if x.shape[:-1] == outputs.shape[:-1]][-1]
+
+
+def check_rows(output: Any, graph: Graph) -> Tensor:
+    counts = len(graph.fine), graph.fine.mesh_count
+    if isinstance(output, Tensor) and output.ndim == 2 and len(output) in counts:
+        return output
+    found = tuple(output.shape) if isinstance(output, Tensor) else type(output).__name__
+    raise InputError(f"the model must return a row of logits per sample or per mesh, not {found}")
+
+
+class Blocks(nn.ModuleList):
     """Residual blocks in a row, on one level."""
 
     def forward(self, features: Tensor, level: Level) -> Tensor:
@@ -37,8 +76,8 @@ class Stage(nn.ModuleList):
         return features
 
 
-def _stage(config: ModelConfig, blocks: int) -> Stage:
-    return Stage(
+def _blocks(config: ModelConfig, count: int) -> Blocks:
+    return Blocks(
         ResidualBlock(
             config.fields,
             config.field_order,
@@ -50,7 +89,7 @@ def _stage(config: ModelConfig, blocks: int) -> Stage:
             scored=config.layer != "convolution",
             transport=config.transport,
         )
-        for _ in range(blocks)
+        for _ in range(count)
     )
 
 
@@ -59,12 +98,12 @@ class Segmenter(Model):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.encoder = _stage(config, 2)
+        self.encoder = _blocks(config, 2)
         self.pool = Pool(transport=config.transport, area_weights=config.area_weights)
-        self.middle = _stage(config, 4)
+        self.middle = _blocks(config, 4)
         self.unpool = Unpool(transport=config.transport)
         self.join = EquivariantLinear(2 * config.fields, config.fields, config.field_order)
-        self.decoder = _stage(config, 2)
+        self.decoder = _blocks(config, 2)
         self.group_pool = GroupPool(exact=config.exact)
         self.head = nn.Linear(config.fields, len(config.class_names))
         if config.exact:  # Its features are larger, so the usual head would start far too sure.
@@ -85,7 +124,7 @@ class Classifier(Model):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.encoder = _stage(config, 1)
+        self.encoder = _blocks(config, 1)
         self.group_pool = GroupPool(exact=config.exact)
         self.hidden: nn.Module = nn.Identity()
         if config.hidden:
@@ -98,10 +137,16 @@ class Classifier(Model):
         scalars = self.group_pool(self.encoder(self.stem(graph), graph.fine))
         return self.head(self.hidden(scalars))
 
+    def outputs(self, graph: Graph) -> Float[Tensor, "samples classes"]:
+        return self.evidence(graph)
+
     def forward(self, graph: Graph) -> Float[Tensor, "meshes classes"]:
         return self.global_pool(self.evidence(graph), graph.fine)
 
 
+_NETWORKS: dict[TaskName, type[Model]] = {"segmentation": Segmenter, "classification": Classifier}
+
+
 def build_model(config: ModelConfig) -> Model:
     """An untrained model for the config's task."""
-    return Segmenter(config) if config.task == "segmentation" else Classifier(config)
+    return _NETWORKS[config.task](config)

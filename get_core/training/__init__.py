@@ -1,7 +1,9 @@
 """Data sets, the training loop and evaluation."""
 
-from get_core.training.dataset import Dataset, open_dataset
-from get_core.training.evaluation import Report, evaluate
+from get_core.data import Dataset
+from get_core.tasks import Report
+from get_core.training.dataset import open_dataset
+from get_core.training.evaluation import evaluate
 from get_core.training.loop import train
 from get_core.training.recipe import Recipe, read_recipe
 

@@ -6,27 +6,27 @@ from itertools import accumulate
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Shaped
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from torch import Tensor
 
+from get_core.data import Example
 from get_core.geometry import Geometry, Graph, GraphSettings, prepare
 from get_core.geometry.sampling import edge_lengths
-from get_core.mesh import as_mesh, face_average
-from get_core.training.dataset import Example
+from get_core.mesh import as_mesh
+from get_core.mesh.remesh import deform, subdivide
+from get_core.tasks import Task
 from get_core.training.recipe import Augmentation
-from get_core.training.remesh import deform, subdivide
 
 TIPS = 5
-_MAX_ELEMENTS = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """The logits of element `row` are a weighted sum of those of the samples `column`.
+    """The outputs of element `row` are a weighted sum of those of the samples `column`.
 
-    For a classifier the model's output already has one row per element, and `weight` is empty.
+    `weight` is empty if the network's output already has one row for each element.
     """
 
     names: tuple[str, ...]
@@ -36,7 +36,7 @@ class Item:
     row: Int[Tensor, " entries"]
     column: Int[Tensor, " entries"]
     weight: Float[Tensor, " entries"]
-    target: Int[Tensor, " elements"]
+    target: Shaped[Tensor, "elements ..."]
 
     def read(self, logits: Tensor) -> Float[Tensor, "elements classes"]:
         if not len(self.weight):
@@ -82,16 +82,10 @@ def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geome
     return remeshed(base, vertices, faces, replace(settings, samples=samples))
 
 
-def make_item(example: Example, geometry: Geometry, device: torch.device) -> Item:
+def make_item(task: Task, example: Example, geometry: Geometry, device: torch.device) -> Item:
     surface, samples = geometry.surface, geometry.sampled.samples
-    labelled = np.flatnonzero(example.classes >= 0)
-    labelled = np.sort(np.random.default_rng(0).permutation(labelled)[:_MAX_ELEMENTS])
-    readout = csr_array((0, 0))
-    if example.on == "vertices":
-        readout = surface.to_file[labelled] @ geometry.sampled.lift
-    elif example.on == "faces":
-        readout = face_average(geometry.mesh)[labelled] @ surface.to_file @ geometry.sampled.lift
-    entries = readout.tocoo()
+    readout, target = task.targets(example, geometry)
+    entries = (csr_array((0, 0)) if readout is None else readout).tocoo()
     tips = np.resize(samples, TIPS)
     reach = dijkstra(edge_lengths(surface.vertices, surface.faces), indices=tips)[:, samples].T
 
@@ -105,5 +99,5 @@ def make_item(example: Example, geometry: Geometry, device: torch.device) -> Ite
         row=tensor(entries.row, torch.int64),
         column=tensor(entries.col, torch.int64),
         weight=tensor(entries.data, torch.float32),
-        target=tensor(example.classes[labelled], torch.int64),
+        target=torch.as_tensor(target, device=device),
     )

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from get_core.analysis.prediction import sample_logits
+from get_core.analysis.prediction import infer
 from get_core.nn import Model, load_model, save_model
 from get_core.nn.familiar import Familiar, describe_shape, fit_familiar
+from get_core.training.graphs import TrainingGraphs
 from get_core.training.run import Run
-from get_core.training.setup import Pool
 
 _MOST_SHAPES = 256
 
@@ -28,19 +28,19 @@ def restore_model(run: Run, last: Model, log: list[dict], keep: str) -> int:
     return epoch
 
 
-def finish_model(run: Run, pool: Pool, device: torch.device) -> None:
+def finish_model(run: Run, graphs: TrainingGraphs, device: torch.device) -> None:
     """Give the kept model its summary of the training shapes, and a checkpoint to restore from."""
     model = load_model(run.model, device=device)
-    model.familiar = summarise(model, pool)
+    model.familiar = summarise(model, graphs)
     save_model(model, run.model)
     save_model(model, run.checkpoint(model.card["epoch"]))
 
 
-def summarise(model: Model, pool: Pool) -> Familiar | None:
+def summarise(model: Model, graphs: TrainingGraphs) -> Familiar | None:
     """From evenly spaced meshes and copies among all that the run has seen."""
-    groups = pool.versions + [[item] for item in pool.validation]
+    groups = graphs.versions + [[item] for item in graphs.validation]
     shapes = [(mesh, item.graph) for mesh, items in enumerate(groups) for item in items]
     spaced = np.linspace(0, len(shapes) - 1, min(len(shapes), _MOST_SHAPES)).round().astype(int)
-    meshes, graphs = zip(*(shapes[index] for index in spaced), strict=True)
-    descriptions = [describe_shape(x, sample_logits(model, x).cpu().numpy()) for x in graphs]
+    meshes, chosen = zip(*(shapes[index] for index in spaced), strict=True)
+    descriptions = [describe_shape(x, infer(model, x)) for x in chosen]
     return fit_familiar(np.array(descriptions, float), np.array(meshes))

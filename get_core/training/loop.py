@@ -1,5 +1,6 @@
-"""The training loop. Every random draw is seeded by its epoch, so a resumed run repeats itself."""
+"""A training run. Every random draw is seeded by its epoch, so a resumed run repeats itself."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -8,24 +9,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from torch import Tensor, distributed, nn
+from torch import distributed, nn
 
-from get_core.analysis.prediction import evaluating
-from get_core.errors import InputError
+from get_core.data import Dataset
 from get_core.nn import Model, save_model
 from get_core.nn.device import choose_device
 from get_core.progress import Progress, silent
-from get_core.training.augment import augment
-from get_core.training.dataset import Dataset
-from get_core.training.items import Item
+from get_core.training.epoch import run_epoch, validate
+from get_core.training.graphs import build_graphs
 from get_core.training.kept import finish_model, merit, restore_model
 from get_core.training.optimiser import make_optimiser
-from get_core.training.origin import fingerprint
+from get_core.training.origin import digest, fingerprint
 from get_core.training.recipe import Recipe
 from get_core.training.run import Run
-from get_core.training.setup import Pool, build_pool, digest, initial_model
+from get_core.training.setup import initial_model
 from get_core.training.splits import describe_split, split
 
 _MAX_CHECKPOINTS = 30
@@ -87,14 +85,13 @@ def train(
         network = nn.parallel.DistributedDataParallel(model) if world > 1 else model
         if rank == 0:
             run.start(description)
-        pool = build_pool(
-            training, validation, model.config.graph_settings, recipe, device, progress
-        )
+        graphs = build_graphs(training, validation, model.config, recipe, device, progress)
+        checkpoint_gap = math.ceil(schedule.epochs / _MAX_CHECKPOINTS)
         for epoch in range(len(log), schedule.epochs):
             started = time.monotonic()
-            loss = run_epoch(network, optimiser, pool, recipe, epoch, rank, world, progress)
+            loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress)
             line: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
-            line |= _validate(model, pool) | {"seconds": round(time.monotonic() - started, 2)}
+            line |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
             best = all(merit(line) >= merit(earlier) for earlier in log)
             log.append(line)
             if rank > 0:
@@ -102,73 +99,14 @@ def train(
             model.card = _card_at(card, line)
             if best or schedule.keep == "last":
                 save_model(model, run.model)
-            if (schedule.epochs - len(log)) % -(-schedule.epochs // _MAX_CHECKPOINTS) == 0:
+            if (schedule.epochs - len(log)) % checkpoint_gap == 0:
                 save_model(model, run.checkpoint(len(log)))
             if len(log) == schedule.epochs:
-                finish_model(run, pool, device)
+                finish_model(run, graphs, device)
             run.save(model, optimiser, log)
             scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if k.endswith("accuracy"))
             say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
     return run.model
-
-
-def run_epoch(
-    network: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    pool: Pool,
-    recipe: Recipe,
-    epoch: int,
-    rank: int = 0,
-    world: int = 1,
-    progress: Progress = silent,
-) -> float:
-    """Draw as many meshes as there are, and return the mean loss."""
-    schedule = recipe.train
-    steps = -(-len(pool.versions) // (schedule.batch * world))
-    rng = np.random.default_rng([schedule.seed, epoch])
-    items = pool.epoch(steps * schedule.batch * world, rng)
-    device = items[0].target.device
-    generator = torch.Generator(device).manual_seed(int(rng.integers(2**62)) + rank)
-    # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
-    eager = device.type == "cpu" and world == 1
-    losses = torch.zeros(steps, world, device=device)
-    network.train()
-    for step in range(steps):
-        done = (epoch + step / steps) / schedule.epochs
-        progress("Training", done)
-        for group in optimiser.param_groups:
-            group["lr"] = schedule.rate_at(done)
-        first = (step * world + rank) * schedule.batch
-        batch = Item.batch(items[first : first + schedule.batch])
-        logits = batch.read(network(augment(batch, recipe.augment, generator)))
-        loss = nn.functional.cross_entropy(
-            logits, batch.target, label_smoothing=schedule.label_smoothing
-        )
-        optimiser.zero_grad()
-        loss.backward()
-        norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")
-        optimiser.step()
-        losses[step, rank] = loss.detach() + 0 * norm
-        if eager and not losses[step, 0].isfinite():
-            break
-    if world > 1:
-        distributed.all_reduce(losses)
-    if len(bad := (~losses.isfinite()).nonzero()):
-        first = int(bad[0, 0]) * world * schedule.batch
-        names = ", ".join(x.names[0] for x in items[first : first + world * schedule.batch])
-        kept = f"the checkpoints up to epoch {epoch} are kept" if epoch else "no epoch had finished"
-        raise InputError(f"the loss or its gradient is not finite on {names}; {kept}")
-    return float(losses.mean())
-
-
-def _validate(model: Model, pool: Pool) -> dict[str, float]:
-    def right(item: Item) -> Tensor:
-        return item.read(model(item.graph.to())).argmax(1) == item.target
-
-    sets = {"val_accuracy": pool.validation, "finer_val_accuracy": pool.finer_validation}
-    with evaluating(model):
-        hits = {name: torch.cat([*map(right, items)]) for name, items in sets.items() if items}
-    return {name: int(hit.sum()) / len(hit) for name, hit in hits.items() if len(hit)}
 
 
 def _card_at(card: dict[str, Any], line: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,10 @@
-"""Recognise the model that a run started from, even after the shipped one was retrained."""
+"""Recognise the data and the model that a run started from."""
 
+import hashlib
+
+import numpy as np
+
+from get_core.data import Example
 from get_core.nn import Model, load_model
 
 _EARLIER_RELEASES = {
@@ -11,6 +16,14 @@ _EARLIER_RELEASES = {
     "shrec11": [4741.0164],
 }
 """The fingerprints of the weights that each name once stood for. Add one when you retrain."""
+
+
+def digest(examples: list[Example]) -> str:
+    hashed = hashlib.sha256()
+    for example in examples:
+        hashed.update(example.name.encode(errors="replace") + example.path.read_bytes())
+        hashed.update(example.classes.astype(np.int64).tobytes())
+    return hashed.hexdigest()[:16]
 
 
 def fingerprint(model: Model) -> float:

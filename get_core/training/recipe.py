@@ -11,6 +11,10 @@ from get_core.errors import InputError
 from get_core.nesting import parse_shallow
 from get_core.nn import ModelConfig
 from get_core.settings import check_fields, from_mapping
+from get_core.task_names import TaskName
+from get_core.tasks import TASKS
+
+_STEPS, _FEWEST_EPOCHS = 3000, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +43,14 @@ class Schedule:
             **dict.fromkeys(("weight_decay", "label_smoothing", "balance"), share),
         )
 
-    def resolved(self, task: str, meshes: int) -> "Schedule":
+    def resolved(self, task: TaskName, meshes: int) -> "Schedule":
         """With defaults that give a small and a large data set a similar number of steps."""
-        batch, rate, steps, most = (
-            (1, 0.006, 3000, 60) if task == "segmentation" else (10, 0.02, 3000, 200)
+        defaults = TASKS[task].defaults
+        batch = self.batch or defaults.batch
+        epochs = min(max(round(_STEPS * batch / meshes), _FEWEST_EPOCHS), defaults.most_epochs)
+        return replace(
+            self, epochs=self.epochs or epochs, batch=batch, rate=self.rate or defaults.rate
         )
-        batch = self.batch or batch
-        epochs = self.epochs or min(max(round(steps * batch / meshes), 3), most)
-        return replace(self, epochs=epochs, batch=batch, rate=self.rate or rate)
 
     def rate_at(self, done: float) -> float:
         """The learning rate when this share of the steps is done."""

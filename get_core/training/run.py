@@ -22,7 +22,7 @@ from get_core.nn.checkpoint import read_tensors, write_tensors
 from get_core.training.origin import succeeds
 
 FORMAT = 2
-_IMPLIED = {
+_IMPLIED: dict[str, Any] = {
     "model.hidden": 0,
     "model.tension": 0.0,
     "model.skin": False,

@@ -1,7 +1,7 @@
 """Hold out validation meshes, and weight the rest.
 
-Meshes often come in near-identical runs, such as the frames of one animation. A run is the meshes
-whose names differ only in their last number.
+Meshes often come in near-identical series, such as the frames of one animation. A series is the
+meshes whose names differ only in their last number.
 """
 
 import re
@@ -11,15 +11,16 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
+from get_core.data import Dataset, Example
 from get_core.errors import InputError
-from get_core.training.dataset import Dataset, Example, check_learnable
+from get_core.tasks import TASKS
 from get_core.training.recipe import Schedule
 
 _HELD_OUT = 0.1
 _LISTED = 5
 
 
-def _run(example: Example) -> str:
+def _series(example: Example) -> str:
     return re.sub(r"\d+(?=\D*$)", "", example.name)
 
 
@@ -34,10 +35,11 @@ def _source(example: Example, sources: tuple[str, ...]) -> int:
 
 def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Example]]:
     """The training and validation meshes. The test meshes are never among them."""
-    examples = [x for x in dataset.splits["train"] if (x.classes >= 0).any()]
+    examples = [x for x in dataset.splits["train"] if x.labelled]
     if not examples:
         raise InputError(f"{dataset.name}: has no labelled meshes in train/")
-    check_learnable(dataset)
+    task = TASKS[dataset.task]
+    task.check_learnable(dataset)
     for setting in ("validation", "sources"):
         for pattern in getattr(schedule, setting):
             if not any(_named(x, pattern) for x in examples):
@@ -47,18 +49,19 @@ def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Exa
                 )
     rng, given = np.random.default_rng(schedule.seed), dataset.splits["val"]
     shuffled = [examples[i] for i in rng.permutation(len(examples))]
+    strata = task.strata(shuffled)
     if schedule.validation:
         held = {x for x in examples if any(_named(x, p) for p in schedule.validation)}
     elif schedule.per_class:
-        if dataset.task != "classification":
+        if strata is None:
             raise InputError("per_class is a setting for classification")
-        held = {x for group in _by_class(shuffled) for x in group[schedule.per_class :]}
+        held = {x for group in strata for x in group[schedule.per_class :]}
     elif given or schedule.keep == "last":
         held = set()
-    elif dataset.task == "classification":
-        held = {x for g in _by_class(shuffled) for x in g[: _share(len(g))]}
+    elif strata is not None:
+        held = {x for group in strata for x in group[: _share(len(group))]}
     else:
-        held = _whole_runs(shuffled, schedule.sources)
+        held = _whole_series(shuffled, schedule.sources)
     if len(held) == len(examples):
         raise InputError("validation: the patterns leave no mesh to train on")
     return [x for x in examples if x not in held], given + [x for x in examples if x in held]
@@ -68,13 +71,8 @@ def _share(count: int) -> int:
     return max(round(_HELD_OUT * count), 1) if count >= 4 else 0
 
 
-def _by_class(examples: list[Example]) -> list[list[Example]]:
-    classes = sorted({int(x.classes[0]) for x in examples})
-    return [[x for x in examples if x.classes[0] == index] for index in classes]
-
-
-def _whole_runs(shuffled: list[Example], sources: tuple[str, ...]) -> set[Example]:
-    """About a tenth of the meshes: whole runs, unless all runs are too large to spare.
+def _whole_series(shuffled: list[Example], sources: tuple[str, ...]) -> set[Example]:
+    """About a tenth of the meshes: whole series, unless all series are too large to spare.
 
     Every source keeps a mesh to train on.
     """
@@ -90,10 +88,10 @@ def _whole_runs(shuffled: list[Example], sources: tuple[str, ...]) -> set[Exampl
                     held += group
         return set(held)
 
-    runs = defaultdict(list)
+    series = defaultdict(list)
     for example in shuffled:
-        runs[_run(example)].append(example)
-    whole = take(runs.values())
+        series[_series(example)].append(example)
+    whole = take(series.values())
     return whole if 2 * len(whole) >= wanted else take([x] for x in shuffled)
 
 
@@ -119,13 +117,13 @@ def describe_split(
 
 
 def draw_weights(examples: list[Example], schedule: Schedule) -> np.ndarray:
-    """The chance of drawing each mesh: even at `balance` 0, even among runs at 1.
+    """The chance of drawing each mesh: even at `balance` 0, even among series at 1.
 
     Each of the `sources` then gets an equal share, and so do the meshes that are in none.
     """
     balance = 0 if examples[0].on == "mesh" else schedule.balance
-    sizes = Counter(map(_run, examples))
-    weights = np.array([sizes[_run(x)] ** -balance for x in examples], dtype=float)
+    sizes = Counter(map(_series, examples))
+    weights = np.array([sizes[_series(x)] ** -balance for x in examples], dtype=float)
     if schedule.sources:
         source = np.array([_source(x, schedule.sources) for x in examples])
         weights /= np.bincount(source, weights)[source]

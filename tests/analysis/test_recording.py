@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from get_core import record
-from get_core.analysis.prediction import sample_logits
+from get_core.analysis.prediction import infer
 from get_core.analysis.replay import Replay
-from get_core.analysis.symmetry import random_rotation
 from get_core.nn import EquivariantLinear, GroupPool, SelfAttention
+from get_core.symmetries import random_rotation
 from tests.shapes import relative, untrained
 
 
@@ -56,4 +56,4 @@ def test_a_replay_is_a_real_pass_on_the_changed_graph(small_graph):
     angles, rotation = rng.random(162), random_rotation(rng)
     moved = small_graph.rotate(torch.tensor(rotation)).regauge(torch.tensor(angles))
     replayed = Replay(model, small_graph)(angles, rotation)
-    np.testing.assert_allclose(replayed, sample_logits(model, moved), atol=1e-12)
+    np.testing.assert_allclose(replayed, infer(model, moved), atol=1e-12)

@@ -7,10 +7,10 @@ import pytest
 from scipy.spatial import KDTree
 
 from get_core import check, load_mesh, load_model, predict
-from get_core.analysis.symmetry import random_rotation, renumber
+from get_core.mesh.remesh import renumber, subdivide
 from get_core.shipped import ASSETS, locate, shipped
+from get_core.symmetries import random_rotation
 from get_core.training import evaluate, open_dataset
-from get_core.training.remesh import subdivide
 from tests.mesh import damage
 
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"

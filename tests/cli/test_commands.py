@@ -163,7 +163,7 @@ def test_an_interrupted_run_says_how_to_resume(run, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("get_core.training.loop.build_pool", interrupt)
+    monkeypatch.setattr("get_core.training.loop.build_graphs", interrupt)
     status, _, errors = run("train", "bodies", "--out", "run")
     assert status == 130 and "The same command resumes" in errors
 

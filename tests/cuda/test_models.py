@@ -8,7 +8,7 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from get_core.analysis.prediction import sample_logits
+from get_core.analysis.prediction import infer
 from get_core.analysis.replay import Replay
 from get_core.geometry import Graph, GraphSettings, prepare
 from get_core.kernels import use_backend
@@ -41,9 +41,10 @@ def moved(graph, angles, rotation):
 
 @pytest.mark.parametrize("name", shipped("model"))
 def test_outputs_match_the_cpu(device, backend, body, name):
-    found = sample_logits(load_model(name, device=device), body)
-    assert found.device.type == device.type
-    assert relative_error(found, reference(sample_logits, name, body)) < 1e-4
+    model = load_model(name, device=device)
+    assert model.head.weight.device.type == device.type
+    found = infer(model, body)
+    assert relative_error(found, reference(infer, name, body)) < 1e-4
 
 
 # Rounding puts a few of the first model's ReLUs on the other side of their kinks.
@@ -56,8 +57,8 @@ def test_gradients_match_the_cpu(device, backend, small_body, name, tolerance):
 def test_a_batch_gives_each_mesh_its_own_output(device, backend, body):
     model = load_model("human", device=device)
     other = body.regauge(torch.linspace(0, 100, len(body.fine)))
-    apart = torch.cat([sample_logits(model, graph) for graph in (body, other)])
-    assert relative_error(sample_logits(model, Graph.batch([body, other])), apart) < 1e-4
+    apart = np.concatenate([infer(model, graph) for graph in (body, other)])
+    assert relative_error(infer(model, Graph.batch([body, other])), apart) < 1e-4
 
 
 @pytest.mark.parametrize("name", ["human", "human-exact"])
@@ -66,7 +67,7 @@ def test_gauges_and_rotations_change_nothing(device, backend, body, name):
     steps = rng.uniform(0, model.config.order, len(body.fine))
     angles = (steps if model.config.exact else steps.round()) * 2 * math.pi / model.config.order
     changed = moved(body, angles, Rotation.from_rotvec(rng.normal(size=3)).as_matrix())
-    assert relative_error(sample_logits(model, changed), sample_logits(model, body)) < 1e-5
+    assert relative_error(infer(model, changed), infer(model, body)) < 1e-5
 
 
 def test_replay_follows_its_inputs(device, backend, body):
@@ -80,4 +81,4 @@ def test_replay_follows_its_inputs(device, backend, body):
     outputs = [replay(*pair) for pair in inputs]
     assert relative_error(*outputs) > 1e-3
     for output, pair in zip(outputs, inputs, strict=True):
-        assert relative_error(output, sample_logits(model, moved(body, *pair))) < 1e-4
+        assert relative_error(output, infer(model, moved(body, *pair))) < 1e-4

@@ -8,12 +8,14 @@ import torch
 
 from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
+from get_core.tasks import TASKS
 from get_core.training import Recipe, open_dataset
+from get_core.training.epoch import run_epoch
+from get_core.training.graphs import TrainingGraphs
 from get_core.training.items import make_item
-from get_core.training.loop import run_epoch
 from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Augmentation, Schedule
-from get_core.training.setup import Pool, initial_model
+from get_core.training.setup import initial_model
 from tests.cuda.cases import random_level
 
 ORDER, FIELDS = 9, 12
@@ -29,8 +31,9 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options):
     )
     model = initial_model(dataset, recipe, None).to(device)
     settings, examples = model.config.graph_settings, dataset.splits["train"][:2]
-    versions = [[make_item(x, prepare(x.load(), settings), device)] for x in examples] * steps
-    pool = Pool(versions, np.full(len(versions), 1 / len(versions)), [], [])
+    task = TASKS[dataset.task]
+    versions = [[make_item(task, x, prepare(x.load(), settings), device)] for x in examples] * steps
+    graphs = TrainingGraphs(task, versions, np.full(len(versions), 1 / len(versions)), [], [])
     before = model.head.weight.detach().clone()
     # The first step uploads constants, and the last is followed by a look at the losses.
     modes = ["default", "error", "default"]
@@ -42,7 +45,7 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options):
     try:
         optimiser = make_optimiser(model, 0.02)
         loss = run_epoch(
-            model, optimiser, pool, recipe, 0, progress=lambda *_: set_mode(modes.pop(0))
+            model, optimiser, graphs, recipe, 0, progress=lambda *_: set_mode(modes.pop(0))
         )
     finally:
         set_mode("default")

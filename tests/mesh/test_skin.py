@@ -63,7 +63,7 @@ def test_the_thighs_stay_apart():
 
 def test_two_people_whose_hands_touch_stay_two():
     (vertices, faces), _ = scenes.cut_body()
-    beside = vertices + [np.ptp(vertices[:, 0]) - 0.01, 0, 0]
+    beside = np.add(vertices, [np.ptp(vertices[:, 0]) - 0.01, 0, 0])
     surface = surface_of(scenes.together((vertices, faces), (beside, faces)), skin=True)
     assert len(np.unique(surface.object_centre, axis=0)) == 2
     person = surface.to_file @ surface.component.astype(float)

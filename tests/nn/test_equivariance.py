@@ -5,14 +5,15 @@ import pytest
 import torch
 
 from get_core import ModelConfig, build_model, prepare
-from get_core.analysis.symmetry import random_gauge, random_rotation
 from get_core.kernels import transport
 from get_core.nn import Activation, EquivariantLinear, FieldNorm, SelfAttention
+from get_core.symmetries import random_motion, random_rotation
 from tests.shapes import blob, relative, untrained
 
 
 def gauge(graph, order, seed=0):
-    return torch.from_numpy(random_gauge(len(graph.fine), np.random.default_rng(seed), order))
+    symmetry, rng = "cyclic_gauge" if order else "any_gauge", np.random.default_rng(seed)
+    return torch.from_numpy(random_motion(symmetry, len(graph.fine), order, rng).angles)
 
 
 @torch.no_grad()

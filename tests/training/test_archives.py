@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from get_core import InputError
-from get_core.training.archives import unpack
+from get_core.data.archives import unpack
 
 
 def unpacked(tmp_path, *members):
@@ -62,8 +62,8 @@ def test_what_leads_outside_is_refused(tmp_path, members):
     ],
 )
 def test_limits_hold_before_anything_is_written(tmp_path, monkeypatch, members, cause):
-    monkeypatch.setattr("get_core.training.archives.MAX_BYTES", 10)
-    monkeypatch.setattr("get_core.training.archives.MAX_MEMBERS", 3)
+    monkeypatch.setattr("get_core.data.archives.MAX_BYTES", 10)
+    monkeypatch.setattr("get_core.data.archives.MAX_MEMBERS", 3)
     with pytest.raises(InputError, match=rf"set\.tar: {cause}"):
         unpacked(tmp_path, *members)
     assert not list((tmp_path / "out").iterdir())
@@ -73,6 +73,6 @@ def test_only_a_small_archive_may_expand_a_hundredfold(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "set.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
         zipped.writestr("zeros", bytes(2 * 10**6))
     unpack(tmp_path / "set.zip", tmp_path / "out")
-    monkeypatch.setattr("get_core.training.archives.HARMLESS_BYTES", 10**6)
+    monkeypatch.setattr("get_core.data.archives.HARMLESS_BYTES", 10**6)
     with pytest.raises(InputError, match="expands to more than 1 MB"):
         unpack(tmp_path / "set.zip", tmp_path / "out")

@@ -3,11 +3,12 @@ import pytest
 import torch
 
 from get_core import prepare
+from get_core.mesh.remesh import subdivide
+from get_core.tasks import TASKS
 from get_core.training import open_dataset
 from get_core.training.augment import augment, scale_and_mirror
 from get_core.training.items import Item, make_item, varied
 from get_core.training.recipe import Augmentation
-from get_core.training.remesh import subdivide
 from tests.shapes import blob, relative, sphere, untrained
 
 
@@ -31,7 +32,12 @@ def test_mirroring_a_graph_equals_mirroring_the_mesh():
 
 def test_bending_moves_the_pose_and_keeps_frames_and_distances(folder):
     examples = open_dataset(folder).splits["train"][:2]
-    batch = Item.batch([make_item(x, prepare(x.load()), torch.device("cpu")) for x in examples])
+    batch = Item.batch(
+        [
+            make_item(TASKS["segmentation"], x, prepare(x.load()), torch.device("cpu"))
+            for x in examples
+        ]
+    )
     settings = Augmentation(bend=90, scale=0, shift=0, mirror=True, rotate=True)
     bent = augment(batch, settings, torch.Generator().manual_seed(0))
     assert relative(bent.positions.norm(dim=1), batch.graph.positions.norm(dim=1)) > 0.01

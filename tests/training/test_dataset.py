@@ -7,8 +7,8 @@ import pytest
 import trimesh
 
 from get_core import InputError
+from get_core.data.dataset import Example
 from get_core.training import open_dataset, read_recipe
-from get_core.training.dataset import Example
 from get_core.training.recipe import Schedule
 from get_core.training.splits import describe_split, draw_weights, split
 from tests.shapes import blob

@@ -6,7 +6,6 @@ import trimesh
 
 from get_core import InputError
 from get_core.training import open_dataset
-from get_core.training.dataset import describe_dataset
 from get_core.training.recipe import Schedule
 from get_core.training.splits import split
 from tests.shapes import blob
@@ -70,7 +69,7 @@ def test_an_archive_with_a_readme_keeps_its_class_names(make):
     root = make("README.md v1/train/a.obj v1/train/a.txt")
     (root / "v1/classes.txt").write_text("top\nbase")
     dataset = open_dataset(shutil.make_archive(root, "zip", root))
-    assert describe_dataset(dataset) == (
+    assert dataset.describe() == (
         "Read set.zip as segmentation, from labels on vertices such as train/a.txt. "
         "Classes: 2 (top, base). Meshes: 1 train."
     )
@@ -88,7 +87,7 @@ def test_class_folders_with_parts_need_a_task(make):
 def test_notes_beside_meshes_are_no_parts(make, note):
     dataset = open_dataset(make("cat/1.obj cat/1.txt cat/2.obj dog/1.obj cat/old/1.obj", note))
     assert names(dataset) == {"train": ["cat/1.obj", "cat/2.obj", "dog/1.obj"]}
-    assert describe_dataset(dataset) == (
+    assert dataset.describe() == (
         "Read set as classification, from its folders. Classes: 2 (cat, dog). Meshes: 3 train; "
         "1 not read, such as cat/old/1.obj."
     )

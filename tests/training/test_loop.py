@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from get_core import InputError, load_model, predict
-from get_core.training import Recipe, evaluate, loop, open_dataset, train
+from get_core.training import Recipe, epoch, evaluate, open_dataset, train
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.run import Run
 from get_core.training.setup import initial_model
@@ -106,14 +106,14 @@ def test_a_run_begun_on_an_earlier_release_of_a_shipped_model_goes_on(folder, tm
 
 
 def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_path, monkeypatch):
-    real, seen, run = loop.augment, [], Run(tmp_path / "run")
+    real, seen, run = epoch.augment, [], Run(tmp_path / "run")
 
     def poisoned(item, *args):
         seen.append(item.names[0])
         graph = real(item, *args)
         return replace(graph, positions=graph.positions * torch.nan) if len(seen) == 6 else graph
 
-    monkeypatch.setattr(loop, "augment", poisoned)
+    monkeypatch.setattr(epoch, "augment", poisoned)
     with pytest.raises(InputError, match="not finite") as caught:
         train(open_dataset(folder), run.folder, RECIPE, device="cpu")
     assert seen[5] in str(caught.value)
@@ -160,9 +160,16 @@ def test_two_processes_train_one_model(folder, tmp_path, settings):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     words = ["train", folder, "--out", tmp_path / "run", "--epochs", "4", "--device", "cpu"]
-    done = subprocess.run([*launcher, "-m", "get_core.cli", *words], capture_output=True, text=True)
+    done = subprocess.run(
+        [*launcher, "-m", "tests.training.rank", *words], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     run = Run(tmp_path / "run")
+    (first, first_drew), (second, second_drew) = (
+        torch.load(f"{run.folder}-rank{rank}.pt") for rank in (0, 1)
+    )
+    assert torch.equal(first, second) and torch.equal(first, weights(run.checkpoint(4)))
+    assert first_drew != second_drew
     assert run.description()["processes"] == 2 and done.stderr.count("Epoch 4/4") == 1
     assert not torch.equal(weights(run.checkpoint(1)), weights(run.checkpoint(3)))
     assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]

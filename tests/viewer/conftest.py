@@ -8,6 +8,12 @@ import trimesh
 
 from get_core.errors import InputError
 
+if not os.environ.get("CI"):
+    try:
+        import polyscope  # noqa: F401
+    except ImportError:  # It needs OpenGL's libraries. An error in our own imports still shows.
+        collect_ignore_glob = ["test_*.py"]
+
 
 @pytest.fixture(scope="session")
 def unavailable():
@@ -21,7 +27,7 @@ def opengl(unavailable):
         from viewer.window import open_window
 
         open_window((1280, 720), headless=True)
-    except (ImportError, InputError) as error:
+    except InputError as error:
         unavailable(f"no OpenGL: {error}")
 
 
@@ -40,7 +46,7 @@ def shared_driver(opengl):
 @pytest.fixture
 def driver(shared_driver):
     """The viewer on its first screen."""
-    if shared_driver.app.window[2:] != (1280, 720):
+    if shared_driver.app.shell.window[2:] != (1280, 720):
         shared_driver.resize(1280, 720)
     shared_driver.reset()
     return shared_driver

@@ -7,8 +7,8 @@ import numpy as np
 from polyscope import imgui
 
 from viewer.app import App
-from viewer.picture import Picture
 from viewer.results import Scene
+from viewer.scene.picture import Picture
 from viewer.state import State
 from viewer.window import capture, open_window
 
@@ -32,7 +32,7 @@ class Driver:
 
     @property
     def picture(self) -> Picture:
-        return self.app.stage.picture
+        return self.app.shell.stage.picture
 
     @property
     def text(self) -> str:
@@ -42,7 +42,7 @@ class Driver:
     def reset(self, **state) -> None:
         """Start afresh with these settings, keeping the worker and whatever is already loaded."""
         self.session.restore(State(**state))
-        self.app.drafts.clear()
+        self.app.shell.drafts.clear()
         self.wait()
 
     def resize(self, width: int, height: int) -> None:
@@ -111,7 +111,7 @@ class Driver:
 
     def on_screen(self, point: np.ndarray) -> tuple[float, float]:
         """Where a point of the working mesh is drawn."""
-        return tuple(self.app.lens.project(self.app.stage.to_world(point)).tolist())
+        return tuple(self.app.lens.project(self.app.shell.stage.to_world(point)).tolist())
 
     def pick(self, sample: int, *, shift: bool = False) -> None:
         """Click on a sample, which must be in sight."""

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 import trimesh
+from scipy.special import softmax
 
 from get_core import debug, load_model, predict
 from get_core.kernels import TRANSPORT_RULES
@@ -17,7 +18,7 @@ from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
 from get_core.shipped import ASSETS
 from get_core.training.run import Run
 from tests.debug.subjects import Own, bias_by_direction, flipped
-from viewer.debug.state import DebugState, ToolName
+from viewer.state.debug import DebugState, ToolName
 
 BODIES = ASSETS / "meshes" / "bodies"
 BODY = str(BODIES / "test" / "test-00.ply")
@@ -90,7 +91,7 @@ def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
 
     driver.click("confusion", 7.5 / 8, 0.5 / 8)
     driver.wait()
-    truth, predicted = driver.scene.truth.classes, driver.app.focus.vertex_logits.argmax(1)
+    truth, predicted = driver.scene.truth.classes, (driver.scene.lift @ driver.scene.logits).argmax(1)
     marked = painted(driver.picture, driver.picture.key, "head taken for foot")
     assert marked.any() and np.array_equal(marked, (truth == 0) & (predicted == 7))
     assert listed(driver, "mesh") == ["train/b 100%s##.ply"]
@@ -120,7 +121,7 @@ def test_one_edge_adds_up_and_follows_an_edit(driver, ball):
     start(driver, "drill", ball)
     assert len(listed(driver, "disc")) == 32
     click(driver, "disc:3:1")
-    disc, plot = driver.app.focus.disc(), driver.app.ui.places["disc"]
+    disc, plot = driver.app.shell.focus.disc(), driver.app.ui.places["disc"]
     place = np.abs(disc.log_map).argmax()
     offset = disc.log_map[place] / disc.radius * (plot.height / 2 - driver.app.ui.px(20))
     driver.click_at(plot.centre[0] + offset.real, plot.centre[1] - offset.imag)
@@ -178,7 +179,7 @@ def test_attribution_reports_its_own_completeness(driver, ball):
     names = "Change of the logit", "Sum over the samples"
     change, total = (float(beside(driver, name)) for name in names)
     graph = predict(debug.with_config(model), ball).geometry.graph
-    found = debug.integrated_gradients(model, graph, driver.app.focus.sample, 2, steps=16)
+    found = debug.integrated_gradients(model, graph, driver.app.shell.focus.sample, 2, steps=16)
     assert (change, total) == pytest.approx((found.change, found.values.sum()), abs=1e-3)
     assert beside(driver, "Completeness error") == f"{found.completeness_error:.1%}"
 
@@ -251,7 +252,7 @@ def test_broken_symmetry_stands_out_in_its_layer(driver, ball, fault):
 
 
 def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
-    from viewer.gui import imgui
+    from viewer.widgets.gui import imgui
 
     model = load_model("human")
     model.middle[1].first.value.data[0, 0, 0] = torch.nan
@@ -292,7 +293,7 @@ def test_two_models_share_one_camera(driver):
     first, second = (pixels[rows, x + 8 : x + width - 8] for x in (left, left + width))
     assert first.std() > 20 and (np.abs(first - second).max(axis=2) > 60).mean() < 0.02
 
-    sample = driver.app.focus.sample
+    sample = driver.app.shell.focus.sample
     x, y = driver.on_screen(driver.scene.positions[sample])
     driver.click_at(x + half.width, y)
     assert driver.scene.sample_of[driver.state.vertex] == sample
@@ -302,7 +303,7 @@ def test_two_models_share_one_camera(driver):
     marked = painted(driver.picture.twin, driver.picture.key, "they disagree")
     assert marked.any() and np.array_equal(marked, ours.vertex_labels != theirs.vertex_labels)
     click(driver, "workspace:explore")
-    assert driver.app.stage.twin is None
+    assert driver.app.shell.stage.twin is None
 
 
 def test_an_unfit_second_model_is_refused_by_name(driver, ball, classifier, tmp_path):
@@ -329,7 +330,7 @@ def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
 
     run.start({"train": {"epochs": 5}})
     start(driver, "training", ball)
-    driver.session.drop([str(run.folder)])
+    driver.app.shell.drop([str(run.folder)])
     driver.wait()
     assert beside(driver, "Epochs done") == "0 of 5"
     finish_epoch()
@@ -365,9 +366,49 @@ def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, t
 
 
 def test_a_saved_view_keeps_the_hunt(driver, ball, tmp_path):
-    from viewer.saving import load_view, save_view
+    from viewer.app import WORKSPACES
+    from viewer.shell.saving import load_view, save_view
 
     start(driver, "intervene", ball, cell=(1, 2), compare_path="human-gat", data_path="bodies")
     click(driver, "head:0:1", "block:middle.0")
     save_view(driver.state, tmp_path / "view.json")
-    assert load_view(tmp_path / "view.json")[0].debug == driver.state.debug
+    assert load_view(tmp_path / "view.json", WORKSPACES)[0].debug == driver.state.debug
+
+
+def test_only_the_data_sets_meshes_are_shown_while_it_is_scored(driver, ball, data, monkeypatch):
+    shown, show = [], driver.app.shell.stage.show
+    monkeypatch.setattr(
+        driver.app.shell.stage, "show", lambda *x: shown.append(x[0].source.mesh) or show(*x)
+    )
+    start(driver, "find", ball, data_path=str(data), open_worst=True)
+    assert shown and all(path.startswith(str(data)) for path in shown)
+    assert driver.scene.name.startswith("b 100%s##")
+
+
+def test_a_vertex_has_the_librarys_probability_in_every_workspace(driver):
+    prediction = predict(load_model("human"), "body")
+    vertices = prediction.geometry.sample_vertices
+    own = softmax(prediction.sample_logits, axis=1).max(1)
+    vertex = vertices[np.abs(prediction.vertex_probabilities[vertices].max(1) - own).argmax()]
+    chances = prediction.vertex_probabilities[vertex]
+    for workspace in ("explore", "debug"):
+        driver.reset(vertex=int(vertex), workspace=workspace)
+        assert f"{chances.max():.1%}" in driver.app.ui.texts
+
+
+def test_a_runs_kept_model_is_known_by_its_epoch(driver, ball, tmp_path):
+    run, model = Run(tmp_path / "run"), build_model(ModelConfig(class_names=("a", "b")))
+    run.start({})
+    (run.folder / "metrics.jsonl").write_text('{"epoch": 1}\n{"epoch": 2}\n')
+    model.card = {"epoch": 1}
+    save_model(model, run.model)
+    start(driver, "training", ball, run.model, run_path=f"{run.folder}/.", follow=False)
+    assert "On screen: epoch 1" in driver.text
+
+
+@pytest.mark.parametrize("tool", get_args(ToolName))
+def test_every_tool_takes_a_tetrahedron(driver, tmp_path, tool):
+    path = tmp_path / "tetra.obj"
+    path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n")
+    start(driver, tool, path)
+    assert driver.session.message is None and len(driver.picture.colours) == 4

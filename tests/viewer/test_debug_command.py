@@ -10,9 +10,9 @@ from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
 from tests.viewer.test_command import python, refusal
 from viewer.cli import parser
-from viewer.debug.options import apply
 from viewer.state import State
 from viewer.theme import Theme
+from viewer.workspaces.debug.options import apply
 
 SCRIPT = """
 import sys

@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from viewer.export.order import Order
-
-films = pytest.importorskip("viewer.export.films", exc_type=ImportError)
-render = pytest.importorskip("viewer.export.render", exc_type=ImportError)
+from viewer.export import films, render
+from viewer.shell.order import Order
 
 
 @pytest.fixture
@@ -32,7 +30,7 @@ def filmed(driver, tmp_path, monkeypatch):
         with Image.open(tmp_path / "a.gif") as gif:
             frames = [np.asarray(x.convert("RGB")) for x in ImageSequence.Iterator(gif)]
         assert len({frame.tobytes() for frame in frames}) == 4 and frames[0].shape == (300, 480, 3)
-        assert driver.state == before and driver.app.window[2:] == (1280, 720)
+        assert driver.state == before and driver.app.shell.window[2:] == (1280, 720)
         return seen
 
     monkeypatch.setattr(render, "capture", noting)
@@ -69,7 +67,7 @@ def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver,
     driver.type("path", str(tmp_path / "figure.png"))
     assert "Exporting figure.png" in driver.text
     # Drawing frames all the while would take the processor from the export.
-    while driver.app.errand.outcome() is None:
+    while driver.app.shell.exporting.outcome() is None:
         time.sleep(0.05)
     driver.tick()
     assert "Wrote" in driver.text
@@ -86,5 +84,5 @@ def test_an_export_can_be_cancelled_and_a_wrong_ending_is_refused(driver, tmp_pa
         driver.type("path", str(tmp_path / name))
         if name == "film.gif":
             driver.click("cancel")
-        assert driver.app.errand is None
+        assert driver.app.shell.exporting is None
     assert "must end in .gif" in driver.text and list(tmp_path.iterdir()) == []

@@ -13,7 +13,7 @@ import get_core
 from get_core.mesh import load_mesh, write_ply
 from get_core.mesh.formats import MESH_SUFFIXES
 from get_core.shipped import ALIASES, shipped
-from viewer.catalogue import kind_of
+from viewer.shell.catalogue import kind_of
 from viewer.state import Camera
 
 
@@ -30,7 +30,7 @@ def test_opening_by_path_by_shipped_name_and_by_drop(driver, ball, tmp_path):
     labels = tmp_path / "parts.seg"
     predicted = get_core.predict(get_core.load_model("human-exact"), ball).face_labels
     np.savetxt(labels, predicted, fmt="%d")
-    driver.session.drop([str(labels), str(ball)])
+    driver.app.shell.drop([str(labels), str(ball)])
     driver.wait()
     assert driver.scene.name == "ball.ply" and "100.0% of faces" in driver.text
 
@@ -60,11 +60,11 @@ def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch
 
 def test_labels_come_from_dropped_json_and_from_the_mesh_itself(driver, ball, tmp_path):
     (labels := tmp_path / "parts.json").write_text(json.dumps([2] * 162))
-    driver.app.shelf.drop([str(labels), str(ball)])
+    driver.app.shell.drop([str(labels), str(ball)])
     driver.wait()
     assert "Against parts.json" in driver.text and set(driver.scene.truth.classes) == {1}
     write_ply(path := tmp_path / "own.ply", load_mesh(ball), vertex_labels=np.full(162, 3))
-    driver.app.shelf.drop([str(path)])
+    driver.app.shell.drop([str(path)])
     driver.wait()
     assert "Against own.ply" in driver.text and set(driver.scene.truth.classes) == {2}
 
@@ -77,7 +77,7 @@ def test_a_bad_file_is_a_message_and_the_scene_stays(driver, tmp_path, name, con
     if content is not None:
         (tmp_path / name).write_text(content)
     scene = driver.scene
-    driver.session.drop([str(tmp_path / name)])
+    driver.app.shell.drop([str(tmp_path / name)])
     driver.wait()
     assert name in driver.session.message.text and driver.session.message.text in driver.text
     assert driver.scene is scene and (driver.state.mesh, driver.state.model) == ("body", "human")
@@ -90,7 +90,7 @@ def test_cancel_keeps_the_scene(driver, ball):
     # Holding back the worker's replies keeps the job under way for as long as the test needs.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(worker, "poll", list)
-        driver.session.drop([str(ball)])
+        driver.app.shell.drop([str(ball)])
         driver.tick(2)
         assert "Opening ball.ply" in driver.text
         driver.click("cancel")
@@ -106,7 +106,7 @@ def test_repairs_are_told_and_marked_and_numbers_are_the_files(driver, tmp_path)
     path.write_text("\n".join(rows + [f"f {a + 2} {b + 2} {c + 2}" for a, b, c in faces]))
     driver.reset(mesh=str(path), vertex=100)
     assert "Repaired: " in driver.text and "Vertex 100" in driver.text
-    place = driver.scene.positions[driver.app.focus.sample]
+    place = driver.scene.positions[driver.app.shell.focus.sample]
     assert place / np.linalg.norm(place) == pytest.approx(shape.vertices[99], abs=1e-3)
     driver.click("show_repairs")
     driver.tick()
@@ -154,9 +154,9 @@ def test_a_dead_worker_is_reported_and_replaced(driver):
 
 
 def test_the_first_selection_is_on_the_chest_whichever_axis_is_up(driver, tmp_path):
-    chest, body = driver.scene.vertex_of(driver.app.focus.sample), load_mesh("body")
+    chest, body = driver.scene.vertex_of(driver.app.shell.focus.sample), load_mesh("body")
     lying = replace(body, vertices=body.vertices[:, [0, 2, 1]] * [1, -1, 1])
     write_ply(path := tmp_path / "lying.ply", lying)
     driver.reset(mesh=str(path), camera=Camera(up="z"))
-    chosen = driver.scene.vertex_of(driver.app.focus.sample)
+    chosen = driver.scene.vertex_of(driver.app.shell.focus.sample)
     assert np.linalg.norm(body.vertices[chosen] - body.vertices[chest]) < 0.1

@@ -10,7 +10,7 @@ VIEWS = ("segmentation", "gauges", "transport", "logmap", "attention")
 
 
 def assert_whole(driver):
-    ui, window = driver.app.ui, driver.app.window.inset(-1, -1, -1, -1)
+    ui, window = driver.app.ui, driver.app.shell.window.inset(-1, -1, -1, -1)
     assert ui.overflowing == [] and ui.clipped == []
     assert [text for text in ui.texts if "…" in text[:-1]] == []
     for name, rect in ui.places.items():

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 import trimesh
 
-from viewer.lessons.course import lessons
-from viewer.lessons.formulas import fill
-from viewer.lessons.navigation import enter
 from viewer.state import Camera
 from viewer.theme import Theme
 from viewer.worker import client
+from viewer.workspaces.course.formulas import fill
+from viewer.workspaces.course.lessons import lessons
+from viewer.workspaces.course.navigation import enter
 
 
 def viewer(*arguments, flags=()):

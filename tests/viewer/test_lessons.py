@@ -6,12 +6,12 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from get_core.settings import decode
 from viewer.experiment import ROUNDING
-from viewer.lessons.course import lessons
-from viewer.lessons.navigation import vertex_at
-from viewer.lessons.state import LessonState
-from viewer.saving.decode import decode
-from viewer.workspaces.lesson import numbers
+from viewer.state.lesson import LessonState
+from viewer.workspaces.course.lessons import lessons
+from viewer.workspaces.course.navigation import vertex_at
+from viewer.workspaces.course.workspace import numbers
 
 EXACT = 1e-9
 
@@ -30,7 +30,7 @@ class Student:
     def read(self):
         self.driver.wait()
         assert self.driver.session.message is None
-        return numbers(self.driver.app)
+        return numbers(self.driver.app.shell)
 
     def do(self, control, across=0.5, down=0.5):
         self.driver.click(control, across, down)
@@ -52,7 +52,7 @@ class Student:
 
     def in_frame(self, point):
         """The same, in the selected frame. The disc is drawn with the world's y upwards."""
-        focus = self.driver.app.focus
+        focus = self.driver.app.shell.focus
         first, second, normal = self.driver.scene.frames[focus.sample]
         right = np.cross([0, 1, 0], normal)
         return self.disc(point * np.exp(-1j * np.arctan2(right @ second, right @ first)))
@@ -176,12 +176,12 @@ def kernels(student):
 def attention(student):
     def choose(extreme):
         """Click the neighbour that the recorded pass favours most, or least."""
-        focus = student.driver.app.focus
+        focus = student.driver.app.shell.focus
         disc, layer = focus.disc(), focus.layers[focus.layer]
         weights = layer.weights[disc.edges, focus.head]
         ratios = np.where(disc.samples == disc.centre, np.nan, weights / layer.uniform[disc.edges])
         found = student.in_frame(disc.log_map[extreme(ratios)] / disc.radius)
-        place = student.driver.app.focus.neighbour(disc)
+        place = student.driver.app.shell.focus.neighbour(disc)
         assert found["weight"] == pytest.approx(weights[place], rel=1e-3)
         return found
 

@@ -10,9 +10,10 @@ import pytest
 
 from get_core.errors import InputError
 from get_core.shipped import shipped
+from viewer.app import WORKSPACES
+from viewer.shell import saving
 from viewer.state import Camera, Pose, State
 
-saving = pytest.importorskip("viewer.saving", exc_type=ImportError)
 VERSION_1 = Path(__file__).parent / "data" / "version-1.json"
 
 
@@ -39,7 +40,7 @@ def test_a_view_saved_by_dialog_comes_back_by_dialog_as_the_same_picture(driver,
 
 
 def test_a_view_saved_by_release_c342efd_opens_whole(driver):
-    driver.app.shelf.open(VERSION_1.with_name("released.json"))
+    driver.app.shell.saved_views.open(VERSION_1.with_name("released.json"))
     driver.wait()
     state = driver.state
     assert (state.mesh, state.view, state.theme) == ("body-waving", "attention", "light")
@@ -50,7 +51,7 @@ def test_a_view_saved_by_release_c342efd_opens_whole(driver):
 
 
 def test_a_file_of_version_1_opens_and_its_missing_fields_take_defaults(driver):
-    driver.app.shelf.drop([str(VERSION_1)])
+    driver.app.shell.drop([str(VERSION_1)])
     driver.wait()
     pose, camera = Pose("cyclic", 7, rotation=(0, 20, 0)), Camera((0, 0.25, 0), 30, 10, 2)
     wanted = State(view="logmap", theme="light", vertex=4944, radius=0.3, pose=pose, camera=camera)
@@ -62,7 +63,7 @@ def test_a_view_of_a_shipped_model_that_was_since_retrained_opens_with_a_notice(
     saving.save_view(state, path)
     digest = hashlib.sha256(shipped("model")["shrec11"].read_bytes()).hexdigest()
     path.write_text(path.read_text().replace(digest, "0" * 64))
-    found, warning = saving.load_view(path)
+    found, warning = saving.load_view(path, WORKSPACES)
     assert found == state and "shrec11 changed" in warning
 
 
@@ -76,16 +77,16 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
     saving.save_view(state, here / "a.json")
     assert str(tmp_path) not in (here / "a.json").read_text()
     here.rename(there)
-    found, warning = saving.load_view(there / "a.json")
+    found, warning = saving.load_view(there / "a.json", WORKSPACES)
     assert (found.mesh, found.model, warning) == (str(there / "meshes" / "ball.ply"), "human", "")
     assert found.debug == replace(state.debug, run_path=str(there / "meshes"))
     beside = Path(found.mesh).rename(there / "ball.ply")
-    assert saving.load_view(there / "a.json")[0].mesh == str(beside)
+    assert saving.load_view(there / "a.json", WORKSPACES)[0].mesh == str(beside)
     beside.write_bytes(b"another mesh")
-    assert "ball.ply changed" in saving.load_view(there / "a.json")[1]
+    assert "ball.ply changed" in saving.load_view(there / "a.json", WORKSPACES)[1]
     beside.unlink()
     with pytest.raises(InputError, match=r"a\.json: meshes/ball\.ply is missing"):
-        saving.load_view(there / "a.json")
+        saving.load_view(there / "a.json", WORKSPACES)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
 def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, content, cause):
     (path := tmp_path / "bad.json").write_text(content)
     with pytest.raises(InputError) as caught:
-        saving.load_view(path)
+        saving.load_view(path, WORKSPACES)
     assert str(caught.value).startswith(f"{path}: ") and cause in str(caught.value)
     assert "\n" not in str(caught.value)
 
@@ -124,7 +125,7 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, content,
 def test_a_view_that_fails_late_leaves_the_last_one_on_screen(driver, tmp_path, state, cause):
     (tmp_path / "empty.obj").touch()
     (path := tmp_path / "late.json").write_text(view(view="gauges", **state))
-    driver.app.shelf.drop([str(path)])
+    driver.app.shell.drop([str(path)])
     driver.wait()
     assert f"{path}: " in driver.text and cause in driver.text and driver.state == State()
 

@@ -73,7 +73,7 @@ def test_results_are_drawn_on_the_files_own_mesh_hidden_pieces_too(driver, snowm
     assert np.array_equal(drawn_classes(driver.picture, 8) + 1, labels)
     driver.click("segmentation:errors")
     driver.tick()
-    wrong = (driver.picture.colours == driver.app.theme.bad).all(axis=1)
+    wrong = (driver.picture.colours == driver.app.shell.theme.bad).all(axis=1)
     assert np.array_equal(wrong, prediction.vertex_labels != labels)
 
 
@@ -97,7 +97,7 @@ def test_the_skin_is_shown_on_request_and_in_the_geometry_views(driver, snowman)
 def test_flipped_labels_are_counted_and_painted_on_the_files_own_mesh(driver, snowman):
     driver.reset(mesh=snowman, model="human-xyz", pose=Pose(rotation=(0, 0, 170)))
     reading = driver.session.experiment.trial.readings[0]
-    painted = (driver.picture.colours == driver.app.theme.flipped).all(axis=1)
+    painted = (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1)
     assert reading.total == len(painted) == 336 and reading.flipped == painted.sum() > 0
 
 
@@ -110,14 +110,16 @@ def test_a_click_reaches_samples_that_share_their_vertex(driver, blocks, show_sk
     first, second = [x for x in near if scene.vertex_of(x) == scene.vertex_of(near[0])][:2]
     driver.pick(first)
     driver.tick()
-    assert driver.app.focus.sample == first and f"Vertex {scene.vertex_of(first)}" in driver.text
+    assert (
+        driver.app.shell.focus.sample == first and f"Vertex {scene.vertex_of(first)}" in driver.text
+    )
     driver.pick(second, shift=True)
     driver.tick()
-    focus = driver.app.focus
+    focus = driver.app.shell.focus
     assert focus.sample == first and focus.disc().samples[focus.neighbour(focus.disc())] == second
     driver.type("vertex", str(vertex := scene.vertex_of(first)))
     gaps = np.linalg.norm(scene.positions - scene.own.vertices[vertex], axis=1)
-    assert driver.app.focus.sample == gaps.argmin()
+    assert driver.app.shell.focus.sample == gaps.argmin()
 
 
 def test_the_debugging_tools_paint_the_files_own_mesh(driver, snowman):
@@ -189,11 +191,11 @@ def test_exports_and_scores_follow_an_override(driver, snowman, tmp_path):
     driver.wait()
     assert np.array_equal(np.loadtxt(tmp_path / "snowman.txt"), expected)
     join(tmp_path / "snowman.ply", *snowman_pieces())
-    driver.session.drop([str(tmp_path)])
+    driver.app.shell.drop([str(tmp_path)])
     driver.wait()
-    assert driver.session.desk.survey.rows[0].accuracy == 1
+    assert driver.app.shell.workspace.data.survey.rows[0].accuracy == 1
     choose(driver, "skin:None")
-    assert driver.session.desk.survey.rows[0].accuracy < 1
+    assert driver.app.shell.workspace.data.survey.rows[0].accuracy < 1
 
 
 def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
@@ -201,7 +203,7 @@ def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
     model.config = replace(model.config, skin=False)
     get_core.save_model(model, path := tmp_path / "bare.safetensors")
     driver.reset(mesh=snowman)
-    driver.session.drop([str(path)])
+    driver.app.shell.drop([str(path)])
     driver.wait()
     assert len(driver.scene.vertices) == 336 and "Made one skin" not in driver.text
     driver.state.workspace, driver.state.debug.tool = "debug", "compare"
@@ -215,7 +217,7 @@ def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
 def test_flags_set_the_overrides_and_saved_views_keep_them(tmp_path, opengl):
     from viewer.cli import parser
     from viewer.launch import first_state
-    from viewer.saving import save_view
+    from viewer.shell.saving import save_view
 
     def state(*arguments):
         return first_state(parser().parse_args(arguments))[0]
@@ -242,7 +244,7 @@ def test_warnings_are_shown_whole_and_can_be_folded(driver, blocks, present):
     assert warning not in driver.text and "Warning" in driver.text and "Your choice" in driver.text
     driver.click("show_notes")
     assert "Your choice" not in driver.text
-    driver.session.drop([blocks])
+    driver.app.shell.drop([blocks])
     driver.wait()
     assert warning in driver.text and "Your choice: no skin." in driver.text
 

@@ -31,7 +31,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
     assert found["human-exact"] < ROUNDING < found["human"]
     assert "Drifts, as expected" in driver.text
     flipped = driver.session.experiment.trial.readings[0].flipped
-    assert (driver.picture.colours == driver.app.theme.flipped).all(axis=1).sum() == flipped
+    assert (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1).sum() == flipped
     driver.click("reset")
     driver.wait()
     assert "As loaded" in driver.text and "e1" not in driver.picture.marks

@@ -16,7 +16,7 @@ def pixels_near(image, colour, rect):
 
 def facing_neighbour(driver):
     """A sample of the selected disc that is in plain sight, and not the default neighbour."""
-    focus = driver.app.focus
+    focus = driver.app.shell.focus
     disc = focus.disc()
     reach = np.abs(disc.log_map) / disc.radius
     forward = driver.scene.frames[disc.samples, 2] @ driver.app.lens.basis[2]
@@ -38,7 +38,7 @@ def test_the_first_screen_is_the_segmented_body(driver, reference):
     colours = class_colours(len(names)) / 255
     drawn = np.linalg.norm(driver.picture.colours[:, None] - colours, axis=2).argmin(1)
     assert np.mean(drawn == prediction.vertex_logits.argmax(1)[driver.scene.file_vertex]) > 0.9
-    vertex = driver.scene.vertex_of(driver.app.focus.sample)
+    vertex = driver.scene.vertex_of(driver.app.shell.focus.sample)
     assert f"{prediction.vertex_probabilities[vertex].max():.1%}" in driver.text
     label = prediction.vertex_labels[vertex]
     assert f"Label number\n{label} ({names[label - 1]})" in driver.text
@@ -55,7 +55,7 @@ def test_errors_and_confidence(driver, reference):
     prediction, _ = reference
     driver.click("segmentation:errors")
     driver.tick()
-    wrong = (driver.picture.colours == driver.app.theme.bad).all(axis=1)
+    wrong = (driver.picture.colours == driver.app.shell.theme.bad).all(axis=1)
     assert 1 - wrong.mean() == pytest.approx(driver.scene.truth.accuracy, abs=0.03)
     driver.click("segmentation:confidence")
     driver.tick()
@@ -70,13 +70,13 @@ def test_a_click_selects_the_sample_under_it_and_a_drag_orbits(driver, smooth):
     sample = facing_neighbour(driver)
     driver.pick(sample)
     driver.tick()
-    assert driver.app.focus.sample == sample
+    assert driver.app.shell.focus.sample == sample
     assert f"Vertex {driver.scene.vertex_of(sample)}" in driver.text
     x, y = driver.on_screen(driver.scene.positions[sample])
     driver.drag((x, y), (x + 80, y))
     driver.click_at(*driver.app.ui.places["viewport"].at(0.95, 0.3))
     driver.tick()
-    assert driver.state.camera.yaw != Camera().yaw and driver.app.focus.sample == sample
+    assert driver.state.camera.yaw != Camera().yaw and driver.app.shell.focus.sample == sample
 
 
 def test_a_vertex_by_number_snaps_says_so_and_is_flown_to(driver):
@@ -95,18 +95,18 @@ def test_turning_the_frame_changes_the_coordinates_and_not_the_vector(driver):
     driver.click("view:gauges")
     driver.press("F")
     driver.wait()
-    before, coordinates = driver.picture.marks, driver.app.focus.vector
+    before, coordinates = driver.picture.marks, driver.app.shell.focus.vector
     assert len(before["e1"].points) == len(driver.scene.samples)
     viewport = driver.app.ui.places["viewport"]
-    assert pixels_near(driver.screenshot(), driver.app.theme.first_axis, viewport) > 1000
+    assert pixels_near(driver.screenshot(), driver.app.shell.theme.first_axis, viewport) > 1000
     driver.click("frame", 0.3)
     driver.wait()
     after, angle = driver.picture.marks, np.radians(driver.state.pose.sample_angle)
     assert angle > 1 and np.allclose(after["vector"].vectors, before["vector"].vectors)
-    assert driver.app.focus.vector == pytest.approx(coordinates * np.exp(-1j * angle))
-    assert f"({driver.app.focus.vector.real:.2f}, " in driver.text
+    assert driver.app.shell.focus.vector == pytest.approx(coordinates * np.exp(-1j * angle))
+    assert f"({driver.app.shell.focus.vector.real:.2f}, " in driver.text
     moved = ~np.isclose(after["e1"].vectors, before["e1"].vectors).all(axis=1)
-    assert np.flatnonzero(moved).tolist() == [driver.app.focus.sample]
+    assert np.flatnonzero(moved).tolist() == [driver.app.shell.focus.sample]
 
 
 def test_transport_to_a_chosen_neighbour(driver):
@@ -116,7 +116,7 @@ def test_transport_to_a_chosen_neighbour(driver):
     driver.pick(sample, shift=True)
     driver.wait()
     marks = driver.picture.marks
-    ends = scene.positions[[driver.app.focus.sample, sample]]
+    ends = scene.positions[[driver.app.shell.focus.sample, sample]]
     assert np.allclose(marks["geodesic"].points[[0, -1]], ends)
     network, path = marks["arrived"].vectors[0], marks["along"].vectors[-1]
     assert network @ path / np.linalg.norm(network) / np.linalg.norm(path) > 0.97
@@ -133,15 +133,15 @@ def test_transport_to_a_chosen_neighbour(driver):
 def test_the_log_map_follows_its_radius_and_is_linked_to_its_plot(driver):
     driver.press("4")
     driver.wait()
-    small, centre = driver.picture.marks, driver.scene.positions[driver.app.focus.sample]
-    assert len(small["members"].points) == len(driver.app.focus.disc().samples)
+    small, centre = driver.picture.marks, driver.scene.positions[driver.app.shell.focus.sample]
+    assert len(small["members"].points) == len(driver.app.shell.focus.disc().samples)
     reach = np.linalg.norm(small["rim"].points - centre, axis=1).max()
     assert 0.85 < reach / driver.scene.fine.radius < 1.01 and len(small["grid"].points)
     driver.click("disc", 0.6, 0.4)
     driver.wait()
     assert driver.session.hovered == driver.scene.sample_of[driver.state.neighbour]
-    disc = driver.app.focus.disc()
-    chosen = disc.log_map[driver.app.focus.neighbour(disc)]
+    disc = driver.app.shell.focus.disc()
+    chosen = disc.log_map[driver.app.shell.focus.neighbour(disc)]
     assert chosen.real > 0 and chosen.imag > 0
     sample = facing_neighbour(driver)
     driver.move(*driver.on_screen(driver.scene.positions[sample]))

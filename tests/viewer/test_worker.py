@@ -2,9 +2,11 @@
 
 import pytest
 
+from viewer.jobs.remote import RemoteModule
 from viewer.worker import client
 
-DIVIDE, ENDLESS = "tests.viewer.jobs:divide", "tests.viewer.jobs:endless"
+jobs = RemoteModule("tests.viewer.jobs")
+DIVIDE, ENDLESS = jobs.divide, jobs.endless
 
 
 def test_the_newest_request_wins_and_an_error_is_a_line(driver):
@@ -30,3 +32,15 @@ def test_a_cancelled_job_stops_or_its_process_is_replaced(driver, monkeypatch, c
     driver.wait()
     assert after.value == 2 and (worker.process is process) == cancellable
     assert driver.session.message is None
+
+
+def test_a_long_job_aside_keeps_no_other_waiting(driver):
+    worker = driver.session.worker
+    long = worker.aside.request("test", "Working", ENDLESS, True)
+    driver.until(lambda: long.stage == "Working")
+    short = worker.request("test", "Dividing", DIVIDE, 9, bottom=3)
+    driver.wait()
+    assert short.value == 3 and not long.done
+    worker.aside.cancel("test")
+    driver.until(lambda: worker.aside.running is None)
+    worker.aside.close()

@@ -1,4 +1,4 @@
-"""The process that draws an export for the window. See `viewer.export.errand`."""
+"""The process that draws an export for the window. See `viewer.shell.export_process`."""
 
 import json
 import pickle

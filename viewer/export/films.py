@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from get_core.errors import InputError
-from viewer.camera import basis, vector
-from viewer.motion import Motion, ease
+from viewer.app import App
 from viewer.results import Scene
+from viewer.scene.camera import basis, vector
+from viewer.scene.easing import Easing, ease
 from viewer.state import Camera, Gauge, Pose, State
-
-if TYPE_CHECKING:
-    from viewer.app import App
 
 STOPS, STEPS = 4, 8
 """The gauges or neighbours that a film visits, and the frames from one to the next."""
@@ -27,7 +25,7 @@ class Frame(NamedTuple):
     """How much of the film is done."""
 
 
-class Scripted(Motion):
+class Scripted(Easing):
     """Shows the frames a share of the way to another gauge, while the state keeps its own."""
 
     def __init__(self) -> None:
@@ -45,20 +43,20 @@ class Scripted(Motion):
         self.turned = 1 - self.share
 
 
-def shuffle(app: "App") -> Iterator[Frame]:
+def shuffle(app: App) -> Iterator[Frame]:
     """The numbers are those of the last gauge reached, until the frames arrive at the next."""
-    state, motion = app.state, Scripted()
+    state, easing = app.state, Scripted()
     gauge: Gauge = "any" if state.pose.gauge == "any" else "cyclic"
     poses = [Pose(gauge, state.pose.seed + stop) for stop in range(STOPS)]
-    app.motion, state.frames_in_tests = motion, True
+    app.shell.easing, state.frames_in_tests = easing, True
     for stop, pose in enumerate(poses):
-        state.pose, motion.towards = pose, poses[(stop + 1) % STOPS]
+        state.pose, easing.towards = pose, poses[(stop + 1) % STOPS]
         for step in range(STEPS):
-            motion.share = ease(step / STEPS)
+            easing.share = ease(step / STEPS)
             yield Frame(STEP_SECONDS if step else HOLD_SECONDS, (stop + step / STEPS) / STOPS)
 
 
-def rotation(app: "App") -> Iterator[Frame]:
+def rotation(app: App) -> Iterator[Frame]:
     state = app.state
     axis = np.array([0.35, 1, 0.2]) @ basis(state.camera)
     # The mesh turns about its middle, and would swing out of a close view.
@@ -69,16 +67,16 @@ def rotation(app: "App") -> Iterator[Frame]:
         yield Frame(0.09, step / TURN_FRAMES)
 
 
-def transport(app: "App") -> Iterator[Frame]:
+def transport(app: App) -> Iterator[Frame]:
     """To the chosen neighbour first, and then to others about as far away, all round."""
-    state, focus = app.state, app.focus
+    state, focus = app.state, app.shell.focus
     assert focus is not None
     disc = focus.disc()
     if (first := focus.neighbour(disc)) is None:
         raise InputError("the selected vertex has no neighbour to carry a vector to")
     state.view = "transport"
     if state.camera == state.camera.home:
-        app.fly_to_selection()
+        app.shell.fly_to_selection()
     for stop in range(STOPS):
         aim = disc.log_map[first] * np.exp(2j * np.pi * stop / STOPS)
         gaps = np.where(disc.samples == disc.centre, np.inf, np.abs(disc.log_map - aim))
@@ -89,7 +87,7 @@ def transport(app: "App") -> Iterator[Frame]:
             yield Frame(seconds, (stop + state.carried) / STOPS)
 
 
-FILMS: dict[str, Callable[["App"], Iterator[Frame]]] = {
+FILMS: dict[str, Callable[[App], Iterator[Frame]]] = {
     "shuffle": shuffle,
     "rotation": rotation,
     "transport": transport,

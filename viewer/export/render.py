@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polyscope as ps
@@ -12,23 +11,21 @@ from scipy.spatial import KDTree
 from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.progress import Progress, silent
+from viewer.app import App
 from viewer.export.films import FILMS
-from viewer.export.order import Order
-from viewer.saving import check_output
+from viewer.shell.order import Order
+from viewer.shell.saving import check_output
 from viewer.window import capture, save_png
-
-if TYPE_CHECKING:
-    from viewer.app import App
 
 EXACT_COLOURS = 64
 SMOOTH_PIXELS = 2560 * 1600
 """A larger picture has no need of supersampling, which would take gigabytes."""
 
 
-def render(app: "App", order: Order, progress: Progress = silent) -> None:
+def render(app: App, order: Order, progress: Progress = silent) -> None:
     """The app must not animate. Its state and its window's size come back afterwards."""
     check_output(order.path, order.suffix, app.state)
-    state, motion, size = app.state, app.motion, ps.get_window_size()
+    state, easing, size = app.state, app.shell.easing, ps.get_window_size()
     app.session.state = deepcopy(state)
     try:
         app.state.shuffling, app.state.dialog = False, None
@@ -36,11 +33,11 @@ def render(app: "App", order: Order, progress: Progress = silent) -> None:
         _settle(app)
         if order.animation:
             scene = app.session.scene
-            if scene is None or not (scene.finite and scene.layers):
+            if scene is None or not scene.explorable:
                 raise InputError(f"{order.path}: needs a model with attention and a finite output")
             app.state.workspace = "explore"
         app.state.smooth_edges = order.size[0] * order.size[1] <= SMOOTH_PIXELS
-        app.bare = not order.panels
+        app.shell.bare = not order.panels
         app.tick()
         ps.set_window_size(*order.size)
         if order.animation is None:
@@ -57,11 +54,11 @@ def render(app: "App", order: Order, progress: Progress = silent) -> None:
         progress("Writing", 0.0)
         _save_gif(frames, seconds, order.path)
     finally:
-        app.session.state, app.motion, app.bare = state, motion, False
+        app.session.state, app.shell.easing, app.shell.bare = state, easing, False
         ps.set_window_size(*size)
 
 
-def _settle(app: "App") -> None:
+def _settle(app: App) -> None:
     app.settle()
     if (message := app.session.message) is not None:
         if message.error:

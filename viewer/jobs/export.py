@@ -8,18 +8,18 @@ import numpy as np
 from get_core.analysis.export import check_target, export
 from get_core.errors import InputError
 from get_core.mesh.labels import find_labels
-from viewer.jobs.bench import Bench
+from viewer.jobs.store import Store
 from viewer.results import Source
 
 
 def export_results(
-    bench: Bench, source: Source, labels: str | None, path: Path, on: Literal["vertices", "faces"]
+    store: Store, source: Source, labels: str | None, path: Path, on: Literal["vertices", "faces"]
 ) -> Path:
     mesh, model = (file for file, _ in source.stamps)
     check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh))
-    loaded = bench.load(source)
+    loaded = store.load(source)
     if not np.isfinite(loaded.prediction.sample_logits).all():
         raise InputError(f"{source.model}: its output is not finite, so there is nothing to export")
-    bench.progress("Writing", 0.0)
+    store.progress("Writing", 0.0)
     export(loaded.model, loaded.prediction, path, on=on)
     return path

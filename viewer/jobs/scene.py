@@ -13,25 +13,26 @@ from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
-from get_core.nn import Model, ResidualBlock
+from get_core.nn import ResidualBlock
+from get_core.tasks import TASKS
 from viewer.jobs import own_mesh
-from viewer.jobs.bench import Bench, Loaded
+from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import read_truth
 from viewer.results import Layer, Level, ModelInfo, Scene, Source
 
 MOST_REPAIR_MARKS = 1500
 
 
-def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
-    loaded = bench.load(source)
+def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
+    loaded = store.load(source)
     model, geometry = loaded.model, loaded.geometry
     surface, sampled, graph = geometry.surface, geometry.sampled, geometry.graph
 
     truth, notice = None, ""
     path = labels or find_labels(source.stamps[0][0], geometry.mesh)
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
-    if path and model.config.task == "segmentation":
-        bench.progress("Reading labels", 0.0)
+    if path and not TASKS[model.config.task].whole_mesh:
+        store.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction)
         except InputError as error:
@@ -42,7 +43,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
     elif labels:
         notice = f"Labels not used: {source.model} is a classifier, and has no parts"
 
-    bench.progress("Recording attention", 0.0)
+    store.progress("Recording attention", 0.0)
     calls = record(loaded.subject, graph).layers
     layers = [describe_layer(call if finite else _blanked(call)) for call in calls]
     count = len(sampled.samples)
@@ -65,6 +66,7 @@ def open_scene(bench: Bench, source: Source, labels: str | None) -> Scene:
         samples=sampled.samples,
         frames=graph.frames.numpy(),
         lift=sampled.lift,
+        to_sample_vertices=surface.to_file[geometry.sample_vertices] @ sampled.lift,
         fine=_level(graph.fine, np.arange(count)),
         coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
         parent=graph.parent.numpy(),
@@ -101,8 +103,7 @@ def _sample_of(geometry: graphs.Geometry, nearest: np.ndarray) -> np.ndarray:
 
 
 def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelInfo:
-    model, config = loaded.subject, loaded.model.config
-    card = model.card if isinstance(model, Model) else {}
+    model, config, card = loaded.subject, loaded.model.config, loaded.model.card
     attention = attention_layers(model).values()
     notes = [card.get("description"), card.get("limits")]
     if config.tension:
@@ -112,7 +113,7 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
     lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
     return ModelInfo(
         name=name,
-        classifier=config.task == "classification",
+        task=config.task,
         class_names=config.class_names,
         class_labels=config.class_labels,
         order=loaded.order,

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.analysis.prediction import Prediction
+from get_core.data.classes import class_index
 from get_core.debug.find import accuracy, aligned
 from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, read_labels
 from get_core.mesh.load import naming
-from get_core.training.classes import class_index
+from get_core.tasks import Prediction
 from viewer.results import Truth
 
 

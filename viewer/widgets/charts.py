@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from viewer.colours import Scale
-from viewer.gui import imgui
-from viewer.layout import Rect
 from viewer.theme import Colour
+from viewer.widgets.colours import Scale, palette
 from viewer.widgets.controls import Ui
+from viewer.widgets.gui import imgui
+from viewer.widgets.layout import Rect
 from viewer.widgets.painter import as_colour
 
 LOG_RANGE = (-8, 1)
@@ -105,3 +105,31 @@ def log_plot(
             # The dots underneath are larger, so that equal values hide no series.
             for x, y in run.tolist():
                 ui.dot((x, y), ui.px(2.4 + 0.7 * above), colour)
+
+
+def class_shares(
+    ui: Ui,
+    name: str,
+    classes: tuple[str, ...],
+    chances: np.ndarray,
+    count: int,
+    tip: str,
+    colour: Colour | None = None,
+) -> int | None:
+    """The largest shares, by default in their classes' colours. Returns a clicked class.
+
+    A `{}` in the tip stands for the class.
+    """
+    colours, clicked = palette(len(classes)), None
+    for index in np.argsort(-chances, kind="stable")[:count].tolist():
+        label, ink = classes[index], colour or as_colour(colours[index])
+        if share_bar(ui, f"{name}:{index}", label, chances[index], ink, tip.format(label)):
+            clicked = index
+    return clicked
+
+
+def progress_bar(ui: Ui, end: float, start: float = 0.0) -> None:
+    bar = ui.reserve(ui.width, ui.px(6))
+    ui.box(bar, ui.theme.control)
+    if end > start:
+        ui.box(Rect(*bar.at(start, 0), *bar.at(end, 1)), ui.theme.accent_hovered)

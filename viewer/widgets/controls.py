@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from viewer.gui import imgui
-from viewer.layout import Rect
+from viewer.widgets.gui import imgui
+from viewer.widgets.layout import Rect
 from viewer.widgets.painter import Painter
 
 Option = TypeVar("Option")

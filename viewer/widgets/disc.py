@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from viewer.gui import imgui
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
+from viewer.widgets.gui import imgui
 from viewer.widgets.painter import Point, as_colour
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import polyscope as ps
 
-from viewer.gui import imgui
-from viewer.layout import Rect
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
+from viewer.widgets.gui import imgui
+from viewer.widgets.layout import Rect
 from viewer.widgets.painter import packed
 
 LOCALE = "en_US.UTF-8"

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from viewer.gui import imgui
-from viewer.layout import Rect
 from viewer.theme import Colour, Theme
+from viewer.widgets.gui import imgui
+from viewer.widgets.layout import Rect
 
 Point = tuple[float, float]
 

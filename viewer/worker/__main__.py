@@ -1,11 +1,10 @@
 """The worker's process: runs one job at a time, and talks to the window over its own pipes.
 
-In come (number, job, arguments), or None to cancel. Out go (number, kind, value).
+In come (number, (job, arguments, options)), or None to cancel. Out go (number, kind, value).
 """
 
 import os
 import pickle
-import pkgutil
 import signal
 import sys
 import threading
@@ -58,15 +57,15 @@ def serve(niceness: int) -> None:
             reply(number, "progress", (stage, done))
 
     # Imported only now, so that torch's threads inherit the lower priority.
-    from viewer.jobs.bench import Bench
+    from viewer.jobs.store import Store
 
-    bench = Bench()
+    store = Store()
     while True:
-        number, job, arguments, cancel = jobs.get()
-        bench.progress = partial(progress, number, cancel)
-        bench.lengthy = partial(reply, number, "lengthy")
+        number, (job, arguments, options), cancel = jobs.get()
+        store.progress = partial(progress, number, cancel)
+        store.lengthy = partial(reply, number, "lengthy")
         try:
-            reply(number, "value", pkgutil.resolve_name(job)(bench, *arguments))
+            reply(number, "value", job(store, *arguments, **options))
         except Cancelled:
             reply(number, "error", "cancelled")
         except InputError as error:

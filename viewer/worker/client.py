@@ -9,11 +9,15 @@ import tempfile
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from queue import SimpleQueue
-from typing import IO, Any
+from typing import IO, Any, Generic
+
+from viewer.jobs.remote import Arguments, Job, Result
 
 PATIENCE = 90.0
 """Seconds that a cancelled job may go on before its process is replaced. A new process has to
@@ -25,18 +29,17 @@ _numbers = count()
 
 
 @dataclass(eq=False)
-class Request:
-    """A call of `job`, named as "module:function", and what has come of it so far."""
+class Request(Generic[Result]):
+    """A call of a job, and what has come of it so far."""
 
     title: str
-    job: str
-    arguments: tuple
+    call: tuple[Callable[..., Result], tuple, dict[str, Any]]
     number: int = field(default_factory=lambda: next(_numbers))
     stage: str = ""
     share: float = 0.0
     began: float = field(default_factory=time.monotonic)
     done: bool = False
-    value: Any = None
+    value: Result | None = None
     error: str | None = None
     crashes: int = 0
     lengthy: bool = False
@@ -65,11 +68,24 @@ class Worker:
         waiting = (request for request in self.channels.values() if not request.done)
         return sorted(waiting, key=lambda request: request.number)
 
-    def request(self, channel: str, title: str, job: str, *arguments: Any) -> Request:
+    @cached_property
+    def aside(self) -> "Worker":
+        """A second process, for a long job that must not keep the others waiting."""
+        return Worker()
+
+    def request(
+        self,
+        channel: str,
+        title: str,
+        job: Job[Arguments, Result],
+        /,
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Request[Result]:
         """The channel's request if it is this very call; otherwise a new one in its place."""
-        known = self.channels.get(channel)
-        if known is None or (known.job, known.arguments) != (job, arguments):
-            known = self.channels[channel] = Request(title, job, arguments)
+        known, call = self.channels.get(channel), (job, arguments, options)
+        if known is None or known.call != call:
+            known = self.channels[channel] = Request(title, call)
         return known
 
     def cancel(self, channel: str) -> None:
@@ -86,18 +102,22 @@ class Worker:
             self._take(self._replies.get())
         patience = LENGTHY_PATIENCE if self.running and self.running.lengthy else PATIENCE
         if time.monotonic() > self._cancelled + patience:
-            self.close()
+            self._stop()
         if self.running is None and self.pending:
             self.running = self.pending[0]
             self.running.began = time.monotonic()
             if self.process is None:
                 self.running.stage = "Starting PyTorch"
                 self._start()
-            self._send((self.running.number, self.running.job, self.running.arguments))
+            self._send((self.running.number, self.running.call))
         return [request for request in waiting if request.done]
 
     def close(self) -> None:
-        """End the process. The next request starts another."""
+        """End the processes. The next request starts another."""
+        self._stop()
+        self.aside._stop()
+
+    def _stop(self) -> None:
         if self.process is not None:
             self.process.kill()
             self.process.wait()
@@ -136,7 +156,7 @@ class Worker:
         request, process = self.running, self.process
         if reply is None:
             assert process is not None
-            self.close()
+            self._stop()
             self.crash = f"The worker process died (exit status {process.returncode})"
             if request is not None:
                 request.crashes += 1

@@ -1,12 +1,1 @@
-"""Workspaces: whole arrangements of panels. Each is one file, and one line of `WORKSPACES`."""
-
-from viewer.workspaces import debug, explore, lesson
-from viewer.workspaces.base import Workspace
-
-WORKSPACES: dict[str, Workspace] = {
-    "explore": explore.WORKSPACE,
-    "debug": debug.WORKSPACE,
-    "lesson": lesson.WORKSPACE,
-}
-
-__all__ = ["WORKSPACES", "Workspace"]
+"""Whole arrangements of panels, one folder each. `viewer.app` lists them."""

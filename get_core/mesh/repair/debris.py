@@ -5,7 +5,7 @@ from jaxtyping import Bool, Int
 
 from get_core.mesh.repair.draft import Draft
 from get_core.mesh.repair.weld import cluster
-from get_core.mesh.topology import Edges, areas, first_of_group, group_rows
+from get_core.mesh.topology import MeshEdges, areas, first_of_group, group_rows
 
 MAX_COMPONENTS = 256
 
@@ -17,7 +17,7 @@ _FIN = 0.25
 def find_debris(
     draft: Draft,
     component: Int[np.ndarray, " triangles"],
-    edges: Edges,
+    edges: MeshEdges,
     pairs: Int[np.ndarray, "pairs 2"],
 ) -> Bool[np.ndarray, " triangles"]:
     """Mark and record copies, fins, specks, and the smallest of too many components."""
@@ -50,7 +50,7 @@ def find_debris(
     return gone[component]
 
 
-def _attached(component: np.ndarray, edges: Edges, pairs: np.ndarray) -> np.ndarray:
+def _attached(component: np.ndarray, edges: MeshEdges, pairs: np.ndarray) -> np.ndarray:
     """Components that end on an edge where other triangles run on."""
     ending = np.zeros(3 * len(component), dtype=bool)
     ending[edges.halves[np.repeat(edges.count > 2, edges.count)]] = True

@@ -9,7 +9,7 @@ from get_core.mesh.repair.debris import find_debris
 from get_core.mesh.repair.draft import Draft, Sheet
 from get_core.mesh.repair.orient import orient
 from get_core.mesh.topology import (
-    Edges,
+    MeshEdges,
     connected,
     edge_ends,
     find_edges,
@@ -56,7 +56,7 @@ def make_manifold(draft: Draft, advance: Callable[[float], None]) -> Sheet | Non
     return Sheet(faces, point, of_vertex, border, guessed)
 
 
-def _pair_crowded(draft: Draft, edges: Edges) -> list[Int[np.ndarray, "pairs 2"]]:
+def _pair_crowded(draft: Draft, edges: MeshEdges) -> list[Int[np.ndarray, "pairs 2"]]:
     """Choose neighbours among the triangles of edges that have three or more.
 
     The surface proper is what has little free border, is already joined elsewhere, and runs
@@ -103,7 +103,7 @@ def _split_fans(faces: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.argsort(order)[fan].reshape(-1, 3), point[order]
 
 
-def _clashes(faces: np.ndarray, edges: Edges) -> np.ndarray:
+def _clashes(faces: np.ndarray, edges: MeshEdges) -> np.ndarray:
     """Triangles that repeat a directed edge, as when a cut is too short to part its two ends."""
     ends = edge_ends(faces, edges.halves)
     edge = np.repeat(np.arange(len(edges.start)), edges.count)

@@ -17,7 +17,7 @@ def bisect(
     while len(corners):
         sides = lengths(corners[:, [1, 2, 0]] - corners)
         long = sides.max(axis=1) > longest
-        room -= np.count_nonzero(long)
+        room -= int(long.sum())
         long &= room > 0
         parts.append(corners[~long])
         sources.append(source[~long])

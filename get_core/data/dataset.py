@@ -1,0 +1,101 @@
+"""A data set, its examples, and the folder that a task reads them from."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from get_core.data.layouts import SPLITS, Entry, Layout
+from get_core.mesh import Mesh, load_mesh
+from get_core.mesh.labels import Element
+from get_core.mesh.labels.find import LabelSearch
+from get_core.progress import Progress
+from get_core.task_names import TaskName
+
+_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A mesh and its truth. Edge labels have become face labels; −1 marks what is left out."""
+
+    name: str
+    path: Path
+    on: Literal["vertices", "faces", "mesh"]
+    classes: np.ndarray
+    """An index into the data set's classes for each element."""
+    from_edges: bool = False
+    label_file: Path | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return bool((self.classes >= 0).any())
+
+    def load(self) -> Mesh:
+        return load_mesh(self.path)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    root: Path
+    task: TaskName
+    class_names: tuple[str, ...]
+    class_labels: tuple[int, ...]
+    splits: dict[str, list[Example]]
+    by_name: bool = False
+    """Whether the files name their classes, so that the numbers are only this data set's own."""
+    unpacked: tempfile.TemporaryDirectory | None = field(default=None, repr=False)
+    """Keeps an archive's files for as long as the data set lives."""
+    unread: tuple[str, ...] = ()
+    """Meshes that fit no place in its layout."""
+    origin: str = "its files"
+    """Where the targets were found, in words."""
+
+    @property
+    def scored_split(self) -> str:
+        """The split to score when none is named: test, or else val, or else train."""
+        labelled = [x for x in SPLITS if any(y.labelled for y in self.splits[x])]
+        return labelled[-1] if labelled else "test"
+
+    def describe(self) -> str:
+        """One line that says what was understood."""
+        names = self.class_names
+        classes = ", ".join(names[:_LISTED]) + (", ..." if len(names) > _LISTED else "")
+        sizes = ", ".join(f"{len(found)} {split}" for split, found in self.splits.items() if found)
+        if self.unread:
+            sizes += f"; {len(self.unread)} not read, such as {self.unread[0]}"
+        return (
+            f"Read {self.name} as {self.task}, from {self.origin}. "
+            f"Classes: {len(names)} ({classes}). Meshes: {sizes}."
+        )
+
+
+@dataclass(eq=False)
+class Folder:
+    """A data set's files, and the user's choices of how to read them."""
+
+    name: str
+    layout: Layout
+    ignore_label: int | None
+    labels_on: Element | None
+    progress: Progress
+    search: LabelSearch = field(default_factory=LabelSearch)
+    checked: set[Path] = field(default_factory=set)
+
+    def inside(self, path: Path) -> str:
+        return path.relative_to(self.layout.root).as_posix()
+
+    def meshes(self, entries: list[Entry]) -> Iterator[tuple[Path, Mesh]]:
+        for done, entry in enumerate(entries):
+            self.progress("Checking the data", done / len(entries))
+            yield entry.path, load_mesh(entry.path)
+            self.checked.add(entry.path)
+
+    def check_meshes(self) -> None:
+        """Read each mesh that has not been read yet, so that a faulty one is refused now."""
+        for _ in self.meshes([x for x in self.layout.entries if x.path not in self.checked]):
+            pass

@@ -1,0 +1,5 @@
+"""The kinds of output. `get_core.tasks` and `viewer.tasks` have a file for each."""
+
+from typing import Literal
+
+TaskName = Literal["segmentation", "classification"]

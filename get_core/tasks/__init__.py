@@ -1,0 +1,15 @@
+"""One file for each kind of output. `Task` says what such a file holds."""
+
+from get_core.task_names import TaskName
+from get_core.tasks.base import Task
+from get_core.tasks.classification import Classification
+from get_core.tasks.prediction import Prediction
+from get_core.tasks.scores import MeshScore, Report
+from get_core.tasks.segmentation import Segmentation
+
+TASKS: dict[TaskName, Task] = {
+    "segmentation": Segmentation(),
+    "classification": Classification(),
+}
+
+__all__ = ["TASKS", "MeshScore", "Prediction", "Report", "Task"]

@@ -1,0 +1,92 @@
+"""One class for the whole mesh. Each sample votes, and the mesh's logits are the votes' mean."""
+
+from typing import Any
+
+import numpy as np
+
+from get_core.data import Dataset, Example, Folder
+from get_core.data.layouts import SPLITS
+from get_core.errors import InputError
+from get_core.geometry import Geometry
+from get_core.tasks.base import Defaults, On
+from get_core.tasks.labelling import Labelling
+from get_core.tasks.prediction import Prediction
+
+
+class Classification(Labelling):
+    defaults = Defaults(
+        batch=10, rate=0.02, most_epochs=200, model={"fields": 9, "heads": 3, "norm": "batch"}
+    )
+    does = "names the whole mesh"
+    sample_answers = "the samples' votes"
+    whole_mesh = True
+    one_class_cause = "they lie in one class folder, and no label files were found"
+
+    def read(self, folder: Folder) -> Dataset:
+        layout, names = folder.layout, tuple(folder.layout.groups)
+        if not names:
+            raise InputError(f"{folder.name}: has no class folders, which classification needs")
+        splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
+        for entry in layout.entries:
+            if entry.group is None:
+                raise InputError(
+                    f"{entry.path}: lies outside the class folders that the other meshes are in"
+                )
+            classes = np.array([names.index(entry.group)])
+            example = Example(folder.inside(entry.path), entry.path, "mesh", classes)
+            splits[entry.split].append(example)
+        folder.check_meshes()
+        unread = [entry.path for entry in layout.loose] + layout.unread
+        return Dataset(
+            name=folder.name,
+            root=layout.root,
+            task="classification",
+            class_names=names,
+            class_labels=tuple(range(len(names))),
+            splits=splits,
+            by_name=True,
+            unread=tuple(map(folder.inside, unread)),
+            origin="its folders",
+        )
+
+    def strata(self, examples: list[Example]) -> list[list[Example]]:
+        classes = sorted({int(x.classes[0]) for x in examples})
+        return [[x for x in examples if x.classes[0] == index] for index in classes]
+
+    def targets(self, example: Example, geometry: Geometry) -> tuple[None, np.ndarray]:
+        return None, example.classes
+
+    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
+        return prediction.mesh_logits[None]
+
+    def announce(self, prediction: Prediction) -> str:
+        return f"{_name(prediction)} ({prediction.mesh_probabilities.max():.0%})"
+
+    def text_rows(self, prediction: Prediction, on: On) -> list:
+        return [prediction.mesh_label]
+
+    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+        return super().arrays(prediction, on) | {
+            "mesh_label": prediction.mesh_label,
+            "mesh_probabilities": prediction.mesh_probabilities,
+        }
+
+    def collapse(self, prediction: Prediction) -> str | None:
+        # One class everywhere is a classifier's job, so only a lack of any preference counts.
+        logits = prediction.mesh_logits
+        return "all logits are equal" if len(logits) > 1 and np.ptp(logits) < 1e-4 else None
+
+    def describe_change(self, share: float) -> str:
+        return "the class changes" if share else "the class stays"
+
+    def remeshing(
+        self, before: Prediction, after: Prediction, at_samples: np.ndarray
+    ) -> tuple[float, str]:
+        old, new = _name(before), _name(after)
+        if old == new:
+            return 0, f"the class {old!r} stays"
+        return 1, f"the class {old!r} becomes {new!r}"
+
+
+def _name(prediction: Prediction) -> str:
+    return prediction.config.class_names[prediction.mesh_logits.argmax()]

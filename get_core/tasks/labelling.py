@@ -1,0 +1,82 @@
+"""What the tasks share whose output is a logit for each class."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jaxtyping import Int
+from torch import Tensor, nn
+
+from get_core.data import Dataset, Example
+from get_core.data.classes import class_index
+from get_core.errors import InputError
+from get_core.mesh import write_ply
+from get_core.mesh.load import naming
+from get_core.nn import ModelConfig
+from get_core.palette import class_colours
+from get_core.tasks.base import On, Task
+from get_core.tasks.prediction import Prediction
+from get_core.tasks.scores import MeshScore
+
+
+def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " classes+1"]:
+    """The model's index for each class of the data; the last entry keeps −1 as −1."""
+    theirs: tuple = dataset.class_names if dataset.by_name else dataset.class_labels
+    ours: tuple = config.class_names if dataset.by_name else config.class_labels
+    if dataset.by_name:
+        with naming(dataset.name):
+            found = [class_index(name, ours) for name in theirs]
+    else:
+        found = [ours.index(label) if label in ours else None for label in theirs]
+    if unknown := [kind for kind, index in zip(theirs, found, strict=True) if index is None]:
+        raise InputError(
+            f"{dataset.name}: has the class {unknown[0]!r}, but the model knows only "
+            f"{', '.join(map(str, ours))}"
+        )
+    return np.array([*found, -1])
+
+
+class Labelling(Task):
+    one_class_cause: str
+    """Why a data set may have come out with a single class."""
+
+    def check_learnable(self, dataset: Dataset) -> None:
+        present = {int(i) for x in dataset.splits["train"] for i in np.unique(x.classes) if i >= 0}
+        if len(present) == 1:
+            raise InputError(
+                f"{dataset.name}: its training meshes have only one class, "
+                f"{dataset.class_names[min(present)]!r}, as {self.one_class_cause}; it cannot be "
+                f"trained on, and scoring it needs --task {dataset.task}"
+            )
+
+    def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
+        model_classes(config, dataset)
+
+    def loss(self, outputs: Tensor, targets: Tensor, smoothing: float) -> Tensor:
+        return nn.functional.cross_entropy(outputs, targets, label_smoothing=smoothing)
+
+    def hits(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        return outputs.argmax(1) == targets
+
+    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> MeshScore:
+        truth = model_classes(prediction.config, dataset)[example.classes]
+        chosen, count = prediction.logits(example.on).argmax(1), len(prediction.config.class_names)
+        pairs = (truth * count + chosen)[truth >= 0]
+        return MeshScore(example, np.bincount(pairs, minlength=count**2).reshape(count, count))
+
+    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
+        mesh, labels = prediction.geometry.mesh, prediction.labels(on)
+        palette = class_colours(len(prediction.config.class_names))
+        colours = palette[prediction.logits(on).argmax(1)]
+        if on == "vertices":
+            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels)
+        else:
+            write_ply(path, mesh, face_colours=colours, face_labels=labels)
+
+    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+        return {
+            "class_names": prediction.config.class_names,
+            "class_labels": prediction.config.class_labels,
+            "labels": prediction.labels(on),
+            "probabilities": prediction.probabilities(on).astype(np.float32),
+        }

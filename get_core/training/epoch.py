@@ -1,0 +1,74 @@
+"""One pass of training, and one of validation."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+
+from get_core.errors import InputError
+from get_core.nn import Model
+from get_core.nn.wrapping import evaluating
+from get_core.progress import Progress, silent
+from get_core.training.augment import augment
+from get_core.training.graphs import TrainingGraphs
+from get_core.training.items import Item
+from get_core.training.recipe import Recipe
+
+
+def run_epoch(
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    graphs: TrainingGraphs,
+    recipe: Recipe,
+    epoch: int,
+    rank: int = 0,
+    world: int = 1,
+    progress: Progress = silent,
+) -> float:
+    """Draw as many meshes as there are, and return the mean loss."""
+    schedule = recipe.train
+    per_step = schedule.batch * world
+    steps = math.ceil(len(graphs.versions) / per_step)
+    rng = np.random.default_rng([schedule.seed, epoch])
+    items = graphs.epoch(steps * per_step, rng)
+    device = items[0].target.device
+    generator = torch.Generator(device).manual_seed(int(rng.integers(2**62)) + rank)
+    # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
+    eager = device.type == "cpu" and world == 1
+    losses = torch.zeros(steps, world, device=device)
+    network.train()
+    for step in range(steps):
+        done = (epoch + step / steps) / schedule.epochs
+        progress("Training", done)
+        for group in optimiser.param_groups:
+            group["lr"] = schedule.rate_at(done)
+        first = step * per_step + rank * schedule.batch
+        batch = Item.batch(items[first : first + schedule.batch])
+        outputs = batch.read(network(augment(batch, recipe.augment, generator)))
+        loss = graphs.task.loss(outputs, batch.target, schedule.label_smoothing)
+        optimiser.zero_grad()
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")
+        optimiser.step()
+        losses[step, rank] = torch.where(norm.isfinite(), loss.detach(), torch.nan)
+        if eager and not losses[step, 0].isfinite():
+            break
+    if world > 1:
+        distributed.all_reduce(losses)
+    if len(bad := (~losses.isfinite()).nonzero()):
+        first = int(bad[0, 0]) * per_step
+        names = ", ".join(x.names[0] for x in items[first : first + per_step])
+        kept = f"the checkpoints up to epoch {epoch} are kept" if epoch else "no epoch had finished"
+        raise InputError(f"the loss or its gradient is not finite on {names}; {kept}")
+    return float(losses.mean())
+
+
+def validate(model: Model, graphs: TrainingGraphs) -> dict[str, float]:
+    def right(item: Item) -> Tensor:
+        return graphs.task.hits(item.read(model(item.graph.to())), item.target)
+
+    sets = {"val_accuracy": graphs.validation, "finer_val_accuracy": graphs.finer_validation}
+    with evaluating(model):
+        hits = {name: torch.cat([*map(right, items)]) for name, items in sets.items() if items}
+    return {name: int(hit.sum()) / len(hit) for name, hit in hits.items() if len(hit)}

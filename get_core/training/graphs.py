@@ -1,0 +1,71 @@
+"""The graphs that a run draws its batches from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from get_core.data import Example
+from get_core.geometry import prepare
+from get_core.mesh.remesh import subdivide
+from get_core.nn import ModelConfig
+from get_core.progress import Progress
+from get_core.tasks import TASKS, Task
+from get_core.training.items import Item, make_item, remeshed, varied
+from get_core.training.recipe import Recipe
+from get_core.training.splits import draw, draw_weights
+
+_MAX_COPIES = 2048
+"""A large data set has variety enough, and each copy takes about 3 MB."""
+
+
+@dataclass(frozen=True)
+class TrainingGraphs:
+    """Each training mesh's graph followed by those of its copies, and the validation graphs."""
+
+    task: Task
+    versions: list[list[Item]]
+    weights: np.ndarray
+    validation: list[Item]
+    finer_validation: list[Item]
+
+    def epoch(self, count: int, rng: np.random.Generator) -> list[Item]:
+        """Two draws in three are of a copy, where the mesh has any."""
+        chosen = [self.versions[index] for index in draw(self.weights, count, rng)]
+        return [
+            items[rng.integers(1, len(items)) if len(items) > 1 and rng.random() < 2 / 3 else 0]
+            for items in chosen
+        ]
+
+
+def build_graphs(
+    training: list[Example],
+    validation: list[Example],
+    config: ModelConfig,
+    recipe: Recipe,
+    device: torch.device,
+    progress: Progress,
+) -> TrainingGraphs:
+    task, settings = TASKS[config.task], config.graph_settings
+    weights = draw_weights(training, recipe.train)
+    total = min(recipe.augment.copies * len(training), _MAX_COPIES)
+    # The copies do not depend on the run's seed, so runs share them through the geometry cache.
+    copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))
+    graphs = TrainingGraphs(task, [], weights, [], [])
+    for index, example in enumerate(training + validation):
+        progress("Building graphs", index / (len(training) + len(validation)))
+        base = prepare(example.load(), settings)
+        item = make_item(task, example, base, device)
+        if index < len(training):
+            name = list(example.name.encode(errors="replace"))
+            rngs = (np.random.default_rng([copy, *name]) for copy in range(copies[index]))
+            others = (varied(base, recipe.augment, rng) for rng in rngs)
+            graphs.versions.append([item, *(make_item(task, example, x, device) for x in others)])
+            continue
+        graphs.validation.append(item)
+        if recipe.augment.copies and len(base.surface.vertices) < 2 * settings.samples:
+            finer = subdivide(base.surface.vertices, base.surface.faces)
+            graphs.finer_validation.append(
+                make_item(task, example, remeshed(base, *finer, settings), device)
+            )
+    return graphs

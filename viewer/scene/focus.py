@@ -1,0 +1,152 @@
+"""The one selection that drives every view, worked out in the gauge that is on screen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from viewer.jobs import remote
+from viewer.jobs.remote import Arguments, Result, SceneJob
+from viewer.results import Canvas, Layer, Link, Patch, Scene
+from viewer.scene.camera import UPRIGHT
+from viewer.session import Session
+from viewer.state import State
+from viewer.theme import Theme
+
+
+@dataclass(frozen=True, eq=False)
+class Disc:
+    """One neighbourhood, as the network reads it. The centre is among the samples."""
+
+    centre: int
+    edges: slice
+    samples: np.ndarray
+    log_map: np.ndarray
+    transport_angle: np.ndarray
+    radius: float
+
+
+class Focus:
+    """Made anew whenever the state, a result or the gauge on screen changes."""
+
+    on_skin = False
+    """Whether results are drawn on a skin whatever the state says."""
+    channel = ""
+    """That of the workspace, so that a tool's or a step's jobs are cancelled when it is left."""
+
+    def __init__(self, session: Session, scene: Scene, angles: np.ndarray, theme: Theme) -> None:
+        self.session, self.scene, self.angles, self.theme = session, scene, angles, theme
+        self.trial = session.experiment.trial
+
+    @property
+    def state(self) -> State:
+        return self.session.state
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        """What results are painted on. Geometry is always shown on the working mesh."""
+        wants_skin = self.state.show_skin or self.on_skin
+        return self.scene.working if wants_skin or self.scene.own is None else self.scene.own
+
+    def select(self, sample: int) -> None:
+        state = self.state
+        state.vertex, state.sample, state.neighbour = self.scene.vertex_of(sample), sample, None
+
+    def choose_neighbour(self, sample: int) -> None:
+        self.state.neighbour, self.state.neighbour_sample = self.scene.vertex_of(sample), sample
+
+    @cached_property
+    def sample(self) -> int:
+        scene = self.scene
+        if (chosen := scene.sample_at(self.state.vertex, self.state.sample)) is not None:
+            return chosen
+        # Facing the camera a little above the middle (a body's chest), and kept by pooling.
+        kept, upright = scene.coarse.sample, UPRIGHT[self.state.camera.up]
+        place = (scene.positions[kept] - scene.middle) @ upright.T / scene.radius
+        front = scene.frames[kept, 2] @ upright[2]
+        off = np.linalg.norm(place[:, :2] - [0, 0.4], axis=1)
+        return int(kept[np.argmax(0.4 * front + 0.2 * place[:, 2] - off)])
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """e₁ + i e₂ at each sample, so that the vector with coordinates z is Re(z̄ · axes)."""
+        frames = self.scene.frames
+        return (frames[:, 0] + 1j * frames[:, 1]) * np.exp(-1j * self.angles)[:, None]
+
+    def in_space(self, samples: np.ndarray | int, coordinates: np.ndarray | complex) -> np.ndarray:
+        return (np.conj(coordinates)[..., None] * self.axes[samples]).real
+
+    def above(self, samples: np.ndarray | int, height: float = 0.002) -> np.ndarray:
+        """Just off the surface, where marks are not half buried."""
+        return self.scene.positions[samples] + height * self.scene.frames[samples, 2]
+
+    @property
+    def vector(self) -> complex:
+        """The coordinates of the user's unit vector at the selected sample."""
+        return np.exp(1j * (np.radians(self.state.vector_angle) - self.angles[self.sample]))
+
+    def disc(self, coarse: bool = False) -> Disc:
+        """The selected sample's neighbourhood, or its parent's at the coarse level."""
+        level = self.scene.coarse if coarse else self.scene.fine
+        point = self.scene.parent[self.sample] if coarse else self.sample
+        edges = slice(*level.offsets[point : point + 2])
+        centre, samples = int(level.sample[point]), level.sample[level.neighbour[edges]]
+        log_map = level.log_map[edges] * np.exp(-1j * self.angles[centre])
+        angle = level.transport_angle[edges] + self.angles[samples] - self.angles[centre]
+        return Disc(centre, edges, samples, log_map, angle, level.radius)
+
+    def neighbour(self, disc: Disc) -> int | None:
+        """The chosen neighbour's place in the disc: the user's, or else a telling one."""
+        others = np.flatnonzero(disc.samples != disc.centre)
+        if not len(others):
+            return None
+        state, scene = self.state, self.scene
+        if (chosen := scene.sample_at(state.neighbour, state.neighbour_sample)) is not None:
+            for place in others[disc.samples[others] == chosen]:
+                return int(place)
+        tilt = scene.frames[disc.samples[others], 2] @ scene.frames[disc.centre, 2]
+        reach = np.abs(disc.log_map[others]) / disc.radius
+        return int(others[np.argmin(np.abs(reach - 0.85) + np.abs(tilt - 0.8))])
+
+    def ask(
+        self,
+        name: str,
+        title: str,
+        job: SceneJob[Arguments, Result],
+        /,
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Result | None:
+        """The result of `job(store, source, *arguments)`, or None until it has arrived."""
+        worker, source = self.session.worker, self.scene.source
+        return worker.request(self.channel + name, title, job, source, *arguments, **options).value
+
+    def patch(self, sample: int) -> Patch | None:
+        return self.ask("patch", "Solving for heat", remote.surface.patch, sample)
+
+    def link(self, disc: Disc, place: int) -> Link | None:
+        """For a neighbour in the fine disc."""
+        log_map = complex(self.scene.fine.log_map[disc.edges][place])
+        arguments = disc.centre, int(disc.samples[place]), log_map
+        return self.ask("link", "Tracing a path", remote.surface.link, *arguments)
+
+    @property
+    def layers(self) -> list[Layer] | None:
+        """The latest pass's record; None if that pass was not recorded."""
+        return self.trial.layers if self.trial else self.scene.layers
+
+    @property
+    def layer(self) -> int:
+        return int(np.clip(self.state.layer, 0, len(self.scene.layers) - 1))
+
+    @property
+    def heads(self) -> int:
+        return self.scene.layers[self.layer].weights.shape[1]
+
+    @property
+    def head(self) -> int:
+        return int(np.clip(self.state.head, 0, self.heads - 1))
+
+    @property
+    def logits(self) -> np.ndarray:
+        return self.trial.logits if self.trial else self.scene.logits

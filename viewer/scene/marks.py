@@ -1,0 +1,126 @@
+"""Marks that several views share, and the overlays that go on top of any view."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.results import Canvas
+from viewer.scene.contours import polar_grid
+from viewer.scene.focus import Disc, Focus
+from viewer.scene.picture import Arrows, Dots, Lines, Picture, Solid
+from viewer.theme import Colour
+from viewer.widgets.colours import blend
+
+OVERLAY_FRAMES = 256
+AXIS_LENGTH = 0.085
+
+
+def blank(focus: Focus, canvas: Canvas | None = None) -> Picture:
+    count = len((canvas or focus.scene.working).vertices)
+    return Picture(np.tile(focus.theme.surface, (count, 1)), canvas=canvas)
+
+
+def arrows(
+    focus: Focus,
+    samples: np.ndarray,
+    coordinates: np.ndarray | complex,
+    colour: Colour,
+    length: float,
+    height: float = 0.003,
+) -> Arrows:
+    """Unit vectors, given in the frames on screen. Long ones are outlined."""
+    vectors, normals = length * focus.in_space(samples, coordinates), focus.scene.frames[samples, 2]
+    outline = focus.theme.outline if length > 0.04 else None
+    radius = min(0.06 * length, 0.0016 + 0.02 * length)
+    return Arrows(focus.above(samples, height), vectors, normals, colour, radius, outline)
+
+
+def add_frames(picture: Picture, focus: Focus, count: int, outline: Colour | None = None) -> None:
+    """Samples are in farthest-point order, so the first few are well spread."""
+    theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
+    length = min(0.55 / np.sqrt(len(samples)), 0.03 if outline else 0.026)
+    samples = np.setdiff1d(samples, picture.occupied)
+    first = arrows(focus, samples, 1, theme.first_axis, length, 0.0036)
+    second = arrows(focus, samples, 1j, theme.second_axis, length, 0.0038)
+    picture.marks["e1"] = replace(first, outline=outline)
+    picture.marks["e2"] = replace(second, outline=outline)
+    _name_axes(picture, focus)
+
+
+def add_axes(picture: Picture, focus: Focus, sample: int) -> None:
+    """One sample's frame, large."""
+    theme, samples = focus.theme, np.array([sample])
+    picture.marks["own e1"] = arrows(focus, samples, 1, theme.first_axis, AXIS_LENGTH, 0.011)
+    picture.marks["own e2"] = arrows(focus, samples, 1j, theme.second_axis, AXIS_LENGTH, 0.0112)
+    _name_axes(picture, focus)
+
+
+def add_vector(picture: Picture, focus: Focus) -> None:
+    samples, colour = np.array([focus.sample]), focus.theme.vector
+    picture.marks["vector"] = arrows(focus, samples, focus.vector, colour, AXIS_LENGTH, 0.012)
+
+
+def add_grid(picture: Picture, focus: Focus, centre: int, radius: float, inner: bool) -> None:
+    """The rim of the geodesic disc, and the polar grid of the centre's frame inside it."""
+    if (patch := focus.patch(centre)) is not None:
+        log_map = patch.log_map * np.exp(-1j * focus.angles[centre])
+        rim, grid = polar_grid(focus.scene.vertices, focus.scene.faces, log_map, radius)
+        picture.marks["rim"] = Lines.of_segments(rim, focus.theme.marker, 0.0022)
+        if inner:
+            picture.marks["grid"] = Lines.of_segments(grid, focus.theme.marker, 0.0009)
+
+
+def paint_disc(
+    picture: Picture,
+    focus: Focus,
+    centre: int,
+    radius: float,
+    members: np.ndarray,
+    colours: np.ndarray,
+) -> None:
+    """Colour the disc's vertices. Until distances arrive, its samples (`members`) outline it."""
+    if (patch := focus.patch(centre)) is not None:
+        cover = 0.5 + (radius - np.nan_to_num(np.abs(patch.log_map), nan=np.inf)) / 0.01
+    else:
+        inside = np.isin(np.arange(len(focus.angles)), members)
+        cover = 3 * (focus.scene.lift @ inside) - 1
+    picture.colours, picture.occupied = blend(picture.colours, colours, cover), members
+
+
+def paint_weights(
+    picture: Picture, focus: Focus, disc: Disc, coarse: bool, values: np.ndarray, elsewhere: float
+) -> None:
+    """Colour a disc by a value at each neighbour, on the picture's scale."""
+    scene, scale = focus.scene, picture.scale
+    assert scale is not None
+    spread = np.zeros((len(scene.samples), 2))
+    spread[disc.samples] = np.c_[values, np.ones(len(values))]
+    if coarse:
+        spread = spread[scene.coarse.sample[scene.parent]]
+    total, cover = (scene.lift @ spread).T
+    colours = scale(np.where(cover > 0, total / cover.clip(min=1e-30), elsewhere))
+    paint_disc(picture, focus, disc.centre, disc.radius, np.flatnonzero(spread[:, 1]), colours)
+    add_axes(picture, focus, disc.centre)
+
+
+def add_overlays(picture: Picture, focus: Focus) -> None:
+    """The selection and, if they are asked for, the samples, the floor and the repairs."""
+    state, scene, theme = focus.state, focus.scene, focus.theme
+    picture.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
+    picture.wireframe = state.show_wireframe
+    if state.show_samples:
+        picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)
+    if state.show_floor and scene.floor is not None:
+        picture.marks["floor"] = Solid(scene.floor.vertices, scene.floor.faces, theme.floor)
+        picture.key.append(("set aside", theme.floor))
+    if state.show_repairs and len(scene.repaired):
+        picture.marks["repairs"] = Dots(scene.repaired, theme.bad, 0.006)
+        picture.key.append(("repaired here", theme.bad))
+
+
+def _name_axes(picture: Picture, focus: Focus) -> None:
+    entries = [
+        ("frame axis e₁", focus.theme.first_axis),
+        ("frame axis e₂", focus.theme.second_axis),
+    ]
+    picture.arrow_key += [entry for entry in entries if entry not in picture.arrow_key]

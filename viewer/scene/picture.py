@@ -1,0 +1,84 @@
+"""What a view asks to have drawn on the surface. Plain data, in the working mesh's units."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewer.results import Canvas
+from viewer.theme import Colour
+from viewer.widgets import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    points: np.ndarray
+    colour: Colour | np.ndarray
+    """One colour, or one for each point."""
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    """Flat arrows that lie in the tangent plane. Polyscope's own have heads too small to read."""
+
+    points: np.ndarray
+    vectors: np.ndarray
+    normals: np.ndarray
+    colour: Colour
+    radius: float
+    """Half the width of the shaft."""
+    outline: Colour | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    points: np.ndarray
+    edges: np.ndarray
+    colour: Colour
+    radius: float
+
+    @staticmethod
+    def through(points: np.ndarray, colour: Colour, radius: float) -> "Lines":
+        return Lines(points, np.arange(len(points) - 1)[:, None] + [0, 1], colour, radius)
+
+    @staticmethod
+    def of_segments(segments: np.ndarray, colour: Colour, radius: float) -> "Lines":
+        edges = np.arange(2 * len(segments)).reshape(-1, 2)
+        return Lines(segments.reshape(-1, 3), edges, colour, radius)
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """A mesh of one colour, which takes no clicks."""
+
+    points: np.ndarray
+    faces: np.ndarray
+    colour: Colour
+
+
+Mark = Dots | Arrows | Lines | Solid
+
+
+@dataclass(eq=False)
+class Picture:
+    colours: np.ndarray
+    """Of each drawn vertex."""
+    marks: dict[str, Mark] = field(default_factory=dict)
+    scale: Scale | None = None
+    key: list[tuple[str, Colour]] = field(default_factory=list)
+    """The legend's named colours."""
+    arrow_key: list[tuple[str, Colour]] = field(default_factory=list)
+    """The same for arrows, which must not be mistaken for classes of a like colour."""
+    caption: str = ""
+    occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """Samples where the view has enough to show, and the overlay of frames keeps away."""
+    wireframe: bool = False
+    twin: "Picture | None" = None
+    """A second picture of the same mesh. `Stage.split` says where it goes."""
+    canvas: Canvas | None = None
+    """What a result is painted on. None is for a picture that only the working mesh can carry."""
+
+    def paint(self, where: np.ndarray, name: str, colour: Colour) -> None:
+        """Colour some vertices, and name the colour in the legend."""
+        self.colours[where] = colour
+        self.key.append((name, colour))

@@ -1,0 +1,1 @@
+"""What the workspaces share: their context, the views, dialogs, keys, saving and export."""

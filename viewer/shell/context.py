@@ -1,0 +1,62 @@
+"""What a workspace may use of the window."""
+
+from typing import Any
+
+import numpy as np
+
+from viewer.scene import Focus
+from viewer.scene.camera import ZOOMS, facing
+from viewer.scene.easing import Easing
+from viewer.scene.stage import Stage
+from viewer.session import Session
+from viewer.shell.views import VIEWS, View
+from viewer.state import Camera, State
+from viewer.theme import THEMES, Theme
+
+
+class Context:
+    def __init__(self, session: Session, easing: Easing, ways: dict[str, tuple[str, str]]) -> None:
+        self.session, self.easing, self.stage = session, easing, Stage()
+        self.ways = ways
+        """The title and tip of each workspace, by its name in the state."""
+        self.focus: Focus | None = None
+        self.bare = False
+        """Whether the mesh and its legend have the window to themselves."""
+        self.drafts: dict[str, str] = {}
+        """What has been typed into fields and not yet confirmed."""
+        self.picker: tuple[str, Any] | None = None
+        """The system's file dialog while it is open, and the field that it is for."""
+        self.stale = False
+        """Set it to have the picture made again, after a change that is not in the state."""
+
+    @property
+    def state(self) -> State:
+        return self.session.state
+
+    @property
+    def theme(self) -> Theme:
+        """The colours. `ui.theme` has the scale too."""
+        return THEMES["light" if self.state.present else self.state.theme]
+
+    @property
+    def view(self) -> View:
+        return VIEWS[self.state.view]
+
+    def select(self, vertex: int) -> None:
+        self.state.vertex, self.state.sample, self.state.neighbour = vertex, None, None
+
+    def close_up(self) -> Camera:
+        """The camera that faces the selection."""
+        if (scene := self.session.scene) is None:
+            return self.state.camera
+        sample = Focus(self.session, scene, self.easing.angles, self.theme).sample
+        turn = self.state.pose.matrix()
+        point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
+        zoom = float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
+        return facing(self.state.camera, turn @ point, turn @ normal, zoom)
+
+    def fly_to_selection(self) -> None:
+        self.easing.fly(self.state, self.close_up())
+
+    def fly_home(self) -> None:
+        self.easing.fly(self.state, self.state.camera.home)

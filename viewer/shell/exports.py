@@ -1,0 +1,94 @@
+"""The dialogs that write a file: results, a picture, an animation or the view."""
+
+import os
+from pathlib import Path
+
+from viewer.results import Scene
+from viewer.shell.order import ANIMATIONS, Order
+from viewer.shell.paths import suggest, target_row
+from viewer.shell.saving import SUFFIX
+from viewer.shell.shell import Shell
+from viewer.widgets import Rect, Ui
+
+_KINDS = {
+    "results": ("Results", "The network's answer, for other programs."),
+    "picture": ("Picture", "A high-resolution PNG of what is on screen, with its legend."),
+    "animation": ("Animation", "A GIF of a gauge shuffle, a rotation or a transport."),
+}
+_FORMATS = {
+    ".txt": ("Labels .txt", "One integer on each line, in the file's order."),
+    ".ply": ("Coloured .ply", "The mesh with its parts as colours, for other mesh tools."),
+    ".npz": ("Arrays .npz", "Labels, probabilities, features and attention, for NumPy."),
+}
+_ELEMENTS = {
+    "vertices": ("On vertices", "One result for each vertex of the file."),
+    "faces": ("On faces", "One result for each face of the file."),
+}
+_PANELS = {
+    "without": ("Mesh and legend", "Without the panels, as for a paper."),
+    "with": ("Whole window", "With the panels."),
+}
+_WIDTHS = {"picture": (1920, 3840, 5760), "animation": (640, 960, 1280)}
+
+
+def export(ui: Ui, shell: Shell) -> None:
+    ui.text("Export", size=ui.theme.title)
+    if (scene := shell.session.scene) is None:
+        ui.note("Open a mesh first.")
+        return
+    kind = _choose(ui, shell, "kind", _KINDS, "results")
+    if kind == "results":
+        _results(ui, shell, scene)
+    else:
+        _image(ui, shell, scene, kind)
+
+
+def save(ui: Ui, shell: Shell) -> None:
+    ui.text("Save this view", size=ui.theme.title)
+    if (scene := shell.session.scene) is None:
+        ui.note("Open a mesh first.")
+        return
+    ui.note(
+        "A small file with the selection, the gauge, the camera and the names of the mesh and the "
+        "model. For another machine, send any files of your own along with it."
+    )
+    subject = shell.state.lesson.name or shell.state.view
+    suggest(shell, "save", f"{Path(scene.name).stem}-{subject}{SUFFIX}")
+    if path := target_row(ui, shell, "save", "Save", SUFFIX):
+        shell.saved_views.save(path)
+
+
+def _choose(
+    ui: Ui, shell: Shell, name: str, options: dict[str, tuple[str, str]], first: str
+) -> str:
+    shell.drafts[name] = ui.choice(name, options, shell.drafts.get(name, first))
+    return shell.drafts[name]
+
+
+def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
+    drafts = shell.drafts
+    ui.heading("For the mesh as loaded, in its file's own order")
+    file = f"{Path(scene.name).stem}-{scene.model.name}{drafts.get('format', '.ply')}"
+    suggest(shell, "export", file)
+    stem, suffix = os.path.splitext(drafts["export"])
+    if (chosen := ui.choice("format", _FORMATS, suffix.lower())) != suffix.lower():
+        drafts["format"] = chosen
+        if drafts["export"] != drafts["suggested export"]:
+            drafts["export"] = stem + chosen
+    on = _choose(ui, shell, "on", _ELEMENTS, "vertices")
+    if path := target_row(ui, shell, "export", "Export", drafts.get("format", ".ply")):
+        shell.session.export(path, "faces" if on == "faces" else "vertices")
+
+
+def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:
+    ui.heading(_KINDS[kind][1].rstrip("."))
+    film = _choose(ui, shell, "film", ANIMATIONS, "shuffle") if kind == "animation" else None
+    panels = _choose(ui, shell, "panels", _PANELS, "without") == "with"
+    shape = shell.window if panels else Rect(0, 0, 8, 5)
+    sizes = {str(x): (x, min(round(x * shape.height / shape.width), 8192)) for x in _WIDTHS[kind]}
+    options = {name: (f"{x} × {y}", "The size in pixels.") for name, (x, y) in sizes.items()}
+    size = sizes[_choose(ui, shell, f"{kind} width", options, str(_WIDTHS[kind][1]))]
+    suffix = ".gif" if film else ".png"
+    suggest(shell, kind, f"{Path(scene.name).stem}-{film or shell.state.view}{suffix}")
+    if path := target_row(ui, shell, kind, "Export", suffix):
+        shell.export(Order(path, size, panels, film))

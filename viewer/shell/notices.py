@@ -1,0 +1,98 @@
+"""Two cards over the mesh: why not to trust the result, and what was done to the mesh."""
+
+from viewer.results import Scene
+from viewer.shell.context import Context
+from viewer.shell.overrides import describe_overrides, overrides_button
+from viewer.theme import Colour
+from viewer.widgets import Rect, Ui
+
+_WARNINGS_WIDTH, _NOTES_WIDTH = 290, 236
+_NOTE_LINES = 5
+"""A longer list is cut short, and has the rest in its tip."""
+
+
+def notices(ui: Ui, context: Context, scene: Scene, area: Rect) -> None:
+    """In the two upper corners of `area`."""
+    state, theme = context.state, ui.theme
+    notes = area._replace(left=area.right - ui.px(_NOTES_WIDTH))
+    right = min(area.left + ui.px(_WARNINGS_WIDTH), notes.left - ui.px(theme.gap))
+    if scene.warnings:
+        title = "Warning" if len(scene.warnings) == 1 else "Warnings"
+        with ui.panel("warnings", area._replace(right=right), floating=True, behind=True):
+            state.show_warnings = _fold(
+                ui, "show_warnings", title, theme.caution, state.show_warnings
+            )
+            for sentence in scene.warnings if state.show_warnings else ():
+                ui.text(sentence, size=theme.small)
+    if _has_notes(scene):
+        with ui.panel("mesh notes", notes, floating=True, behind=True):
+            state.show_notes = _fold(ui, "show_notes", "This mesh", theme.text, state.show_notes)
+            if state.show_notes:
+                for part in (_skin, _floor, _repairs, _choices):
+                    part(ui, context, scene)
+
+
+def _has_notes(scene: Scene) -> bool:
+    changed = scene.skin or scene.floor_aside or scene.repairs or scene.coarsened
+    chosen = scene.source.flip or scene.source.overrides
+    return bool(changed or chosen or scene.notes or scene.components > 1 or scene.outside_guessed)
+
+
+def _fold(ui: Ui, name: str, title: str, colour: Colour, unfolded: bool) -> bool:
+    """A card's title, and the button that folds it."""
+    place = ui.reserve(ui.width - ui.px(66), ui.px(ui.theme.row))
+    ui.write(place.at(0, 0.5), title, colour)
+    ui.same_line()
+    label, tip = "Hide" if unfolded else "Show", "Fold or unfold this card."
+    return unfolded != ui.button(name, label, tip, quiet=True)
+
+
+def _skin(ui: Ui, context: Context, scene: Scene) -> None:
+    state, picture = context.state, context.stage.picture
+    if scene.coarsened and not scene.skin:
+        tip = "Vertex numbers and exports are still those of the file."
+        ui.note(f"Drawn as a working mesh of {len(scene.vertices):,} vertices.", tip)
+    if scene.components > 1:
+        ui.note(f"The network sees {scene.components:,} separate surfaces.")
+    if not scene.skin:
+        return
+    tip = "The network runs on the skin. Vertex numbers and exports are still those of the file."
+    ui.text(f"{scene.skin.capitalize()}.", size=ui.theme.small, tip=tip)
+    if scene.own is None:
+        ui.note("The skin is drawn, as the file is too large.", tip)
+    elif picture is None or picture.canvas is None:
+        ui.note("This view draws on the skin.", tip)
+    else:
+        tip = "Draw the surface that the network runs on, in place of your own mesh."
+        state.show_skin = ui.checkbox("show_skin", "Show the skin", state.show_skin, tip)
+
+
+def _floor(ui: Ui, context: Context, scene: Scene) -> None:
+    if scene.floor_aside:
+        tip = "The network does not see it. In an export it takes the labels of what is nearest."
+        ui.text("Set aside a floor or plinth.", size=ui.theme.small, tip=tip)
+    if scene.floor is not None:
+        tip, state = "Draw what was set aside, in grey.", context.state
+        state.show_floor = ui.checkbox("show_floor", "Show the floor", state.show_floor, tip)
+
+
+def _repairs(ui: Ui, context: Context, scene: Scene) -> None:
+    state, height = context.state, _NOTE_LINES * ui.measure("A", ui.theme.small)[1]
+    if scene.notes:
+        ui.short_note(f"On reading: {'; '.join(scene.notes)}.", height)
+    if scene.repairs:
+        ui.short_note(f"Repaired: {scene.repairs}.", height)
+    if len(scene.repaired):
+        tip = "Mark the places that were repaired. The file itself is never changed."
+        state.show_repairs = ui.checkbox("show_repairs", "Show where", state.show_repairs, tip)
+
+
+def _choices(ui: Ui, context: Context, scene: Scene) -> None:
+    state = context.state
+    if scene.outside_guessed or scene.source.flip:
+        ui.note("The surface is open, so its outside is a guess.")
+        tip = "Take the other side as the outside, and run the network again."
+        state.flip = ui.checkbox("flip", "Flip the outside", state.flip, tip)
+    if scene.source.overrides:
+        ui.note(f"Your choice: {describe_overrides(scene.source.overrides)}.")
+    overrides_button(ui, context)

@@ -1,0 +1,107 @@
+"""Writing and reading the file of a saved view."""
+
+import json
+import os
+from collections.abc import Collection
+from copy import deepcopy
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from get_core.errors import InputError
+from get_core.files import atomic_write
+from get_core.settings import brief, decode
+from viewer.shell.saving.limits import Workspaces, check_limits
+from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
+from viewer.state import State
+
+FORMAT, VERSION, SUFFIX = "get-viewer view", 2, ".json"
+MOST_BYTES = 2**20
+_UNSAVED = ("dialog", "smooth_edges")
+"""They belong to the moment and to the machine."""
+
+
+def is_view(path: str) -> bool:
+    return Path(path).suffix.lower() == SUFFIX
+
+
+def may_be_labels(path: str) -> bool:
+    """Labels come as JSON too. Only a view, even a damaged one, has the format's name in it."""
+    try:
+        with open(path, "rb") as file:
+            return FORMAT.encode() not in file.read(MOST_BYTES)
+    except OSError:
+        return False
+
+
+def check_output(path: Path, suffix: str, state: State) -> None:
+    """Refuse a name with another ending, and any file that the state reads."""
+    if path.suffix.lower() != suffix:
+        raise InputError(f"{path}: the name must end in {suffix}")
+    if os.path.isdir(path):
+        raise InputError(f"{path}: is a folder")
+    for _, owner, field in named_files(state):
+        source = resolve(getattr(owner, field))
+        if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
+            raise InputError(f"{path}: is an input, and would be overwritten; choose another name")
+
+
+def save_view(state: State, path: Path) -> None:
+    check_output(path, SUFFIX, state)
+    state, stamps = deepcopy(state), {}
+    for name, owner, field in named_files(state):
+        written, stamp = portable(getattr(owner, field), path.parent)
+        setattr(owner, field, written)
+        stamps[name] = asdict(stamp)
+    values = {name: value for name, value in asdict(state).items() if name not in _UNSAVED}
+    content = {"format": FORMAT, "version": VERSION, "state": values, "files": stamps}
+    # A script may have put NumPy's numbers into the state.
+    text = json.dumps(content, indent=1, default=lambda number: number.item())
+    with atomic_write(path) as file:
+        file.write(f"{text}\n".encode())
+
+
+def load_view(
+    path: Path, workspaces: Workspaces, replaced: Collection[str] = ()
+) -> tuple[State, str]:
+    """The state, and a warning if files have changed. `replaced` files are not looked for."""
+    try:
+        content = _read(path)
+        state: State = decode(State, content.get("state"))
+        stamps = decode(dict[str, Stamp], content.get("files", {}), "files")
+        check_limits(state, workspaces)
+        state.dialog, changed = None, []
+        for name, owner, field in named_files(state):
+            if name not in replaced:
+                found, differs = find(getattr(owner, field), stamps.get(name, Stamp()), path.parent)
+                setattr(owner, field, found)
+                changed += [Path(found).name] * differs
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    warning = f"{path}: {' and '.join(changed)} changed after this view was saved, so it may differ"
+    return state, warning if changed else ""
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(str(error.strerror).lower()) from error
+    if not data.strip():
+        raise InputError("is empty")
+    if len(data) > MOST_BYTES:
+        raise InputError("is too large to be a saved view")
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is damaged, or is not JSON ({error})") from error
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError("is not a view saved by get-viewer")
+    if type(version := content.get("version")) is not int or version < 1:
+        raise InputError(f"is damaged: its version is {brief(version)}")
+    if version > VERSION:
+        raise InputError(
+            f"needs a newer get-viewer (it is version {version}; this reads {VERSION})"
+        )
+    return content

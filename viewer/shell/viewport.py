@@ -1,0 +1,94 @@
+"""What lies over the mesh: the caption, the legend, notices, messages and progress."""
+
+import time
+
+from viewer.shell.legend import legend
+from viewer.shell.notices import notices
+from viewer.shell.shell import Shell
+from viewer.theme import Colour
+from viewer.widgets import Rect, Ui
+from viewer.widgets.charts import progress_bar
+from viewer.widgets.painter import Point
+
+NOTICE_SECONDS = 12.0
+_FIRST_RUN = "The first run on a machine compiles its kernels, which takes about half a minute."
+
+
+def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
+    theme, px = ui.theme, ui.px
+    inner = rect.inset(px(22), px(14), px(16), px(14))
+    if (picture := shell.stage.picture) is not None:
+        legend(ui, picture, rect)
+        _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
+        if not shell.state.present:
+            _plate(ui, inner, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
+    elif not shell.session.busy:
+        hint = "Open a mesh, or drop one here."
+        ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
+    if (scene := shell.session.scene) and picture and shell.workspace.shows_notices:
+        caption = ui.measure(picture.caption, theme.body, inner.width)[1]
+        # With two pictures side by side, `rect` is only the left one's.
+        beside = rect.width if shell.stage.twin else 0
+        notices(ui, shell, scene, inner.inset(-px(8), caption + px(14), -beside, 0))
+    _progress(ui, shell, rect)
+    _message(ui, shell, rect)
+
+
+def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:
+    """Text in a corner, on a patch of backdrop that keeps it readable over the mesh."""
+    if text:
+        width, height = ui.measure(text, size, area.width)
+        x, y = area.inset(0, 0, width, height).at(*corner)
+        patch = Rect(x, y, x + width, y + height).inset(*(-ui.px(n) for n in (8, 4, 8, 4)))
+        ui.box(patch, ui.theme.backdrop, 0.88)
+        ui.write((x, y), text, colour, size, anchor=(0, 0), wrap=area.width)
+
+
+def _progress(ui: Ui, shell: Shell, rect: Rect) -> None:
+    theme, px, session = ui.theme, ui.px, shell.session
+    request, exporting = session.worker.channels.get("open"), shell.exporting
+    if request is None and (pending := session.worker.pending):
+        area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}…"
+        _plate(ui, area, title, (1, 1), theme.caution, theme.small)
+    if request is None and exporting is None:
+        return
+    (x, y), half = rect.at(0.5, 0.38), min(px(200), rect.width / 2 - px(8))
+    with ui.panel("progress", Rect(x - half, y, x + half, rect.bottom), floating=True):
+        if request is not None:
+            seconds = time.monotonic() - request.began
+            _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)
+            if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
+                ui.note(_FIRST_RUN)
+        elif exporting is not None:
+            title, seconds = (
+                f"Exporting {exporting.order.path.name}",
+                time.monotonic() - exporting.began,
+            )
+            _bar(ui, title, exporting.news["stage"], exporting.news["share"], seconds)
+        if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
+            (session.cancel if request else shell.cancel_export)()
+
+
+def _bar(ui: Ui, title: str, stage: str, share: float, seconds: float) -> None:
+    ui.text(ui.shorten(title, ui.width))
+    ui.note(f"{stage}  ·  {seconds:.0f} s")
+    # A stage that cannot tell its share gets a runner instead.
+    start = 0.8 * abs(seconds / 2 % 2 - 1)
+    start, end = (0.0, share) if 0 < share < 1 else (start, start + 0.2)
+    progress_bar(ui, end, start)
+
+
+def _message(ui: Ui, shell: Shell, rect: Rect) -> None:
+    """An error stays until it is dismissed."""
+    message, px = shell.session.message, ui.px
+    if message is None or (not message.error and time.monotonic() > message.time + NOTICE_SECONDS):
+        return
+    x, half = rect.centre[0], min(px(290), rect.width / 2 - px(16))
+    with ui.panel("message", Rect(x - half, rect.top + px(48), x + half, 0), floating=True):
+        colour = ui.theme.bad if message.error else None
+        ui.text(message.text, colour, wrap=ui.width - px(60))
+        ui.same_line()
+        ui.reserve(max(ui.width - px(54), 0), 1)
+        ui.same_line()
+        if ui.button("dismiss", "OK", "Dismiss this message (Esc)."):
+            shell.session.message = None

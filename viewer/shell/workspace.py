@@ -1,0 +1,70 @@
+"""What a workspace is."""
+
+from abc import ABC, abstractmethod
+
+from viewer.scene import Focus, Lens, Picture
+from viewer.shell.context import Context
+from viewer.state import State
+from viewer.theme import TIGHT, Size
+from viewer.widgets import Rect, Ui
+
+
+class Workspace(ABC):
+    """Small settings belong in the `State`, which is saved, and copied in each frame.
+
+    Results and large arrays belong in the workspace, which lives until a state is restored.
+    """
+
+    title: str
+    tip: str = ""
+    least: Size = TIGHT
+    """The room that it needs, in the theme's units. The interface grows no further than that."""
+    runs_tests = True
+    """Whether the session runs the symmetry tests for the state's pose."""
+    shows_notices = True
+    takes_arrow_keys = False
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    @abstractmethod
+    def panels(self, ui: Ui, window: Rect) -> Rect:
+        """Draw into the window, and return the part that is left for the mesh."""
+
+    @abstractmethod
+    def picture(self, focus: Focus) -> Picture | None:
+        """Called when the state or a result has changed, or `context.stale` is set."""
+
+    @property
+    def channel(self) -> str:
+        """An unfinished job whose channel has a slash is cancelled unless it starts with this."""
+        return f"{self.context.state.workspace}/"
+
+    def update(self) -> None:
+        """Called before each frame, and while the window waits for results."""
+
+    def leave(self) -> None:
+        """Called when another workspace takes its place."""
+
+    def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
+        """Called while the pointer is over the mesh. True keeps the left button to itself."""
+        return False
+
+    def drop(self, path: str) -> bool:
+        """Whether it has taken a dropped file or folder. Every workspace is asked."""
+        return False
+
+    def hint(self) -> str:
+        """What the pointer and the keys do, in two lines."""
+        up = f"{self.context.state.camera.up.upper()} up (U)"
+        return f"Click to select  ·  drag to orbit\nScroll to zoom  ·  {up}  ·  ? for keys"
+
+    def dialog(self, ui: Ui, name: str) -> None:
+        """Draw a dialog of its own."""
+
+    def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
+        """Add to a picture that has no panels."""
+
+    @staticmethod
+    def check(state: State) -> None:
+        """Refuse its part of a saved view, if that is wrong."""

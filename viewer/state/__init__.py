@@ -1,0 +1,169 @@
+"""What is loaded, selected and shown. Plain data: `dataclasses.asdict` of it is JSON.
+
+Changing a `State` is all it takes to change the window. Angles are in degrees, and vertices are
+numbered as in the file.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import scipy
+
+from get_core.symmetries import Motion, Symmetry, random_motion
+from viewer.state.debug import DebugState
+from viewer.state.lesson import LessonState
+
+Vector = tuple[float, float, float]
+Gauge = Literal["none", "cyclic", "any"]
+Shuffle = Literal["cyclic", "any", "rotation"]
+Overrides = tuple[tuple[str, bool], ...]
+"""The settings of a model that the user has replaced, by name."""
+
+SYMMETRIES: dict[Gauge, Symmetry] = {"cyclic": "cyclic_gauge", "any": "any_gauge"}
+"""Saved views and lessons keep the short names."""
+OVERRIDABLE = ("skin", "fill_holes", "drop_floor")
+_INPUTS = ("mesh", "model", "labels", "flip", *OVERRIDABLE)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Another description of the same surface: turned frames, and a rotation in space."""
+
+    gauge: Gauge = "none"
+    """Which random angle each frame gets: none, a multiple of 360° / N, or any."""
+    seed: int = 0
+    angle: float = 0.0
+    """Added to every frame."""
+    sample: int = 0
+    sample_angle: float = 0.0
+    """Added to the frame of `sample` alone."""
+    rotation: Vector = (0.0, 0.0, 0.0)
+    """The axis times the angle."""
+
+    def motion(self, count: int, order: int) -> Motion:
+        angles = np.radians(self.angle + self.sample_angle * (np.arange(count) == self.sample))
+        if self.gauge != "none":
+            rng = np.random.default_rng(self.seed)
+            angles += random_motion(SYMMETRIES[self.gauge], count, order, rng).angles
+        return Motion(angles, self.matrix())
+
+    def angles(self, count: int, order: int) -> np.ndarray:
+        """The turn of each sample's frame, in radians."""
+        return self.motion(count, order).angles
+
+    def matrix(self) -> np.ndarray:
+        return scipy.spatial.transform.Rotation.from_rotvec(self.rotation, degrees=True).as_matrix()
+
+    def is_cyclic(self, order: int) -> bool:
+        """Whether every frame turns by a multiple of 360° / `order`."""
+        steps = np.array([self.angle, self.sample_angle]) * order / 360
+        return self.gauge != "any" and np.allclose(steps, steps.round(), atol=1e-7, rtol=0)
+
+    @property
+    def regauges(self) -> bool:
+        return self.gauge != "none" or bool(self.angle or self.sample_angle)
+
+    @property
+    def rotates(self) -> bool:
+        return any(self.rotation)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A turntable. At zoom 1 the whole mesh fits; `target` counts from the mesh's middle."""
+
+    target: Vector = (0.0, 0.0, 0.0)
+    yaw: float = 12.0
+    pitch: float = 6.0
+    zoom: float = 1.0
+    up: Literal["y", "z", "x"] = "y"
+
+    @property
+    def home(self) -> "Camera":
+        return Camera(up=self.up)
+
+
+@dataclass
+class State:
+    mesh: str = "body"
+    model: str = "human"
+    labels: str | None = None
+    """None takes the label file beside the mesh, if there is one."""
+    flip: bool = False
+    skin: bool | None = None
+    """This and the next two override the model's own setting, unless they are None."""
+    fill_holes: bool | None = None
+    drop_floor: bool | None = None
+
+    workspace: str = "explore"
+    view: str = "segmentation"
+    dialog: str | None = None
+    camera: Camera = field(default_factory=Camera)
+
+    theme: Literal["dark", "light"] = "dark"
+    scale: float = 1.0
+    """Of the interface, over the size that suits the window."""
+    present: bool = False
+    """Presenter mode: the largest type that fits, and the light theme whatever `theme` says."""
+
+    vertex: int | None = None
+    """None leaves the choice to the viewer. The nearest sample is what is shown."""
+    neighbour: int | None = None
+    sample: int | None = None
+    """On a skin, many samples can share their nearest vertex. This says which one at `vertex`."""
+    neighbour_sample: int | None = None
+    layer: int = 0
+    head: int = 0
+
+    pose: Pose = field(default_factory=Pose)
+    shuffle: Shuffle = "cyclic"
+    """The last test, which `shuffling` repeats."""
+    shuffling: bool = False
+    rotate_with_gauge: bool = False
+    plot: Literal["time", "sweep"] = "time"
+
+    vector_angle: float = 50.0
+    """Measured in the frame as loaded, so the vector stays put when the gauge turns."""
+    carried: float = 1.0
+    """How far along the geodesic the transport view has carried the vector, from 0 to 1."""
+    radius: float | None = None
+    """Of the log-map view; None is the network's own."""
+    frame_count: int = 1024
+    attention_map: str = "weights"
+    relative: bool = True
+    segmentation_map: str = "parts"
+    evidence_class: int | None = None
+
+    show_frames: bool = False
+    frames_in_tests: bool = True
+    """Whether a gauge test shows the frames even without `show_frames`."""
+    show_samples: bool = True
+    show_grid: bool = True
+    show_wireframe: bool = False
+    smooth_edges: bool = False
+    show_flips: bool = True
+    show_repairs: bool = False
+    show_skin: bool = False
+    """Whether results are drawn on a skin, in place of the file's own mesh."""
+    show_floor: bool = False
+    show_warnings: bool = True
+    """This and the next say whether the cards over the mesh are unfolded."""
+    show_notes: bool = True
+
+    debug: DebugState = field(default_factory=DebugState)
+    lesson: LessonState = field(default_factory=LessonState)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The fields that a scene is made from."""
+        return {name: getattr(self, name) for name in _INPUTS}
+
+    @property
+    def overrides(self) -> Overrides:
+        chosen = ((name, getattr(self, name)) for name in OVERRIDABLE)
+        return tuple((name, value) for name, value in chosen if value is not None)
+
+    @property
+    def frames_shown(self) -> bool:
+        return self.show_frames or (self.frames_in_tests and self.pose.regauges)

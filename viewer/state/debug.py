@@ -1,0 +1,64 @@
+"""The debugging workspace's part of the state. Plain data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from get_core.symmetries import Symmetry
+
+ToolName = Literal[
+    "find", "drill", "features", "attribute", "intervene", "symmetry", "compare", "training",
+    "diagnose",
+]  # fmt: skip
+Split = Literal["train", "val", "test"]
+SurfaceMap = Literal["parts", "truth", "errors"]
+Glyph = Literal["roses", "norm", "direction"]
+Method = Literal["rollout", "gradients"]
+Difference = Literal["parts", "marked", "distance"]
+Heads = tuple[tuple[str, int], ...]
+"""Pairs of an attention layer's path and the number of one of its heads."""
+
+
+@dataclass
+class DebugState:
+    tool: ToolName = "find"
+    surface: SurfaceMap = "errors"
+    """Without labels, the predicted parts are shown."""
+
+    data_path: str | None = None
+    split: Split | None = None
+    """None takes the first of test, val and train that has meshes."""
+    ignore_label: int | None = None
+    scoring: bool = True
+    open_worst: bool = False
+    """Open the worst mesh, once, when all have been scored."""
+    cell: tuple[int, int] | None = None
+    """Of the confusion matrix: the true class and the predicted one."""
+
+    module: str | None = None
+    """Whose fields are shown. None is the selected attention layer."""
+    field: int = 0
+    glyph: Glyph = "roses"
+    in_field: int = 0
+    in_direction: int = 0
+
+    method: Method = "rollout"
+    steps: int = 8
+
+    muted_heads: Heads = ()
+    uniform_heads: Heads = ()
+    muted_blocks: tuple[str, ...] = ()
+    transport: str | None = None
+    mark_changes: bool = True
+    ranking: bool = False
+
+    symmetry: Symmetry = "cyclic_gauge"
+    seed: int = 0
+    suspect: str | None = None
+    """The module whose equivariance error is drawn. None is the worst."""
+
+    compare_path: str | None = None
+    difference: Difference = "marked"
+
+    run_path: str | None = None
+    follow: bool = True
+    """Load each new checkpoint of the run."""

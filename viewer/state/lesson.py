@@ -1,0 +1,47 @@
+"""The course's part of the state. Plain data; angles are in degrees."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class LessonState:
+    name: str | None = None
+    """None shows the list of lessons."""
+    step: int = 0
+    done: list[str] = field(default_factory=list)
+    """The steps whose task has been done, as "lesson:step"."""
+    placed: bool = False
+    """Whether the step has set its selection and camera, which needs its mesh to be open."""
+    framed: bool = False
+    """Whether the list of lessons has brought the whole mesh into view."""
+    solving: bool = False
+    """Asks for the step's task to be done for the user."""
+
+    anchor: int | None = None
+    """The vertex that stays selected while a step collects clicks."""
+    clicks: list[int] = field(default_factory=list)
+    turn: float = 0.0
+    """Of the selected frame, in pictures that do not rerun the network."""
+    angle: float = 0.0
+    share: float = 0.0
+    """How far a step's process has gone, from 0 to 1."""
+    heading: float = 30.0
+    reach: float = 0.12
+    """With `heading`, counted from the level, the vector that is walked along."""
+    values: list[float] = field(
+        default_factory=lambda: [1.0, 0.75, 0.3, 0.2, 0.5, 0.25, 0.2, 0.2, 0.35]
+    )
+    """The regular field that the user shapes."""
+    order: int = 9
+    basis: int = 0
+    colouring: str = "coordinate"
+
+    former_mesh_path: str = "body"
+    former_model_path: str = "human"
+    former_labels_path: str | None = None
+    """What was open before the course, and comes back after it."""
+
+    @property
+    def channel(self) -> str:
+        """What the names of this step's channels start with."""
+        return f"lesson/{self.name}:{self.step}/"

@@ -1,0 +1,100 @@
+"""A segmenter's parts, its confidence and its errors."""
+
+import numpy as np
+from scipy.special import softmax
+
+from viewer.results import Reading
+from viewer.scene import Focus, Picture, marks
+from viewer.state.debug import SurfaceMap
+from viewer.tasks.base import TaskDisplay
+from viewer.widgets import Scale, Ui, as_colour, palette
+
+MAPS = {
+    "parts": ("Parts", "The likeliest part at each vertex."),
+    "confidence": ("Confidence", "The probability of the likeliest part."),
+}
+LABELLED_MAPS = {
+    "truth": ("True parts", "The parts as the label file has them."),
+    "errors": ("Errors", "Where the prediction differs from the label file."),
+}
+CONFIDENCE = Scale("Confidence", "viridis", 0, 100, "%", MAPS["confidence"][1])
+
+
+def parts(focus: Focus, logits: np.ndarray, *, whole_key: bool = False) -> Picture:
+    """From logits at the drawn vertices. The legend has the classes in sight, or all."""
+    names = focus.scene.model.class_names
+    colours = palette(len(names))
+    # A steep softmax in place of the maximum keeps borders from following the triangles.
+    result = Picture(softmax(4 * logits, axis=1) @ colours, canvas=focus.canvas)
+    listed = range(len(names)) if whole_key else np.unique(logits.argmax(1)).tolist()
+    result.key = [(names[index], as_colour(colours[index])) for index in listed]
+    return result
+
+
+def _against(
+    focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: str, whole_key: bool
+) -> Picture:
+    theme, logits = focus.theme, focus.canvas.lift @ outputs
+    if truth is None or shown == "parts":
+        return parts(focus, logits, whole_key=whole_key)
+    if shown == "truth":
+        result = parts(focus, 9 * np.eye(logits.shape[1])[truth], whole_key=whole_key)
+    else:
+        result = marks.blank(focus, focus.canvas)
+        result.key = [("right", theme.surface)]
+        result.paint(logits.argmax(1) != truth, "wrong", theme.bad)
+    if (truth < 0).any():
+        result.paint(truth < 0, "no label that the model knows", theme.far_vector)
+    return result
+
+
+def _shown(focus: Focus) -> str:
+    wanted = focus.state.segmentation_map
+    return wanted if wanted in MAPS or focus.scene.truth else "parts"
+
+
+class SegmentationDisplay(TaskDisplay):
+    title = "Segmentation"
+    whole_mesh = False
+
+    def picture(self, focus: Focus) -> Picture:
+        scene, canvas, shown = focus.scene, focus.canvas, _shown(focus)
+        if shown == "confidence":
+            surest = 100 * softmax(canvas.lift @ focus.logits, axis=1).max(axis=1)
+            result = Picture(CONFIDENCE(surest), scale=CONFIDENCE, canvas=canvas)
+        else:
+            truth = scene.truth.classes[canvas.file_vertex] if scene.truth else None
+            result = _against(focus, focus.logits, truth, shown, whole_key=True)
+        result.caption = (MAPS | LABELLED_MAPS)[shown][1]
+        return result
+
+    def controls(self, ui: Ui, focus: Focus) -> None:
+        shown = _shown(focus)
+        for options in (MAPS, LABELLED_MAPS) if focus.scene.truth else (MAPS,):
+            if (chosen := ui.choice("segmentation", options, shown)) != shown:
+                focus.state.segmentation_map = chosen
+        if not focus.scene.truth:
+            ui.note("Open a label file to see where the model is wrong.")
+
+    def inspect(self, ui: Ui, focus: Focus) -> None:
+        scene, theme, model = focus.scene, focus.theme, focus.scene.model
+        likeliest = int(self.chances(focus, focus.logits).argmax())
+        label = f"{model.class_labels[likeliest]} ({model.class_names[likeliest]})"
+        ui.fact("Label number", label, "What stands for the likeliest part in label files.")
+        if truth := scene.truth:
+            ui.heading(ui.shorten(f"Against {truth.name}", ui.width))
+            index = truth.classes[scene.vertex_of(focus.sample)]
+            colour = theme.good if index == likeliest else theme.bad
+            name = model.class_names[index] if index >= 0 else "none"
+            tip = "What the label file says at this vertex."
+            ui.fact("True part here", name, tip, colour if index >= 0 else None)
+            tip = "The share labelled rightly, for the mesh as loaded, before any symmetry test."
+            ui.fact("Accuracy", f"{truth.accuracy:.1%} of {truth.on}", tip)
+
+    def judged(
+        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
+    ) -> Picture:
+        return _against(focus, outputs, truth, shown, whole_key=False)
+
+    def describe(self, reading: Reading) -> str:
+        return f"{reading.flipped:,} of {reading.total:,} labels flipped"

@@ -1,0 +1,220 @@
+"""One head of the trained model on one neighbourhood, a stage at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from get_core.groups import representation
+from viewer.scene import Dots, Focus, Picture, marks
+from viewer.shell.views.base import link_to_surface
+from viewer.theme import Colour
+from viewer.widgets import Scale, Ui
+from viewer.workspaces.course import remote
+from viewer.workspaces.course.exhibits import transport
+from viewer.workspaces.course.exhibits.base import (
+    Exhibit,
+    bars,
+    choose_nearest,
+    disc_plot,
+    relative,
+    row_height,
+    span_of,
+    tilt,
+)
+from viewer.workspaces.course.formulas import Numbers
+from viewer.workspaces.course.results import Head
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """The head as loaded and as on screen, and the chosen neighbour's row in both."""
+
+    before: Head
+    now: Head
+    place: int
+    added: np.ndarray
+    """The rows that have been summed so far."""
+
+    @property
+    def partial_sum(self) -> np.ndarray:
+        return self.now.weight[self.added] @ self.now.value[self.added]
+
+
+def _edge(focus: Focus) -> Edge | None:
+    layer, disc = focus.scene.layers[focus.layer], focus.disc()
+    if layer.coarse:
+        return None
+    arguments = layer.name, focus.head, focus.sample, focus.state.pose
+    job = remote.network.head
+    both = focus.ask("head", "Running the network", job, *arguments)
+    if both is None or (place := focus.neighbour(disc)) is None:
+        return None
+    count = round(focus.state.lesson.share * len(disc.samples))
+    return Edge(both[0], both[1], place, np.argsort(np.abs(disc.log_map))[:count])
+
+
+def _scale(edge: Edge) -> Scale:
+    top = float(f"{edge.before.score.max():.2g}")
+    return Scale("Score s", "inferno", 0, top, tip="How well each query fits the centre's key.")
+
+
+def _turn_back(focus: Focus, field: np.ndarray) -> np.ndarray:
+    """What a field of the centre, as loaded, must become in the gauge that the network ran in."""
+    turn = focus.state.pose.angles(len(focus.angles), len(field))[focus.sample]
+    return representation("regular", len(field), -turn) @ field
+
+
+def numbers(focus: Focus) -> Numbers | None:
+    if (edge := _edge(focus)) is None:
+        return None
+    head, place, disc, pose = edge.now, edge.place, focus.disc(), focus.state.pose
+    active = (head.key + head.transported_query[place]).clip(0)
+    return {
+        **{"x": disc.log_map[place].real, "y": disc.log_map[place].imag},
+        "theta": np.degrees(np.angle(np.exp(1j * head.transport_angle[place]))),
+        **{"count": len(head.score), "chosen": focus.state.neighbour is not None},
+        **{"share": focus.state.lesson.share, "added": len(edge.added)},
+        "query_norm": float(np.linalg.norm(head.query[place])),
+        "carried_norm": float(np.linalg.norm(head.transported_query[place])),
+        "terms": "+".join(f"{x:.1f}" if x else "0" for x in active),
+        "mean": active.mean(),
+        "floor": head.score[place] - active.mean(),
+        **{"score": head.score[place], "area": head.area[place], "weight": head.weight[place]},
+        "rank": float((head.score < head.score[place]).mean()),
+        **{"total": head.score @ head.area, "weights": head.weight.sum()},
+        "weight_added": head.weight[edge.added].sum(),
+        "output": r",\ ".join(f"{x:.2f}" for x in edge.partial_sum),
+        "turn": np.degrees(pose.angles(len(focus.angles), len(head.key))[focus.sample]) % 360,
+        "scrambled": pose.regauges,
+        "weight_change": relative(head.weight, edge.before.weight),
+        "output_error": relative(head.output, _turn_back(focus, edge.before.output)),
+    }
+
+
+def picture(stage: str, focus: Focus) -> Picture:
+    scene, theme, disc, result = focus.scene, focus.theme, focus.disc(), marks.blank(focus)
+    result.caption = f"Layer {focus.layer}, head {focus.head} of the trained model."
+    colours, members, edge = np.array(theme.disc), disc.samples, _edge(focus)
+    dots = np.tile(theme.neighbour, (len(members), 1))
+    if edge is not None and stage not in ("neighbours", "query"):
+        result.scale, lift = _scale(edge), scene.lift[:, members]
+        colours = result.scale(lift @ edge.now.score / lift.sum(axis=1).clip(min=1e-30))
+        dots = result.scale(edge.now.score)
+        if stage == "sum":
+            colours, members, dots = np.array(theme.disc), members[edge.added], dots[edge.added]
+    marks.paint_disc(result, focus, disc.centre, disc.radius, disc.samples, colours)
+    marks.add_grid(result, focus, disc.centre, disc.radius, inner=False)
+    marks.add_axes(result, focus, disc.centre)
+    result.marks["members"] = Dots(scene.positions[members], dots, 0.005)
+    if stage == "gauge":
+        result.occupied = np.empty(0, int)
+        marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)
+    elif edge is not None and stage != "sum":
+        q = disc.samples[[edge.place]]
+        result.marks["q"] = Dots(focus.above(q, 0.008), theme.path, 0.009)
+        result.marks["q e1"] = marks.arrows(focus, q, 1, theme.first_axis, 0.05, 0.008)
+        result.marks["q e2"] = marks.arrows(focus, q, 1j, theme.second_axis, 0.05, 0.0082)
+        result.key.append(("the neighbour q", theme.path))
+    return result
+
+
+Chart = tuple[str, np.ndarray, Colour, np.ndarray | None]
+"""A title, a field, its colour, and another field to show as ticks."""
+
+
+def _charts(ui: Ui, charts: list[Chart], span: tuple[float, float] | None = None) -> None:
+    span = span or span_of(*(x for chart in charts for x in chart[1::2] if x is not None))
+    height = row_height(ui, len(charts))
+    for title, values, colour, ghost in charts:
+        ui.heading(title)
+        tip = (
+            f"{', '.join(f'{x:.2f}' for x in values)}\nThe scale is {span[0]:.2g} to {span[1]:.2g}."
+        )
+        bars(ui, ui.reserve(ui.width, height, tip), values, colour, span, ghost)
+
+
+def _score_disc(ui: Ui, focus: Focus, edge: Edge, below: float, summing: bool = False) -> None:
+    disc, head, scale = focus.disc(), edge.now, _scale(edge)
+    ui.heading("Colour: score.  Size: weight.", "Each neighbour at its log map.")
+    plot = disc_plot(ui, disc.radius, below, focus.angles[focus.sample] + tilt(focus))
+    colours = scale(head.score)
+    if summing:
+        colours[np.setdiff1d(np.arange(len(colours)), edge.added)] = ui.theme.control
+    plot.dots(disc.log_map, colours, 2.6 + 5 * np.sqrt(head.weight / head.weight.max()))
+    plot.axes()
+    said = "s = {:.2f}, α = {:.4f}".format
+    link_to_surface(
+        plot, focus, disc.samples, disc.log_map, lambda x: said(head.score[x], head.weight[x])
+    )
+    choose_nearest(plot, focus, disc)
+    if not summing:
+        plot.circle(disc.log_map[edge.place], ui.theme.path)
+
+
+def _query(ui: Ui, focus: Focus, edge: Edge) -> None:
+    theme, head = ui.theme, edge.now
+    query, angle = head.query[edge.place], np.angle(np.exp(1j * head.transport_angle[edge.place]))
+    moving = representation("regular", len(query), focus.state.lesson.share * angle) @ query
+    arrived = head.transported_query[edge.place]
+    charts: list[Chart] = [
+        ("Key K, in the frame at p", head.key, theme.loaded_model, None),
+        ("Query Q, in the frame at q", query, theme.neighbour, None),
+        ("Q on its way (ticks: in the frame at p)", moving, theme.vector, arrived),
+    ]
+    _charts(ui, charts, span_of(head.key, query, arrived))
+
+
+def _score(ui: Ui, focus: Focus, edge: Edge) -> None:
+    _score_disc(ui, focus, edge, 150)
+    every = edge.now.key + edge.now.transported_query
+    summed = every[edge.place]
+    title = "ReLU(K + Q)  (ticks: before the ReLU)"
+    _charts(ui, [(title, summed.clip(0), ui.theme.path, summed)], span_of(every))
+
+
+def _weight(ui: Ui, focus: Focus, edge: Edge) -> None:
+    _score_disc(ui, focus, edge, 90)
+    head, place = edge.now, edge.place
+    ui.fact("Score s", f"{head.score[place]:.3f}", "Of the ringed neighbour.", ui.theme.path)
+    ui.fact("Area A", f"{head.area[place]:.5f}", "The share of the surface that it stands for.")
+    ui.fact("Weight α", f"{head.weight[place]:.4f}", "Its share of the sum.", ui.theme.vector)
+
+
+def _sum(ui: Ui, focus: Focus, edge: Edge) -> None:
+    _score_disc(ui, focus, edge, 150, summing=True)
+    title = "One output field so far (ticks: in full)"
+    _charts(ui, [(title, edge.partial_sum, ui.theme.loaded_model, edge.now.output)])
+
+
+def _gauge(ui: Ui, focus: Focus, edge: Edge) -> None:
+    theme, before = ui.theme, edge.before.output
+    charts: list[Chart] = [
+        ("Output, in the frames as loaded", before, theme.muted, None),
+        (
+            "Output now (ticks: the above, shifted)",
+            edge.now.output,
+            theme.loaded_model,
+            _turn_back(focus, before),
+        ),
+    ]
+    _charts(ui, charts)
+
+
+def _figure(draw: Callable[[Ui, Focus, Edge], None], ui: Ui, focus: Focus) -> None:
+    if (edge := _edge(focus)) is None:
+        pooled = focus.scene.layers[focus.layer].coarse
+        ui.note("This lesson needs a fine layer: press [ or ]." if pooled else "Running…")
+    else:
+        draw(ui, focus, edge)
+
+
+_STAGES = {"query": _query, "score": _score, "weight": _weight, "sum": _sum, "gauge": _gauge}
+EXHIBITS = {
+    "neighbours": Exhibit(numbers, partial(picture, "neighbours"), transport.edge_figure),
+    **{
+        stage: Exhibit(numbers, partial(picture, stage), partial(_figure, draw))
+        for stage, draw in _STAGES.items()
+    },
+}

@@ -1,0 +1,107 @@
+"""Hair on a closed surface, and the places where it cannot lie flat."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from get_core.mesh.topology import lengths
+from viewer.scene import Arrows, Dots, Focus, Picture, marks
+from viewer.widgets import Ui
+from viewer.workspaces.course.exhibits.base import (
+    Exhibit,
+    clicked,
+    disc_plot,
+    tangential,
+    unit,
+    vertex_normals,
+)
+from viewer.workspaces.course.formulas import Numbers
+
+BRUSH = 0.11
+
+
+def indices(faces: np.ndarray, normals: np.ndarray, hair: np.ndarray) -> np.ndarray:
+    """How many times the hair turns on the way round each triangle."""
+    n, v = normals[faces], hair[faces]
+    next_n, next_v = np.roll(n, -1, axis=1), np.roll(v, -1, axis=1)
+    cosine = (n * next_n).sum(-1)
+    carried = v - ((v * next_n).sum(-1) / (1 + cosine))[..., None] * (n + next_n)
+    turns = np.arctan2((np.cross(carried, next_v) * next_n).sum(-1), (carried * next_v).sum(-1))
+    # Carrying a vector round turns it too, by the solid angle between the three normals.
+    curvature = 2 * np.arctan2(np.linalg.det(n), 1 + cosine.sum(1))
+    return np.rint((turns.sum(1) + curvature) / (2 * np.pi)).astype(int)
+
+
+@lru_cache(maxsize=1)
+def _hair(focus: Focus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Its direction at each drawn vertex; the triangles with a whorl, and their indices."""
+    scene, own, normals = focus.scene, focus.state.lesson, vertex_normals(focus.scene)
+    angle = np.radians(own.angle + 1)  # Never quite along a mirror plane, where zeros tie.
+    wind = np.array([np.sin(angle), 0.23, np.cos(angle)])
+    ring = np.cross([0, 1, 0], scene.vertices - scene.middle)
+    hair = unit(tangential((1 - own.share) * wind + own.share * unit(ring), normals))
+    for vertex in clicked(focus):
+        stroke = unit(tangential(np.array([0.9, 0.41, 0.13]), normals[vertex]))
+        near = np.exp(-((lengths(scene.vertices - scene.vertices[vertex]) / BRUSH) ** 2))[:, None]
+        hair = unit(tangential((1 - near) * hair + near * stroke, normals))
+    index = indices(scene.faces, normals, hair)
+    return hair, scene.faces[index != 0], index[index != 0]
+
+
+def numbers(focus: Focus) -> Numbers:
+    scene, own, index = focus.scene, focus.state.lesson, _hair(focus)[2]
+    vertices, faces = len(scene.vertices), len(scene.faces)
+    return {
+        "whorls": len(index),
+        "positive": index[index > 0].sum(),
+        "negative": -index[index < 0].sum(),
+        "total": index.sum(),
+        "vertices": vertices,
+        "edges": 3 * faces // 2,
+        "faces": faces,
+        "euler": vertices - faces // 2,
+        "wind": own.angle,
+        "strokes": len(own.clicks),
+    }
+
+
+def picture(focus: Focus) -> Picture:
+    scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
+    hair, faces, index = _hair(focus)
+    vectors, normals = 0.024 * hair[scene.samples], scene.frames[:, 2]
+    tails = scene.positions + 0.003 * normals - vectors / 2
+    result.marks["hair"] = Arrows(tails, vectors, normals, theme.far_vector, 0.002)
+    result.arrow_key.append(("hair", theme.far_vector))
+    size = 0.014 if len(index) < 10 else 0.007
+    for sign, colour, name in ((1, theme.first_axis, "+1"), (-1, theme.second_axis, "−1")):
+        if len(own := faces[sign * index > 0]):
+            result.marks[name] = Dots(scene.vertices[own].mean(axis=1), colour, size)
+            result.key.append((f"bald spot of index {name}", colour))
+    return result
+
+
+def figure(ui: Ui, focus: Focus) -> None:
+    scene, theme, (hair, faces, index) = focus.scene, focus.theme, _hair(focus)
+    tip = "The index counts how often the hair turns as you walk once round the spot."
+    ui.heading("The foremost bald spot, close up" if len(index) else "The hair, close up", tip)
+    corners, places = scene.samples[[focus.sample]], scene.vertices[faces[:, 0]] - scene.middle
+    forwardness = places[:, 2] - lengths(places[:, :2])
+    if len(index):
+        corners = faces[forwardness.argmax()]
+    centre, normals = scene.vertices[corners].mean(axis=0), vertex_normals(scene)
+    normal = unit(normals[corners].sum(axis=0))
+    right = unit(np.cross([0.01, 1, 0], normal))
+    flatten, radius = right + 1j * np.cross(normal, right), 0.22 * min(scene.radius, 0.3)
+    near = np.flatnonzero((lengths(scene.vertices - centre) < radius) & (normals @ normal > 0))
+    plot = disc_plot(ui, 1.12 * radius, 90)
+    for vertex in near[:: len(near) // 90 + 1]:
+        point, half = (scene.vertices[vertex] - centre) @ flatten, hair[vertex] @ flatten * radius
+        ui.arrow(plot.at(point - 0.09 * half), plot.at(point + 0.09 * half), theme.text, 1.4)
+    if len(index):
+        foremost = index[forwardness.argmax()]
+        ui.dot(plot.centre, ui.px(7), theme.first_axis if foremost > 0 else theme.second_axis)
+    ui.fact("Bald spots", str(len(index)), "Triangles round which the hair turns, back ones too.")
+    ui.fact("Sum of their indices", str(index.sum()), tip)
+
+
+EXHIBITS = {"comb": Exhibit(numbers, picture, figure)}

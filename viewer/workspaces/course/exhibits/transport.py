@@ -1,0 +1,169 @@
+"""A vector carried along a drawn path, and as the network carries it."""
+
+import numpy as np
+
+from viewer.scene import Arrows, Dots, Focus, Lines, Picture, marks
+from viewer.scene.camera import basis
+from viewer.shell.views import transport
+from viewer.shell.views.base import degrees, link_to_surface, pair
+from viewer.widgets import Scale, Ui
+from viewer.widgets.colours import blend
+from viewer.workspaces.course import remote
+from viewer.workspaces.course.exhibits.base import (
+    Exhibit,
+    choose_nearest,
+    clicked,
+    cut,
+    disc_plot,
+    path_length,
+    tilt,
+    unit,
+)
+from viewer.workspaces.course.formulas import Numbers
+from viewer.workspaces.course.results import Journey
+
+TRAIL = 0.065
+"""The distance between the copies that the vector leaves behind."""
+
+
+def _journey(focus: Focus) -> Journey | str | None:
+    if len(corners := tuple(clicked(focus))) < 2:
+        return "click on the surface to place corners"
+    job = remote.geometry.journey
+    return focus.ask("journey", "Carrying the vector", job, corners)
+
+
+def _at(focus: Focus, journey: Journey, distance: float) -> tuple[np.ndarray, ...]:
+    """The point that far along, the carried vector there, the normal, and the way ahead."""
+    way, angle = cut(journey.points, distance), np.radians(focus.state.vector_angle)
+    frame, ahead = journey.frames[len(way) - 2], np.diff(journey.points, axis=0)[len(way) - 2]
+    return way[-1], [np.cos(angle), np.sin(angle)] @ frame, np.cross(*frame), unit(ahead)
+
+
+def numbers(focus: Focus) -> Numbers | None:
+    if not isinstance(journey := _journey(focus), Journey):
+        return None
+    share = focus.state.lesson.share
+    _, vector, normal, ahead = _at(focus, journey, share * path_length(journey.points))
+    result = {
+        "share": share,
+        "corners": len(journey.corners),
+        "length": float(np.linalg.norm(vector)),
+        "bearing": np.degrees(np.arctan2(np.cross(ahead, vector) @ normal, ahead @ vector)),
+    }
+    if journey.holonomy is not None:
+        result["curvature"] = np.degrees(journey.curvature)
+        if share >= 1:
+            # An angle is known only up to whole turns, so it is written with the curvature's.
+            turns = round((journey.curvature - journey.holonomy) / (2 * np.pi))
+            result["holonomy"] = np.degrees(journey.holonomy) + 360 * turns
+    return result
+
+
+def picture(focus: Focus) -> Picture:
+    theme, result = focus.theme, marks.blank(focus)
+    if not isinstance(journey := _journey(focus), Journey):
+        result.marks["corners"] = Dots(focus.scene.vertices[clicked(focus)], theme.path, 0.011)
+        result.caption = f"{journey.capitalize()}." if journey else ""
+        return result
+    if journey.holonomy is not None:
+        typical = np.median(np.abs(journey.density))
+        # On a flat mesh a tight scale would show only the unevenness of its triangles.
+        top = float(np.ceil(1.5 * typical)) if typical > 1 else 100.0
+        tip = "Gaussian curvature, on a surface of unit area."
+        scale = result.scale = Scale("Curvature K in the loop", "diverging", -top, top, tip=tip)
+        counted = scale(journey.winding * journey.density)
+        result.colours = blend(result.colours, counted, np.abs(journey.winding))
+        if journey.winding.min() < 0:
+            result.caption = "A clockwise lobe is subtracted, so it is painted as −K."
+    result.marks["corners"] = Dots(journey.corners, theme.path, 0.011)
+    result.marks["path"] = Lines.through(journey.points, theme.path, 0.004)
+    gone = focus.state.lesson.share * path_length(journey.points)
+    for name, distances, colour, length, height in (
+        ("v at the start", [0.0], theme.second_axis, 0.11, 0.010),
+        ("on the way", np.arange(TRAIL, gone - TRAIL / 2, TRAIL), theme.far_vector, 0.05, 0.006),
+        ("v, carried", [gone], theme.vector, 0.11, 0.012),
+    ):
+        if len(distances):
+            stops = np.array([_at(focus, journey, x) for x in distances])
+            points, vectors, normals, _ = stops.transpose(1, 0, 2)
+            outline = theme.outline if length > 0.1 else None
+            points, width = points + height * normals, 0.055 * length
+            result.marks[name] = Arrows(points, length * vectors, normals, colour, width, outline)
+        result.arrow_key.append((name, colour))
+    return result
+
+
+def _turn(focus: Focus, back: bool) -> float:
+    """The angle on screen of the disc's first axis: the start's, or else the way ahead."""
+    if not isinstance(journey := _journey(focus), Journey):
+        return 0.0
+    if back:
+        first, normal = journey.frames[0, 0], np.cross(*journey.frames[0])
+    else:
+        gone = focus.state.lesson.share * path_length(journey.points)
+        _, _, normal, first = _at(focus, journey, gone)
+    right, up, _ = basis(focus.state.camera)
+    second = np.cross(normal, first)
+    # The rotation that is nearest to the frame's foreshortened image.
+    return float(np.arctan2(first @ up - second @ right, first @ right + second @ up))
+
+
+def figure(ui: Ui, focus: Focus) -> None:
+    theme, found = ui.theme, numbers(focus)
+    back = found is not None and "holonomy" in found
+    ui.heading("Back at the start" if back else "Where the vector is now", "Seen from outside.")
+    plot = disc_plot(ui, 1.15, 90, _turn(focus, back))
+    if found is None:
+        return
+    if back:
+        start, gained = np.radians(focus.state.vector_angle), np.radians(float(found["holonomy"]))
+        arc = 0.45 * np.exp(1j * (start + np.linspace(0, gained, 40)))
+        ui.polyline(np.array([plot.at(x) for x in arc]), theme.vector, 2)
+        plot.arrow(np.exp(1j * start), theme.second_axis, "start", 3.2)
+        plot.arrow(np.exp(1j * (start + gained)), theme.vector, "v", 3.2)
+        tip = "Measured on the carried vector, which is folded over each edge that it crosses."
+        ui.fact("Angle gained", f"{round(np.degrees(gained), 2) + 0:.2f}°", tip, theme.vector)
+    else:
+        plot.arrow(0.8, theme.path, "ahead", 1.8)
+        plot.arrow(np.exp(1j * np.radians(float(found["bearing"]))), theme.vector, "v", 3.2)
+        tip = "It changes only where the path itself turns."
+        ui.fact("Angle from the path", f"{found['bearing']:.1f}°", tip, theme.vector)
+    if "curvature" in found:
+        tip = "At each enclosed vertex, 360° less the angles of its triangles; summed."
+        ui.fact("Curvature enclosed", f"{round(float(found['curvature']), 2) + 0:.2f}°", tip)
+    ui.fact("Length of v", f"{found['length']:.3f}", "Transport never stretches a vector.")
+
+
+def edge_numbers(focus: Focus) -> Numbers | None:
+    if (place := focus.neighbour(disc := focus.disc())) is None:
+        return None
+    angle, here = disc.transport_angle[place], focus.vector
+    there = here * np.exp(-1j * angle)
+    return {
+        **{"x": here.real, "y": here.imag, "qx": there.real, "qy": there.imag},
+        "theta": np.degrees(np.angle(np.exp(1j * angle))),
+        "chosen": focus.state.neighbour is not None,
+    }
+
+
+def edge_figure(ui: Ui, focus: Focus) -> None:
+    theme, disc = ui.theme, focus.disc()
+    ui.heading("The neighbours of p", "Each at its log map. Click one to choose it.")
+    angles = disc.transport_angle
+    plot = disc_plot(ui, disc.radius, 70, focus.angles[focus.sample] + tilt(focus))
+    plot.dots(disc.log_map, np.tile(theme.neighbour, (len(angles), 1)), 3.6)
+    plot.axes()
+    link_to_surface(plot, focus, disc.samples, disc.log_map, lambda x: f"θ = {degrees(angles[x])}")
+    choose_nearest(plot, focus, disc)
+    if (place := focus.neighbour(disc)) is not None:
+        plot.circle(disc.log_map[place], theme.path)
+        ui.fact("Log map u", pair(disc.log_map[place]), "Where q lies, in the frame at p.")
+        tip = "From the Vector Heat Method, which blends paths close to the shortest."
+        ui.fact("Transport angle θ", degrees(angles[place]), tip, theme.path)
+
+
+EXHIBITS = {
+    "journey": Exhibit(numbers, picture, figure),
+    "edge": Exhibit(edge_numbers, transport.picture, edge_figure),
+}

@@ -1,0 +1,1 @@
+"""Work that needs torch. The window reaches it through `remote`."""

@@ -1,0 +1,140 @@
+"""Moving through the course, and setting each step's scene. Knows nothing of the GUI."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from viewer.experiment import reset, shuffle
+from viewer.results import Scene
+from viewer.scene.camera import facing
+from viewer.state import Camera, Pose, State
+from viewer.state.lesson import LessonState
+from viewer.workspaces.course.lessons import Step, find, lessons
+
+
+def current(state: State) -> Step | None:
+    """None for the list of lessons, also if a saved view names a step that there is not."""
+    lesson = lessons().get(state.lesson.name or "")
+    if lesson is None or not 0 <= state.lesson.step < len(lesson.steps):
+        return None
+    return lesson.steps[state.lesson.step]
+
+
+def enter(state: State, name: str, number: int) -> None:
+    """Start a step afresh. `place` finishes the job once the step's mesh is open."""
+    step, old = find(name, number), state.lesson
+    former = old.former_mesh_path, old.former_model_path, old.former_labels_path
+    if not old.name and not old.placed:
+        former = state.mesh, state.model, state.labels
+    new = state.lesson = LessonState(name, number, old.done)
+    new.former_mesh_path, new.former_model_path, new.former_labels_path = former
+    state.workspace = "lesson"
+    _open(state, step.mesh, step.model, None)
+
+
+def show_list(state: State) -> None:
+    state.lesson.name, state.lesson.placed, state.plot = None, True, "time"
+
+
+def leave(state: State) -> None:
+    """Back to exploring what was open before the course."""
+    old = state.lesson
+    if old.name or old.placed:
+        _open(state, old.former_mesh_path, old.former_model_path, old.former_labels_path)
+        state.camera = Camera()
+    state.workspace, state.lesson = "explore", LessonState(done=old.done)
+
+
+def move(state: State, by: int) -> None:
+    """To the next or the previous step. The list of lessons lies beyond both ends."""
+    every = [(x.name, number) for x in lessons().values() for number in range(len(x.steps))]
+    here = every.index((state.lesson.name or "", state.lesson.step)) if current(state) else -1
+    if 0 <= here + by < len(every):
+        enter(state, *every[here + by])
+    elif here >= 0:
+        show_list(state)
+
+
+def is_staged(step: Step, scene: Scene) -> bool:
+    return (scene.source.mesh, scene.source.model) == (step.mesh, step.model)
+
+
+def place(state: State, step: Step, scene: Scene) -> Camera:
+    """Make the step's selection and first settings. Returns the camera that it wants."""
+    state.lesson.placed, camera = True, Camera()
+    state.vertex = None if step.at is None else vertex_at(scene, step.at)
+    state.lesson.anchor = state.vertex
+    state.layer, state.head = _liveliest(scene, _edges(state, scene))
+    apply(step.start, state, scene)
+    if state.vertex is not None and step.camera.keys() == {"zoom"}:
+        sample = scene.sample_of[state.vertex]
+        point = scene.positions[sample] - scene.middle
+        return facing(camera, point, scene.frames[sample, 2], step.camera["zoom"])
+    settings: dict[str, Any] = step.camera
+    return replace(camera, **settings)
+
+
+def apply(settings: Mapping[str, Any], state: State, scene: Scene) -> None:
+    """A step's `start` or `solution`: fields of either state, and a few shorthands."""
+    for name, value in settings.items():
+        if name == "shuffle":
+            shuffle(state, value)
+        elif name == "pose":
+            state.pose = Pose(**value | {"rotation": tuple(value.get("rotation", Pose.rotation))})
+        elif name == "clicks":
+            state.lesson.clicks = [vertex_at(scene, point) for point in value]
+        elif name == "neighbour":
+            state.neighbour = vertex_at(scene, value)
+        elif name == "neighbour_rank":
+            edges = _edges(state, scene)
+            state.layer, state.head = _liveliest(scene, edges)
+            layer = scene.layers[state.layer]
+            ranked = np.argsort(layer.weights[edges, state.head] / layer.uniform[edges])
+            samples = scene.fine.neighbour[edges][ranked]
+            samples = samples[samples != scene.sample_of[state.vertex or 0]]
+            state.neighbour = scene.vertex_of(samples[round(value * (len(samples) - 1))])
+        else:
+            owner = state.lesson if hasattr(state.lesson, name) else state
+            setattr(owner, name, list(value) if isinstance(value, list) else value)
+
+
+def collect_click(state: State, step: Step) -> None:
+    """Turn a new selection into one of the step's clicks. The oldest makes room."""
+    lesson = state.lesson
+    if step.clicks and state.vertex != lesson.anchor:
+        if state.vertex is not None and state.vertex not in lesson.clicks[-1:]:
+            lesson.clicks = [*lesson.clicks, state.vertex][-step.clicks :]
+        state.vertex = lesson.anchor
+
+
+def vertex_at(scene: Scene, point: list[float]) -> int:
+    """The file's vertex at the sample that is nearest to a place."""
+    offsets = scene.positions - scene.middle - scene.radius * np.array(point)
+    return scene.vertex_of(int(np.linalg.norm(offsets, axis=1).argmin()))
+
+
+def _edges(state: State, scene: Scene) -> slice:
+    sample = scene.sample_of[state.vertex or 0]
+    return slice(*scene.fine.offsets[sample : sample + 2])
+
+
+def _liveliest(scene: Scene, edges: slice) -> tuple[int, int]:
+    """The fine layer and the head whose weights on these edges are furthest from uniform."""
+    spread = {
+        (number, head): np.abs(weights - layer.uniform[edges]).sum()
+        for number, layer in enumerate(scene.layers)
+        if not layer.coarse
+        for head, weights in enumerate(layer.weights[edges].T)
+    }
+    return max(spread, key=spread.__getitem__)
+
+
+def _open(state: State, mesh: str, model: str, labels: str | None) -> None:
+    fresh = State()
+    state.mesh, state.model, state.labels, state.flip = mesh, model, labels, False
+    for name in ("vertex", "neighbour", "radius", "vector_angle", "plot", "rotate_with_gauge"):
+        setattr(state, name, getattr(fresh, name))
+    state.layer = state.head = 0
+    reset(state)

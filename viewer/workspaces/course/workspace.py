@@ -1,0 +1,136 @@
+"""The course: words on the left, a figure on the right, and live equations below."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from get_core.errors import InputError
+from viewer.scene import Focus, Picture, marks
+from viewer.shell.context import Context
+from viewer.shell.workspace import Workspace
+from viewer.state import State
+from viewer.widgets import Rect, Ui
+from viewer.widgets.equation import equations
+from viewer.workspaces.course import guide, navigation
+from viewer.workspaces.course.exhibits import EXHIBITS
+from viewer.workspaces.course.formulas import Numbers, fill
+from viewer.workspaces.course.lessons import Step, lessons
+
+
+@lru_cache(maxsize=1)
+def _turned(focus: Focus) -> Focus:
+    """With the lesson's own turn of the selected frame."""
+    angles = focus.angles.copy()
+    angles[focus.sample] += np.radians(focus.state.lesson.turn)
+    turned = Focus(focus.session, focus.scene, angles, focus.theme)
+    turned.on_skin, turned.channel = True, focus.state.lesson.channel
+    return turned
+
+
+@lru_cache(maxsize=1)
+def _measure(step: Step, focus: Focus) -> Numbers | None:
+    return EXHIBITS[step.exhibit].numbers(focus)
+
+
+def _staged(context: Context, step: Step) -> Focus | None:
+    focus = context.focus
+    if (
+        focus is None
+        or not context.state.lesson.placed
+        or not navigation.is_staged(step, focus.scene)
+    ):
+        return None
+    return _turned(focus)
+
+
+def numbers(context: Context) -> Numbers | None:
+    """What the step on screen has measured, or None while that is on its way."""
+    step = navigation.current(context.state)
+    focus = _staged(context, step) if step else None
+    return _measure(step, focus) if focus else None
+
+
+def _exhibit(ui: Ui, context: Context, step: Step, area: Rect) -> Rect:
+    theme, own, exhibit = ui.theme, context.state.lesson, EXHIBITS[step.exhibit]
+    focus, measured = _staged(context, step), numbers(context)
+    if measured is not None and (key := f"{own.name}:{own.step}") not in own.done:
+        ranges = step.goal.items()
+        if all(low <= float(measured.get(name, "nan")) <= high for name, (low, high) in ranges):
+            own.done = [*own.done, key]
+    width = (0.62 if exhibit.wide else 0.39) * area.width
+    right = round(area.right - max(width, ui.px(theme.inspector)))
+    low = round(area.bottom - min(ui.px(0.8 * theme.readout), 0.2 * area.height))
+    with ui.panel("figure", Rect(right, 0, area.right, low)):
+        if focus is not None:
+            exhibit.figure(ui, focus)
+        elif not context.session.busy:
+            ui.note(f"This step needs {step.mesh} and {step.model}. Start again opens them.")
+    with ui.panel("equations", area._replace(top=low)):
+        rect = ui.reserve(ui.width, ui.height - 1)
+        ui.box(rect, theme.well)
+        lines = [fill(line, measured, theme) for line in step.equations]
+        equations(ui, lines, rect.inset(*(ui.px(n) for n in (10, 3, 10, 3))))
+    return Rect(area.left, 0, right, low)
+
+
+class Course(Workspace):
+    title = "Course"
+    tip = "Learn gauge equivariance in half an hour, on the real model."
+    shows_notices = False
+    takes_arrow_keys = True
+
+    @property
+    def channel(self) -> str:
+        return self.context.state.lesson.channel
+
+    def panels(self, ui: Ui, window: Rect) -> Rect:
+        theme, px, context, state = ui.theme, ui.px, self.context, self.context.state
+        step = navigation.current(state)
+        left = round(min(px(1.4 * theme.sidebar), 0.33 * window.width))
+        foot = round(window.bottom - px(2 * theme.row + 2 * theme.padding + 2 * theme.gap))
+        viewport = window._replace(left=left)
+        # The panels that can change the step come last, so that a frame shows one step only.
+        if step is not None:
+            viewport = _exhibit(ui, context, step, viewport)
+        with ui.panel("guide", Rect(0, 0, left, foot)):
+            if step is None:
+                guide.contents(ui, state)
+            else:
+                guide.words(ui, state, step, _staged(context, step))
+        with ui.panel("footer", Rect(0, foot, left, window.bottom)):
+            guide.footer(ui, state, step)
+        guide.keys(state)
+        return viewport
+
+    def picture(self, focus: Focus) -> Picture:
+        """This is also where a step takes up its scene and its clicks."""
+        state, step = focus.state, navigation.current(focus.state)
+        if step is None:
+            result = marks.blank(focus)
+            result.caption = "Every point has its own frame. How can a network not care which?"
+            marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)
+            return result
+        if not navigation.is_staged(step, focus.scene):
+            return marks.blank(focus)
+        if not state.lesson.placed:
+            self.context.easing.fly(state, navigation.place(state, step, focus.scene))
+        if state.lesson.solving:
+            state.lesson.solving = False
+            navigation.apply(step.solution, state, focus.scene)
+        navigation.collect_click(state, step)
+        return EXHIBITS[step.exhibit].picture(_turned(focus))
+
+    def hint(self) -> str:
+        """Lessons bring their own meshes, which already stand upright."""
+        step, click = navigation.current(self.context.state), "Drag to orbit"
+        if step is not None and (step.clicks or step.at is not None):
+            click = f"Click to {'add a point' if step.clicks else 'select'}  ·  drag to orbit"
+        return f"{click}\nScroll to zoom  ·  ? for keys"
+
+    @staticmethod
+    def check(state: State) -> None:
+        if (lesson := state.lesson.name) is not None:
+            if lesson not in lessons():
+                raise InputError(f"there is no lesson {lesson!r}")
+            if not 0 <= state.lesson.step < len(lessons()[lesson].steps):
+                raise InputError(f"the lesson {lesson} has no step {state.lesson.step}")

@@ -1,0 +1,103 @@
+"""What a debugging tool is, and the controls that several share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from viewer.scene import Picture
+from viewer.shell.context import Context
+from viewer.shell.paths import browse, typed_path
+from viewer.shell.selection import selection_controls
+from viewer.widgets import Ui
+from viewer.widgets.charts import progress_bar
+from viewer.workspaces.debug import remote
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.results import Edits, Outcome
+
+Panel = Callable[[Ui, Context, DebugFocus], None]
+
+
+@dataclass(frozen=True)
+class Tool:
+    title: str
+    tip: str
+    picture: Callable[[DebugFocus], Picture]
+    controls: Panel
+    """In the sidebar."""
+    inspect: Panel
+    """On the right."""
+    strips: tuple[Panel, ...] = ()
+    """Side by side, under the mesh."""
+    listing: Panel | None = None
+    """A long list that scrolls by itself, under `inspect`."""
+    edited: bool = False
+    """Whether it shows the model as the Intervene tool has changed it."""
+    needs_attention: bool = False
+    needs_output: bool = True
+    """Whether it is of no use for a model whose output is not finite."""
+
+
+def waiting(ui: Ui, focus: DebugFocus, name: str) -> None:
+    """In place of a result that is not there: its progress, or why it failed."""
+    theme, channel = ui.theme, focus.channel + name
+    if (request := focus.session.worker.channels.get(channel)) is None:
+        return
+    if request.error:
+        ui.text(request.error, theme.bad, theme.small)
+    else:
+        ui.note(f"{request.title}…")
+        progress_bar(ui, request.share)
+
+
+def edits(focus: DebugFocus) -> Edits:
+    return Edits.of(focus.state.debug, focus.scene)
+
+
+def outcome(focus: DebugFocus) -> Outcome | None:
+    answer = focus.data.answer(focus.scene)
+    return focus.ask(
+        "outcome", "Running the network", remote.verdicts.outcome, edits(focus), answer
+    )
+
+
+def stepper(
+    ui: Ui, name: str, label: str, value: int, count: int, tip: str, shown: str = ""
+) -> int:
+    """A slider over 0 to `count` − 1."""
+    moved = ui.slider(name, label, shown or str(value), value, (0, count - 1), 1, tip)
+    return value if moved is None else int(moved)
+
+
+def layer_slider(ui: Ui, focus: DebugFocus) -> None:
+    layers, layer = focus.scene.layers, focus.layer
+    shown = f"{layer}  ·  {ui.shorten(layers[layer].name, ui.width - ui.px(110))}"
+    tip = "The attention layer. The keys [ and ] step through them."
+    if (moved := stepper(ui, "layer", "Layer", layer, len(layers), tip, shown)) != layer:
+        focus.state.layer, focus.state.debug.module = moved, None
+
+
+def path_row(ui: Ui, context: Context, name: str, hint: str, *, folder: bool) -> str | None:
+    """A path field with its buttons. Returns the path once it is confirmed."""
+    entered, context.drafts[name] = ui.field(name, hint, context.drafts.get(name, ""))
+    path, width = typed_path(context.drafts[name]), ui.columns(2)
+    tip = "The system's dialog, which on Linux needs zenity or kdialog."
+    if ui.button(f"browse {name}", "Browse…", tip, width):
+        browse(context, name, "select_folder" if folder else "open_file", hint)
+    ui.same_line()
+    confirmed = ui.button(f"open {name}", "Open", "Or press Enter in the field.", width)
+    return path if (entered or confirmed) and path else None
+
+
+def module_name(path: str | None) -> str:
+    return path or "the model's own forward()"
+
+
+def vertex_head(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    """The selected vertex, a field to type another, and the camera's two buttons."""
+    scene, asked = focus.scene, context.state.vertex
+    vertex = scene.vertex_of(focus.sample)
+    title = ui.reserve(ui.width, ui.px(ui.theme.title), "Its place in the file, counted from 0.")
+    ui.write(title.at(0, 0.5), f"Vertex {vertex}", size=ui.theme.title)
+    if asked not in (None, vertex):
+        note = f"the sample nearest to {asked}"
+        ui.write(title.at(1, 0.6), note, ui.theme.muted, ui.theme.small, anchor=(1, 0.5))
+    selection_controls(ui, context, scene)

@@ -1,0 +1,130 @@
+"""Keeps the open data set and training run in step with the state. Knows nothing of the GUI."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from viewer.results import Scene
+from viewer.scene import Focus
+from viewer.session import Session
+from viewer.tasks import DISPLAYS
+from viewer.workspaces.debug import remote
+from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey
+
+LOOK_SECONDS = 0.5
+"""Between two looks at a run's folder."""
+
+
+class DebugData:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.survey: Survey | None = None
+        self.history: History | None = None
+        self.kept: dict[tuple, Field] = {}
+        """The last field that was shown, by its scene, edits, module and number."""
+        self._mesh = session.state.mesh
+        """The mesh that was open when scoring began, or that scoring has opened since."""
+        self._opened = time.monotonic()
+        self._surveyed: tuple | None = None
+        self._good_data: tuple = None, None
+        self._good_run: str | None = None
+        self._looked, self._stamp = ("", 0.0), [0]
+
+    def update(self) -> None:
+        session, debug = self.session, self.session.state.debug
+        if debug.tool == "training":
+            self._follow()
+        if session.state.mesh != self._mesh:
+            debug.open_worst = False  # The user has opened another.
+        if session.scene is not None and not session.opening:
+            self._score(session.scene, debug.tool == "find" or debug.open_worst)
+
+    def awaits_mesh(self, scene: Scene) -> bool:
+        """Whether the scene's mesh only holds the place of the data set's first."""
+        state = self.session.state
+        coming = state.debug.open_worst or state.mesh == self._mesh != scene.source.mesh
+        return bool(coming and state.debug.data_path and scene.finite and not self.row(scene))
+
+    def row(self, scene: Scene) -> Row | None:
+        """The scene's mesh, if it is one of the data set's."""
+        rows = self.survey.rows if self.survey else []
+        return next((row for row in rows if row.path == scene.source.mesh), None)
+
+    def answer(self, scene: Scene) -> Answer:
+        if DISPLAYS[scene.model.task].whole_mesh:
+            return next(iter(row.cells))[0] if (row := self.row(scene)) else None
+        return scene.truth.path if scene.truth else None
+
+    def open_data(self, path: str) -> None:
+        debug = self.session.state.debug
+        debug.data_path, debug.split, debug.cell = path, None, None
+        debug.tool, debug.scoring, debug.open_worst = "find", True, True
+        self._opened, self._mesh = time.monotonic(), self.session.state.mesh
+
+    def open_run(self, path: str) -> None:
+        debug = self.session.state.debug
+        debug.tool, debug.run_path, debug.follow = "training", path, True
+        self.session.worker.cancel("debug/training/run")
+
+    def _score(self, scene: Scene, wanted: bool) -> None:
+        """A few meshes a job, so that the list fills in and other jobs get their turn."""
+        session, debug = self.session, self.session.state.debug
+        subject = (debug.data_path or "", debug.ignore_label, self._opened), debug.split
+        if (key := (subject, scene.source.network)) != self._surveyed:
+            self._surveyed, self.survey = key, None
+            session.worker.cancel("survey")
+        if not (debug.data_path and debug.scoring and wanted and scene.finite):
+            session.worker.cancel("survey")
+            return
+        while self.survey is None or self.survey.done < self.survey.total:
+            title, job = f"Scoring {Path(debug.data_path).name}", remote.data.survey
+            done = self.survey.done if self.survey else 0
+            request = session.worker.request("survey", title, job, scene.source, *subject, done)
+            if request.error:
+                # The session shows why. Data that was open before comes back.
+                failed = debug.data_path, debug.split
+                debug.scoring, debug.open_worst = failed != self._good_data, False
+                debug.data_path, debug.split = self._good_data
+            if request.value is None:
+                return
+            self.survey, self._good_data = request.value, (debug.data_path, debug.split)
+            if self.awaits_mesh(scene):
+                break
+        if debug.open_worst:
+            # The worst so far stands in until all are scored.
+            self._mesh, debug.open_worst = (
+                self.survey.rows[0].path,
+                self.survey.done < self.survey.total,
+            )
+            session.open("mesh", self._mesh)
+
+    def _follow(self) -> None:
+        session, debug = self.session, self.session.state.debug
+        if debug.run_path is None:
+            self.history = None
+            return
+        job, arguments = remote.data.history, (debug.run_path, self._written(debug.run_path))
+        request = session.worker.request("debug/training/run", "Reading the run", job, *arguments)
+        if request.error:
+            debug.run_path = self._good_run if self._good_run != debug.run_path else None
+        elif request.value is not None and request.value is not self.history:
+            self.history, self._good_run = request.value, debug.run_path
+            if debug.follow and request.value.checkpoints:
+                session.state.model = request.value.checkpoints[max(request.value.checkpoints)]
+
+    def _written(self, run: str) -> list[int]:
+        """When the run's files last changed. A new value makes a new request."""
+        if run != self._looked[0] or time.monotonic() > self._looked[1] + LOOK_SECONDS:
+            self._looked = run, time.monotonic()
+            # A missing folder is for the job to report, and files come and go while training.
+            with suppress(OSError):
+                self._stamp = sorted(x.stat().st_mtime_ns for x in Path(run).iterdir())
+        return self._stamp
+
+
+class DebugFocus(Focus):
+    """A focus that also leads to the open data set and run."""
+
+    def __init__(self, focus: Focus, data: DebugData) -> None:
+        super().__init__(focus.session, focus.scene, focus.angles, focus.theme)
+        self.data, self.channel = data, f"debug/{focus.state.debug.tool}/"

@@ -1,0 +1,95 @@
+"""Data sets and training runs."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import cast, get_args
+
+import numpy as np
+
+from get_core.debug import RankedMesh, rank_meshes
+from get_core.errors import InputError
+from get_core.nn import load_model
+from get_core.task_names import TaskName
+from get_core.tasks import MeshScore
+from get_core.training import Dataset, open_dataset
+from get_core.training.evaluation import score_meshes
+from get_core.training.run import Run
+from viewer.jobs.store import Store
+from viewer.results import Source
+from viewer.state.debug import Split
+from viewer.workspaces.debug.results import History, Row, Survey
+
+TURN_SECONDS = 0.4
+"""How long one job goes on scoring."""
+
+
+@cache
+def _open(
+    store: Store, task: TaskName, path: str, ignore: int | None, opened: float
+) -> tuple[Dataset, dict[tuple, list[MeshScore]]]:
+    """A data set, and its scores so far by model and split.
+
+    It is read again whenever the user has `opened` it again, perhaps with mended labels. Earlier
+    ones stay, as the mesh on screen may lie in an unpacked archive.
+    """
+    return open_dataset(path, task=task, ignore_label=ignore, progress=store.progress), {}
+
+
+def survey(
+    store: Store,
+    source: Source,
+    data: tuple[str, int | None, float],
+    split: Split | None,
+    done: int,
+) -> Survey:
+    """Score at least one mesh beyond the first `done`, and rank all so far."""
+    model = store.load(source).model
+    dataset, all_scores = _open(store, model.config.task, *data)
+    labelled = {
+        name: kept
+        for name in get_args(Split)
+        if (kept := [x for x in dataset.splits[name] if x.labelled])
+    }
+    split = split or cast(Split, dataset.scored_split)
+    if split not in labelled:
+        raise InputError(f"{dataset.name}: has no labelled meshes in {split}")
+    examples, began = labelled[split], time.monotonic()
+    scores = all_scores.setdefault((source.network, split), [])
+    for score in score_meshes(model, replace(dataset, splits={"": examples[len(scores) :]}), ""):
+        scores.append(score)
+        store.progress("Scoring", len(scores) / len(examples))
+        if len(scores) > done and time.monotonic() > began + TURN_SECONDS:
+            break
+    return Survey(
+        name=dataset.name,
+        split=split,
+        sizes={name: len(kept) for name, kept in labelled.items()},
+        done=len(scores),
+        rows=[_row(mesh) for mesh in rank_meshes(scores)],
+        confusion=np.sum([score.confusion for score in scores], axis=0),
+        elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
+    )
+
+
+def _row(mesh: RankedMesh) -> Row:
+    score = mesh.score
+    cells = {(a, b): int(score.confusion[a, b]) for a, b in np.argwhere(score.confusion).tolist()}
+    return Row(score.example.name, str(score.example.path), score.accuracy, cells, mesh.swapped)
+
+
+def history(store: Store, path: str, written: list[int]) -> History:
+    """`written` only tells one request from the next."""
+    run = Run(Path(path))
+    planned = run.description().get("train", {}).get("epochs")
+    metrics = run.metrics()
+    if not all(isinstance(line, dict) and isinstance(line.get("epoch"), int) for line in metrics):
+        raise InputError(f"{path}: has a line without an epoch in metrics.jsonl")
+    checkpoints = {epoch: str(file) for epoch, file in run.checkpoints().items()}
+    epochs = {os.path.realpath(file): epoch for epoch, file in checkpoints.items()}
+    with suppress(InputError, KeyError):  # There is none before the first epoch ends.
+        epochs[os.path.realpath(run.model)] = load_model(run.model).card["epoch"]
+    return History(run.folder.resolve().name, planned, metrics, checkpoints, epochs)

@@ -1,0 +1,116 @@
+"""Look inside the model, as the user has edited it: heads, fields, kernels and attributions."""
+
+from contextlib import AbstractContextManager
+from dataclasses import asdict, replace
+
+import numpy as np
+import torch
+
+from get_core import debug
+from get_core.analysis.recording import Trace, record
+from get_core.debug.stability import BROKEN
+from get_core.debug.subject import attention_layers
+from get_core.nn.wrapping import evaluating
+from get_core.symmetries import Symmetry
+from viewer.jobs.store import Loaded, Store
+from viewer.results import Source
+from viewer.state import Pose
+from viewer.workspaces.debug.results import Breaks, Edits, Field, Glance, Influence, Kernel
+
+KERNEL_POINTS = 170
+ROSE_POINTS = 36
+
+
+def edited(loaded: Loaded, edits: Edits) -> AbstractContextManager[None]:
+    return debug.intervene(loaded.subject, debug.Intervention(**asdict(edits)))
+
+
+def _trace(loaded: Loaded, edits: Edits, pose: Pose) -> Trace:
+    """A real pass in the pose's gauge. The last two are kept, so that clicking about is quick."""
+    key = edits, replace(pose, rotation=(0, 0, 0)) if pose.regauges else Pose()
+    if (trace := loaded.traces.pop(key, None)) is None:
+        graph = loaded.geometry.graph
+        graph = graph.move(key[1].motion(len(graph.fine), loaded.order))
+        with edited(loaded, edits):
+            trace = record(loaded.subject, graph)
+    loaded.traces = dict([*loaded.traces.items(), (key, trace)][-2:])
+    return trace
+
+
+def glance(
+    store: Store, source: Source, edits: Edits, pose: Pose, sample: int, layer: int, head: int
+) -> Glance:
+    loaded = store.load(source)
+    trace = _trace(loaded, edits, pose)
+    points = [int(trace.graph.parent[sample]) if x.coarse else sample for x in trace.layers]
+    weights = [
+        x.weights[x.level.edges_of(point)].cpu().numpy()
+        for x, point in zip(trace.layers, points, strict=True)
+    ]
+    call = trace.layers[layer]
+    module = attention_layers(loaded.subject)[call.name]
+    with edited(loaded, edits):
+        # A trace keeps only the last call of a layer that is used twice, so this one is redone.
+        packed: list[torch.Tensor] = []
+        hook = module.packed.register_forward_hook(lambda _, __, output: packed.append(output))
+        with hook, evaluating(module):
+            module(call.inputs, call.level)
+        alone = replace(trace, layers=[call], features={f"{call.name}.packed": packed[0]})
+        sums = debug.explain_head(loaded.subject, alone, call.name, head, points[layer])
+    return Glance(weights, asdict(sums), module.score == "square")
+
+
+def field(
+    store: Store, source: Source, edits: Edits, pose: Pose, module: str, number: int
+) -> Field:
+    """A module or a field that this model lacks gives way to the nearest that it has."""
+    loaded = store.load(source)
+    plain, trace = _trace(loaded, edits, Pose()), _trace(loaded, edits, pose)
+    counts = debug.field_counts(trace)
+    module = module if module in counts else next(iter(counts), module)
+    number = max(min(number, counts.get(module, 1) - 1), 0)
+    shown = debug.regular_field(trace, module, number)
+    roses, values = shown.roses(ROSE_POINTS)
+    before, _ = debug.regular_field(plain, module, number).roses(ROSE_POINTS)
+    moved = float(np.linalg.norm(roses - before) / max(float(np.linalg.norm(before)), 1e-30))
+    maps = shown.values, shown.norm(), shown.direction()
+    return Field(counts, module, number, shown.samples, *maps, roses, values, moved)
+
+
+def kernel(store: Store, source: Source, layer: str, out_field: int, in_field: int) -> Kernel:
+    model = store.load(source).subject
+    outputs, inputs, _ = model.get_parameter(f"{layer}.value").shape
+    fields = max(min(out_field, outputs - 1), 0), max(min(in_field, inputs - 1), 0)
+    # A sunflower's seeds cover the disc evenly.
+    seeds = np.arange(KERNEL_POINTS) + 0.5
+    points = np.sqrt(seeds / KERNEL_POINTS) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * seeds)
+    values = debug.value_kernel(model, layer, *fields, np.c_[points.real, points.imag])
+    return Kernel(points, values, fields, (outputs, inputs))
+
+
+def rollout(store: Store, source: Source, edits: Edits, sample: int | None) -> Influence:
+    loaded = store.load(source)
+    with edited(loaded, edits):
+        return Influence(debug.rollout(loaded.subject, loaded.geometry.graph, sample))
+
+
+def gradients(
+    store: Store, source: Source, edits: Edits, sample: int | None, target: int | None, steps: int
+) -> Influence:
+    loaded = store.load(source)
+    model, graph = loaded.subject, loaded.geometry.graph
+    with edited(loaded, edits):
+        found = debug.integrated_gradients(
+            model, graph, sample, target, steps=steps, progress=store.progress
+        )
+    return Influence(found.values, found.target, found.change, found.completeness_error)
+
+
+def breaks(store: Store, source: Source, edits: Edits, symmetry: Symmetry, seed: int) -> Breaks:
+    loaded = store.load(source)
+    with edited(loaded, edits):
+        found = debug.equivariance_errors(
+            loaded.subject, loaded.geometry.graph, symmetry, seed=seed
+        )
+    errors, samples = np.array([x.error for x in found]), np.array([x.samples for x in found])
+    return Breaks([x.layer for x in found], errors, samples, BROKEN)

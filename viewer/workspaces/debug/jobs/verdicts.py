@@ -1,0 +1,117 @@
+"""Judge the model's output: against labels, against itself unedited, and against another model."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from get_core import debug
+from get_core.analysis.prediction import predict
+from get_core.debug.find import Truth
+from get_core.debug.subject import attention_layers
+from get_core.errors import InputError
+from get_core.nn import load_model
+from get_core.shipped import locate, shipped
+from get_core.tasks import TASKS, Prediction
+from viewer.jobs.store import Store
+from viewer.jobs.truth import model_labels
+from viewer.results import Source, name_model
+from viewer.workspaces.debug.jobs.inside import edited
+from viewer.workspaces.debug.results import Answer, Edits, Mistakes, Outcome, Report, SecondModel
+
+
+def _labels(prediction: Prediction, answer: str | int) -> Truth:
+    if isinstance(answer, int):
+        return prediction.config.class_labels[answer]
+    return model_labels(Path(answer), prediction)
+
+
+def mistakes(
+    store: Store, source: Source, answer: str | int, cell: tuple[int, int] | None
+) -> Mistakes:
+    prediction = store.load(source).prediction
+    labels, geometry = _labels(prediction, answer), prediction.geometry
+    inside = debug.confused_vertices(prediction, labels, *cell) if cell else np.empty(0, int)
+    worst = debug.most_wrong_vertex(prediction, labels)
+    return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
+
+
+def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outcome:
+    loaded = store.load(source)
+    before = after = loaded.prediction
+    if edits.count:
+        with edited(loaded, edits):
+            after = predict(loaded.model, loaded.geometry)
+    accuracy = None
+    if answer is not None:
+        labels = _labels(before, answer)
+        accuracy = debug.accuracy(before, labels), debug.accuracy(after, labels)
+    changed = float(np.mean(before.vertex_labels != after.vertex_labels))
+    return Outcome(after.sample_logits, accuracy, changed)
+
+
+def harms(store: Store, source: Source, answer: Answer) -> list[tuple[str, int, float, float]]:
+    """Layer, head, drop in accuracy and rise in loss; the most harmful first."""
+    loaded = store.load(source)
+    labels = None if answer is None else _labels(loaded.prediction, answer)
+    ranked = debug.rank_heads(loaded.model, loaded.geometry, labels, progress=store.progress)
+    return [(x.layer, x.head, x.accuracy_drop, x.loss_rise) for x in ranked]
+
+
+def own_rules(store: Store, source: Source) -> set[str]:
+    """The transport rules of the model as loaded."""
+    return {layer.transport for layer in attention_layers(store.load(source).subject).values()}
+
+
+@cache
+def _shipped_tasks() -> dict[str, str]:
+    return {name: load_model(path).config.task for name, path in shipped("model").items()}
+
+
+def peers(store: Store, source: Source) -> list[str]:
+    """The shipped models that can be compared with this one."""
+    own = store.load(source).model.config.task
+    return [name for name, task in _shipped_tasks().items() if task == own]
+
+
+def second_model(
+    store: Store, source: Source, name: str, labels: str | None, on_own: bool
+) -> SecondModel:
+    """`on_own` says that the file's own mesh is drawn, and not the working one."""
+    loaded = store.load(source)
+    first, second = loaded.prediction, store.beside(source, name, source.overrides).prediction
+    title = name_model(locate("model", name))
+    if first.config.task != second.config.task:
+        ours, theirs = TASKS[first.config.task], TASKS[second.config.task]
+        raise InputError(
+            f"{title} cannot be compared with {source.model_name}: "
+            f"it {theirs.does}, while the other {ours.does}"
+        )
+    canvas = loaded.own if on_own and loaded.own else loaded.working
+    found, drawn = debug.disagreement(first, second), canvas.file_vertex
+    sampled = first.geometry.sample_vertices
+    config, accuracy = second.config, None
+    if labels is not None:
+        with suppress(InputError):  # The labels may fit the first model's classes only.
+            accuracy = debug.accuracy(second, _labels(second, labels))
+    return SecondModel(
+        name=title,
+        class_names=config.class_names,
+        logits=second.vertex_logits[drawn],
+        sample_logits=(first.vertex_logits[sampled], second.vertex_logits[sampled]),
+        mesh_logits=(first.mesh_logits, second.mesh_logits),
+        matched=found.matched,
+        differs=found.differs[drawn],
+        distance=found.distance[drawn],
+        sample_distance=found.distance[sampled],
+        differing=float(found.differs.mean()),
+        accuracy=accuracy,
+    )
+
+
+def diagnosis(store: Store, source: Source) -> Report:
+    loaded = store.load(source)
+    found = debug.diagnose(loaded.model, loaded.geometry, progress=store.progress)
+    return Report([asdict(finding) for finding in found.findings], found.as_json())

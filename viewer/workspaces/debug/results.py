@@ -1,0 +1,188 @@
+"""What the debugging jobs take and send back. As in `viewer.results`, no torch comes along."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.results import Scene
+from viewer.state.debug import DebugState, Heads, Split
+
+Answer = str | int | None
+"""What is true of a mesh: the path of its label file, its class for a classifier, or nothing."""
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The fields of a `get_core.debug.Intervention`."""
+
+    muted_heads: Heads = ()
+    uniform_heads: Heads = ()
+    muted_blocks: tuple[str, ...] = ()
+    transport: str | None = None
+
+    @staticmethod
+    def of(debug: DebugState, scene: Scene) -> "Edits":
+        """Those that fit the scene's model; the others were made for an earlier one."""
+        heads = {layer.name: layer.weights.shape[1] for layer in scene.layers}
+        muted, uniform = (
+            tuple((name, head) for name, head in chosen if 0 <= head < heads.get(name, 0))
+            for chosen in (debug.muted_heads, debug.uniform_heads)
+        )
+        blocks = tuple(name for name in debug.muted_blocks if name in scene.model.blocks)
+        return Edits(muted, uniform, blocks, debug.transport)
+
+    @property
+    def count(self) -> int:
+        parts = self.muted_heads, self.uniform_heads, self.muted_blocks
+        return sum(map(len, parts)) + bool(self.transport)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One scored mesh. Classes are indices into the model's."""
+
+    name: str
+    path: str
+    accuracy: float
+    cells: dict[tuple[int, int], int]
+    """Its counts in the confusion matrix, by true and predicted class."""
+    swapped: tuple[int, int] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A split of a data set, as far as it has been scored. The worst mesh comes first."""
+
+    name: str
+    split: Split
+    sizes: dict[Split, int]
+    done: int
+    rows: list[Row]
+    confusion: np.ndarray
+    elements: str
+
+    @property
+    def total(self) -> int:
+        return self.sizes[self.split]
+
+
+@dataclass(frozen=True, eq=False)
+class Mistakes:
+    worst: int | None
+    """The file's most confidently wrong vertex."""
+    in_cell: np.ndarray
+    """Whether each of the file's vertices is in the chosen cell of the confusion matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The output under some edits, against that of the model as loaded."""
+
+    logits: np.ndarray
+    accuracy: tuple[float, float] | None
+    """Before and after."""
+    changed: float
+    """The share of the file's vertices whose label changed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """The weights of every layer round one sample, as neighbours × heads, and one head's sums.
+
+    `sums` has the fields of a `get_core.debug.HeadArithmetic`.
+    """
+
+    weights: list[np.ndarray]
+    sums: dict[str, np.ndarray]
+    squares: bool
+    """Whether the score takes a square in place of the ReLU."""
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One regular field of one module, with a row for each of `samples`."""
+
+    counts: dict[str, int]
+    """The number of fields of every module that puts out regular ones."""
+    module: str
+    number: int
+    samples: np.ndarray
+    values: np.ndarray
+    norm: np.ndarray
+    direction: np.ndarray
+    roses: np.ndarray
+    rose_values: np.ndarray
+    moved: float
+    """How far the turned frames have moved the roses in space, relative to their size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """W_V(u) between two fields, as points × output directions × input directions."""
+
+    points: np.ndarray
+    values: np.ndarray
+    fields: tuple[int, int]
+    counts: tuple[int, int]
+    """Both are for the output and then the input."""
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """Each sample's part in an output. Rollout has no `target`, and its `change` is 1."""
+
+    values: np.ndarray
+    target: int | None = None
+    change: float = 1.0
+    completeness_error: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Breaks:
+    """Each module's own equivariance error, in the order in which they finish."""
+
+    modules: list[str]
+    errors: np.ndarray
+    samples: np.ndarray
+    limit: float
+    """Above this a module counts as broken."""
+
+
+@dataclass(frozen=True, eq=False)
+class SecondModel:
+    """A second model on the same mesh. Arrays have a row for each drawn vertex, or each sample."""
+
+    name: str
+    class_names: tuple[str, ...]
+    logits: np.ndarray
+    sample_logits: tuple[np.ndarray, np.ndarray]
+    """Of the first model and of this one, at the file's vertex of each of the first's samples."""
+    mesh_logits: tuple[np.ndarray, np.ndarray]
+    matched: dict[int, int]
+    differs: np.ndarray
+    distance: np.ndarray
+    sample_distance: np.ndarray
+    differing: float
+    """The share of the file's vertices."""
+    accuracy: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """A diagnosis. Each finding has the fields of a `get_core.debug.Finding`."""
+
+    findings: list[dict]
+    json: dict
+    """As `get-core diagnose --json` prints it."""
+
+
+@dataclass(frozen=True)
+class History:
+    """A training run so far."""
+
+    name: str
+    planned: int | None
+    metrics: list[dict]
+    checkpoints: dict[int, str]
+    epochs: dict[str, int]
+    """The epoch of each checkpoint and of the kept model, by the file's real path."""

@@ -1,0 +1,188 @@
+"""Drill down: every head at the selected vertex, then one head, then the sums of one edge."""
+
+import numpy as np
+
+from viewer.scene import Disc, Dots, Picture, marks
+from viewer.shell.context import Context
+from viewer.shell.views.base import degrees, link_to_surface, pair
+from viewer.widgets import DiscPlot, Rect, Scale, Ui
+from viewer.workspaces.debug import remote
+from viewer.workspaces.debug.base import (
+    Tool,
+    edits,
+    layer_slider,
+    stepper,
+    vertex_head,
+    waiting,
+)
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.plots import cell, outline, small_disc, titled_scale
+from viewer.workspaces.debug.results import Glance
+
+_TIP = "At 1× a neighbour gets just its share of the disc. One scale serves all layers and heads."
+RATIO = Scale("Attention α ÷ uniform", "inferno", 0.25, 4, "×", _TIP, logarithmic=True)
+
+
+def _glance(focus: DebugFocus) -> Glance | None:
+    selection = focus.state.pose, focus.sample, focus.layer, focus.head
+    return focus.ask(
+        "glance", "Recording attention", remote.inside.glance, edits(focus), *selection
+    )
+
+
+def _ratios(focus: DebugFocus, glance: Glance, layer: int) -> tuple[Disc, np.ndarray]:
+    record = focus.scene.layers[layer]
+    disc = focus.disc(record.coarse)
+    return disc, glance.weights[layer] / record.uniform[disc.edges, None]
+
+
+def _edge(focus: DebugFocus, disc: Disc) -> int:
+    """A sample with no neighbours still has the edge to itself."""
+    return focus.neighbour(disc) or 0
+
+
+def picture(focus: DebugFocus) -> Picture:
+    scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
+    if (glance := _glance(focus)) is None:
+        return result
+    disc, ratios = _ratios(focus, glance, focus.layer)
+    values, layer = ratios[:, focus.head], scene.layers[focus.layer]
+    result.scale = RATIO
+    marks.paint_weights(result, focus, disc, layer.coarse, values, 1)
+    marks.add_grid(result, focus, disc.centre, disc.radius, False)
+    result.marks["members"] = Dots(scene.positions[disc.samples], RATIO(values), 0.004)
+    other = disc.samples[[_edge(focus, disc)]]
+    result.marks["edge"] = Dots(focus.above(other), theme.path, 0.008)
+    result.key = [("the chosen neighbour", theme.path)]
+    result.caption = f"Layer {focus.layer} ({layer.name}), head {focus.head}."
+    if disc.centre != focus.sample:
+        result.caption += (
+            f" It is pooled, so this is the parent, vertex {scene.vertex_of(disc.centre)}."
+        )
+    return result
+
+
+def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    state = focus.state
+    ui.heading("Drill down")
+    layer_slider(ui, focus)
+    state.head = stepper(ui, "head", "Head", focus.head, focus.heads, "The key H takes the next.")
+    if glance := _glance(focus):
+        count, tip = glance.sums["value"].shape[2], "Which of the head's fields the table shows."
+        shown = min(max(state.debug.field, 0), count - 1)
+        if (moved := stepper(ui, "field", "Value field", shown, count, tip)) != shown:
+            state.debug.field = moved
+    ui.note("Click a small disc for its head, and a dot of the large one for its edge.")
+
+
+def all_heads(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    theme, px, layers = ui.theme, ui.px, focus.scene.layers
+    titled_scale(ui, "Every layer and head at this vertex", RATIO)
+    if (glance := _glance(focus)) is None:
+        waiting(ui, focus, "glance")
+        return
+    rows = max(weights.shape[1] for weights in glance.weights)
+    width = min((ui.width - px(52)) / len(layers), px(110))
+    height = max(min((ui.height - px(22)) / rows, 1.25 * width), px(34))
+    grid = ui.reserve(ui.width, rows * height + px(20)).inset(px(52), px(20), 0, 0)
+    labels = ["layer", *(f"head {head}" for head in range(rows))]
+    for row, label in enumerate(labels):
+        y = grid.top + ((row - 0.5) * height if row else -px(11))
+        ui.write((grid.left - px(52), y), label, theme.muted, theme.small)
+    for number, layer in enumerate(layers):
+        disc, ratios = _ratios(focus, glance, number)
+        left, colours = grid.left + number * width, RATIO(ratios)
+        ink = theme.text if number == focus.layer else theme.muted
+        ui.write(
+            (left + width / 2, grid.top - px(11)), str(number), ink, theme.small, anchor=(0.5, 0.5)
+        )
+        for head in range(ratios.shape[1]):
+            rect = Rect(
+                left, grid.top + head * height, left + width, grid.top + (head + 1) * height
+            )
+            small_disc(ui, rect, disc.log_map / disc.radius, colours[:, head])
+            tip = (
+                f"{layer.name}, head {head}{', pooled' * layer.coarse}: {len(ratios)} neighbours, "
+                f"from {ratios[:, head].min():.2f}× to {ratios[:, head].max():.2f}× uniform."
+            )
+            if cell(ui, f"disc:{number}:{head}", rect, tip):
+                focus.state.layer, focus.state.head = number, head
+            if (number, head) == (focus.layer, focus.head):
+                outline(ui, rect, theme.accent_hovered)
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    vertex_head(ui, context, focus)
+    if (glance := _glance(focus)) is None:
+        waiting(ui, focus, "glance")
+        return
+    disc, ratios = _ratios(focus, glance, focus.layer)
+    sums, values, place = glance.sums, ratios[:, focus.head], _edge(focus, disc)
+    title = f"Layer {focus.layer}, head {focus.head}: {len(values)} neighbours"
+    ui.heading(title, "Each at its log map, in the colours of the legend. Click one for its edge.")
+    size = max(ui.height / ui.px(1) - 245 - 19 * len(sums["key"]), 150)
+    plot = DiscPlot(ui, "disc", disc.radius, size=size)
+    plot.dots(disc.log_map, RATIO(values), 2.8 + 4.4 * RATIO.share(values))
+    plot.axes()
+    plot.circle(disc.log_map[place], ui.theme.path)
+    link_to_surface(
+        plot, focus, disc.samples, disc.log_map,
+        lambda x: f"α = {sums['weight'][x]:.4f}, {values[x]:.2f}× uniform",
+    )  # fmt: skip
+
+    ui.heading(f"The edge from vertex {focus.scene.vertex_of(disc.samples[place])}")
+    tip = "Where the neighbour lies, in this vertex's frame."
+    ui.fact("Log map u", pair(complex(*sums["log_map"][place]), 3), tip)
+    tip = "The turn that takes the neighbour's frame to this vertex's."
+    ui.fact("Transport angle", degrees(sums["transport_angle"][place]), tip)
+    _table(ui, focus, glance, place)
+    tip = "The mean of the fourth column, plus a small floor that keeps it above zero."
+    ui.fact("Score", f"{sums['score'][place]:.4f}", tip)
+    tip = "The surface that the neighbour stands for; 1 in a layer without area weights."
+    ui.fact("× area", f"{sums['area'][place]:.4g}", tip)
+    tip = "The sum of score × area over all neighbours."
+    ui.fact("÷ sum over the disc", f"{sums['score'] @ sums['area']:.4g}", tip)
+    tip = "The head's output is the sum of weight × value over the disc."
+    ui.fact("= weight α", f"{sums['weight'][place]:.5f}", tip, ui.theme.accent_hovered)
+
+
+def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
+    """A row for each of the N directions."""
+    theme, px, sums = ui.theme, ui.px, glance.sums
+    key, carried = sums["key"], sums["transported_query"][place]
+    field = min(max(focus.state.debug.field, 0), sums["value"].shape[2] - 1)
+    name, term = "ReLU", (key + carried).clip(0)
+    if glance.squares:
+        name, term = "square", (key + carried) ** 2
+    columns = {
+        "key": (key, "This vertex's key. All its edges share it."),
+        "query": (sums["query"][place], "The neighbour's query, in its own frame."),
+        "carried": (carried, "The query, transported into this vertex's frame."),
+        name: (term, f"The {name} of key + carried query. Its mean is the score."),
+        "value": (sums["value"][place, :, field], f"Field {field} of W_V(u) × the carried input."),
+    }
+    step, top = px(19), ui.reserve(ui.width, px(19) * (len(key) + 1))
+    table = top.inset(px(40), 0, 0, 0)
+    ui.box(top.inset(-px(4), step, -px(4), 0), theme.well)
+    for row in range(len(key)):
+        at = top.left, top.top + (row + 1.5) * step
+        ui.write(at, f"{360 * row / len(key):.0f}°", theme.muted, theme.small)
+    cell(ui, "column:direction", top._replace(right=table.left), "The direction, from e₁.")
+    for column, (label, (values, tip)) in enumerate(columns.items()):
+        rect = Rect(*table.at(column / 5, 0), *table.at((column + 1) / 5, 1))
+        for row, text in enumerate([label, *(f"{x + 0.0:.3f}" for x in values.round(3))]):
+            at = rect.right, rect.top + (row + 0.5) * step
+            ui.write(at, text, None if row else theme.muted, theme.small, anchor=(1, 0.5))
+        cell(ui, f"column:{label}", rect, tip)
+
+
+TOOL = Tool(
+    "Drill down",
+    "Every layer and head at one vertex, down to the numbers of one edge.",
+    picture,
+    controls,
+    inspect,
+    strips=(all_heads,),
+    edited=True,
+    needs_attention=True,
+)

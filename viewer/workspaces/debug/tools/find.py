@@ -1,0 +1,174 @@
+"""Find: the worst mesh of a data set, its wrong regions and its most wrong vertex."""
+
+from viewer.scene import Picture
+from viewer.shell.context import Context
+from viewer.tasks import display
+from viewer.widgets import Rect, Ui
+from viewer.widgets.charts import class_shares, progress_bar
+from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug.base import Tool, path_row
+from viewer.workspaces.debug.confusion import Cell, confusion_matrix
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.plots import visible
+from viewer.workspaces.debug.results import Mistakes, Row, Survey
+
+
+def _cell(focus: DebugFocus) -> Cell | None:
+    cell, count = focus.state.debug.cell, len(focus.scene.model.class_names)
+    return (cell[0], cell[1]) if cell and min(cell) >= 0 and max(cell) < count else None
+
+
+def _mistakes(focus: DebugFocus) -> Mistakes | None:
+    if (answer := focus.data.answer(focus.scene)) is None:
+        return None
+    return focus.ask("mistakes", "Finding mistakes", remote.verdicts.mistakes, answer, _cell(focus))
+
+
+def _cell_name(focus: DebugFocus, cell: Cell) -> str:
+    true, predicted = (focus.scene.model.class_names[index] for index in cell)
+    return f"{true} taken for {predicted}"
+
+
+def picture(focus: DebugFocus) -> Picture:
+    result = surface.answer(focus, focus.scene.logits)
+    if not display(focus).whole_mesh and (cell := _cell(focus)) and (found := _mistakes(focus)):
+        # Magenta would be too like the red of the errors.
+        colour = (
+            focus.theme.accent if focus.state.debug.surface == "errors" else focus.theme.flipped
+        )
+        in_cell = found.in_cell[focus.canvas.file_vertex]
+        result.paint(in_cell, _cell_name(focus, cell), colour)
+    return result
+
+
+def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    debug, data = focus.state.debug, focus.data
+    ui.heading(
+        "Data", "A folder or an archive, as get-core evaluate takes. Dropping one works too."
+    )
+    if path := path_row(ui, context, "data", "A folder or an archive", folder=True):
+        data.open_data(path)
+    if debug.data_path is None:
+        if ui.button("data:bodies", "Use the built-in bodies", "A small labelled set of humans."):
+            data.open_data("bodies")
+    elif survey := data.survey:
+        splits = {
+            name: (f"{name}  {size}", f"Score the {size} meshes of this split.")
+            for name, size in survey.sizes.items()
+        }
+        if (split := ui.choice("split", splits, survey.split)) != survey.split:
+            debug.split, debug.scoring = split, True
+    surface.answer_choice(ui, focus)
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    debug, survey, theme = focus.state.debug, focus.data.survey, ui.theme
+    title = f"{survey.name}, {survey.split}" if survey else "Data" if debug.data_path else "No data"
+    ui.text(ui.shorten(title, ui.width, theme.title), size=theme.title)
+    if debug.data_path is None:
+        ui.note("Open a data set on the left, to list its meshes with the worst first.")
+        return
+    if survey is None or survey.done < survey.total:
+        request = focus.session.worker.channels.get("survey")
+        if survey:
+            ui.note(f"Scored {survey.done} of {survey.total} meshes")
+        else:
+            ui.note(f"{request.stage or 'Waiting'}…" if request else "Not scored")
+        progress_bar(ui, survey.done / survey.total if survey else request.share if request else 0)
+        label = "Stop" if debug.scoring else "Go on scoring"
+        if ui.button("scoring", label, "What has been scored stays in the list."):
+            debug.scoring, debug.open_worst = not debug.scoring, False
+    if survey:
+        right, tip = survey.confusion.trace() / survey.confusion.sum(), "Over the meshes scored."
+        ui.fact("Accuracy", f"{right:.1%} of {survey.elements}", tip)
+        debug.cell = confusion_matrix(ui, survey, focus.scene.model.class_names, _cell(focus))
+
+
+def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    if (survey := focus.data.survey) is None:
+        return
+    rows, cell = survey.rows, _cell(focus)
+    if cell is None:
+        ui.heading("Meshes, worst first", "Those whose labels look swapped come before the rest.")
+    else:
+        rows = sorted((x for x in rows if cell in x.cells), key=lambda x: -x.cells[cell])
+        label = ui.shorten(_cell_name(focus, cell), ui.width - ui.px(110))
+        if ui.button("all meshes", f"{label}: show all", "Let go of this cell.", chosen=True):
+            focus.state.debug.cell = None
+        ui.note(f"The meshes with the most such {survey.elements}" if rows else "No mesh has any.")
+    for row in rows:
+        if visible(ui, ui.px(23)) and _row(ui, focus, survey, row, cell):
+            focus.session.open("mesh", row.path)
+
+
+def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None) -> bool:
+    theme, px, names = ui.theme, ui.px, focus.scene.model.class_names
+    value, tip = (
+        f"{row.accuracy:.1%}",
+        f"{row.name}: {row.accuracy:.1%} of {survey.elements} right.",
+    )
+    if display(focus).whole_mesh:
+        true, predicted = next(iter(row.cells))
+        value = "right" if true == predicted else f"as {names[predicted]}"
+        tip = f"{row.name}: {names[true]} taken for {names[predicted]}."
+    elif cell is not None:
+        value = f"{row.cells[cell]:,}"
+    if row.swapped:
+        tip += f" Its labels {' and '.join(names[x] for x in row.swapped)} look swapped."
+    rect, clicked = ui.area(f"mesh:{row.name}", height=px(23), tip=tip)
+    ui.box(rect, theme.chosen if row.path == focus.state.mesh else theme.well)
+    if row.accuracy < 1:
+        wrong = Rect(*rect.at(0, 0.9), *rect.at(1 - row.accuracy, 1))
+        ui.box(wrong, theme.bad, square=True)
+    inner, value = rect.inset(px(8), 0, px(8), px(1)), ui.shorten(value, rect.width / 2)
+    value = f"swapped?  {value}" if row.swapped else value
+    ui.write(inner.at(1, 0.5), value, theme.caution if row.swapped else None, anchor=(1, 0.5))
+    ui.write(inner.at(0, 0.5), ui.shorten(row.name, inner.width - ui.measure(value)[0] - px(10)))
+    return clicked
+
+
+def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    scene, theme, data = focus.scene, ui.theme, focus.data
+    ui.text(ui.shorten(scene.name, ui.width))
+    if data.answer(scene) is None:
+        ui.note("This mesh has no labels. Choose one from a data set, or open a label file.")
+        return
+    if scene.truth:
+        tip = (
+            "The share that the model labels rightly. The red line under a listed mesh is the rest."
+        )
+        ui.fact("Accuracy", f"{scene.truth.accuracy:.1%} of {scene.truth.on}", tip)
+    if (row := data.row(scene)) and row.swapped:
+        first, second = (scene.model.class_names[index] for index in row.swapped)
+        tip = "Each is most often predicted as the other on this mesh, and not on the others."
+        text = f"The labels {first} and {second} look swapped in this mesh's file."
+        ui.text(text, theme.caution, theme.small, tip=tip)
+    if (found := _mistakes(focus)) is None:
+        return
+    tip = "Select the wrong vertex with the highest probability for its predicted class."
+    if found.worst is None:
+        ui.text("No vertex is wrong.", theme.good)
+    elif ui.button("worst vertex", "Jump to the most wrong vertex", tip, primary=True):
+        context.select(found.worst)
+        context.fly_to_selection()
+
+
+def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    scene, chances = focus.scene, display(focus).chances(focus, focus.scene.logits)
+    vertex, asked = scene.vertex_of(focus.sample), focus.state.vertex
+    snapped = "" if asked in (None, vertex) else f", the sample nearest to {asked}"
+    title = "The whole mesh" if display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
+    ui.text(ui.shorten(title, ui.width))
+    surface.true_class_fact(ui, focus, int(chances.argmax()))
+    class_shares(ui, "class", scene.model.class_names, chances, 4, "The model's probability.")
+
+
+TOOL = Tool(
+    "Find",
+    "The worst mesh of a data set, and where it is wrong.",
+    picture,
+    controls,
+    inspect,
+    strips=(this_mesh, this_vertex),
+    listing=listing,
+)

@@ -1,0 +1,192 @@
+"""Intervene: mute heads and blocks, flatten attention or swap the transport, and see the cost."""
+
+import numpy as np
+
+from viewer.results import Scene
+from viewer.scene import Picture, marks
+from viewer.shell.context import Context
+from viewer.state.debug import DebugState
+from viewer.tasks import display
+from viewer.widgets import Rect, Ui, imgui
+from viewer.widgets.charts import class_shares
+from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug.base import Tool, edits, outcome, waiting
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.plots import cell, visible
+
+_RULES = {
+    "extension": "The paper's rule: each frequency k turns by kθ.",
+    "interpolation": "A blend of the two nearest whole shifts.",
+    "truncation": "The nearest whole shift.",
+    "none": "No transport: coordinates are copied from frame to frame.",
+}
+
+
+def clear(debug: DebugState) -> None:
+    debug.muted_heads = debug.uniform_heads = debug.muted_blocks = ()
+    debug.transport = None
+
+
+def _toggled(items: tuple, item: object) -> tuple:
+    return tuple(x for x in items if x != item) if item in items else (*items, item)
+
+
+def picture(focus: DebugFocus) -> Picture:
+    if (output := outcome(focus)) is None:
+        return marks.blank(focus, focus.canvas)
+    scene, result = focus.scene, surface.answer(focus, output.logits)
+    if display(focus).whole_mesh or not (edits(focus).count and focus.state.debug.mark_changes):
+        return result
+    before, after = ((focus.canvas.lift @ x).argmax(1) for x in (scene.logits, output.logits))
+    changed, truth, theme = before != after, surface.true_classes(focus), focus.theme
+    if truth is not None and focus.state.debug.surface == "errors":
+        result.paint(changed & (after == truth), "made right by the edits", theme.good)
+        result.paint(changed & (before == truth), "made wrong by the edits", theme.accent)
+    else:
+        result.paint(changed, "changed by the edits", theme.flipped)
+    return result
+
+
+def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    debug, width = focus.state.debug, ui.columns(2)
+    ui.heading("Swap the transport rule", "In all attention and pooling. Click again to let go.")
+    own = focus.ask("rules", "Reading the transport rule", remote.verdicts.own_rules) or set()
+    for place, rule in enumerate(focus.scene.model.transport_rules):
+        if place % 2:
+            ui.same_line()
+        chosen = rule == debug.transport if debug.transport else own == {rule}
+        if ui.button(f"transport:{rule}", rule, _RULES.get(rule, ""), width, chosen=chosen):
+            debug.transport = None if chosen or own == {rule} else rule
+    surface.answer_choice(ui, focus)
+    if display(focus).whole_mesh:
+        return
+    tip = "Paint the vertices whose label differs from that of the model as loaded."
+    debug.mark_changes = ui.checkbox("mark_changes", "Mark changed labels", debug.mark_changes, tip)
+
+
+def switchboard(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    theme, px, small = ui.theme, ui.px, ui.theme.small
+    debug, now, layers = focus.state.debug, edits(focus), focus.scene.layers
+    ui.note(
+        "Click a head to mute it, again to make its attention uniform, and again to restore it."
+    )
+    rows = max(layer.weights.shape[1] for layer in layers)
+    width = min((ui.width - px(52)) / len(layers), px(110))
+    height = min(max((ui.height - px(22)) / (rows + 1), px(22)), px(44))
+    grid = ui.reserve(ui.width, (rows + 1) * height + px(20)).inset(px(52), px(20), 0, 0)
+
+    def switch(name: str, first: int, last: int, row: int, state: str, tip: str) -> bool:
+        left, top = grid.left + first * width, grid.top + row * height
+        rect = Rect(left, top, grid.left + (last + 1) * width - px(3), top + height - px(3))
+        clicked = cell(ui, name, rect, tip)
+        rest = theme.hovered if imgui.IsItemHovered() else theme.control
+        ui.box(rect, {"muted": theme.bad, "uniform": theme.caution}.get(state, rest))
+        ink = theme.panel if state in ("muted", "uniform") else theme.muted
+        label = state if ui.measure(state, small)[0] < rect.width - px(2) else f"{state[:3]}."
+        ui.write(rect.centre, label, ink, small, anchor=(0.5, 0.5))
+        return clicked
+
+    for row, label in enumerate(["layer", *(f"head {n}" for n in range(rows)), "block"]):
+        y = grid.top + ((row - 0.5) * height if row else -px(11))
+        ui.write((grid.left - px(52), y), label, theme.muted, small)
+    for number, layer in enumerate(layers):
+        at = grid.left + (number + 0.5) * width, grid.top - px(11)
+        ui.write(at, str(number), theme.muted, small, anchor=(0.5, 0.5))
+        for head in range(layer.weights.shape[1]):
+            key = layer.name, head
+            muted, uniform = key in now.muted_heads, key in now.uniform_heads
+            state = "muted" if muted else "uniform" if uniform else "on"
+            if switch(
+                f"head:{number}:{head}", number, number, head, state, f"{key[0]}, head {head}"
+            ):
+                if not uniform or muted:
+                    debug.muted_heads = _toggled(now.muted_heads, key)
+                if muted != uniform:
+                    debug.uniform_heads = _toggled(now.uniform_heads, key)
+    for block in focus.scene.model.blocks:
+        inside = [n for n, x in enumerate(layers) if f"{x.name}.".startswith(f"{block}.")]
+        state = "muted" if block in now.muted_blocks else "on"
+        tip = f"{block}. A muted block passes its input on unchanged."
+        if inside and switch(f"block:{block}", inside[0], inside[-1], rows, state, tip):
+            debug.muted_blocks = _toggled(now.muted_blocks, block)
+
+
+def _accuracy(scene: Scene, share: float) -> str:
+    """A classifier has no label file, and one answer for the mesh."""
+    return f"{share:.1%} of {scene.truth.on}" if scene.truth else "right" if share else "wrong"
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    scene, theme, count = focus.scene, ui.theme, edits(focus).count
+    title = f"{count} edit{'s' * (count > 1)}" if count else "No edits yet"
+    ui.text(title, size=theme.title, tip="No weight or file is changed.")
+    if (output := outcome(focus)) is None:
+        waiting(ui, focus, "outcome")
+        return
+    tip = "The share of the file's vertices whose label differs from that of the model as loaded."
+    ui.fact(
+        "Votes changed" if display(focus).whole_mesh else "Labels changed",
+        f"{output.changed:.1%}",
+        tip,
+    )
+    if output.accuracy is None:
+        ui.note("Open labels to see the accuracy too.")
+    else:
+        before, after = output.accuracy
+        ui.fact("Accuracy as loaded", _accuracy(scene, before), "On this mesh, without the edits.")
+        colour = theme.bad if after < before else theme.good if after > before else None
+        tip = "On this mesh, from a pass with the edits."
+        ui.fact("Accuracy now", _accuracy(scene, after), tip, colour)
+    where = display(focus).subject(focus, numbered=True)
+    for name, logits in (("As loaded", scene.logits), ("Now", output.logits)):
+        ui.heading(f"{name}, for {where}")
+        chances = display(focus).chances(focus, logits)
+        class_shares(ui, name, scene.model.class_names, chances, 3, "The model's probability.")
+
+
+def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    debug, theme, px = focus.state.debug, ui.theme, ui.px
+    answer, harms = focus.data.answer(focus.scene), None
+    if debug.ranking:
+        harms = focus.ask("harms", "Muting each head in turn", remote.verdicts.harms, answer)
+    if harms is None:
+        label = "Cancel" if debug.ranking else "Rank the heads by harm"
+        tip = "Mute each head of the model as loaded in turn, and measure the loss on this mesh."
+        if ui.button("rank", label, tip, primary=not debug.ranking):
+            debug.ranking = not debug.ranking
+            focus.session.worker.cancel("debug/intervene/harms")
+        waiting(ui, focus, "harms")
+        return
+    lost = "labels changed" if answer is None else "accuracy lost"
+    ui.heading(f"Heads, by {lost} when muted")
+    top, muted = max(np.abs([x[2] for x in harms]).max(), 1e-9), edits(focus).muted_heads
+    numbers = {layer.name: number for number, layer in enumerate(focus.scene.layers)}
+    for layer, head, drop, rise in harms:
+        if not visible(ui, px(23)):
+            continue
+        tip = f"{layer}, head {head}: the loss changes by {rise:+.4f} nats. Click to mute it."
+        rect, clicked = ui.area(f"harm:{layer}:{head}", height=px(23), tip=tip)
+        ui.box(rect, theme.chosen if (layer, head) in muted else theme.well)
+        bar = Rect(*rect.at(0, 0.9), *rect.at(abs(drop) / top, 1))
+        ui.box(bar, theme.bad if drop > 0 else theme.good, square=True)
+        inner = rect.inset(px(8), 0, px(8), px(1))
+        ui.write(
+            inner.at(0, 0.5),
+            ui.shorten(f"{numbers[layer]}  ·  {layer}, head {head}", inner.width - px(70)),
+        )
+        ui.write(inner.at(1, 0.5), f"{drop:.2%}", anchor=(1, 0.5))
+        if clicked:
+            debug.muted_heads = _toggled(muted, (layer, head))
+
+
+TOOL = Tool(
+    "Intervene",
+    "Mute a head or a block, make attention uniform or swap the transport, and see what changes.",
+    picture,
+    controls,
+    inspect,
+    strips=(switchboard,),
+    listing=ranking,
+    edited=True,
+    needs_attention=True,
+)

@@ -1,0 +1,130 @@
+"""Symmetry: each module's own equivariance error, and where on the surface it lies."""
+
+import numpy as np
+
+from get_core.symmetries import Symmetry
+from viewer.scene import Picture, marks
+from viewer.shell.context import Context
+from viewer.widgets import Rect, Scale, Ui
+from viewer.workspaces.debug import remote
+from viewer.workspaces.debug.base import Tool, edits, module_name, waiting
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.plots import cell, outline
+from viewer.workspaces.debug.results import Breaks
+
+_TIP = (
+    "How far the module's output is from its first output, transformed, relative to its size. "
+    "Each module gets a corrected input, so a fault is not passed on to later ones."
+)
+ERROR = Scale("Own equivariance error", "inferno", 1e-8, 1, tip=_TIP, logarithmic=True)
+LISTED = 12
+
+
+def _symmetries(focus: DebugFocus) -> dict[Symmetry, tuple[str, str]]:
+    order = focus.scene.model.order
+    return {
+        "cyclic_gauge": ("Cyclic", f"Each frame turns by a random multiple of 360°/{order}."),
+        "any_gauge": ("Any angle", "Each frame turns freely. Only an exact model passes this."),
+        "rotation": ("Rotation", "The mesh turns in space, and its frames with it."),
+    }
+
+
+def _breaks(focus: DebugFocus) -> Breaks | None:
+    test = edits(focus), focus.state.debug.symmetry, focus.state.debug.seed
+    return focus.ask("breaks", "Measuring every module", remote.inside.breaks, *test)
+
+
+def _suspect(focus: DebugFocus, found: Breaks) -> int:
+    name = focus.state.debug.suspect
+    return found.modules.index(name) if name in found.modules else int(found.errors.argmax())
+
+
+def picture(focus: DebugFocus) -> Picture:
+    result = marks.blank(focus)
+    if (found := _breaks(focus)) is not None:
+        place = _suspect(focus, found)
+        result.colours = ERROR(focus.scene.lift @ found.samples[place].clip(max=ERROR.high))
+        result.scale = ERROR
+        result.caption = f"The error that {module_name(found.modules[place])} adds at each vertex."
+    return result
+
+
+def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    debug, options = focus.state.debug, _symmetries(focus)
+    ui.heading("Symmetry to test")
+    if (chosen := ui.choice("symmetry", options, debug.symmetry)) != debug.symmetry:
+        debug.symmetry, debug.suspect = chosen, None
+    ui.note(options[debug.symmetry][1])
+    if ui.button("reseed", "Draw again", "The same test, with other random angles."):
+        debug.seed += 1
+
+
+def by_module(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    theme, px = ui.theme, ui.px
+    ui.text("Each module's own error, from the input to the output", tip=_TIP)
+    if (found := _breaks(focus)) is None:
+        waiting(ui, focus, "breaks")
+        return
+    plot = ui.reserve(ui.width, ui.height - px(2)).inset(px(40), px(4), px(56), px(6))
+    ui.box(plot, theme.well)
+
+    def level(error: float) -> float:
+        return plot.at(0, 1 - float(ERROR.share(np.array(error))))[1]
+
+    for power in range(-8, 1, 2):
+        y, label = level(10.0**power), f"1e{power}" if power else "1"
+        ui.line((plot.left, y), (plot.right, y), theme.rule)
+        ui.write((plot.left - px(6), y), label, theme.muted, theme.small, anchor=(1, 0.5))
+    limit, count, suspect = level(found.limit), len(found.modules), _suspect(focus, found)
+    ui.line((plot.left, limit), (plot.right, limit), theme.caution)
+    ui.write((plot.right + px(6), limit - px(10)), "broken", theme.bad, theme.small)
+    ui.write((plot.right + px(6), limit + px(10)), "sound", theme.good, theme.small)
+    for place, (name, error) in enumerate(zip(found.modules, found.errors.tolist(), strict=True)):
+        column = Rect(*plot.at(place / count, 0), *plot.at((place + 1) / count, 1))
+        gap, top = 0.15 * column.width, min(level(error), plot.bottom - px(2))
+        bar = column.inset(gap, 0, gap, 0)._replace(top=top)
+        ui.box(bar, theme.bad if error > found.limit else theme.good, square=True)
+        if place == suspect:
+            outline(ui, column, theme.text)
+        if cell(ui, f"bar:{name}", column, f"{module_name(name)}: {error:.1e}"):
+            focus.state.debug.suspect = name
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    theme = ui.theme
+    if (found := _breaks(focus)) is None:
+        waiting(ui, focus, "breaks")
+        return
+    broken, place = int((found.errors > found.limit).sum()), _suspect(focus, found)
+    verb = "breaks" if broken == 1 else "break"
+    title = (
+        f"{broken} of {len(found.modules)} modules {verb} it" if broken else "No module breaks it"
+    )
+    tip = f"A module counts as broken above {found.limit:g}. Rounding gives about 1e-6."
+    ui.text(title, theme.bad if broken else theme.good, theme.title, tip=tip)
+    if broken and focus.state.debug.symmetry == "any_gauge" and focus.scene.model.drifts:
+        ui.note("That is expected: this model is built to be exact for cyclic turns only.")
+    ui.heading(ui.shorten(module_name(found.modules[place]), ui.width))
+    ui.fact("Over the surface", f"{found.errors[place]:.1e}", _TIP)
+    vertex, errors = focus.scene.vertex_of(focus.sample), found.samples[place]
+    ui.fact(f"At vertex {vertex}", f"{errors[focus.sample]:.1e}", "The same, at the selection.")
+    if ui.button("worst vertex", "Jump to its worst vertex", "Where this module's error peaks."):
+        focus.select(int(errors.argmax()))
+        context.fly_to_selection()
+    ui.heading("Modules, worst first")
+    for other in np.argsort(-found.errors, kind="stable")[:LISTED].tolist():
+        name = found.modules[other]
+        label, error = ui.shorten(module_name(name), ui.width - ui.px(90)), found.errors[other]
+        if ui.entry(f"module:{name}", label, f"{error:.1e}", _TIP, other == place):
+            focus.state.debug.suspect = name
+
+
+TOOL = Tool(
+    "Symmetry",
+    "The equivariance error of every layer and vertex, so that a bad layer stands out.",
+    picture,
+    controls,
+    inspect,
+    strips=(by_module,),
+    edited=True,
+)

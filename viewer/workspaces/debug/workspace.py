@@ -1,0 +1,196 @@
+"""The workspace for debugging a trained model: tools on the left, their results round the mesh."""
+
+import os
+from dataclasses import replace
+
+from viewer.experiment import reset
+from viewer.results import Scene
+from viewer.scene import Focus, Lens, Picture, marks
+from viewer.shell.catalogue import kind_of
+from viewer.shell.context import Context
+from viewer.shell.workspace import Workspace
+from viewer.state.debug import ToolName
+from viewer.widgets import Rect, Ui
+from viewer.workspaces.debug.base import Panel, Tool, edits
+from viewer.workspaces.debug.data import DebugData, DebugFocus
+from viewer.workspaces.debug.tools import (
+    attribute,
+    compare,
+    diagnose,
+    drill,
+    features,
+    find,
+    intervene,
+    symmetry,
+    training,
+)
+
+TOOLS: dict[ToolName, Tool] = {
+    "find": find.TOOL,
+    "drill": drill.TOOL,
+    "features": features.TOOL,
+    "attribute": attribute.TOOL,
+    "intervene": intervene.TOOL,
+    "symmetry": symmetry.TOOL,
+    "compare": compare.TOOL,
+    "training": training.TOOL,
+    "diagnose": diagnose.TOOL,
+}
+LISTING_TOP = 410
+_FILES = {
+    "mesh": ("Mesh…", "Open a mesh (O)."),
+    "model": ("Model…", "Load a model (M)."),
+    "labels": ("Labels…", "Open a label file for this mesh (L)."),
+}
+
+
+def _obstacle(tool: Tool, scene: Scene) -> str | None:
+    if tool.needs_output and not scene.finite:
+        return f"{tool.title} needs a model whose output is finite. Diagnose says what is wrong."
+    if tool.needs_attention and not scene.layers:
+        return f"{tool.title} needs a model with attention layers."
+    return None
+
+
+class Debug(Workspace):
+    title = "Debug"
+    tip = "Find out why a model is wrong, layer by layer."
+    least = (1400, 860)
+    runs_tests = False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.data = DebugData(context.session)
+        self._focus: DebugFocus | None = None
+        self._scene, self._tool = context.session.scene, context.state.debug.tool
+
+    @property
+    def channel(self) -> str:
+        return f"debug/{self._tool}/"
+
+    def update(self) -> None:
+        scene, debug = self.context.session.scene, self.context.state.debug
+        if scene and scene is not self._scene and not scene.finite and debug.tool != "training":
+            debug.tool = "diagnose"
+        if debug.tool != self._tool:
+            self.leave()
+        self._scene, self._tool = scene, debug.tool
+        self.data.update()
+
+    def leave(self) -> None:
+        if self._tool == "features":
+            reset(self.context.state)  # Nothing else would show that the frames are turned.
+
+    def drop(self, path: str) -> bool:
+        if os.path.isfile(os.path.join(path, "run.json")):
+            self.data.open_run(path)
+        elif os.path.isdir(path) or kind_of(path) == "data":
+            self.data.open_data(path)
+        else:
+            return False
+        self.context.state.workspace = "debug"
+        return True
+
+    def picture(self, focus: Focus) -> Picture | None:
+        focus = self._focus = DebugFocus(focus, self.data)
+        if self.data.awaits_mesh(focus.scene):
+            return None
+        tool = TOOLS[focus.state.debug.tool]
+        result = marks.blank(focus) if _obstacle(tool, focus.scene) else tool.picture(focus)
+        if self.context.bare and (twin := result.twin):
+            # It is the panels that split the viewport. Alone, the second picture says the most.
+            result = replace(result, colours=twin.colours, caption=twin.caption, twin=None)
+        for one in filter(None, (result, result.twin)):
+            marks.add_overlays(one, focus)
+        return result
+
+    def panels(self, ui: Ui, window: Rect) -> Rect:
+        theme, px, context, focus, bottom = (
+            ui.theme,
+            ui.px,
+            self.context,
+            self._focus,
+            window.bottom,
+        )
+        awaiting = focus is not None and self.data.awaits_mesh(focus.scene)
+        left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
+        # This frame keeps its tool, though a click in the sidebar may choose another.
+        name = context.state.debug.tool
+        tool = TOOLS[name]
+        obstacle = _obstacle(tool, focus.scene) if focus else None
+
+        def draw(title: str, panel: Panel, rect: Rect) -> None:
+            with ui.panel(f"{name} {title}", rect):
+                if focus is not None and not obstacle and name == context.state.debug.tool:
+                    panel(ui, context, focus)
+                elif obstacle and title == "inspector":
+                    ui.text(obstacle, theme.caution)
+
+        with ui.panel("debug sidebar", Rect(0, 0, left, bottom)):
+            _header(ui, context, awaiting)
+            if focus is not None and not obstacle and name == context.state.debug.tool:
+                tool.controls(ui, context, focus)
+                _edits_note(ui, focus, tool)
+        split = round(px(LISTING_TOP)) if tool.listing else bottom
+        draw("inspector", tool.inspect, Rect(right, 0, window.right, split))
+        if tool.listing:
+            draw("listing", tool.listing, Rect(right, split, window.right, bottom))
+        strips = () if obstacle or awaiting else tool.strips
+        area = Rect(left, 0, right, round(bottom - px(theme.readout)) if strips else bottom)
+        for place, strip in enumerate(strips):
+            start, end = (round(area.at(x / len(strips), 0)[0]) for x in (place, place + 1))
+            draw(f"strip {place}", strip, Rect(start, area.bottom, end, bottom))
+        return _split(ui, context, window, area)
+
+
+def _header(ui: Ui, context: Context, awaiting: bool) -> None:
+    theme, state, scene = ui.theme, context.state, context.session.scene
+    title = ui.reserve(ui.width - ui.px(96), ui.px(theme.row))
+    ui.write(title.at(0, 0.5), "Debug", size=theme.title)
+    ui.same_line()
+    if ui.button("workspace:explore", "Back", "Back to the first screen.", quiet=True):
+        state.workspace = "explore"
+    if scene is not None:
+        names = (
+            ui.shorten(x, ui.width / 2 - ui.px(10), theme.small)
+            for x in (scene.model.name, "…" if awaiting else scene.name)
+        )
+        ui.note(" on ".join(names), f"{scene.source.model}\n{scene.source.mesh}")
+    width = ui.columns(3)
+    for place, (kind, (label, tip)) in enumerate(_FILES.items()):
+        if place:
+            ui.same_line()
+        if ui.button(f"open {kind}", label, tip, width):
+            state.dialog = kind
+    ui.heading("Tool")
+    for name, tool in TOOLS.items():
+        if ui.entry(f"tool:{name}", tool.title, "", tool.tip, name == state.debug.tool):
+            state.debug.tool, state.debug.open_worst = name, False
+
+
+def _edits_note(ui: Ui, focus: DebugFocus, tool: Tool) -> None:
+    if count := edits(focus).count:
+        ui.heading("Edits")
+        text = "This tool shows the edited model." if tool.edited else "This tool ignores them."
+        ui.text(text, ui.theme.caution, ui.theme.small)
+        label = "Undo the edit" if count == 1 else f"Undo all {count} edits"
+        if ui.button("undo edits", label, "Back to the model as loaded."):
+            intervene.clear(focus.state.debug)
+
+
+def _split(ui: Ui, context: Context, window: Rect, area: Rect) -> Rect:
+    """With two pictures, each gets half the area. Returns the first one's."""
+    twin = context.stage.twin
+    if twin is None or twin.picture is None or context.focus is None:
+        return area
+    middle, px = area.centre[0], ui.px
+    half = area._replace(right=middle)
+    lens = Lens(context.easing.camera, context.focus.scene.radius, window, half)
+    context.stage.split(lens, middle, half.width)
+    ui.line((middle, area.top), (middle, area.bottom), ui.theme.panel, 3)
+    text, corner = ui.shorten(twin.picture.caption, half.width - px(44)), (middle + px(22), px(14))
+    width, height = ui.measure(text)
+    plate = Rect(*corner, corner[0] + width, corner[1] + height)
+    ui.box(plate.inset(-px(8), -px(4), -px(8), -px(4)), ui.theme.backdrop, 0.88)
+    ui.write(corner, text, anchor=(0, 0))
+    return half

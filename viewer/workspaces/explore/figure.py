@@ -1,0 +1,65 @@
+"""The numbers that go on a picture that has no panels."""
+
+from viewer.experiment import ROUNDING
+from viewer.scene import Focus
+from viewer.shell.views.transport import angles_to_neighbour
+from viewer.state import Pose
+from viewer.tasks import DISPLAYS
+from viewer.theme import Colour
+from viewer.widgets import Rect, Ui
+from viewer.workspaces.explore.symmetry import ROLES, sub
+
+Card = tuple[str, list[tuple[str, str, str, Colour]]]
+"""A title, and for each number its name, its value, a remark and its colour."""
+
+
+def figure(ui: Ui, focus: Focus, window: Rect) -> None:
+    if card := _transport(focus) or _test(focus):
+        _draw(ui, card, window)
+
+
+def _transport(focus: Focus) -> Card | None:
+    if focus.state.view != "transport" or not (found := angles_to_neighbour(focus)):
+        return None
+    vertex, network, path = found
+    return f"Transport to vertex {vertex}", [
+        ("Network's angle θ", network, "", focus.theme.vector),
+        ("Drawn path's angle", path, "", focus.theme.path),
+    ]
+
+
+def _test(focus: Focus) -> Card | None:
+    trial, theme, model = focus.trial, focus.theme, focus.scene.model
+    if trial is None or not (trial.pose.regauges or trial.pose.rotates):
+        return None
+    rows = []
+    for reading in trial.readings:
+        control = ROLES[reading.role][0] == "control"
+        remark = DISPLAYS[reading.task].describe(reading)
+        colour = theme.good if reading.error < ROUNDING else theme.bad if control else theme.caution
+        rows.append((reading.name + " (control)" * control, f"{reading.error:.0e}", remark, colour))
+    return f"Output change under\n{_describe(trial.pose, model.order)}", rows
+
+
+def _describe(pose: Pose, order: int) -> str:
+    gauges = {"cyclic": f"a random C{sub(order)} gauge", "any": "a random SO(2) gauge"}
+    parts = [gauges.get(pose.gauge, "turned frames")] * pose.regauges
+    return "\nand ".join(parts + ["a rotation in space"] * pose.rotates)
+
+
+def _draw(ui: Ui, card: Card, window: Rect) -> None:
+    theme, px, (title, rows) = ui.theme, ui.px, card
+    steps = [px(52 if remark else 32) for _, _, remark, _ in rows]
+    head = ui.measure(title)[1] + px(12)
+    right, bottom = window.right - px(26), window.bottom - px(20)
+    rect = Rect(right - px(208), bottom - head - sum(steps) + px(4), right, bottom)
+    ui.box(rect.inset(-px(13), -px(11), -px(13), -px(8)), theme.panel, 0.9)
+    ui.write(rect.at(0, 0), title, anchor=(0, 0))
+    y = rect.top + head
+    for (name, value, remark, colour), step in zip(rows, steps, strict=True):
+        ui.line((rect.left, y - px(5)), (right, y - px(5)), theme.rule)
+        room = rect.width - ui.measure(value)[0] - px(6)
+        ui.write((rect.left, y + px(11)), ui.shorten(name, room, theme.small), size=theme.small)
+        ui.write((right, y + px(11)), value, colour, anchor=(1, 0.5))
+        ui.write((rect.left, y + px(31)), remark, theme.muted, theme.small)
+        y += step

@@ -1,0 +1,110 @@
+"""What is open, the list of views, the view's own controls and the overlays."""
+
+from viewer.results import Scene
+from viewer.shell.context import Context
+from viewer.shell.views import VIEWS
+from viewer.widgets import Ui
+
+_FILES = {
+    "mesh": ("Open mesh…", "Your own mesh, or a shipped one (O). Dropping a file works too."),
+    "model": ("Load model…", "A shipped model, or a checkpoint of your own (M)."),
+    "labels": ("Open labels…", "True parts, to see where the model is wrong (L)."),
+    "export": ("Export…", "A picture, an animation, or the network's results (E)."),
+    "view": ("Open view…", "Bring back a saved view (V). Dropping its file works too."),
+    "save": ("Save view…", "Keep the mesh, model, selection, gauge and camera in a file (S)."),
+}
+_OVERLAYS = {
+    "show_samples": ("Samples", "The points that the network runs on."),
+    "show_wireframe": ("Wireframe", "The edges of the mesh on screen."),
+    "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
+    "light": (
+        "Light theme",
+        "For print and for bright rooms (T). The keys + and − change the size of the type.",
+    ),
+    "show_grid": ("Polar grid", "The rings and spokes of the log map, inside the disc."),
+}
+
+
+def header(ui: Ui, context: Context) -> None:
+    theme = ui.theme
+    ui.text("Gauge Transformer", size=theme.title)
+    if (scene := context.session.scene) is not None:
+        _describe(ui, scene)
+    width = ui.columns(2)
+    for place, (name, (label, tip)) in enumerate(_FILES.items()):
+        if place % 2:
+            ui.same_line()
+        if ui.button(f"open {name}", label, tip, width):
+            context.state.dialog = name
+
+
+def _describe(ui: Ui, scene: Scene) -> None:
+    small, model = ui.theme.small, scene.model
+    count = f"  ·  {len(scene.sample_of):,} vertices"
+    name = ui.shorten(scene.name, ui.width - ui.measure(count, small)[0], small)
+    ui.note(name + count, str(scene.source.stamps[0][0]))
+    trained = f"trained on {model.trained_on}" if model.trained_on else "training data not stated"
+    line = f"{ui.shorten(model.name, ui.width / 2, small)}  ·  {trained}"
+    ui.note(ui.shorten(line, 1.8 * ui.width, small), f"{line}\n{model.notes}".strip())
+
+
+def ways_on(ui: Ui, context: Context, width: float) -> None:
+    """A row of buttons for the other workspaces and for presenter mode."""
+    state = context.state
+    for name, (label, tip) in list(context.ways.items())[1:]:
+        if ui.button(f"workspace:{name}", label, tip, width, quiet=True):
+            state.workspace, state.dialog = name, None
+        ui.same_line()
+    tip = "Large type on a light ground; the arrow keys step through the views (P)."
+    if ui.button("present", "Present", tip, width, chosen=state.present, quiet=True):
+        state.present = not state.present
+
+
+def menu(ui: Ui, context: Context) -> None:
+    header(ui, context)
+    overlays(ui, context)
+
+
+def overlays(ui: Ui, context: Context) -> None:
+    state, width = context.state, ui.columns(2)
+    ui.heading("Display")
+    # The box says what is on screen, also when the view or a test has put the frames there.
+    shown = state.frames_shown or state.view == "gauges"
+    tip = "The frames of some samples. A gauge test turns them on; the gauges view always has them."
+    if ui.checkbox("show_frames", "Frames", shown, tip, width) != shown and state.view != "gauges":
+        state.show_frames = not shown
+        state.frames_in_tests = not (shown and state.pose.regauges)
+    offered = {"light": not state.present, "show_grid": context.view.has_grid(state)}
+    for place, name in enumerate((name for name in _OVERLAYS if offered.get(name, True)), 1):
+        if place % 2:
+            ui.same_line()
+        label, tip = _OVERLAYS[name]
+        if name == "light":
+            light = ui.checkbox(name, label, state.theme == "light", tip, width)
+            state.theme = "light" if light else "dark"
+        else:
+            setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
+
+
+def sidebar(ui: Ui, context: Context) -> None:
+    state = context.state
+    header(ui, context)
+    ways_on(ui, context, ui.columns(len(context.ways)))
+    if context.focus is None:
+        return
+    ui.heading("View")
+    for number, (name, view) in enumerate(VIEWS.items(), 1):
+        title = view.title_for(context.focus)
+        if ui.entry(f"view:{name}", title, str(number), view.tip, name == state.view):
+            state.view = name
+    ui.heading(context.view.title_for(context.focus))
+    context.view.controls(ui, context.focus)
+    overlays(ui, context)
+
+
+def short_sidebar(ui: Ui, context: Context) -> None:
+    """For large type, where the top bar and its menu have the rest."""
+    if context.focus is not None:
+        ui.text(context.view.title_for(context.focus), size=ui.theme.title)
+        _describe(ui, context.focus.scene)
+        context.view.controls(ui, context.focus)
