@@ -135,8 +135,7 @@ class App:
                 self.session.fail(f"A bug in the viewer: {type(error).__name__}: {error}")
 
     def _frame(self) -> None:
-        shell = self.shell
-        io, session, window = imgui.GetIO(), self.session, shell.window
+        io, session, shell, window = imgui.GetIO(), self.session, self.shell, self.shell.window
         if min(window.width, window.height) < 1:
             return
         unit, largest = shell.scales()

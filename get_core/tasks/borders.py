@@ -52,10 +52,8 @@ def _to_file_faces(geometry: Geometry) -> csr_array:
     """File faces × working triangles: the mean over those of a face's triangles that were kept."""
     surface, (triangles, face) = geometry.surface, triangulate(geometry.mesh)
     welded = surface.file_vertex[surface.to_file.indices[surface.to_file.indptr[:-1]]]
-    corners, count = (
-        np.r_[surface.file_vertex[surface.faces], welded[triangles]],
-        len(surface.faces),
-    )
+    corners = np.r_[surface.file_vertex[surface.faces], welded[triangles]]
+    count = len(surface.faces)
     match = group_rows(np.sort(corners, axis=1))[count:]
     face, match = face[match < count], match[match < count]
     shape = geometry.mesh.face_count, count

@@ -60,10 +60,8 @@ def _progress(ui: Ui, shell: Shell, rect: Rect) -> None:
             if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
                 ui.note(_FIRST_RUN)
         elif exporting is not None:
-            title, seconds = (
-                f"Exporting {exporting.order.path.name}",
-                time.monotonic() - exporting.began,
-            )
+            title = f"Exporting {exporting.order.path.name}"
+            seconds = time.monotonic() - exporting.began
             _bar(ui, title, exporting.news["stage"], exporting.news["share"], seconds)
         if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
             (session.cancel if request else shell.cancel_export)()

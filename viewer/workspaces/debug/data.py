@@ -92,10 +92,8 @@ class DebugData:
                 break
         if debug.open_worst:
             # The worst so far stands in until all are scored.
-            self._mesh, debug.open_worst = (
-                self.survey.rows[0].path,
-                self.survey.done < self.survey.total,
-            )
+            self._mesh = self.survey.rows[0].path
+            debug.open_worst = self.survey.done < self.survey.total
             session.open("mesh", self._mesh)
 
     def _follow(self) -> None:

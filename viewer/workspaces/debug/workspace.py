@@ -105,13 +105,8 @@ class Debug(Workspace):
         return result
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
-        theme, px, context, focus, bottom = (
-            ui.theme,
-            ui.px,
-            self.context,
-            self._focus,
-            window.bottom,
-        )
+        theme, px, bottom = ui.theme, ui.px, window.bottom
+        context, focus = self.context, self._focus
         awaiting = focus is not None and self.data.awaits_mesh(focus.scene)
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
         # This frame keeps its tool, though a click in the sidebar may choose another.

@@ -83,10 +83,8 @@ def field_figure(ui: Ui, focus: Focus) -> None:
         own.values = edited.tolist()
     for number, spoke in enumerate(spokes(ORDER)):
         ui.write(plot.at(1.2 * spoke), str(number), theme.muted, theme.small, anchor=(0.5, 0.5))
-    centre, tips = (
-        complex(*plot.centre),
-        plot.pixels / 1.1 * spokes(ORDER) * np.exp(1j * tilt(focus)),
-    )
+    centre = complex(*plot.centre)
+    tips = plot.pixels / 1.1 * spokes(ORDER) * np.exp(1j * tilt(focus))
     rose(ui, centre, field * tips, theme.muted, filled=False)
     rose(ui, centre, turned * tips, theme.vector)
     ui.heading("The same nine numbers" + " (ticks: before)" * bool(own.angle))

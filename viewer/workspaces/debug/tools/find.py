@@ -103,10 +103,8 @@ def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None) -> bool:
     theme, px, names = ui.theme, ui.px, focus.scene.model.class_names
-    value, tip = (
-        f"{row.accuracy:.1%}",
-        f"{row.name}: {row.accuracy:.1%} of {survey.elements} right.",
-    )
+    value = f"{row.accuracy:.1%}"
+    tip = f"{row.name}: {row.accuracy:.1%} of {survey.elements} right."
     if display(focus).whole_mesh:
         true, predicted = next(iter(row.cells))
         value = "right" if true == predicted else f"as {names[predicted]}"

@@ -75,10 +75,8 @@ def plots(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if history is None or not history.metrics:
         ui.note("The curves appear here once a run has finished an epoch.")
         return
-    rect, last = (
-        ui.reserve(ui.width, ui.height - ui.px(2)),
-        max(x["epoch"] for x in history.metrics),
-    )
+    rect = ui.reserve(ui.width, ui.height - ui.px(2))
+    last = max(x["epoch"] for x in history.metrics)
     halves = rect.inset(0, 0, rect.width * 0.55, 0), rect.inset(rect.width * 0.45, 0, 0, 0)
     groups = (
         {"loss": theme.loaded_model},
