@@ -1,8 +1,8 @@
 """A summary of the shapes that a model learned from, which tells a new kind of shape from them.
 
 A shape is described by how the model divides it: each class's share of the area, where on the
-shape the class lies, and which classes meet. On a shape of another kind the classes fall into a
-pattern that training never showed, however sure the model is of each.
+shape the class lies, which classes meet, and how sure the model is. On a shape of another kind
+the classes fall into a pattern that training never showed.
 """
 
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _MOST_CLASSES = 16
 _MOST_AXES, _FOLDS = 24, 5
 _NOISE = 0.01
 """The least spread that any entry of a description is taken to have."""
-_TOLERANCE = 2.2
+_TOLERANCE = 2.1
 """How many times as far out as a typical training shape a new one may lie."""
 _LEAST_LIMIT = 1.0
 """Keeps a model of a few near-identical shapes from doubting every other."""
@@ -32,7 +32,9 @@ def describe_shape(graph: Graph, logits: Float[np.ndarray, "samples classes"]) -
     area, profile = (level.area / level.area.sum()).numpy(), graph.profile.cpu().numpy()
     places = min(logits.shape[1], _MOST_CLASSES)
     place_of = np.eye(places)[np.arange(logits.shape[1]) % places]
-    weights = area[:, None] * (softmax(logits, axis=1) @ place_of)
+    chances = softmax(logits, axis=1)
+    doubt = np.log(area @ (1 - chances.max(axis=1)) + 1e-3)
+    weights = area[:, None] * (chances @ place_of)
     share = weights.sum(0)
     position = weights.T @ (profile - area @ profile) / np.sqrt(share + 1e-3)[:, None]
 
@@ -41,7 +43,7 @@ def describe_shape(graph: Graph, logits: Float[np.ndarray, "samples classes"]) -
     chosen, contact = logits.argmax(1) % places, np.zeros((places, places))
     np.add.at(contact, (chosen[centre], chosen[neighbour]), area[centre] * area[neighbour])
     borders = contact[np.triu_indices(places, 1)] / contact.sum()
-    return np.concatenate([np.sqrt(share), position.ravel(), np.sqrt(borders)])
+    return np.concatenate([np.sqrt(share), position.ravel(), np.sqrt(borders), [doubt]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class Familiar:
     @staticmethod
     def from_json(values: dict, classes: int) -> "Familiar":
         places = min(classes, _MOST_CLASSES)
-        entries = places * (1 + PROFILE_SIZE) + places * (places - 1) // 2
+        entries = places * (1 + PROFILE_SIZE) + places * (places - 1) // 2 + 1
         try:
             mean = np.array(values["mean"], float).reshape(entries)
             axes = np.array(values["axes"], float).reshape(-1, entries)
