@@ -91,7 +91,10 @@ def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
 
     driver.click("confusion", 7.5 / 8, 0.5 / 8)
     driver.wait()
-    truth, predicted = driver.scene.truth.classes, (driver.scene.lift @ driver.scene.logits).argmax(1)
+    truth, predicted = (
+        driver.scene.truth.classes,
+        (driver.scene.lift @ driver.scene.logits).argmax(1),
+    )
     marked = painted(driver.picture, driver.picture.key, "head taken for foot")
     assert marked.any() and np.array_equal(marked, (truth == 0) & (predicted == 7))
     assert listed(driver, "mesh") == ["train/b 100%s##.ply"]
