@@ -16,6 +16,7 @@ from viewer.session import Message, Session
 from viewer.shell.dialogs import dialog
 from viewer.shell.keys import handle_keys
 from viewer.shell.legend import legend
+from viewer.shell.notices import clear_of_notes
 from viewer.shell.pointer import handle_pointer
 from viewer.shell.shell import Shell
 from viewer.shell.viewport import viewport
@@ -154,7 +155,10 @@ class App:
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None
         if shell.focus is not None:
-            self.lens = Lens(shell.easing.camera, shell.focus.scene.radius, window, area)
+            scene, framed = shell.focus.scene, area
+            if workspace.shows_notices and not shell.bare:
+                framed = clear_of_notes(ui, shell, scene, area)
+            self.lens = Lens(shell.easing.camera, scene.radius, window, framed)
             if not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
                 self._view_matrix = matrix
                 set_view(matrix)

@@ -24,14 +24,14 @@ def mesh_warnings(geometry: Geometry) -> list[str]:
     if left_out or 1 - largest.sum() / area.sum() > _MOST_CUT_OFF or (starved and pieces > 8):
         remedy = "Join them, or open one object at a time"
         if not geometry.settings.skin:
-            remedy = "If they belong together, turn the skin on"
+            remedy = "If they belong together, turn the skin on (--skin)"
         return [
             "The mesh is too fragmented to trust the result: it is in separate pieces, and "
             f"the network's neighbourhoods stop at the edge of each. {remedy}."
         ]
     if starved:
         enough = len(area) < len(surface.vertices)
-        remedy = "Use a model with more samples" if enough else "Subdivide it first"
+        remedy = "Use a model with more samples" if enough else "Subdivide it in a mesh editor"
         return [
             f"The mesh is too coarse to trust the result: most of its {len(area):,} sampled points "
             f"have fewer than {_FEW_NEIGHBOURS} neighbours for the network to read. {remedy}."

@@ -67,7 +67,7 @@ class Familiar:
             return []
         return [
             "This shape is unlike those that the model learned from, so its result may mean "
-            "nothing. The model gives every shape its own classes, whatever the shape is."
+            "nothing. A model picks from the classes that it knows, whatever it is shown."
         ]
 
     def as_json(self) -> dict:

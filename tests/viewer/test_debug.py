@@ -415,3 +415,11 @@ def test_every_tool_takes_a_tetrahedron(driver, tmp_path, tool):
     path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n")
     start(driver, tool, path)
     assert driver.session.message is None and len(driver.picture.colours) == 4
+
+
+def test_a_model_of_other_classes_is_not_scored_on_the_shipped_body(driver, tmp_path):
+    save_model(
+        build_model(ModelConfig(class_names=("a", "b", "c"))), path := tmp_path / "m.safetensors"
+    )
+    start(driver, "find", model=path)
+    assert driver.scene.truth is None and "This mesh has no labels" in driver.text

@@ -152,7 +152,7 @@ def test_a_floor_is_told_left_unpainted_and_out_of_the_framing(driver, snowman, 
     eye = driver.app.lens.eye
     floor = trimesh.creation.box([60, 0.2, 60]).apply_translation([0, -1.4, 0])
     driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor))
-    assert "Set aside a floor or plinth." in driver.text and len(driver.picture.colours) == 336
+    assert "A floor or plinth was set aside." in driver.text and len(driver.picture.colours) == 336
     assert driver.app.lens.eye == pytest.approx(eye, abs=0.02)
     x, y = map(int, driver.app.ui.places["viewport"].at(0.72, 0.8))
     empty = driver.screenshot()[y, x].astype(int)

@@ -13,7 +13,8 @@ from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
-from get_core.nn import ResidualBlock
+from get_core.nn import ModelConfig, ResidualBlock
+from get_core.shipped import ASSETS
 from get_core.tasks import TASKS
 from viewer.jobs import own_mesh
 from viewer.jobs.store import Loaded, Store
@@ -21,6 +22,7 @@ from viewer.jobs.truth import read_truth
 from viewer.results import Layer, Level, ModelInfo, Scene, Source
 
 MOST_REPAIR_MARKS = 1500
+_BODY_LABELS = tuple(range(1, 9))
 
 
 def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
@@ -30,6 +32,8 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
 
     truth, notice = None, ""
     path = labels or find_labels(source.stamps[0][0], geometry.mesh)
+    if path and not labels and _for_other_classes(Path(path), model.config):
+        path = None
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
     if path and not TASKS[model.config.task].whole_mesh:
         store.progress("Reading labels", 0.0)
@@ -88,6 +92,11 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         notice=notice,
         finite=finite,
     )
+
+
+def _for_other_classes(labels: Path, config: ModelConfig) -> bool:
+    """The shipped bodies' labels would be matched by number to a model of anything."""
+    return labels.is_relative_to(ASSETS) and config.class_labels != _BODY_LABELS
 
 
 def _sample_of(geometry: graphs.Geometry, nearest: np.ndarray) -> np.ndarray:

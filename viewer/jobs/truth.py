@@ -34,5 +34,5 @@ def read_truth(path: Path, prediction: Prediction) -> Truth:
         votes = np.zeros((mesh.vertex_count, logits.shape[1] + 1), np.int32)
         np.add.at(votes, (mesh.corners, np.repeat(classes + 1, np.diff(mesh.face_offsets))), 1)
         classes = votes.argmax(1) - 1
-    counted = on if known.all() else f"{known.sum():,} {on} with a known label"
+    counted = on if known.all() else f"{known.sum():,} known {on}"
     return Truth(path.name, classes, accuracy(prediction, labels), counted, str(path))

@@ -32,6 +32,13 @@ def notices(ui: Ui, context: Context, scene: Scene, area: Rect) -> None:
                     part(ui, context, scene)
 
 
+def clear_of_notes(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
+    """Where the mesh is centred: beside the card of notes, if that is the only one and fits."""
+    beside = area.inset(0, 0, ui.px(_NOTES_WIDTH), 0)
+    shown = context.state.show_notes and _has_notes(scene) and not scene.warnings
+    return beside if shown and not context.stage.twin and beside.width > 0.8 * area.height else area
+
+
 def _has_notes(scene: Scene) -> bool:
     changed = scene.skin or scene.floor_aside or scene.repairs or scene.coarsened
     chosen = scene.source.flip or scene.source.overrides
@@ -70,7 +77,7 @@ def _skin(ui: Ui, context: Context, scene: Scene) -> None:
 def _floor(ui: Ui, context: Context, scene: Scene) -> None:
     if scene.floor_aside:
         tip = "The network does not see it. In an export it takes the labels of what is nearest."
-        ui.text("Set aside a floor or plinth.", size=ui.theme.small, tip=tip)
+        ui.text("A floor or plinth was set aside.", size=ui.theme.small, tip=tip)
     if scene.floor is not None:
         tip, state = "Draw what was set aside, in grey.", context.state
         state.show_floor = ui.checkbox("show_floor", "Show the floor", state.show_floor, tip)

@@ -48,7 +48,7 @@ def picture(focus: DebugFocus) -> Picture:
     tip = _METHODS[focus.state.debug.method][1]
     if found.target is None:
         values = found.values / scene.mean_weights
-        result.scale = Scale("Share ÷ share of the area", "inferno", 0.1, 10, "×", tip, True)
+        result.scale = Scale("Influence ÷ share of the area", "inferno", 0.1, 10, "×", tip, True)
         result.caption = f"Where the output for {where} draws on the input."
     else:
         values, name = found.values, scene.model.class_names[found.target]
