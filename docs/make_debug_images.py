@@ -32,7 +32,7 @@ class Tilted(nn.Module):
         self.inner = inner
 
     def forward(self, features: Tensor, level: Level) -> Tensor:
-        return self.inner(features, level) + torch.linspace(-8, 8, features.shape[1])[:, None]
+        return self.inner(features, level) + torch.linspace(-40, 40, features.shape[1])[:, None]
 
 
 def liveliest_head(scene: Scene) -> tuple[int, int]:

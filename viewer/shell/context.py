@@ -45,18 +45,18 @@ class Context:
     def select(self, vertex: int) -> None:
         self.state.vertex, self.state.sample, self.state.neighbour = vertex, None, None
 
-    def close_up(self) -> Camera:
+    def close_up(self, zoom: float | None = None) -> Camera:
         """The camera that faces the selection."""
         if (scene := self.session.scene) is None:
             return self.state.camera
         sample = Focus(self.session, scene, self.easing.angles, self.theme).sample
         turn = self.state.pose.matrix()
         point, normal = scene.positions[sample] - scene.middle, scene.frames[sample, 2]
-        zoom = float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
+        zoom = zoom or float(np.clip(scene.radius / (1.9 * scene.fine.radius), 1, ZOOMS[1]))
         return facing(self.state.camera, turn @ point, turn @ normal, zoom)
 
-    def fly_to_selection(self) -> None:
-        self.easing.fly(self.state, self.close_up())
+    def fly_to_selection(self, zoom: float | None = None) -> None:
+        self.easing.fly(self.state, self.close_up(zoom))
 
     def fly_home(self) -> None:
         self.easing.fly(self.state, self.state.camera.home)
