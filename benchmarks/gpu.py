@@ -46,7 +46,7 @@ TEST_LIMIT_S = 330
 
 
 @dataclass(frozen=True)
-class Bench:
+class Setup:
     device: torch.device
     fused: Backend
     batch: int
@@ -93,19 +93,19 @@ class Bench:
         return measured
 
 
-def forward(bench: Bench) -> bool:
+def forward(setup: Setup) -> bool:
     """As the viewer runs it: upload the angles, regauge, replay and download the logits."""
-    model, graph = load_model("human", device=bench.device), prepare("body").graph
+    model, graph = load_model("human", device=setup.device), prepare("body").graph
     angles = np.random.default_rng(0).uniform(0, 2 * math.pi, len(graph.fine))
-    seconds = bench.on_both(lambda: partial(Replay(model, graph), angles, np.eye(3)), bench.repeats)
+    seconds = setup.on_both(lambda: partial(Replay(model, graph), angles, np.eye(3)), setup.repeats)
     title = f"Forward pass of human on body, {len(graph.fine)} samples, by Replay"
-    return bench.report(title, seconds, "ms", f"{FORWARD_MS} ms", seconds[1] <= FORWARD_MS / 1e3)
+    return setup.report(title, seconds, "ms", f"{FORWARD_MS} ms", seconds[1] <= FORWARD_MS / 1e3)
 
 
-def layer(bench: Bench) -> bool:
-    level = Graph.batch([prepare("body").graph.to(bench.device, torch.float32)] * bench.batch).fine
-    attention = SelfAttention(12, 12, 9, heads=2).to(bench.device)
-    features = torch.randn(len(level), 9, 12, device=bench.device, requires_grad=True)
+def layer(setup: Setup) -> bool:
+    level = Graph.batch([prepare("body").graph.to(setup.device, torch.float32)] * setup.batch).fine
+    attention = SelfAttention(12, 12, 9, heads=2).to(setup.device)
+    features = torch.randn(len(level), 9, 12, device=setup.device, requires_grad=True)
 
     def run(backward: bool) -> None:
         with torch.set_grad_enabled(backward):
@@ -114,38 +114,38 @@ def layer(bench: Bench) -> bool:
             output.sum().backward()
 
     def measure(passes: str, backward: bool) -> bool:
-        seconds = bench.on_both(lambda: partial(run, backward), bench.repeats)
-        title = f"Layer at batch {bench.batch}, {len(level.neighbour):,} edges, {passes}"
+        seconds = setup.on_both(lambda: partial(run, backward), setup.repeats)
+        title = f"Layer at batch {setup.batch}, {len(level.neighbour):,} edges, {passes}"
         met = seconds[0] >= LAYER_SPEED_UP * seconds[1]
-        return bench.report(title, seconds, "ms", f"{LAYER_SPEED_UP}x", met)
+        return setup.report(title, seconds, "ms", f"{LAYER_SPEED_UP}x", met)
 
     return all([measure("forward", False), measure("forward and backward", True)])
 
 
-def epoch(bench: Bench) -> bool:
+def epoch(setup: Setup) -> bool:
     """With the recipe of `human`, less the remeshed copies, which take long to build."""
     archive = Path(os.environ.get("GET_DATA", "")) / "human_seg.tar.gz"
     real = "GET_DATA" in os.environ and archive.is_file()
     dataset = open_dataset(archive if real else "bodies")
-    examples = dataset.splits["train"][: bench.meshes]
+    examples = dataset.splits["train"][: setup.meshes]
     recipe = read_recipe(ROOT / "assets" / "recipes" / "human.toml")
-    schedule = replace(recipe.train, batch=bench.batch).resolved(dataset.task, len(examples))
+    schedule = replace(recipe.train, batch=setup.batch).resolved(dataset.task, len(examples))
     recipe = replace(recipe, train=schedule, augment=replace(recipe.augment, copies=0))
     config = initial_model(dataset, recipe, None).config
-    graphs = build_graphs(examples, [], config, recipe, bench.device, silent)
+    graphs = build_graphs(examples, [], config, recipe, setup.device, silent)
     if not real:
-        versions = [graphs.versions[i % len(examples)] for i in range(bench.meshes)]
-        graphs = replace(graphs, versions=versions, weights=np.full(bench.meshes, 1 / bench.meshes))
+        versions = [graphs.versions[i % len(examples)] for i in range(setup.meshes)]
+        graphs = replace(graphs, versions=versions, weights=np.full(setup.meshes, 1 / setup.meshes))
 
     def make() -> Callable[[], object]:
-        model = initial_model(dataset, recipe, None).to(bench.device)
+        model = initial_model(dataset, recipe, None).to(setup.device)
         optimiser, epochs = make_optimiser(model, schedule.weight_decay), count()
         return lambda: run_epoch(model, optimiser, graphs, recipe, next(epochs))
 
-    seconds = bench.on_both(make, min(bench.repeats, 3))
-    steps = f"{math.ceil(len(graphs.versions) / bench.batch)} steps at batch {bench.batch}"
+    seconds = setup.on_both(make, min(setup.repeats, 3))
+    steps = f"{math.ceil(len(graphs.versions) / setup.batch)} steps at batch {setup.batch}"
     title = "Epoch of human_seg" if real else "Stand-in for an epoch, on bodies and NOT human_seg"
-    return bench.report(f"{title}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S)
+    return setup.report(f"{title}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S)
 
 
 def describe(device: torch.device) -> None:
@@ -178,16 +178,16 @@ def main() -> int:
         "--rehearse", action="store_true", help="check this script on the CPU, in a reduced form"
     )
     if parser.parse_args().rehearse:
-        bench = Bench(torch.device("cpu"), "numba", batch=2, repeats=1, meshes=2)
+        setup = Setup(torch.device("cpu"), "numba", batch=2, repeats=1, meshes=2)
     elif torch.cuda.is_available():
-        bench = Bench(torch.device("cuda"), "triton", batch=16, repeats=50, meshes=HUMAN_SEG_MESHES)
+        setup = Setup(torch.device("cuda"), "triton", batch=16, repeats=50, meshes=HUMAN_SEG_MESHES)
     else:
         print(f"No CUDA GPU is available to torch {torch.__version__}.", file=sys.stderr)
         return 1
     started = time.monotonic()
-    describe(bench.device)
-    passed = tests_pass(bench.device)
-    measured = all([measure(bench) for measure in (forward, layer, epoch)])
+    describe(setup.device)
+    passed = tests_pass(setup.device)
+    measured = all([measure(setup) for measure in (forward, layer, epoch)])
     print(f"Tests {'passed' if passed else 'FAILED'}; {time.monotonic() - started:.0f} s in all.")
     return 0 if passed and measured else 1
 

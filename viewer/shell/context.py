@@ -15,9 +15,11 @@ from viewer.theme import THEMES, Theme
 
 
 class Context:
-    def __init__(self, session: Session, easing: Easing, ways: dict[str, tuple[str, str]]) -> None:
+    def __init__(
+        self, session: Session, easing: Easing, titles: dict[str, tuple[str, str]]
+    ) -> None:
         self.session, self.easing, self.stage = session, easing, Stage()
-        self.ways = ways
+        self.titles = titles
         """The title and tip of each workspace, by its name in the state."""
         self.focus: Focus | None = None
         self.bare = False

@@ -51,7 +51,7 @@ def _describe(ui: Ui, scene: Scene) -> None:
 def ways_on(ui: Ui, context: Context, width: float) -> None:
     """A row of buttons for the other workspaces and for presenter mode."""
     state = context.state
-    for name, (label, tip) in list(context.ways.items())[1:]:
+    for name, (label, tip) in list(context.titles.items())[1:]:
         if ui.button(f"workspace:{name}", label, tip, width, quiet=True):
             state.workspace, state.dialog = name, None
         ui.same_line()
@@ -89,7 +89,7 @@ def overlays(ui: Ui, context: Context) -> None:
 def sidebar(ui: Ui, context: Context) -> None:
     state = context.state
     header(ui, context)
-    ways_on(ui, context, ui.columns(len(context.ways)))
+    ways_on(ui, context, ui.columns(len(context.titles)))
     if context.focus is None:
         return
     ui.heading("View")

@@ -8,7 +8,7 @@ from viewer.workspaces.explore.sidebar import ways_on
 
 def topbar(ui: Ui, context: Context) -> None:
     state, small, gap = context.state, ui.px(88), ui.px(ui.theme.gap)
-    rest = small + len(context.ways) * (small + gap)
+    rest = small + len(context.titles) * (small + gap)
     width = min((ui.width - rest - ui.px(30)) / len(VIEWS) - gap, ui.px(200))
     for name, view in VIEWS.items():
         title = view.title_for(context.focus)
