@@ -13,14 +13,13 @@ from scipy.sparse import csr_array
 
 from get_core.mesh.collapse import collapse_edges
 from get_core.mesh.pose import principal_axes
-from get_core.mesh.project import project
+from get_core.mesh.project import interpolation
 from get_core.mesh.topology import areas, lengths
 from get_core.progress import Progress
 
 # Each round collapses edges up to a power of this ratio, on a surface of unit area.
 _STEP = 1.3
 _LONGEST = 0.1
-_CHUNK = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +70,10 @@ def coarsen(
     while (parent[parent] != parent).any():
         parent = parent[parent]
     kept, faces, start = _canonical_order(posed, faces, parent)
-    weights, corners = np.empty((len(posed), 3)), np.empty((len(posed), 3), dtype=np.int64)
-    around = np.argsort(faces.ravel(), kind="stable")
-    offsets = np.searchsorted(faces.ravel()[around], np.arange(len(kept) + 1))
-    for first in range(0, len(posed), _CHUNK):
-        part = slice(first, first + _CHUNK)
-        nearest = project(
-            posed[part], start[part], posed[kept], faces, offsets, around // 3, weights[part]
-        )
-        corners[part] = faces[nearest]
-        progress("Coarsening", 0.8 + 0.2 * min((first + _CHUNK) / len(posed), 1))
-    to_fine = csr_array(
-        (weights[number].ravel(), corners[number].ravel(), np.arange(0, weights.size + 1, 3)),
-        shape=(len(posed), len(kept)),
+    to_fine = interpolation(
+        posed, start, posed[kept], faces, lambda done: progress("Coarsening", 0.8 + 0.2 * done)
     )
-    return Coarse(order[kept], faces, to_fine)
+    return Coarse(order[kept], faces, to_fine[number])
 
 
 def _luck(posed: np.ndarray) -> np.ndarray:

@@ -1,13 +1,39 @@
-"""The compiled loop that finds where points lie on a mesh, by walking over it."""
+"""Find where points lie on a mesh, by walking over it."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numba import njit
+from scipy.sparse import csr_array
 
 from get_core.mesh.collapse import inner_loop
 
+_CHUNK = 200_000
+
+
+def interpolation(
+    points: np.ndarray,
+    start: np.ndarray,
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    report: Callable[[float], None] = lambda done: None,
+) -> csr_array:
+    """Points × vertices: the barycentric weights of the nearest place to each, from `start` on."""
+    around = np.argsort(faces.ravel(), kind="stable")
+    offsets = np.searchsorted(faces.ravel()[around], np.arange(len(vertices) + 1))
+    weights, nearest = np.empty((len(points), 3)), np.empty(len(points), dtype=np.int64)
+    for first in range(0, len(points), _CHUNK):
+        part = slice(first, first + _CHUNK)
+        nearest[part] = _project(
+            points[part], start[part], vertices, faces, offsets, around // 3, weights[part]
+        )
+        report(min((first + _CHUNK) / len(points), 1))
+    entries = weights.ravel(), faces[nearest].ravel(), np.arange(0, weights.size + 1, 3)
+    return csr_array(entries, shape=(len(points), len(vertices)))
+
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def project(
+def _project(
     points: np.ndarray,
     start: np.ndarray,
     vertices: np.ndarray,

@@ -2,10 +2,8 @@
 
 import json
 import re
-import shutil
 from typing import get_args
 
-import cloudpickle
 import numpy as np
 import pytest
 import torch
@@ -15,46 +13,9 @@ from scipy.special import softmax
 from get_core import debug, load_model, predict
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
-from get_core.shipped import ASSETS
-from get_core.training.run import Run
 from tests.debug.subjects import Own, bias_by_direction, flipped
-from viewer.state.debug import DebugState, ToolName
-
-BODIES = ASSETS / "meshes" / "bodies"
-BODY = str(BODIES / "test" / "test-00.ply")
-
-
-def start(driver, tool, mesh=BODY, model="human", **fields):
-    state = DebugState(tool=tool, **fields)
-    driver.reset(mesh=str(mesh), model=str(model), workspace="debug", debug=state)
-
-
-def click(driver, *names):
-    for name in names:
-        driver.click(name)
-        driver.wait()
-
-
-def beside(driver, name):
-    """The text drawn right after a name."""
-    texts = driver.app.ui.texts
-    return texts[texts.index(name) + 1]
-
-
-def listed(driver, kind):
-    return [name.partition(":")[2] for name in driver.app.ui.places if name.startswith(f"{kind}:")]
-
-
-def painted(picture, key, name):
-    """Which vertices have the colour that the legend gives this name."""
-    return (picture.colours == dict(key)[name]).all(axis=1)
-
-
-def supply(driver, model):
-    """As `viewer.show` hands a model over."""
-    name = f"mine-{len(driver.session.supplied)}"
-    driver.session.supplied[name] = cloudpickle.dumps((model, {}))
-    return name
+from tests.viewer.debugging import BODY, beside, click, listed, painted, start, supply
+from viewer.state.debug import ToolName
 
 
 @pytest.fixture
@@ -62,62 +23,6 @@ def driver(shared_driver):
     """Each test sets its own scene."""
     shared_driver.resize(1280, 720)
     return shared_driver
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    """Three training meshes, of which the second has head and foot exchanged."""
-    root = tmp_path_factory.mktemp("data")
-    shutil.copy(BODIES / "classes.txt", root)
-    (root / "train").mkdir()
-    for number, name in enumerate(("a", "b 100%s##", "c")):
-        for suffix in (".ply", ".txt"):
-            shutil.copy(
-                BODIES / "test" / f"test-0{number}{suffix}", root / "train" / f"{name}{suffix}"
-            )
-    labels = np.loadtxt(path := root / "train" / "b 100%s##.txt", dtype=int)
-    head, foot = labels.min(), labels.max()
-    np.savetxt(path, np.select([labels == head, labels == foot], [foot, head], labels), "%d")
-    return root
-
-
-def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
-    start(driver, "find")
-    driver.type("data", str(data))
-    driver.wait()
-    assert listed(driver, "mesh")[0] == "train/b 100%s##.ply" and len(listed(driver, "mesh")) == 3
-    assert driver.scene.name == "b 100%s##.ply" and driver.text.count("swapped?") == 1
-    assert "The labels head and foot look swapped" in driver.text
-
-    driver.click("confusion", 7.5 / 8, 0.5 / 8)
-    driver.wait()
-    truth, predicted = (
-        driver.scene.truth.classes,
-        (driver.scene.lift @ driver.scene.logits).argmax(1),
-    )
-    marked = painted(driver.picture, driver.picture.key, "head taken for foot")
-    assert marked.any() and np.array_equal(marked, (truth == 0) & (predicted == 7))
-    assert listed(driver, "mesh") == ["train/b 100%s##.ply"]
-
-    click(driver, "all meshes", "worst vertex")
-    labels = np.loadtxt(data / "train" / "b 100%s##.txt", dtype=int)
-    prediction = predict(load_model("human"), driver.state.mesh)
-    assert driver.state.vertex == debug.most_wrong_vertex(prediction, labels)
-    click(driver, "mesh:train/c.ply")
-    assert driver.scene.name == "c.ply" and "look swapped" not in driver.text
-
-    driver.type("data", str(data / "train" / "a.txt"))
-    driver.wait()
-    assert "not a readable tar or zip" in driver.text and len(listed(driver, "mesh")) == 3
-
-
-def test_the_list_fills_in_and_scoring_can_be_stopped(driver):
-    start(driver, "find", data_path="bodies", split="train", scoring=False)
-    driver.click("scoring")
-    driver.until(lambda: listed(driver, "mesh"))
-    click(driver, "scoring")
-    done, total = map(int, re.search(r"Scored (\d+) of (\d+)", driver.text).groups())
-    assert 0 < done < total and "Go on scoring" in driver.text
 
 
 def test_one_edge_adds_up_and_follows_an_edit(driver, ball):
@@ -276,16 +181,6 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     assert "view:attention" in driver.app.ui.places
 
 
-def test_the_models_of_two_runs_go_by_their_folders(driver, ball, tmp_path):
-    paths = [tmp_path / run / "model.safetensors" for run in ("first", "second")]
-    for path in paths:
-        path.parent.mkdir()
-        save_model(build_model(ModelConfig(class_names=("a", "b"), samples=256, tension=9)), path)
-    start(driver, "compare", ball, paths[0], compare_path=str(paths[1]), difference="parts")
-    assert driver.picture.caption == "first" and "second" in driver.picture.twin.caption
-    assert "Tension 9 shortens" in driver.scene.model.notes
-
-
 def test_two_models_share_one_camera(driver):
     start(driver, "compare", compare_path="human", difference="parts")
     assert beside(driver, "They disagree on") == "0.0% of vertices"
@@ -321,39 +216,6 @@ def test_an_unfit_second_model_is_refused_by_name(driver, ball, classifier, tmp_
     assert driver.session.message.text.startswith("nan.safetensors on ball")
 
 
-def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
-    run, lines = Run(tmp_path / "run"), []
-    config = ModelConfig(class_names=("a", "b"), task="classification")
-
-    def finish_epoch():
-        lines.append({"epoch": len(lines) + 1, "loss": 1 / (len(lines) + 1), "val_accuracy": 0.5})
-        save_model(build_model(config), run.checkpoint(len(lines)))
-        (draft := tmp_path / "draft").write_text("".join(json.dumps(x) + "\n" for x in lines))
-        draft.replace(run.folder / "metrics.jsonl")
-
-    run.start({"train": {"epochs": 5}})
-    start(driver, "training", ball)
-    driver.app.shell.drop([str(run.folder)])
-    driver.wait()
-    assert beside(driver, "Epochs done") == "0 of 5"
-    finish_epoch()
-    finish_epoch()
-    driver.until(lambda: "On screen: epoch 2" in driver.text)
-    driver.click("curve:loss", 0.02)
-    driver.wait()
-    assert driver.scene.model.name == "epoch-0001" and beside(driver, "Training loss") == "1.000"
-    finish_epoch()
-    driver.until(lambda: "3 of 5" in driver.text)
-    assert "On screen: epoch 1" in driver.text
-    click(driver, "compare newest")
-    assert "Left: epoch-0001" in driver.text and "Right: epoch-0003" in driver.text
-    click(driver, "tool:training", "follow")
-    assert "On screen: epoch 3" in driver.text
-    driver.type("run", str(tmp_path))
-    driver.wait()
-    assert "is not a run" in driver.text and "3 of 5" in driver.text
-
-
 def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, tmp_path):
     for number, name in enumerate(("100%s##a", "cat")):
         (tmp_path / name).mkdir()
@@ -378,16 +240,6 @@ def test_a_saved_view_keeps_the_hunt(driver, ball, tmp_path):
     assert load_view(tmp_path / "view.json", WORKSPACES)[0].debug == driver.state.debug
 
 
-def test_only_the_data_sets_meshes_are_shown_while_it_is_scored(driver, ball, data, monkeypatch):
-    shown, show = [], driver.app.shell.stage.show
-    monkeypatch.setattr(
-        driver.app.shell.stage, "show", lambda *x: shown.append(x[0].source.mesh) or show(*x)
-    )
-    start(driver, "find", ball, data_path=str(data), open_worst=True)
-    assert shown and all(path.startswith(str(data)) for path in shown)
-    assert driver.scene.name.startswith("b 100%s##")
-
-
 def test_a_vertex_has_the_librarys_probability_in_every_workspace(driver):
     prediction = predict(load_model("human"), "body")
     vertices = prediction.geometry.sample_vertices
@@ -397,16 +249,6 @@ def test_a_vertex_has_the_librarys_probability_in_every_workspace(driver):
     for workspace in ("explore", "debug"):
         driver.reset(vertex=int(vertex), workspace=workspace)
         assert f"{chances.max():.1%}" in driver.app.ui.texts
-
-
-def test_a_runs_kept_model_is_known_by_its_epoch(driver, ball, tmp_path):
-    run, model = Run(tmp_path / "run"), build_model(ModelConfig(class_names=("a", "b")))
-    run.start({})
-    (run.folder / "metrics.jsonl").write_text('{"epoch": 1}\n{"epoch": 2}\n')
-    model.card = {"epoch": 1}
-    save_model(model, run.model)
-    start(driver, "training", ball, run.model, run_path=f"{run.folder}/.", follow=False)
-    assert "On screen: epoch 1" in driver.text
 
 
 @pytest.mark.parametrize("tool", get_args(ToolName))

@@ -62,3 +62,8 @@ class DebugState:
     run_path: str | None = None
     follow: bool = True
     """Load each new checkpoint of the run."""
+
+    @property
+    def channel(self) -> str:
+        """What the names of this tool's channels start with."""
+        return f"debug/{self.tool}/"

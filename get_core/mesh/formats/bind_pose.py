@@ -41,7 +41,7 @@ class BindPose:
             elif parents.get(node) in self._moves:
                 self._moves[node] = self._moves[parents[node]]
         if any(np.abs(move[:3, :3] - np.eye(3)).max() > 0.01 for move in self._moves.values()):
-            notes.append("passed over the skeleton's pose, and took the bind pose")
+            notes.append("ignored the skeleton's pose, and took the bind pose")
 
     def of_node(self, node: int, saved: Matrix) -> Matrix:
         """The place of a node with no skin, which moves with the nearest joint above it."""

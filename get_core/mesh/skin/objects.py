@@ -7,7 +7,7 @@ from jaxtyping import Int
 from scipy.sparse import block_diag, csr_array
 from scipy.spatial import KDTree
 
-from get_core.mesh.project import project
+from get_core.mesh.project import interpolation
 from get_core.mesh.repair import Draft, Sheet
 from get_core.mesh.skin.grouping import group_pieces
 from get_core.mesh.skin.wrap import wrap
@@ -86,7 +86,9 @@ def skin_objects(draft: Draft, sheet: Sheet, *, keep_holes: bool, progress: Prog
     taken_by[stray] = np.concatenate(vertex_owner[1:])[nearest]
     for index, skin_vertices, skin_faces in zip(pieced, vertices[1:], triangles[1:], strict=True):
         rows.append(np.flatnonzero(taken_by == index))
-        blocks.append(_onto(file_points[rows[-1]], skin_vertices, skin_faces))
+        taken = file_points[rows[-1]]
+        start = KDTree(skin_vertices).query(taken)[1]
+        blocks.append(interpolation(taken, start, skin_vertices, skin_faces))
         own = np.flatnonzero(file_owner == index)
         file_vertex.append(own[KDTree(file_points[own]).query(skin_vertices)[1]])
     to_file = csr_array(block_diag(blocks, format="csr"))[np.argsort(np.concatenate(rows))]
@@ -103,13 +105,3 @@ def skin_objects(draft: Draft, sheet: Sheet, *, keep_holes: bool, progress: Prog
 def _among(faces: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """The faces of the kept vertices, numbered among those."""
     return (np.cumsum(kept) - 1)[faces[kept[faces[:, 0]]]]
-
-
-def _onto(points: np.ndarray, vertices: np.ndarray, faces: np.ndarray) -> csr_array:
-    """Points × vertices: the barycentric weights of the nearest place on the surface."""
-    around = np.argsort(faces.ravel(), kind="stable")
-    offsets = np.searchsorted(faces.ravel()[around], np.arange(len(vertices) + 1))
-    start, weights = KDTree(vertices).query(points)[1], np.empty((len(points), 3))
-    nearest = project(points, start, vertices, faces, offsets, around // 3, weights)
-    entries = weights.ravel(), faces[nearest].ravel(), np.arange(0, weights.size + 1, 3)
-    return csr_array(entries, shape=(len(points), len(vertices)))

@@ -125,4 +125,4 @@ class DebugFocus(Focus):
 
     def __init__(self, focus: Focus, data: DebugData) -> None:
         super().__init__(focus.session, focus.scene, focus.angles, focus.theme)
-        self.data, self.channel = data, f"debug/{focus.state.debug.tool}/"
+        self.data, self.channel = data, focus.state.debug.channel

@@ -66,7 +66,7 @@ class Debug(Workspace):
 
     @property
     def channel(self) -> str:
-        return f"debug/{self._tool}/"
+        return self.context.state.debug.channel
 
     def update(self) -> None:
         scene, debug = self.context.session.scene, self.context.state.debug
