@@ -22,8 +22,8 @@ _NOISE = 0.01
 """The least spread that any entry of a description is taken to have."""
 _TOLERANCE = 2.1
 """How many times as far out as a typical training shape a new one may lie."""
-_LEAST_LIMIT = 1.0
-"""Keeps a model of a few near-identical shapes from doubting every other."""
+_LEAST_LIMITS = {25: 2.2, 120: 1.0}
+"""By the number of meshes. A few show little of their kind's variety, so the limit is wider."""
 
 
 def describe_shape(graph: Graph, logits: Float[np.ndarray, "samples classes"]) -> np.ndarray:
@@ -97,7 +97,8 @@ def fit_familiar(
         _gaussian(descriptions[fold != index]).distance(descriptions[fold == index])
         for index in np.unique(fold)
     ]
-    limit = max(_TOLERANCE * float(np.median(np.concatenate(unseen))), _LEAST_LIMIT)
+    least = np.interp(len(np.unique(mesh)), list(_LEAST_LIMITS), list(_LEAST_LIMITS.values()))
+    limit = float(max(_TOLERANCE * np.median(np.concatenate(unseen)), least))
     return replace(_gaussian(descriptions), limit=limit)
 
 

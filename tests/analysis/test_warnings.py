@@ -31,6 +31,12 @@ def test_the_limit_is_set_on_meshes_that_the_fit_did_not_see():
     assert fit_familiar(few, np.zeros(12, int)) is None
 
 
+def test_a_few_like_meshes_get_a_wider_limit_than_many():
+    alike = np.random.default_rng(0).normal(0, 1e-3, size=(200, 90))
+    few, many = (fit_familiar(alike[:count], np.arange(count)) for count in (20, 200))
+    assert (few.limit, many.limit) == (2.2, 1.0)
+
+
 def test_a_box_is_too_coarse():
     (warning,) = predict(untrained(), scenes.box([1, 2, 3], 0)).warnings
     assert "too coarse" in warning and "its 8 sampled points" in warning
