@@ -11,11 +11,13 @@ _EXPORTS = {
     "errors": ["InputError"],
     "mesh": ["Mesh", "load_mesh"],
     "geometry": ["Geometry", "Graph", "GraphSettings", "Level", "prepare"],
+    "quantities": ["Quantity"],
     "nn": ["ModelConfig", "as_model", "build_model", "load_model", "save_model"],
-    "analysis.prediction": ["Prediction", "predict"],
+    "analysis.prediction": ["Prediction", "geometry_for", "predict"],
     "analysis.recording": ["Trace", "record"],
     "analysis.symmetry": ["check"],
     "analysis.export": ["export"],
+    "training.loading": ["MeshDataset", "collate"],
     "debug": ["assert_equivariant", "diagnose"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}

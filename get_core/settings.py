@@ -38,7 +38,7 @@ def check_fields(settings: Any, **bounds: tuple[float, float]) -> None:
     for name, kind in _annotations(type(settings)).items():
         value = decode(kind, getattr(settings, name), name)
         object.__setattr__(settings, name, value)
-        if name in bounds and not bounds[name][0] <= value <= bounds[name][1]:
+        if name in bounds and value is not None and not bounds[name][0] <= value <= bounds[name][1]:
             low, high = bounds[name]
             raise InputError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
 

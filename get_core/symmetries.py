@@ -11,6 +11,9 @@ from get_core.errors import InputError
 
 Symmetry = Literal["cyclic_gauge", "any_gauge", "rotation"]
 
+VALUE_CHANGE = 0.01
+"""A row of values has changed if it moves by this share of the rows' root mean square."""
+
 
 class Motion(NamedTuple):
     """A turn of each sample's frame, in radians, and a rotation of the surface in space."""
@@ -40,11 +43,18 @@ class Change:
     error: float
     """The L2 norm of the change of the logits, over their L2 norm."""
     labels_changed: float
-    """The share of rows whose largest logit moved."""
+    """The share of rows whose largest logit moved, or whose values moved by `VALUE_CHANGE`."""
     resampled: bool = False
     """Whether the network read other points of the surface than before."""
 
 
-def compare(before: np.ndarray, after: np.ndarray) -> Change:
-    error = np.linalg.norm(after - before) / max(float(np.linalg.norm(before)), 1e-300)
-    return Change(float(error), float(np.mean(before.argmax(-1) != after.argmax(-1))))
+def compare(before: np.ndarray, after: np.ndarray, *, logits: bool = True) -> Change:
+    """Rows of `logits`, or else of values. Vectors must be rotated back first."""
+    size, moves = (
+        max(float(np.linalg.norm(before)), 1e-300),
+        np.linalg.norm(after - before, axis=-1),
+    )
+    changed = before.argmax(-1) != after.argmax(-1)
+    if not logits:
+        changed = ~(moves <= VALUE_CHANGE * size / np.sqrt(moves.size))
+    return Change(float(np.linalg.norm(moves) / size), float(np.mean(changed)))

@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-TaskName = Literal["segmentation", "classification"]
+TaskName = Literal["segmentation", "classification", "regression", "parts"]

@@ -11,6 +11,7 @@ from get_core.analysis.recording import record
 from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.geometry import Geometry
+from get_core.mesh.signal_guard import holds_signals
 from get_core.nn import Model, as_model
 from get_core.nn.wrapping import evaluating
 from get_core.tasks import TASKS, Prediction
@@ -20,12 +21,17 @@ SUFFIXES = (".txt", ".ply", ".npz")
 FORMAT = 1
 
 
-def check_target(path: Path, *inputs: Path) -> None:
-    """Refuse an output of an unknown type, or one that is one of the inputs."""
+def check_target(path: Path, *inputs: Path, overwrite: bool = False) -> None:
+    """Refuse an output of an unknown type, one of the inputs, or a file of signals."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: the output's name must end in {', '.join(SUFFIXES)}")
     if os.path.exists(path) and any(os.path.exists(x) and path.samefile(x) for x in inputs):
         raise InputError(f"{path}: is an input, and would be overwritten; choose another name")
+    if not overwrite and holds_signals(path):
+        raise InputError(
+            f"{path}: holds a mesh's signals, and would be replaced; choose another name, "
+            "or pass --overwrite"
+        )
 
 
 def export(
@@ -34,13 +40,15 @@ def export(
     path: str | os.PathLike[str],
     *,
     on: On = "vertices",
+    overwrite: bool = False,
 ) -> None:
-    """Labels as `.txt`, a coloured `.ply`, or an `.npz` that also has features and attention.
+    """Labels or values as `.txt` or `.ply`, or an `.npz` that also has features and attention.
 
-    A classifier's `.txt` is its one label; its `.ply` shows each element's vote.
+    A classifier's `.txt` is its one label; its `.ply` shows each element's vote. A file that holds
+    a mesh's signals is replaced only with `overwrite`.
     """
     path = Path(path)
-    check_target(path)
+    check_target(path, overwrite=overwrite)
     task, suffix = TASKS[prediction.config.task], path.suffix.lower()
     if suffix == ".ply":
         task.write_ply(path, prediction, on)

@@ -9,7 +9,7 @@ from get_core.cli.console import say
 from get_core.errors import InputError, out_of_memory_advice
 
 app = typer.Typer(
-    help="Segment and classify meshes with the Gauge Equivariant Transformer.",
+    help="Label meshes and predict fields on them with the Gauge Equivariant Transformer.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

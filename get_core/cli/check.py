@@ -13,7 +13,9 @@ from get_core.cli.console import (
     JsonOption,
     MeshArgument,
     ModelOption,
+    SignalOption,
     SkinOption,
+    parse_signals,
     progress_bar,
     say,
 )
@@ -23,6 +25,7 @@ def command(
     mesh: MeshArgument,
     model: ModelOption = "human",
     seed: Annotated[int, typer.Option(min=0, help="Seeds the random changes.")] = 0,
+    signal: SignalOption = None,
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
     skin: SkinOption = None,
@@ -36,7 +39,7 @@ def command(
 
     network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
-        prediction = predict(network, mesh, progress=progress)
+        prediction = predict(network, mesh, signals=parse_signals(signal), progress=progress)
         changes = check(network, prediction.geometry, seed=seed, progress=progress)
     report(mesh, prediction)
     sentences = verdict(network.config, prediction.geometry.surface, changes)
@@ -44,7 +47,8 @@ def command(
         print(json.dumps({name: asdict(change) for name, change in changes.items()}, indent=1))
         say(" ".join(sentences))
         return
-    print(f"{'':14}{'logit change':>14}{'labels changed':>16}")
+    one, many = ("logit", "labels") if network.config.class_names else ("output", "values")
+    print(f"{'':14}{one + ' change':>14}{many + ' changed':>16}")
     for name, change in changes.items():
         print(f"{name:14}{change.error:14.1e}{change.labels_changed:16.2%}")
     print("", *sentences, sep="\n")

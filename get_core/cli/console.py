@@ -11,6 +11,7 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
+from get_core.errors import InputError
 from get_core.progress import Progress
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 3, 20
@@ -37,8 +38,30 @@ FloorOption = Annotated[
         "--drop-floor/--keep-floor", help="Set aside a floor or plinth [default: the model's]."
     ),
 ]
+SignalOption = Annotated[
+    list[str] | None,
+    typer.Option("--signal", metavar="NAME=VALUE", help="An input, such as wind=1,0,0."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MeshArgument = Annotated[str, typer.Argument(metavar="MESH", help="A file, or a shipped name.")]
+
+
+def assignments(texts: list[str] | None, option: str, example: str) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts or ()]
+    if wrong := ["".join(pair) for pair in pairs if not all(pair)]:
+        raise InputError(f"{option} takes a name and a value, as in {example}, not {wrong[0]!r}")
+    return {name: value for name, _, value in pairs}
+
+
+def parse_signals(texts: list[str] | None) -> dict[str, list[float]]:
+    """Signals for the whole mesh, from `NAME=1,0,0`."""
+    signals = {}
+    for name, value in assignments(texts, "--signal", "wind=1,0,0").items():
+        try:
+            signals[f"{name}@mesh"] = [float(number) for number in value.split(",")]
+        except ValueError as error:
+            raise InputError(f"--signal {name}: {value!r} is not numbers between commas") from error
+    return signals
 
 
 def leading() -> bool:

@@ -12,8 +12,10 @@ from get_core.cli.console import (
     FloorOption,
     HolesOption,
     ModelOption,
+    SignalOption,
     SkinOption,
     TensionOption,
+    parse_signals,
     printable,
     progress_bar,
     say,
@@ -35,14 +37,15 @@ def command(
     ] = None,
     model: ModelOption = "human",
     on: Annotated[
-        Literal["vertices", "faces"], typer.Option(help="What gets a label.")
+        Literal["vertices", "faces"], typer.Option(help="What gets a label or a value.")
     ] = "vertices",
     kind: Annotated[
         Format | None, typer.Option("--format", help="The type of file in a folder [default: txt].")
     ] = None,
+    signal: SignalOption = None,
     flip: Annotated[bool, typer.Option("--flip", help="Take the other side as outside.")] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="In a folder, displace the meshes' own labels.")
+        bool, typer.Option("--overwrite", help="Displace the meshes' own labels or signals.")
     ] = False,
     device: DeviceOption = "auto",
     tension: TensionOption = None,
@@ -50,7 +53,7 @@ def command(
     fill_holes: HolesOption = None,
     drop_floor: FloorOption = None,
 ) -> None:
-    """Label meshes, in each file's own order."""
+    """Label meshes or predict fields on them, in each file's own order."""
     from get_core import export, predict, prepare
     from get_core.analysis.export import check_target
     from get_core.cli.running import open_model, report
@@ -66,19 +69,20 @@ def command(
     if tension and on != "faces":
         raise InputError("--tension changes only labels on faces; add --on faces")
     task = TASKS[network.config.task]
-    if out is None and (kind or not task.whole_mesh):
-        raise InputError("say where the labels go with --out FILE")
-    failures = []
+    if out is None and (kind or task.needs_file(network.config)):
+        what = "values" if network.config.targets else "labels"
+        raise InputError(f"say where the {what} go with --out FILE")
+    signals, failures = parse_signals(signal), []
     for source, target in zip_longest(meshes, targets):
         try:
             if target:
-                check_target(target, *inputs)
+                check_target(target, *inputs, overwrite=overwrite)
             with progress_bar(log=False) as progress:
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)
-                prediction = predict(network, geometry)
+                prediction = predict(network, geometry, signals=signals)
                 if target:
-                    export(network, prediction, target, on=on)
+                    export(network, prediction, target, on=on, overwrite=overwrite)
         except InputError as error:
             if len(meshes) == 1:
                 raise

@@ -11,6 +11,7 @@ from get_core.cli.console import (
     FloorOption,
     HolesOption,
     SkinOption,
+    assignments,
     leading,
     progress_bar,
     say,
@@ -39,6 +40,18 @@ def command(
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
     init: Annotated[str | None, typer.Option(metavar="M", help="A model to fine-tune.")] = None,
     seed: Annotated[int | None, typer.Option(min=0)] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="NAME", help="A signal to read; may be repeated."),
+    ] = None,
+    targets: Annotated[
+        list[str] | None,
+        typer.Option("--target", metavar="NAME", help="A signal to predict; may be repeated."),
+    ] = None,
+    units: Annotated[
+        list[str] | None,
+        typer.Option("--unit", metavar="NAME=UNIT", help="A signal's unit, to show beside it."),
+    ] = None,
     task: TaskOption = None,
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
@@ -60,7 +73,13 @@ def command(
         tell(f"Fine-tuning {init}")
     with progress_bar() as progress:
         dataset = open_dataset(
-            data, task=task, ignore_label=ignore_label, labels_on=labels_on, progress=progress
+            data,
+            task=task,
+            ignore_label=ignore_label,
+            labels_on=labels_on,
+            inputs=inputs or (start.config.signals if start and not targets else ()),
+            targets=targets or (),
+            progress=progress,
         )
         if recipe is None and (own := dataset.root / "train.toml").is_file():
             config, recipe = own, read_recipe(own)
@@ -69,6 +88,7 @@ def command(
             recipe,
             model=recipe.model | given(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor),
             train=replace(recipe.train, **given(epochs=epochs, seed=seed)),
+            units=recipe.units | assignments(units, "--unit", "pressure=Pa"),
         )
         tell(dataset.describe())
         try:

@@ -9,10 +9,12 @@ from typing import Literal
 import numpy as np
 
 from get_core.data.layouts import SPLITS, Entry, Layout
+from get_core.data.moments import Moments
 from get_core.mesh import Mesh, load_mesh
 from get_core.mesh.labels import Element
 from get_core.mesh.labels.find import LabelSearch
 from get_core.progress import Progress
+from get_core.quantities import Quantity
 from get_core.task_names import TaskName
 
 _LISTED = 8
@@ -29,10 +31,14 @@ class Example:
     """An index into the data set's classes for each element."""
     from_edges: bool = False
     label_file: Path | None = None
+    moments: dict[str, Moments] = field(default_factory=dict, repr=False)
+    """Of each signal and target that has a known value on this mesh."""
+    measured: bool = False
+    """Whether it has a known target."""
 
     @property
     def labelled(self) -> bool:
-        return bool((self.classes >= 0).any())
+        return self.measured or bool((self.classes >= 0).any())
 
     def load(self) -> Mesh:
         return load_mesh(self.path)
@@ -54,6 +60,8 @@ class Dataset:
     """Meshes that fit no place in its layout."""
     origin: str = "its files"
     """Where the targets were found, in words."""
+    signals: tuple[Quantity, ...] = ()
+    targets: tuple[Quantity, ...] = ()
 
     @property
     def scored_split(self) -> str:
@@ -68,10 +76,12 @@ class Dataset:
         sizes = ", ".join(f"{len(found)} {split}" for split, found in self.splits.items() if found)
         if self.unread:
             sizes += f"; {len(self.unread)} not read, such as {self.unread[0]}"
-        return (
-            f"Read {self.name} as {self.task}, from {self.origin}. "
-            f"Classes: {len(names)} ({classes}). Meshes: {sizes}."
-        )
+        found = [f"Classes: {len(names)} ({classes})."] if names else []
+        for title, quantities in (("Inputs", self.signals), ("Targets", self.targets)):
+            if quantities:
+                found.append(f"{title}: {', '.join(x.describe() for x in quantities)}.")
+        read = f"Read {self.name} as {self.task}, from {self.origin}."
+        return " ".join([read, *found, f"Meshes: {sizes}."])
 
 
 @dataclass(eq=False)

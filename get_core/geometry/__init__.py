@@ -3,5 +3,6 @@
 from get_core.geometry.build import GraphSettings
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.prepared import Geometry, prepare
+from get_core.geometry.values import Points, Signals
 
-__all__ = ["Geometry", "Graph", "GraphSettings", "Level", "prepare"]
+__all__ = ["Geometry", "Graph", "GraphSettings", "Level", "Points", "Signals", "prepare"]

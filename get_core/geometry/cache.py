@@ -22,10 +22,11 @@ from scipy.sparse import csr_array
 from get_core.files import atomic_write
 from get_core.geometry.build import Sampled
 from get_core.geometry.graph import Graph, Level
+from get_core.geometry.values import Signals
 from get_core.mesh import Mesh, Repair, Surface
 
 DEFAULT_MB = 2000
-_CLASSES = {kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level)}
+_CLASSES = {kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level, Signals)}
 
 
 def folder() -> Path:

@@ -6,17 +6,14 @@ of everything there by −g.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from itertools import accumulate
-from typing import Self
+from dataclasses import dataclass, field, replace
 
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from get_core.geometry.values import Points, Signals, Tensors, join, turned
 from get_core.symmetries import Motion
-
-Device = torch.device | str
 
 
 def turn(vectors: Float[Tensor, "n 2"], angle: Float[Tensor, " n"]) -> Float[Tensor, "n 2"]:
@@ -25,20 +22,8 @@ def turn(vectors: Float[Tensor, "n 2"], angle: Float[Tensor, " n"]) -> Float[Ten
     return torch.stack([cos * x - sin * y, sin * x + cos * y], dim=-1)
 
 
-class _Tensors:
-    def to(self, device: Device | None = None, dtype: torch.dtype | None = None) -> Self:
-        """A copy on another device, or with another floating-point type."""
-        moved = {}
-        for name, value in vars(self).items():
-            if isinstance(value, Tensor):
-                moved[name] = value.to(device, dtype if value.is_floating_point() else None)
-            elif isinstance(value, _Tensors):
-                moved[name] = value.to(device, dtype)  # type: ignore[assignment]
-        return replace(self, **moved)  # type: ignore[type-var]
-
-
-@dataclass(frozen=True, eq=False)
-class Level(_Tensors):
+@dataclass(frozen=True, eq=False, repr=False)
+class Level(Tensors):
     """Samples and their geodesic neighbourhoods at one scale. Edges are sorted by centre."""
 
     offsets: Int[Tensor, " samples+1"]
@@ -59,6 +44,9 @@ class Level(_Tensors):
     def __len__(self) -> int:
         return len(self.area)
 
+    def __repr__(self) -> str:
+        return f"Level({len(self)} samples, {len(self.centre)} edges, radius {self.radius:g})"
+
     def edges_of(self, sample: int) -> slice:
         return slice(int(self.offsets[sample]), int(self.offsets[sample + 1]))
 
@@ -72,8 +60,8 @@ class Level(_Tensors):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Graph(_Tensors):
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph(Tensors):
     """One mesh or a batch of them, at two scales. Every coarse sample is also a fine one."""
 
     fine: Level
@@ -90,6 +78,21 @@ class Graph(_Tensors):
     """Rows e₁, e₂ and the outward normal."""
     profile: Float[Tensor, "samples scalars"]
     """Intrinsic scalars that a change of pose leaves alone; see `build.shape_profile`."""
+    signals: Signals = field(default_factory=Signals)
+    """The mean of each signal over the area that a sample stands for."""
+    relief: Signals = field(default_factory=Signals)
+    """The same for the fine shape of the surface, if the model reads it; see `relief.py`."""
+    points: Points | None = None
+    """The samples' own vertices, if the model has a decoder for single vertices."""
+
+    def __repr__(self) -> str:
+        meshes = f"{self.fine.mesh_count} meshes, " if self.fine.mesh_count > 1 else ""
+        sizes = f"{len(self.fine)} samples, {len(self.fine.centre)} edges"
+        return f"Graph({meshes}{sizes}, {self.signals!r}, {self.positions.dtype})"
+
+    def local(self, name: str) -> Float[Tensor, "samples 3"]:
+        """A vector signal in each sample's own frame: a field of the type `local`."""
+        return turned(self.signals[name], self.frames)
 
     @property
     def local_coordinates(self) -> Float[Tensor, "samples 3"]:
@@ -111,9 +114,21 @@ class Graph(_Tensors):
         )
 
     def rotate(self, rotation: Float[Tensor, "3 3"]) -> "Graph":
-        """The surface turned in space, with its frames carried along."""
+        """The surface turned in space, with its frames and vectors carried along."""
         rotation = rotation.to(self.positions)
-        return replace(self, positions=self.positions @ rotation.T, frames=self.frames @ rotation.T)
+        moved = replace(
+            self, positions=self.positions @ rotation.T, frames=self.frames @ rotation.T
+        )
+        return moved.turn_vectors(rotation)
+
+    def turn_vectors(self, matrices: Float[Tensor, "*samples 3 3"]) -> "Graph":
+        """Turn the signals, the relief and the points, after the frames have turned alike."""
+        return replace(
+            self,
+            signals=self.signals.turn(matrices),
+            relief=self.relief.turn(matrices),
+            points=None if self.points is None else self.points.turn(matrices),
+        )
 
     def move(self, motion: Motion) -> "Graph":
         angles, rotation = map(torch.as_tensor, motion)
@@ -125,35 +140,35 @@ class Graph(_Tensors):
         if len(graphs) == 1:
             return graphs[0]
         fine, coarse = [g.fine for g in graphs], [g.coarse for g in graphs]
-        shifts = {"coarse_sample": [len(x) for x in fine], "parent": [len(x) for x in coarse]}
-        joined = {
-            field.name: _join([getattr(g, field.name) for g in graphs], shifts.get(field.name))
-            for field in fields(Graph)
-            if field.name not in ("fine", "coarse")
-        }
-        return Graph(fine=_join_levels(fine), coarse=_join_levels(coarse), **joined)
-
-
-def _join(parts: Sequence[Tensor], sizes: Sequence[int] | None = None) -> Tensor:
-    """Concatenate, shifting each part's indices by the sizes of those before it."""
-    if sizes is not None:
-        parts = [part + shift for part, shift in zip(parts, accumulate([0, *sizes]), strict=False)]
-    return torch.cat(list(parts))
+        samples, points = [len(x) for x in fine], [g.points for g in graphs if g.points is not None]
+        return Graph(
+            fine=_join_levels(fine),
+            coarse=_join_levels(coarse),
+            coarse_sample=join([g.coarse_sample for g in graphs], samples),
+            parent=join([g.parent for g in graphs], [len(x) for x in coarse]),
+            parent_angle=join([g.parent_angle for g in graphs]),
+            positions=join([g.positions for g in graphs]),
+            frames=join([g.frames for g in graphs]),
+            profile=join([g.profile for g in graphs]),
+            signals=Signals.batch([g.signals for g in graphs]),
+            relief=Signals.batch([g.relief for g in graphs]),
+            points=Points.batch(points, samples) if points else None,
+        )
 
 
 def _join_levels(levels: Sequence[Level]) -> Level:
     if len({level.radius for level in levels}) > 1:
         raise ValueError("graphs in a batch must share their radii")
     samples, meshes = [len(x) for x in levels], [x.mesh_count for x in levels]
-    ends = _join([x.offsets[1:] for x in levels], [len(x.centre) for x in levels])
+    ends = join([x.offsets[1:] for x in levels], [len(x.centre) for x in levels])
     return Level(
         offsets=torch.cat([levels[0].offsets[:1], ends]),
-        centre=_join([x.centre for x in levels], samples),
-        neighbour=_join([x.neighbour for x in levels], samples),
-        log_map=_join([x.log_map for x in levels]),
-        transport_angle=_join([x.transport_angle for x in levels]),
-        area=_join([x.area for x in levels]),
-        mesh_index=_join([x.mesh_index for x in levels], meshes),
+        centre=join([x.centre for x in levels], samples),
+        neighbour=join([x.neighbour for x in levels], samples),
+        log_map=join([x.log_map for x in levels]),
+        transport_angle=join([x.transport_angle for x in levels]),
+        area=join([x.area for x in levels]),
+        mesh_index=join([x.mesh_index for x in levels], meshes),
         mesh_count=sum(meshes),
         max_neighbours=max(x.max_neighbours for x in levels),
         radius=levels[0].radius,

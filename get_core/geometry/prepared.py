@@ -1,6 +1,7 @@
 """A mesh made ready for a network, with the way back to its file's order."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +12,13 @@ from scipy.sparse import csr_array
 from get_core.geometry import cache as stored
 from get_core.geometry.build import GraphSettings, Sampled, build_graph
 from get_core.geometry.graph import Graph
+from get_core.geometry.inputs import Inputs, Reading
 from get_core.mesh import Mesh, Surface, as_mesh, face_average, make_surface
+from get_core.mesh.signals import placed
 from get_core.progress import Progress, silent
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Geometry:
     """File → working surface → samples. The graph is in float64 on the CPU."""
 
@@ -24,10 +27,33 @@ class Geometry:
     sampled: Sampled
     settings: GraphSettings
     flip: bool
+    inputs: Inputs | None = None
+    """What a model reads here besides the shape. `reading` sets it."""
+
+    def __repr__(self) -> str:
+        return f"Geometry({self.mesh.name!r}, {self.mesh.vertex_count} vertices, {self.graph!r})"
 
     @property
     def graph(self) -> Graph:
-        return self.sampled.graph
+        return self.sampled.graph if self.inputs is None else self.inputs.graph
+
+    @property
+    def factor(self) -> float:
+        """The unit of vectors, for a model whose vectors are proportional to a signal."""
+        return 1.0 if self.inputs is None else self.inputs.factor
+
+    def given(self, signals: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """The signals that callers have given so far, with these in place of their namesakes."""
+        new, old = dict(signals or {}), self.inputs.given if self.inputs else {}
+        names = {placed(key)[0] for key in new}
+        return {key: x for key, x in old.items() if placed(key)[0] not in names} | new
+
+    def reading(self, reading: Reading, signals: Mapping[str, Any] | None = None) -> "Geometry":
+        """With these inputs on its graph. Signals that were given before stay, unless replaced."""
+        if not signals and reading == (self.inputs.reading if self.inputs else Reading()):
+            return self
+        given = self.given(signals)
+        return replace(self, inputs=Inputs(self.mesh, self.surface, self.sampled, reading, given))
 
     @property
     def sample_vertices(self) -> Int[np.ndarray, " samples"]:

@@ -51,6 +51,13 @@ def lifting_weights(edges: csr_array, samples: np.ndarray, gap: float) -> csr_ar
     return (diags_array(1 / weights.sum(axis=1)) @ weights).tocsr()
 
 
+def heaviest(matrix: csr_array) -> np.ndarray:
+    """Each row's largest column. SciPy's `argmax` loops over the rows in Python."""
+    starts = matrix.indptr[:-1]
+    largest = np.repeat(np.maximum.reduceat(matrix.data, starts), np.diff(matrix.indptr))
+    return np.maximum.reduceat(np.where(matrix.data == largest, matrix.indices, 0), starts)
+
+
 @njit(cache=True)
 def _relax(
     start: np.ndarray,

@@ -33,7 +33,8 @@ def load_mesh(source: str | os.PathLike[str], *, progress: Progress = silent) ->
         progress("Reading", 0.0)
         mesh = reader(path, progress)
     progress("Reading", 1.0)
-    return replace(mesh, name=path.name if os.path.isfile(source) else str(source))
+    name = path.name if os.path.isfile(source) else str(source)
+    return replace(mesh, name=name, path=path.absolute())
 
 
 def as_mesh(source: MeshLike) -> Mesh:

@@ -64,6 +64,7 @@ def renumber(mesh: Mesh, rng: np.random.Generator) -> tuple[Mesh, np.ndarray]:
         vertices=mesh.vertices[old],
         corners=place[mesh.corners[corners]],
         face_offsets=offsets,
+        path=None,
         vertex_arrays={name: values[old] for name, values in mesh.vertex_arrays.items()},
         face_arrays={name: values[faces] for name, values in mesh.face_arrays.items()},
     )

@@ -1,6 +1,7 @@
 """A mesh as its file has it, and the clean surface that geometry is computed on."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -24,6 +25,10 @@ class Mesh:
     """The file's own named values, such as `label`, with a row for each vertex."""
     face_arrays: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     """The same, with a row for each face."""
+    path: Path | None = None
+    """The file that it was read from, beside which its signals may lie."""
+    predicted: bool = False
+    """Whether the file is an export, whose arrays are a model's output and no truth."""
 
     @property
     def vertex_count(self) -> int:

@@ -1,4 +1,4 @@
-"""Write a mesh, with colours and labels, as binary PLY."""
+"""Write a mesh, with colours, labels and other values, as binary PLY."""
 
 import os
 
@@ -9,6 +9,8 @@ from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.mesh.types import Mesh
 
+PREDICTED = "comment predicted by get-core"
+"""The line of the header by which an export is known."""
 _TYPE_NAMES = {"u1": "uchar", "<i4": "int", "<f4": "float", "<f8": "double"}
 
 _Column = tuple[str, str, np.ndarray]
@@ -23,6 +25,9 @@ def write_ply(
     face_colours: UInt8[np.ndarray, "faces 3"] | None = None,
     vertex_labels: Int[np.ndarray, " vertices"] | None = None,
     face_labels: Int[np.ndarray, " faces"] | None = None,
+    vertex_values: dict[str, np.ndarray] | None = None,
+    face_values: dict[str, np.ndarray] | None = None,
+    predicted: bool = False,
 ) -> None:
     """Write the mesh's own vertices and polygons, in order. Labels go in a `label` property.
 
@@ -33,11 +38,14 @@ def write_ply(
     on_vertices = [(axis, real, mesh.vertices[:, i]) for i, axis in enumerate("xyz")]
     on_vertices += _extras("vertex", mesh.vertex_count, vertex_colours, vertex_labels)
     on_faces = _extras("face", mesh.face_count, face_colours, face_labels)
+    on_vertices += [(name, "<f8", x) for name, x in (vertex_values or {}).items()]
+    on_faces += [(name, "<f8", x) for name, x in (face_values or {}).items()]
     sizes = np.diff(mesh.face_offsets)
     size_type = "u1" if sizes.max() < 256 else "<i4"
     header = [
         "ply",
         "format binary_little_endian 1.0",
+        *([PREDICTED] if predicted else []),
         f"element vertex {mesh.vertex_count}",
         *(f"property {_TYPE_NAMES[kind]} {name}" for name, kind, _ in on_vertices),
         f"element face {mesh.face_count}",

@@ -4,8 +4,9 @@ from get_core.nn.attention import SelfAttention
 from get_core.nn.blocks import ResidualBlock
 from get_core.nn.checkpoint import load_model, save_model
 from get_core.nn.config import ModelConfig
+from get_core.nn.lift import interpolate, interpolate_tangents
 from get_core.nn.linear import EquivariantLinear
-from get_core.nn.models import Classifier, Model, Segmenter, build_model
+from get_core.nn.models import Classifier, Model, Regressor, Segmenter, build_model
 from get_core.nn.pointwise import Activation, FieldNorm
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
 from get_core.nn.wrapping import as_model
@@ -20,12 +21,15 @@ __all__ = [
     "Model",
     "ModelConfig",
     "Pool",
+    "Regressor",
     "ResidualBlock",
     "Segmenter",
     "SelfAttention",
     "Unpool",
     "as_model",
     "build_model",
+    "interpolate",
+    "interpolate_tangents",
     "load_model",
     "save_model",
 ]

@@ -10,6 +10,7 @@ from get_core.nn.attention import SelfAttention
 from get_core.nn.config import ModelConfig
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.pointwise import Activation, Field, FieldNorm
+from get_core.nn.reader import Reader
 
 POSITION_SCALE = 4.0
 """Brings positions on a surface of unit area to order one."""
@@ -44,7 +45,7 @@ class ResidualBlock(nn.Module):
 
 
 class Stem(nn.Module):
-    """Reads the local coordinates (or raw xyz), and the shape profile if the config asks."""
+    """Reads the local coordinates (or raw xyz), and the profile, relief and signals if asked."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -62,6 +63,7 @@ class Stem(nn.Module):
         self.norm = FieldNorm(
             fields, batch=config.norm == "batch", area_weights=config.area_weights
         )
+        self.reader = Reader(config) if config.signals or config.relief else None
         self.activation = Activation(exact=config.exact)
 
     def forward(self, graph: Graph) -> Field:
@@ -70,4 +72,7 @@ class Stem(nn.Module):
         features = self.linear(points.unsqueeze(2 if self.linear.source == "local" else 1))
         if self.profile is not None:
             features = features + self.profile(graph.profile[:, None])
-        return self.activation(self.norm(features, graph.fine))
+        features = self.norm(features, graph.fine)
+        if self.reader is not None:  # After the norm, which would erase a signal's level.
+            features = self.reader(features, graph)
+        return self.activation(features)

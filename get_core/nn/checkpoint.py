@@ -20,7 +20,7 @@ from get_core.nesting import parse_shallow
 from get_core.nn.config import ModelConfig
 from get_core.nn.device import choose_device
 from get_core.nn.familiar import Familiar
-from get_core.nn.models import Model, build_model
+from get_core.nn.models import Model, build_model, head_shape
 from get_core.settings import from_mapping
 from get_core.shipped import locate
 
@@ -116,5 +116,5 @@ def _telling_shapes(config: ModelConfig) -> Shapes:
     return {
         "encoder.0.first.value": (fields, fields, rank),
         "encoder.0.first.mix.weight": (fields, fields, order),
-        "head.weight": (len(config.class_names), config.hidden or fields),
+        "head.weight": head_shape(config),
     }

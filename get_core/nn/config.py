@@ -5,20 +5,30 @@ from typing import Literal
 
 from get_core.errors import InputError
 from get_core.geometry import GraphSettings
+from get_core.geometry.inputs import Reading
 from get_core.groups import check_order
 from get_core.kernels import TRANSPORT_RULES
+from get_core.quantities import Quantity
 from get_core.settings import check_fields
 from get_core.task_names import TaskName
 
-TASK_OPTIONS: dict[str, TaskName] = {"hidden": "classification", "tension": "segmentation"}
-"""The options that belong to one task, and must be 0 in any other."""
+TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
+    "class_names": ("segmentation", "classification"),
+    "hidden": ("classification",),
+    "tension": ("segmentation",),
+    "detail": ("segmentation", "regression", "parts"),
+    "targets": ("regression",),
+}
+"""The options that belong to some tasks, and must keep their defaults in any other."""
+DESCRIPTOR = 16
+"""The outputs of a model for the task `parts`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelConfig:
     """The defaults are the paper's segmenter. docs/library.md describes each option."""
 
-    class_names: tuple[str, ...]
+    class_names: tuple[str, ...] = ()
     class_labels: tuple[int, ...] = ()
     """The number that each class has in label files; 0, 1, ... if not given."""
     task: TaskName = "segmentation"
@@ -40,23 +50,58 @@ class ModelConfig:
     skin: bool = False
     fill_holes: bool = True
     drop_floor: bool = False
+    signals: tuple[Quantity, ...] = ()
+    targets: tuple[Quantity, ...] = ()
+    relief: bool = False
+    detail: bool = False
+    proportional_to: str = ""
+    closed: bool = False
 
     def __post_init__(self) -> None:
         sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
         check_fields(self, **sizes, degree=(0, 4), tension=(0, 100))
-        for option, task in TASK_OPTIONS.items():
-            if getattr(self, option) and self.task != task:
-                raise InputError(f"{option} is for {task}, and this is {self.task}")
+        for option, tasks in TASK_OPTIONS.items():
+            if getattr(self, option) and self.task not in tasks:
+                raise InputError(f"{option} is for {' or '.join(tasks)}, and this is {self.task}")
+        self._check_quantities()
         check_order(self.order)
         if not self.class_labels:
             object.__setattr__(self, "class_labels", tuple(range(len(self.class_names))))
-        if not self.class_names or len(set(self.class_labels)) != len(self.class_names):
+        if not self.outputs or len(set(self.class_labels)) != len(self.class_names):
             raise InputError("class_names must not be empty, and each needs a label of its own")
         if self.fields % self.heads:
             raise InputError(f"{self.fields} fields cannot be shared among {self.heads} heads")
         if self.transport not in TRANSPORT_RULES:
             raise InputError(f"transport must be one of {', '.join(TRANSPORT_RULES)}")
         _ = self.graph_settings
+
+    def _check_quantities(self) -> None:
+        if self.task == "regression":
+            if not self.targets:
+                raise InputError("regression needs targets")
+            object.__setattr__(self, "detail", True)
+        names = [x.name for x in self.signals + self.targets]
+        if len(set(names)) < len(names):
+            raise InputError("each of the signals and targets needs a name of its own")
+        whole = [x.name for x in self.signals if x.turns and x.on == "mesh"]
+        if self.proportional_to not in ("", *whole):
+            raise InputError("proportional_to must name an input that is one vector for the mesh")
+
+    @property
+    def outputs(self) -> int:
+        """The columns of a row of output: logits, the targets side by side, or a descriptor."""
+        if self.task == "parts":
+            return DESCRIPTOR
+        return len(self.class_names) + sum(x.columns for x in self.targets)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(
+            signals=self.signals,
+            relief=self.relief,
+            detail=self.detail,
+            proportional_to=self.proportional_to,
+        )
 
     @property
     def graph_settings(self) -> GraphSettings:

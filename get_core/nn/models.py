@@ -1,5 +1,6 @@
-"""The segmenter and the classifier. The controls and ablations are options of these two."""
+"""The network of each task. The controls and ablations are options of these."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -8,17 +9,22 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from get_core.errors import InputError
-from get_core.geometry import Graph, Level
+from get_core.geometry import Graph, Level, Points
+from get_core.nn import detail
 from get_core.nn.blocks import ResidualBlock, Stem
 from get_core.nn.config import ModelConfig
 from get_core.nn.familiar import Familiar
+from get_core.nn.lift import tangential
 from get_core.nn.linear import EquivariantLinear
-from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
+from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool, mesh_means
+from get_core.quantities import spans
 from get_core.task_names import TaskName
+
+Decoding = Callable[[Points], Tensor]
 
 
 class Model(nn.Module):
-    """Maps a graph to logits, and describes itself: `card` says what it was trained on."""
+    """Maps a graph to rows of output, and describes itself: `card` says what it was trained on."""
 
     head: nn.Linear
     familiar: Familiar | None = None
@@ -39,6 +45,10 @@ class Model(nn.Module):
         """A row for each sample. If `forward` gives one for the mesh, every sample gets that."""
         rows = check_rows(self(graph), graph)
         return rows if len(rows) == len(graph.fine) else rows[graph.fine.mesh_index]
+
+    def decoding(self, graph: Graph) -> Decoding:
+        """With `detail` in the config: runs the network once, to give rows for any vertices."""
+        raise NotImplementedError
 
     def features(self, graph: Graph) -> Float[Tensor, "samples features"]:
         """The invariant features: from the last `GroupPool`, or else into the last `nn.Linear`.
@@ -94,26 +104,102 @@ def _blocks(config: ModelConfig, count: int) -> Blocks:
 
 
 class Segmenter(Model):
-    """Two blocks, four more on the coarse level, and two on the fine level joined with the skip."""
+    """Two blocks, four more on the coarse level, and two on the fine level joined with the skip.
+
+    With `detail`, a light decoder then gives a row for any vertex.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
+        fields, order = config.fields, config.field_order
         self.encoder = _blocks(config, 2)
         self.pool = Pool(transport=config.transport, area_weights=config.area_weights)
         self.middle = _blocks(config, 4)
         self.unpool = Unpool(transport=config.transport)
-        self.join = EquivariantLinear(2 * config.fields, config.fields, config.field_order)
+        self.join = EquivariantLinear(2 * fields, fields, order)
         self.decoder = _blocks(config, 2)
+        if config.detail:
+            self.widen = EquivariantLinear(fields, detail.SCALARS, order)
+            self.arrows = EquivariantLinear(fields, detail.VECTORS, order, target="local")
         self.group_pool = GroupPool(exact=config.exact)
-        self.head = nn.Linear(config.fields, len(config.class_names))
+        if config.detail:
+            self.detail = detail.Detail(config)
+        self.head = nn.Linear(*head_shape(config)[::-1])
         if config.exact:  # Its features are larger, so the usual head would start far too sure.
             nn.init.normal_(self.head.weight, std=0.04)
 
-    def forward(self, graph: Graph) -> Float[Tensor, "samples classes"]:
+    def forward(self, graph: Graph, points: Points | None = None) -> Float[Tensor, "rows outputs"]:
+        """A row for each sample or, with `detail`, for each of the `points` if they are given."""
+        if not self.config.detail:
+            return self.head(self.group_pool(self._fields(graph)))
+        return self.decoding(graph)(_own_points(graph) if points is None else points)
+
+    def decoding(self, graph: Graph) -> Decoding:
+        fields = self._fields(graph)
+        scalars, local = self.group_pool(self.widen(fields)), self.arrows(fields)
+
+        def decode(points: Points) -> Tensor:
+            features, vectors = self.detail(scalars, local, graph, points)
+            return self._rows(features, vectors, points)
+
+        return decode
+
+    def _rows(self, features: Tensor, vectors: Tensor, points: Points) -> Tensor:
+        return self.head(features)
+
+    def _fields(self, graph: Graph) -> Tensor:
         skip = self.encoder(self.stem(graph), graph.fine)
         coarse = self.middle(self.pool(skip, graph), graph.coarse)
         joined = self.join(torch.cat([skip, self.unpool(coarse, graph)], dim=2))
-        return self.head(self.group_pool(self.decoder(joined, graph.fine)))
+        return self.decoder(joined, graph.fine)
+
+
+class Regressor(Segmenter):
+    """Its rows hold the standardised targets side by side, with vectors in space.
+
+    A target for the whole mesh is the mean of the samples' outputs, and is the same in every row.
+    """
+
+    def decoding(self, graph: Graph) -> Decoding:
+        decode, targets = super().decoding(graph), self.config.targets
+        if all(x.on != "mesh" for x in targets):
+            return decode
+        means = mesh_means(decode(_own_points(graph)), graph.fine, area_weights=True)
+
+        def with_means(points: Points) -> Tensor:
+            own, whole = decode(points), means[graph.fine.mesh_index[points.nearest]]
+            parts = [(whole if x.on == "mesh" else own)[:, span] for x, span in spans(targets)]
+            return torch.cat(parts, dim=1)
+
+        return with_means
+
+    def _rows(self, features: Tensor, vectors: Tensor, points: Points) -> Tensor:
+        scalars, flat = self.head(features), tangential(vectors, points.normals[:, :, None])
+        parts, scalar, vector = [], 0, 0
+        for target in self.config.targets:
+            if target.turns:
+                parts.append((flat if target.kind == "tangent" else vectors)[:, :, vector])
+                vector += 1
+            else:
+                parts.append(scalars[:, scalar : scalar + target.columns])
+                scalar += target.columns
+        return torch.cat(parts, dim=1)
+
+
+def _own_points(graph: Graph) -> Points:
+    if graph.points is None:
+        raise InputError(
+            "the graph lacks the vertices that this model decodes; "
+            "use get_core.geometry_for(model, mesh).graph"
+        )
+    return graph.points
+
+
+def head_shape(config: ModelConfig) -> tuple[int, int]:
+    """The outputs and inputs of the last linear map. Vectors do not pass through it."""
+    outputs = max(config.outputs - 3 * sum(x.turns for x in config.targets), 1)
+    features = detail.output_features(config) if config.detail else config.hidden or config.fields
+    return outputs, features
 
 
 class Classifier(Model):
@@ -129,7 +215,7 @@ class Classifier(Model):
         self.hidden: nn.Module = nn.Identity()
         if config.hidden:
             self.hidden = nn.Sequential(nn.Linear(config.fields, config.hidden), nn.ReLU())
-        self.head = nn.Linear(config.hidden or config.fields, len(config.class_names))
+        self.head = nn.Linear(*head_shape(config)[::-1])
         self.global_pool = GlobalPool(area_weights=config.area_weights)
 
     def evidence(self, graph: Graph) -> Float[Tensor, "samples classes"]:
@@ -144,7 +230,12 @@ class Classifier(Model):
         return self.global_pool(self.evidence(graph), graph.fine)
 
 
-_NETWORKS: dict[TaskName, type[Model]] = {"segmentation": Segmenter, "classification": Classifier}
+_NETWORKS: dict[TaskName, type[Model]] = {
+    "segmentation": Segmenter,
+    "classification": Classifier,
+    "regression": Regressor,
+    "parts": Segmenter,
+}
 
 
 def build_model(config: ModelConfig) -> Model:

@@ -1,19 +1,20 @@
 """Everything that depends on what a model predicts. No other code asks which task it has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 
 from get_core.data import Dataset, Example, Folder
 from get_core.geometry import Geometry
+from get_core.mesh import Mesh, face_average
 from get_core.nn import ModelConfig
 from get_core.tasks.prediction import Prediction
-from get_core.tasks.scores import MeshScore
 
 On = Literal["vertices", "faces"]
 
@@ -25,7 +26,43 @@ class Defaults:
     batch: int
     rate: float
     most_epochs: int
+    optimiser: Literal["adamw", "soap"] = "adamw"
+    deform: float = 1.0
     model: dict[str, Any] = field(default_factory=dict)
+
+
+class Targets(NamedTuple):
+    """What one mesh teaches, with a row for each of some elements."""
+
+    readout: csr_array | None
+    """Elements × the file's vertices. None if the network gives one row for the mesh."""
+    values: np.ndarray
+    weight: np.ndarray
+
+
+class Truth(NamedTuple):
+    """The values and weights of `Targets`, on the training device."""
+
+    values: Tensor
+    weight: Tensor
+
+
+def readout_of(mesh: Mesh, on: str, chosen: np.ndarray) -> csr_array:
+    """For these of the mesh's vertices or faces."""
+    every = face_average(mesh) if on == "faces" else eye_array(mesh.vertex_count, format="csr")
+    return every[chosen]
+
+
+def choose_by_area(area: np.ndarray, most: int, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """At most so many elements, drawn by the mesh's name, and the share of area that each has."""
+    if np.count_nonzero(area) <= most:
+        return np.flatnonzero(area), area[area > 0] / area.sum()
+    rng = np.random.default_rng(list(name.encode(errors="replace")))
+    order = rng.permutation(len(area))
+    marks = (np.arange(most) + rng.random()) / most * area.sum()
+    drawn = order[np.searchsorted(np.cumsum(area[order]), marks).clip(max=len(area) - 1)]
+    chosen, times = np.unique(drawn, return_counts=True)
+    return chosen, times / most
 
 
 class Task(ABC):
@@ -35,7 +72,8 @@ class Task(ABC):
     sample_answers: str
     """What the model's choices at the samples are called."""
     whole_mesh: bool = False
-    """Whether the answer is one for the mesh, which `announce` gives without a file."""
+    """Whether the answer is one label for the mesh."""
+    measure: Literal["accuracy", "error"] = "accuracy"
 
     # From files to a loss.
 
@@ -52,18 +90,24 @@ class Task(ABC):
         return None
 
     @abstractmethod
-    def targets(self, example: Example, geometry: Geometry) -> tuple[csr_array | None, np.ndarray]:
-        """A matrix from the network's rows to the targets' (None if they match), and targets."""
+    def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets: ...
 
     @abstractmethod
-    def loss(self, outputs: Tensor, targets: Tensor, smoothing: float) -> Tensor: ...
+    def loss(
+        self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float
+    ) -> Tensor: ...
 
     @abstractmethod
-    def hits(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        """Whether each row is right. Validation reports the mean."""
+    def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
+        """The `measure`, from each mesh's outputs and truth."""
 
     @abstractmethod
-    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> MeshScore: ...
+    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> Any:
+        """One mesh's entry in a `report`."""
+
+    @abstractmethod
+    def report(self, config: ModelConfig, scores: list, split: str) -> Any:
+        """A dataclass with a `protocol`, the scores as `meshes`, `as_json()` and `lines()`."""
 
     @abstractmethod
     def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
@@ -74,6 +118,10 @@ class Task(ABC):
     @abstractmethod
     def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
         """The output that a symmetry must keep, at these of the file's vertices if it has any."""
+
+    def needs_file(self, config: ModelConfig) -> bool:
+        """Whether the answer is more than `announce` can say."""
+        return not self.whole_mesh
 
     def announce(self, prediction: Prediction) -> str | None:
         """The answer in a few words, if it has such a form."""

@@ -10,14 +10,17 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from get_core.geometry import Geometry
-from get_core.mesh import Surface, triangulate
+from get_core.mesh import Surface, face_average, triangulate
 from get_core.mesh.topology import edge_lengths, find_edges, group_rows
 
 _STEPS = 10
 
 
 def face_logits(
-    geometry: Geometry, sample_logits: Float[np.ndarray, "samples classes"], tension: float
+    geometry: Geometry,
+    sample_logits: Float[np.ndarray, "samples classes"],
+    tension: float,
+    decoded: Float[np.ndarray, "vertices classes"] | None = None,
 ) -> Float[np.ndarray, "faces classes"]:
     """Each face's logits, after its neighbours have added up to `tension` to their own classes.
 
@@ -25,10 +28,14 @@ def face_logits(
     probabilities are no surer than the network's. A coarsened mesh's faces are too small to gain,
     and a skin's are not the file's.
     """
-    logits, surface = geometry.to_faces(sample_logits), geometry.surface
+    surface = geometry.surface
+    if decoded is None:
+        logits, working = geometry.to_faces(sample_logits), geometry.sampled.lift @ sample_logits
+    else:
+        logits, working = face_average(geometry.mesh) @ decoded, decoded[surface.file_vertex]
     if not tension or surface.coarsened or surface.skinned:
         return logits
-    own = (geometry.sampled.lift @ sample_logits)[surface.faces].mean(1)
+    own = working[surface.faces].mean(1)
     neighbours, belief = tension * _perimeter_shares(surface), softmax(own, axis=1)
     for _ in range(_STEPS):
         pull = neighbours @ belief

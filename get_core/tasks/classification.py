@@ -8,7 +8,8 @@ from get_core.data import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
 from get_core.errors import InputError
 from get_core.geometry import Geometry
-from get_core.tasks.base import Defaults, On
+from get_core.nn import ModelConfig
+from get_core.tasks.base import Defaults, On, Targets
 from get_core.tasks.labelling import Labelling
 from get_core.tasks.prediction import Prediction
 
@@ -53,8 +54,8 @@ class Classification(Labelling):
         classes = sorted({int(x.classes[0]) for x in examples})
         return [[x for x in examples if x.classes[0] == index] for index in classes]
 
-    def targets(self, example: Example, geometry: Geometry) -> tuple[None, np.ndarray]:
-        return None, example.classes
+    def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
+        return Targets(None, example.classes, np.ones(1))
 
     def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
         return prediction.mesh_logits[None]

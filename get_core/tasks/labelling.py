@@ -1,9 +1,11 @@
 """What the tasks share whose output is a logit for each class."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from jaxtyping import Int
 from torch import Tensor, nn
 
@@ -14,9 +16,9 @@ from get_core.mesh import write_ply
 from get_core.mesh.load import naming
 from get_core.nn import ModelConfig
 from get_core.palette import class_colours
-from get_core.tasks.base import On, Task
+from get_core.tasks.base import On, Task, Truth
 from get_core.tasks.prediction import Prediction
-from get_core.tasks.scores import MeshScore
+from get_core.tasks.scores import MeshScore, Report
 
 
 def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " classes+1"]:
@@ -52,11 +54,22 @@ class Labelling(Task):
     def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
         model_classes(config, dataset)
 
-    def loss(self, outputs: Tensor, targets: Tensor, smoothing: float) -> Tensor:
-        return nn.functional.cross_entropy(outputs, targets, label_smoothing=smoothing)
+    def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
+        return nn.functional.cross_entropy(outputs, truth.values, label_smoothing=smoothing)
 
-    def hits(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return outputs.argmax(1) == targets
+    def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
+        hits = torch.cat([outputs.argmax(1) == truth.values for outputs, truth in meshes])
+        return int(hits.sum()) / len(hits)
+
+    def report(self, config: ModelConfig, scores: list, split: str) -> Report:
+        examples = [score.example for score in scores]
+        elements = " and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes")
+        protocol = f"share of {elements} right, over {len(scores)} {split} meshes"
+        if any(x.from_edges for x in examples):
+            protocol = f"hard faces: {protocol}; a face's label is the majority of its edges"
+        if config.tension and any(x.on == "faces" for x in examples):
+            protocol += f"; tension {config.tension:g}"
+        return Report(protocol, config.class_names, scores)
 
     def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> MeshScore:
         truth = model_classes(prediction.config, dataset)[example.classes]
@@ -69,9 +82,9 @@ class Labelling(Task):
         palette = class_colours(len(prediction.config.class_names))
         colours = palette[prediction.logits(on).argmax(1)]
         if on == "vertices":
-            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels)
+            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels, predicted=True)
         else:
-            write_ply(path, mesh, face_colours=colours, face_labels=labels)
+            write_ply(path, mesh, face_colours=colours, face_labels=labels, predicted=True)
 
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         return {

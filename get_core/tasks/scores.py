@@ -65,3 +65,25 @@ class Report:
             "confusion": confusion.tolist(),
             "meshes": {mesh.example.name: mesh.accuracy for mesh in self.meshes},
         }
+
+    def lines(self) -> list[str]:
+        result = self.as_json()
+        lines = [f"Accuracy {result['accuracy']:.2%} ({result['protocol']})"]
+        if "area_accuracy" in result:
+            lines.append(f"By area {result['area_accuracy']:.2%} (the mean over the meshes)")
+        if "soft_edge_accuracy" in result:
+            lines.append(f"Soft edges {result['soft_edge_accuracy']:.2%}")
+        # Classes that are neither present nor predicted would be rows and columns of zeros.
+        seen = [
+            i for i, name in enumerate(result["class_names"]) if result["iou"][name] is not None
+        ]
+        names = [result["class_names"][i] for i in seen]
+        confusion = [[result["confusion"][i][j] for j in seen] for i in seen]
+        left, cell = max(map(len, names)) + 1, len(str(max(map(max, confusion)))) + 1
+        lines += ["", f"{'':{left}}   IoU  rows are true, columns predicted, in the same order"]
+        for name, row in zip(names, confusion, strict=True):
+            iou = f"{result['iou'][name]:.1%}"
+            lines.append(f"{name:{left}}{iou:>6} " + "".join(f"{count:{cell}}" for count in row))
+        lines += ["", "Meshes, worst first"]
+        ranked = sorted(result["meshes"].items(), key=lambda entry: entry[1])
+        return lines + [f"{accuracy:7.1%}  {name}" for name, accuracy in ranked]

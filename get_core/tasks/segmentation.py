@@ -4,17 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from get_core.data import Dataset, Example, Folder
 from get_core.data.parts import read_parts
 from get_core.errors import InputError
 from get_core.geometry import Geometry
-from get_core.mesh import face_average
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
 from get_core.mesh.polygons import element_areas
-from get_core.tasks.base import Defaults, On
+from get_core.nn import ModelConfig
+from get_core.tasks.base import Defaults, On, Targets, readout_of
 from get_core.tasks.labelling import Labelling, model_classes
 from get_core.tasks.prediction import Prediction
 from get_core.tasks.scores import MeshScore
@@ -33,14 +32,11 @@ class Segmentation(Labelling):
     def read(self, folder: Folder) -> Dataset:
         return read_parts(folder)
 
-    def targets(self, example: Example, geometry: Geometry) -> tuple[csr_array, np.ndarray]:
+    def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
         labelled = np.flatnonzero(example.classes >= 0)
         chosen = np.sort(np.random.default_rng(0).permutation(labelled)[:_MOST_TARGETS])
-        if example.on == "faces":
-            to_elements = face_average(geometry.mesh)[chosen] @ geometry.surface.to_file
-        else:
-            to_elements = geometry.surface.to_file[chosen]
-        return to_elements @ geometry.sampled.lift, example.classes[chosen]
+        readout = readout_of(geometry.mesh, example.on, chosen)
+        return Targets(readout, example.classes[chosen], np.ones(len(chosen)))
 
     def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> MeshScore:
         truth = model_classes(prediction.config, dataset)[example.classes]

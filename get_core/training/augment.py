@@ -1,6 +1,7 @@
 """Random changes to a batch that need no new geometry. All of it runs on the batch's device."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -9,14 +10,19 @@ from torch.linalg import cross
 from torch.nn.functional import normalize
 
 from get_core.geometry import Graph, Level
+from get_core.geometry.values import turned
 from get_core.nn.pooling import mesh_means
+from get_core.quantities import Quantity, spans
 from get_core.training.items import TIPS, Item
 from get_core.training.recipe import Augmentation
 
 _BENDS = 4
 
 
-def augment(item: Item, settings: Augmentation, generator: torch.Generator) -> Graph:
+def augment(
+    item: Item, settings: Augmentation, generator: torch.Generator, targets: Sequence[Quantity] = ()
+) -> Item:
+    """Every vector, in the signals and among the `targets`, follows the surface where it lies."""
     graph = item.graph
     level, device = graph.fine, graph.positions.device
 
@@ -52,7 +58,27 @@ def augment(item: Item, settings: Augmentation, generator: torch.Generator) -> G
 
     scale = 1 + settings.scale * (2 * uniform(level.mesh_count) - 1)
     side = 1 - 2 * (uniform(level.mesh_count) < 0.5 * settings.mirror).to(scale.dtype)
-    return scale_and_mirror(graph, scale, side).regauge(2 * math.pi * uniform(len(level)))
+    graph = scale_and_mirror(graph, scale, side)
+    item = _with_vectors(item, graph, side[level.mesh_index], targets)
+    return replace(item, graph=item.graph.regauge(2 * math.pi * uniform(len(level))))
+
+
+def _with_vectors(item: Item, moved: Graph, side: Tensor, targets: Sequence[Quantity]) -> Item:
+    """The item on its moved graph. Vectors keep their coordinates, but for a mirror's flip."""
+    one = torch.ones_like(side)
+    matrices = moved.frames.mT @ (item.graph.frames * torch.stack([one, side, one], 1)[:, :, None])
+    item = replace(item, graph=moved.turn_vectors(matrices))
+    if item.points is None:
+        return item
+    values = item.truth.values
+    if any(x.turns for x in targets):
+        first = torch.searchsorted(item.row, torch.arange(len(values), device=values.device))
+        own = matrices[item.points.nearest[item.column[first]]]
+        parts = [turned(values[:, s], own) if x.turns else values[:, s] for x, s in spans(targets)]
+        values = torch.cat(parts, dim=1)
+    return replace(
+        item, points=item.points.turn(matrices), truth=item.truth._replace(values=values)
+    )
 
 
 def _rotate(vectors: Tensor, axis: Tensor, angle: Tensor) -> Tensor:

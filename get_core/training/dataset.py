@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from get_core.data import Dataset, Folder
 from get_core.data.archives import unpack
 from get_core.data.guess import guess_task
 from get_core.data.layouts import read_layout
+from get_core.data.measures import Wanted, with_quantities
 from get_core.errors import InputError
 from get_core.mesh.formats import MESH_SUFFIXES
 from get_core.mesh.labels import Element
@@ -24,14 +26,22 @@ def open_dataset(
     task: TaskName | None = None,
     ignore_label: int | None = None,
     labels_on: Element | None = None,
+    inputs: Sequence[Wanted] = (),
+    targets: Sequence[Wanted] = (),
     progress: Progress = silent,
 ) -> Dataset:
     """Read a folder, a tar or zip archive, or the built-in set `bodies`. See docs/data.md.
 
     `task` settles a layout that could be either, and lets a set with one class be scored.
+    `inputs` and `targets` name signals; with targets, the task is regression.
     """
     if task is not None and task not in TASKS:
         raise InputError(f"the task is {' or '.join(TASKS)}, not {task!r}")
+    if targets and task not in (None, "regression"):
+        raise InputError(f"a target is for regression, not for {task}")
+    if task == "regression" and not targets:
+        raise InputError("regression needs a target; name one with --target")
+    task = "regression" if targets else task
     root, unpacked = Path(source), None
     if not os.path.exists(root) and str(source) == "bodies":
         root = ASSETS / "meshes" / "bodies"
@@ -49,4 +59,6 @@ def open_dataset(
     dataset = reader.read(folder)
     if task is None and len(dataset.class_names) == 1:
         reader.check_learnable(dataset)
+    if inputs or targets:
+        dataset = with_quantities(dataset, inputs, targets, progress)
     return replace(dataset, unpacked=unpacked)

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 import torch
-from torch import Tensor, distributed, nn
+from torch import distributed, nn
 
 from get_core.errors import InputError
 from get_core.nn import Model
 from get_core.nn.wrapping import evaluating
 from get_core.progress import Progress, silent
+from get_core.tasks import TASKS
 from get_core.training.augment import augment
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.items import Item
@@ -27,12 +28,12 @@ def run_epoch(
     progress: Progress = silent,
 ) -> float:
     """Draw as many meshes as there are, and return the mean loss."""
-    schedule = recipe.train
+    schedule, config, task = recipe.train, graphs.config, TASKS[graphs.config.task]
     per_step = schedule.batch * world
     steps = math.ceil(len(graphs.versions) / per_step)
     rng = np.random.default_rng([schedule.seed, epoch])
     items = graphs.epoch(steps * per_step, rng)
-    device = items[0].target.device
+    device = items[0].reach.device
     generator = torch.Generator(device).manual_seed(int(rng.integers(2**62)) + rank)
     # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
     eager = device.type == "cpu" and world == 1
@@ -45,8 +46,8 @@ def run_epoch(
             group["lr"] = schedule.rate_at(done)
         first = step * per_step + rank * schedule.batch
         batch = Item.batch(items[first : first + schedule.batch])
-        outputs = batch.read(network(augment(batch, recipe.augment, generator)))
-        loss = graphs.task.loss(outputs, batch.target, schedule.label_smoothing)
+        batch = augment(batch, recipe.augment, generator, config.targets)
+        loss = task.loss(batch.run(network), batch.truth, config, schedule.label_smoothing)
         optimiser.zero_grad()
         loss.backward()
         norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")
@@ -65,10 +66,9 @@ def run_epoch(
 
 
 def validate(model: Model, graphs: TrainingGraphs) -> dict[str, float]:
-    def right(item: Item) -> Tensor:
-        return graphs.task.hits(item.read(model(item.graph.to())), item.target)
-
-    sets = {"val_accuracy": graphs.validation, "finer_val_accuracy": graphs.finer_validation}
+    task, scores = TASKS[model.config.task], {}
     with evaluating(model):
-        hits = {name: torch.cat([*map(right, items)]) for name, items in sets.items() if items}
-    return {name: int(hit.sum()) / len(hit) for name, hit in hits.items() if len(hit)}
+        for name, items in {"val": graphs.validation, "finer_val": graphs.finer_validation}.items():
+            if meshes := [(x.run(model), x.truth) for x in items if len(x.truth.values)]:
+                scores[f"{name}_{task.measure}"] = task.validate(meshes, model.config)
+    return scores

@@ -1,6 +1,8 @@
 """Score a model on a data set."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from torch import nn
 
@@ -10,13 +12,13 @@ from get_core.errors import InputError
 from get_core.mesh.remesh import subdivide
 from get_core.nn import as_model
 from get_core.progress import Progress, silent
-from get_core.tasks import TASKS, MeshScore, Report
+from get_core.tasks import TASKS
 from get_core.training.items import remeshed
 
 
 def score_meshes(
     model: nn.Module, dataset: Dataset, split: str = "test", *, subdivisions: int = 0
-) -> Iterator[MeshScore]:
+) -> Iterator[Any]:
     """Score one mesh after another, skipping those without any labelled element."""
     model, task = as_model(model), TASKS[dataset.task]
     if (own := model.config.task) != dataset.task:
@@ -41,8 +43,8 @@ def evaluate(
     *,
     subdivisions: int = 0,
     progress: Progress = silent,
-) -> Report:
-    """Score `split`: by default test, or else val, or else train.
+) -> Any:
+    """Score `split`: by default test, or else val, or else train, and return the task's report.
 
     With `subdivisions`, the model sees finer meshes and is scored on the original elements.
     """
@@ -53,12 +55,8 @@ def evaluate(
         progress("Scoring", len(scores) / len(examples))
     if not scores:
         raise InputError(f"{dataset.name}: has no labelled meshes in {split}/; see --split")
-    elements = " and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes")
-    protocol = f"share of {elements} right, over {len(scores)} {split} meshes"
-    if any(x.from_edges for x in examples):
-        protocol = f"hard faces: {protocol}; a face's label is the majority of its edges"
-    if model.config.tension and any(x.on == "faces" for x in examples):
-        protocol += f"; tension {model.config.tension:g}"
-    if subdivisions:
-        protocol += f"; the model saw each mesh subdivided {subdivisions} times"
-    return Report(protocol, model.config.class_names, scores)
+    report = TASKS[dataset.task].report(model.config, scores, split)
+    if not subdivisions:
+        return report
+    finer = f"; the model saw each mesh subdivided {subdivisions} times"
+    return replace(report, protocol=report.protocol + finer)

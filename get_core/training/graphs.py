@@ -1,16 +1,16 @@
 """The graphs that a run draws its batches from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
 from get_core.data import Example
 from get_core.geometry import prepare
+from get_core.mesh import Mesh
 from get_core.mesh.remesh import subdivide
 from get_core.nn import ModelConfig
 from get_core.progress import Progress
-from get_core.tasks import TASKS, Task
 from get_core.training.items import Item, make_item, remeshed, varied
 from get_core.training.recipe import Recipe
 from get_core.training.splits import draw, draw_weights
@@ -23,7 +23,7 @@ _MAX_COPIES = 2048
 class TrainingGraphs:
     """Each training mesh's graph followed by those of its copies, and the validation graphs."""
 
-    task: Task
+    config: ModelConfig
     versions: list[list[Item]]
     weights: np.ndarray
     validation: list[Item]
@@ -46,26 +46,33 @@ def build_graphs(
     device: torch.device,
     progress: Progress,
 ) -> TrainingGraphs:
-    task, settings = TASKS[config.task], config.graph_settings
+    settings, base = config.graph_settings, None
     weights = draw_weights(training, recipe.train)
     total = min(recipe.augment.copies * len(training), _MAX_COPIES)
     # The copies do not depend on the run's seed, so runs share them through the geometry cache.
     copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))
-    graphs = TrainingGraphs(task, [], weights, [], [])
+    graphs = TrainingGraphs(config, [], weights, [], [])
     for index, example in enumerate(training + validation):
         progress("Building graphs", index / (len(training) + len(validation)))
-        base = prepare(example.load(), settings)
-        item = make_item(task, example, base, device)
+        mesh = example.load()
+        same = base is not None and _same_shape(mesh, base.mesh)
+        base = replace(base, mesh=mesh) if base and same else prepare(mesh, settings)
+        item = make_item(config, example, base, device)
         if index < len(training):
             name = list(example.name.encode(errors="replace"))
             rngs = (np.random.default_rng([copy, *name]) for copy in range(copies[index]))
             others = (varied(base, recipe.augment, rng) for rng in rngs)
-            graphs.versions.append([item, *(make_item(task, example, x, device) for x in others)])
+            graphs.versions.append([item, *(make_item(config, example, x, device) for x in others)])
             continue
         graphs.validation.append(item)
         if recipe.augment.copies and len(base.surface.vertices) < 2 * settings.samples:
             finer = subdivide(base.surface.vertices, base.surface.faces)
             graphs.finer_validation.append(
-                make_item(task, example, remeshed(base, *finer, settings), device)
+                make_item(config, example, remeshed(base, *finer, settings), device)
             )
     return graphs
+
+
+def _same_shape(first: Mesh, second: Mesh) -> bool:
+    names = "vertices", "corners", "face_offsets"
+    return all(np.array_equal(getattr(first, name), getattr(second, name)) for name in names)

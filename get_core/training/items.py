@@ -2,60 +2,76 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int, Shaped
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
-from torch import Tensor
+from scipy.spatial import KDTree
+from torch import Tensor, nn
 
 from get_core.data import Example
-from get_core.geometry import Geometry, Graph, GraphSettings, prepare
+from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
+from get_core.geometry.build import Sampled
 from get_core.geometry.sampling import edge_lengths
+from get_core.geometry.values import join
 from get_core.mesh import as_mesh
 from get_core.mesh.remesh import deform, subdivide
-from get_core.tasks import Task
+from get_core.nn import ModelConfig
+from get_core.tasks import TASKS
+from get_core.tasks.base import Truth
 from get_core.training.recipe import Augmentation
 
 TIPS = 5
 
+_shared: WeakKeyDictionary[Sampled, tuple[Graph, Tensor]] = WeakKeyDictionary()
+"""Examples that differ only in their signals keep one copy of the edges between them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """The outputs of element `row` are a weighted sum of those of the samples `column`.
+    """The outputs of element `row` are a weighted sum of the network's rows `column`.
 
-    `weight` is empty if the network's output already has one row for each element.
+    Those are the `points` if there are any, or else the samples. `weight` is empty if the
+    network's output already has one row for each element.
     """
 
     names: tuple[str, ...]
     graph: Graph
+    points: Points | None
     reach: Float[Tensor, "samples tips"]
     """The distance from each of the first samples, which lie at the tips of the shape."""
     row: Int[Tensor, " entries"]
     column: Int[Tensor, " entries"]
     weight: Float[Tensor, " entries"]
-    target: Shaped[Tensor, "elements ..."]
+    truth: Truth
 
-    def read(self, logits: Tensor) -> Float[Tensor, "elements classes"]:
+    def run(self, network: nn.Module) -> Float[Tensor, "elements outputs"]:
+        # A copy of the graph, so that no table of its edges outlives the pass.
+        graph = self.graph.to()
+        rows = network(graph) if self.points is None else network(graph, self.points)
         if not len(self.weight):
-            return logits
-        terms = logits.index_select(0, self.column) * self.weight[:, None]
-        return logits.new_zeros(len(self.target), logits.shape[1]).index_add_(0, self.row, terms)
+            return rows
+        terms = rows.index_select(0, self.column) * self.weight[:, None]
+        return rows.new_zeros(len(self.truth.values), rows.shape[1]).index_add_(0, self.row, terms)
 
     @staticmethod
     def batch(items: Sequence["Item"]) -> "Item":
-        rows = accumulate([0, *(len(x.target) for x in items)])
-        columns = accumulate([0, *(len(x.reach) for x in items)])
+        if len(items) == 1:
+            return items[0]
+        samples = [len(x.reach) for x in items]
+        points = [x.points for x in items if x.points is not None]
         return Item(
             names=tuple(name for x in items for name in x.names),
             graph=Graph.batch([x.graph for x in items]),
-            reach=torch.cat([x.reach for x in items]),
-            row=torch.cat([x.row + shift for x, shift in zip(items, rows, strict=False)]),
-            column=torch.cat([x.column + shift for x, shift in zip(items, columns, strict=False)]),
-            weight=torch.cat([x.weight for x in items]),
-            target=torch.cat([x.target for x in items]),
+            points=Points.batch(points, samples) if points else None,
+            reach=join([x.reach for x in items]),
+            row=join([x.row for x in items], [len(x.truth.values) for x in items]),
+            column=join([x.column for x in items], [len(x) for x in points] or samples),
+            weight=join([x.weight for x in items]),
+            truth=Truth(*map(join, zip(*(x.truth for x in items), strict=True))),
         )
 
 
@@ -65,14 +81,20 @@ def remeshed(
     """The geometry of a copy whose first vertices are `base`'s, read out on `base`'s file."""
     # A copy has lost its floor and got its skin already, and its vertices must stay as they are.
     copy = prepare(as_mesh((vertices, faces)), replace(settings, skin=False, drop_floor=False))
-    to_file = base.surface.to_file @ copy.surface.to_file[: len(base.surface.vertices)]
-    return replace(copy, mesh=base.mesh, surface=replace(copy.surface, to_file=to_file))
+    old = len(base.surface.vertices)
+    nearest = KDTree(vertices[:old]).query(vertices[copy.surface.file_vertex])[1]
+    surface = replace(
+        copy.surface,
+        to_file=base.surface.to_file @ copy.surface.to_file[:old],
+        file_vertex=base.surface.file_vertex[nearest],
+    )
+    return replace(copy, mesh=base.mesh, surface=surface)
 
 
 def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geometry:
     """A deformed copy, and for a coarse mesh most often a finer one, sampled anew."""
     vertices, faces, settings = base.surface.vertices, base.surface.faces, base.settings
-    vertices = deform(vertices, faces, how.deform, rng)
+    vertices = deform(vertices, faces, how.deform or 0, rng)
     most = min(settings.samples, 4 * len(vertices))
     if len(vertices) < 2 * settings.samples and rng.random() < 0.75:
         smooth = rng.uniform(0.3, 1.3)
@@ -82,22 +104,39 @@ def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geome
     return remeshed(base, vertices, faces, replace(settings, samples=samples))
 
 
-def make_item(task: Task, example: Example, geometry: Geometry, device: torch.device) -> Item:
-    surface, samples = geometry.surface, geometry.sampled.samples
-    readout, target = task.targets(example, geometry)
-    entries = (csr_array((0, 0)) if readout is None else readout).tocoo()
-    tips = np.resize(samples, TIPS)
-    reach = dijkstra(edge_lengths(surface.vertices, surface.faces), indices=tips)[:, samples].T
+def make_item(
+    config: ModelConfig, example: Example, geometry: Geometry, device: torch.device
+) -> Item:
+    geometry = geometry.reading(config.reading)
+    surface, sampled, points = geometry.surface, geometry.sampled, None
+    readout, values, weight = TASKS[config.task].targets(example, geometry, config)
+    if readout is None:
+        readout = csr_array((0, 0))
+    elif config.detail and geometry.inputs:
+        used = np.unique(readout.indices)
+        readout, points = readout[:, used], geometry.inputs.points(used).to(device, torch.float32)
+    else:
+        readout = readout @ surface.to_file @ sampled.lift
+    entries = readout.tocoo()
 
-    def tensor(array: np.ndarray, dtype: torch.dtype) -> Tensor:
+    def tensor(array: np.ndarray) -> Tensor:
+        dtype = torch.float32 if array.dtype.kind == "f" else torch.int64
         return torch.as_tensor(array, dtype=dtype, device=device)
 
+    if (shared := _shared.get(sampled)) is None or shared[1].device != tensor(weight).device:
+        lengths = edge_lengths(surface.vertices, surface.faces)
+        reach = dijkstra(lengths, indices=np.resize(sampled.samples, TIPS))[:, sampled.samples].T
+        shared = sampled.graph.to(device, torch.float32), tensor(reach.clip(max=1e3))
+        _shared[sampled] = shared
+    shape, reach = shared
+    graph = replace(geometry.graph, fine=shape.fine, coarse=shape.coarse)
     return Item(
         names=(example.name,),
-        graph=geometry.graph.to(device, torch.float32),
-        reach=tensor(reach.clip(max=1e3), torch.float32),
-        row=tensor(entries.row, torch.int64),
-        column=tensor(entries.col, torch.int64),
-        weight=tensor(entries.data, torch.float32),
-        target=torch.as_tensor(target, device=device),
+        graph=graph.to(device, torch.float32),
+        points=points,
+        reach=reach,
+        row=tensor(entries.row),
+        column=tensor(entries.col),
+        weight=tensor(entries.data),
+        truth=Truth(tensor(values), tensor(weight)),
     )

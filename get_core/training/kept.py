@@ -16,7 +16,8 @@ _MOST_SHAPES = 256
 
 def merit(line: dict[str, Any]) -> float:
     """What `keep = "best"` maximises over the lines of the log."""
-    return line.get("val_accuracy", 0.0) + line.get("finer_val_accuracy", 0.0)
+    sets = "val", "finer_val"
+    return sum(line.get(f"{x}_accuracy", 0.0) - line.get(f"{x}_error", 0.0) for x in sets)
 
 
 def restore_model(run: Run, last: Model, log: list[dict], keep: str) -> int:
@@ -31,7 +32,8 @@ def restore_model(run: Run, last: Model, log: list[dict], keep: str) -> int:
 def finish_model(run: Run, graphs: TrainingGraphs, device: torch.device) -> None:
     """Give the kept model its summary of the training shapes, and a checkpoint to restore from."""
     model = load_model(run.model, device=device)
-    model.familiar = summarise(model, graphs)
+    if model.config.class_names:
+        model.familiar = summarise(model, graphs)
     save_model(model, run.model)
     save_model(model, run.checkpoint(model.card["epoch"]))
 

@@ -45,9 +45,9 @@ def train(
     """
     recipe, run = recipe or Recipe(), Run(Path(out))
     training, validation = split(dataset, recipe.train)
-    recipe = replace(recipe, train=recipe.train.resolved(dataset.task, len(training)))
+    recipe = recipe.resolved(dataset.task, len(training))
     recipe = replace(recipe, model=run.earlier_defaults() | recipe.model)
-    schedule, model = recipe.train, initial_model(dataset, recipe, init)
+    schedule, model = recipe.train, initial_model(dataset, recipe, init, training)
     with _processes(choose_device(device)) as (rank, world, device):
         description = {
             "data": {"training": digest(training), "validation": digest(validation)},
@@ -59,7 +59,7 @@ def train(
         }
         run.check(description)
         model.to(device)
-        optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser)
+        optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser or "adamw")
         log = run.restore(model, optimiser)
         length = "1 epoch" if schedule.epochs == 1 else f"{schedule.epochs} epochs"
         card = {"trained_on": dataset.name, **_inherited(init), **recipe.card}
@@ -71,8 +71,9 @@ def train(
         if len(log) == schedule.epochs:
             say(f"{run.folder} has already finished its {length}")
             return run.model
+        classes = f"{len(dataset.class_names)} classes, " if dataset.class_names else ""
         say(
-            f"{dataset.task.capitalize()}: {len(dataset.class_names)} classes, {len(training)} "
+            f"{dataset.task.capitalize()}: {classes}{len(training)} "
             f"training and {len(validation)} validation meshes, {length}, "
             f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
             + (f"; resuming after epoch {len(log)}" if log else "")
@@ -104,7 +105,7 @@ def train(
             if len(log) == schedule.epochs:
                 finish_model(run, graphs, device)
             run.save(model, optimiser, log)
-            scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if k.endswith("accuracy"))
+            scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if "val_" in k)
             say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
     return run.model
 

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 
 from get_core.data import Example
+from get_core.mesh.signals import signal_file
 from get_core.nn import Model, load_model
 
 _EARLIER_RELEASES = {
@@ -23,6 +24,8 @@ def digest(examples: list[Example]) -> str:
     for example in examples:
         hashed.update(example.name.encode(errors="replace") + example.path.read_bytes())
         hashed.update(example.classes.astype(np.int64).tobytes())
+        if example.moments and (signals := signal_file(example.path)).is_file():
+            hashed.update(signals.read_bytes())
     return hashed.hexdigest()[:16]
 
 

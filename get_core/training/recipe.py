@@ -19,7 +19,7 @@ _STEPS, _FEWEST_EPOCHS = 3000, 3
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The [train] table. A zero leaves the choice to `resolved`; docs/training.md has the rest."""
+    """The [train] table. A zero or None leaves the choice to `resolved`. See docs/training.md."""
 
     epochs: int = 0
     batch: int = 0
@@ -32,7 +32,7 @@ class Schedule:
     validation: tuple[str, ...] = ()
     per_class: int = 0
     balance: float = 0.5
-    optimiser: Literal["adamw", "soap"] = "adamw"
+    optimiser: Literal["adamw", "soap"] | None = None
     sources: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -49,7 +49,11 @@ class Schedule:
         batch = self.batch or defaults.batch
         epochs = min(max(round(_STEPS * batch / meshes), _FEWEST_EPOCHS), defaults.most_epochs)
         return replace(
-            self, epochs=self.epochs or epochs, batch=batch, rate=self.rate or defaults.rate
+            self,
+            epochs=self.epochs or epochs,
+            batch=batch,
+            rate=self.rate or defaults.rate,
+            optimiser=self.optimiser or defaults.optimiser,
         )
 
     def rate_at(self, done: float) -> float:
@@ -67,7 +71,8 @@ class Augmentation:
     """The [augment] table. Gauges are always random."""
 
     copies: int = 2
-    deform: float = 1.0
+    deform: float | None = None
+    """None leaves it to the task: a deformed copy keeps its parts, but not its physics."""
     scale: float = 0.15
     mirror: bool = False
     bend: float = 0.0
@@ -95,6 +100,13 @@ class Recipe:
     augment: Augmentation = field(default_factory=Augmentation)
     card: dict[str, Any] = field(default_factory=dict)
     """Text for the model's card, such as `trained_on`, `description`, `terms` and `limits`."""
+    units: dict[str, str] = field(default_factory=dict)
+    """The unit of each signal or target that has one, to show beside its values."""
+
+    def resolved(self, task: TaskName, meshes: int) -> "Recipe":
+        deform = TASKS[task].defaults.deform if self.augment.deform is None else self.augment.deform
+        augment = replace(self.augment, deform=deform)
+        return replace(self, train=self.train.resolved(task, meshes), augment=augment)
 
 
 _TABLES = {
@@ -113,11 +125,11 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
                 home = (
                     f"[{_TABLES[name]}]"
                     if name in _TABLES
-                    else "[model], [train], [augment] or [card]"
+                    else "[model], [train], [augment], [card] or [units]"
                 )
                 raise InputError(f"{name} must stand under {home}")
             for setting in table:
-                if name != "card" and _TABLES.get(setting, name) != name:
+                if name not in ("card", "units") and _TABLES.get(setting, name) != name:
                     raise InputError(
                         f"{setting} must stand under [{_TABLES[setting]}], not [{name}]"
                     )

@@ -1,13 +1,18 @@
 """The model that a run starts from."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import torch
 
-from get_core.data import Dataset
+from get_core.data import Dataset, Example
+from get_core.data.moments import fitted
 from get_core.errors import InputError
 from get_core.nn import Model, ModelConfig, build_model
 from get_core.nn.config import TASK_OPTIONS
+from get_core.nn.detail import output_vectors
+from get_core.quantities import Quantity
 from get_core.settings import from_mapping
 from get_core.tasks import TASKS
 from get_core.training.recipe import Recipe
@@ -17,13 +22,20 @@ class ModelTableError(InputError):
     """A recipe's [model] is wrong, or does not suit the data or the model to start from."""
 
 
-def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model:
-    """A seeded new model, with all that fits of `init`'s weights."""
+def initial_model(
+    dataset: Dataset, recipe: Recipe, init: Model | None, training: Sequence[Example] = ()
+) -> Model:
+    """A seeded new model, with all that fits of `init`'s weights, and scales from `training`."""
     defaults = {"skin": True} | TASKS[dataset.task].defaults.model
+    if dataset.signals and dataset.task == "segmentation":
+        defaults["detail"] = True
     if init is not None:
-        defaults = asdict(init.config)
-        defaults |= {option: 0 for option, task in TASK_OPTIONS.items() if task != dataset.task}
-    found = {"task": dataset.task, "class_labels": dataset.class_labels}
+        unfit = [option for option, tasks in TASK_OPTIONS.items() if dataset.task not in tasks]
+        defaults = {name: x for name, x in vars(init.config).items() if name not in unfit}
+        if init.config.proportional_to not in (x.name for x in dataset.signals):
+            del defaults["proportional_to"]
+    found: dict[str, Any] = {"task": dataset.task, "class_labels": dataset.class_labels}
+    found |= _quantities(dataset, recipe, init, training, defaults | recipe.model)
     if fixed := found.keys() & recipe.model.keys():
         raise ModelTableError(f"[model] cannot set {min(fixed)}, which comes from the data")
     options = defaults | {"class_names": dataset.class_names} | recipe.model | found
@@ -36,18 +48,25 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
         model = build_model(config)
     if init is None:
         return model
-    same = model.config.class_names == init.config.class_names
+    same = _outputs(model.config) == _outputs(init.config)
+    fresh: tuple[str, ...] = () if same else ("head.",)
+    if model.config.detail != init.config.detail:
+        fresh = ("head.",)
     own = model.state_dict()
+    if _inputs(model.config) != _inputs(init.config):
+        fresh += ("stem.reader.", "detail.")
+    elif not same and output_vectors(model.config) != output_vectors(init.config):
+        fresh += ("detail.",)
     taken = {
         name: value
         for name, value in init.state_dict().items()
-        if name in own and (same or not name.startswith("head."))
+        if name in own and not name.startswith(fresh)
     }
     if any(own[name].shape != value.shape for name, value in taken.items()):
         changes = ", ".join(
-            f"{name} from {defaults[name]} to {value}"
+            f"{name} from {defaults.get(name)} to {value}"
             for name, value in recipe.model.items()
-            if name != "class_names" and value != defaults[name]
+            if name != "class_names" and value != defaults.get(name)
         )
         raise ModelTableError(
             f"[model] changes {changes}, so the weights of --init do not fit; "
@@ -55,3 +74,37 @@ def initial_model(dataset: Dataset, recipe: Recipe, init: Model | None) -> Model
         )
     model.load_state_dict(taken, strict=False)
     return model
+
+
+def _inputs(config: ModelConfig) -> tuple:
+    return config.relief, [(x.name, x.kind, x.columns) for x in config.signals]
+
+
+def _outputs(config: ModelConfig) -> tuple:
+    return config.class_names, [(x.name, x.kind, x.columns) for x in config.targets]
+
+
+def _quantities(
+    dataset: Dataset,
+    recipe: Recipe,
+    init: Model | None,
+    training: Sequence[Example],
+    options: dict[str, Any],
+) -> dict[str, tuple[Quantity, ...]]:
+    """The signals and targets. Those that `init` knows keep the scales that its weights expect."""
+    names = [x.name for x in dataset.signals + dataset.targets]
+    if unknown := [name for name in recipe.units if name not in names]:
+        raise InputError(f"a unit is given for {unknown[0]!r}, which is no input or target")
+    moments = [x.moments for x in training or dataset.splits["train"]]
+    earlier = init.config.signals + init.config.targets if init else ()
+    known = {(x.name, x.kind, x.on, x.columns): x for x in earlier}
+
+    def scaled(x: Quantity) -> Quantity:
+        new = fitted(x, moments, str(options.get("proportional_to", "")))
+        x = known.get((x.name, x.kind, x.on, x.columns), new)
+        return replace(x, unit=recipe.units.get(x.name, x.unit))
+
+    return {
+        "signals": tuple(map(scaled, dataset.signals)),
+        "targets": tuple(map(scaled, dataset.targets)),
+    }

@@ -8,7 +8,6 @@ import torch
 
 from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
-from get_core.tasks import TASKS
 from get_core.training import Recipe, open_dataset
 from get_core.training.epoch import run_epoch
 from get_core.training.graphs import TrainingGraphs
@@ -31,9 +30,11 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options):
     )
     model = initial_model(dataset, recipe, None).to(device)
     settings, examples = model.config.graph_settings, dataset.splits["train"][:2]
-    task = TASKS[dataset.task]
-    versions = [[make_item(task, x, prepare(x.load(), settings), device)] for x in examples] * steps
-    graphs = TrainingGraphs(task, versions, np.full(len(versions), 1 / len(versions)), [], [])
+    config = model.config
+    versions = [
+        [make_item(config, x, prepare(x.load(), settings), device)] for x in examples
+    ] * steps
+    graphs = TrainingGraphs(config, versions, np.full(len(versions), 1 / len(versions)), [], [])
     before = model.head.weight.detach().clone()
     # The first step uploads constants, and the last is followed by a look at the losses.
     modes = ["default", "error", "default"]

@@ -4,7 +4,7 @@ import torch
 
 from get_core import prepare
 from get_core.mesh.remesh import subdivide
-from get_core.tasks import TASKS
+from get_core.nn import ModelConfig
 from get_core.training import open_dataset
 from get_core.training.augment import augment, scale_and_mirror
 from get_core.training.items import Item, make_item, varied
@@ -34,12 +34,14 @@ def test_bending_moves_the_pose_and_keeps_frames_and_distances(folder):
     examples = open_dataset(folder).splits["train"][:2]
     batch = Item.batch(
         [
-            make_item(TASKS["segmentation"], x, prepare(x.load()), torch.device("cpu"))
+            make_item(
+                ModelConfig(class_names=("a", "b")), x, prepare(x.load()), torch.device("cpu")
+            )
             for x in examples
         ]
     )
     settings = Augmentation(bend=90, scale=0, shift=0, mirror=True, rotate=True)
-    bent = augment(batch, settings, torch.Generator().manual_seed(0))
+    bent = augment(batch, settings, torch.Generator().manual_seed(0)).graph
     assert relative(bent.positions.norm(dim=1), batch.graph.positions.norm(dim=1)) > 0.01
     assert relative(bent.fine.log_map.norm(dim=1), batch.graph.fine.log_map.norm(dim=1)) < 1e-5
     assert torch.allclose(torch.linalg.det(bent.frames), torch.ones(84), atol=1e-4)

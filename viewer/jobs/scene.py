@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 from torch import nn
 
 from get_core import geometry as graphs
 from get_core.analysis.recording import LayerTrace, record
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
+from get_core.geometry.sampling import heaviest
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
@@ -51,7 +51,7 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     calls = record(loaded.subject, graph).layers
     layers = [describe_layer(call if finite else _blanked(call)) for call in calls]
     count = len(sampled.samples)
-    nearest = _heaviest(sampled.lift)
+    nearest = heaviest(sampled.lift)
     nearest[sampled.samples] = np.arange(count)
     told = {repair.kind: repair.message for repair in surface.repairs}
     repairs = [repair for repair in surface.repairs if repair.kind not in ("skin", "floor")]
@@ -102,7 +102,7 @@ def _for_other_classes(labels: Path, config: ModelConfig) -> bool:
 def _sample_of(geometry: graphs.Geometry, nearest: np.ndarray) -> np.ndarray:
     """For each of the file's vertices: a sample that has it as its vertex, or else the nearest."""
     surface, vertices = geometry.surface, geometry.sample_vertices
-    sample_of = nearest[_heaviest(surface.to_file)].astype(np.int32)
+    sample_of = nearest[heaviest(surface.to_file)].astype(np.int32)
     places = (geometry.mesh.vertices[vertices] - surface.centre) * surface.scale
     gaps = np.linalg.norm(surface.vertices[geometry.sampled.samples] - places, axis=1)
     closest_first = np.argsort(gaps, kind="stable")
@@ -186,10 +186,3 @@ def _level(level: graphs.Level, sample: np.ndarray) -> Level:
         transport_angle=level.transport_angle.numpy(),
         radius=level.radius,
     )
-
-
-def _heaviest(matrix: csr_array) -> np.ndarray:
-    """Each row's largest column. SciPy's `argmax` loops over the rows in Python."""
-    starts = matrix.indptr[:-1]
-    largest = np.repeat(np.maximum.reduceat(matrix.data, starts), np.diff(matrix.indptr))
-    return np.maximum.reduceat(np.where(matrix.data == largest, matrix.indices, 0), starts)

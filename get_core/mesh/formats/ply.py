@@ -8,6 +8,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from get_core.errors import InputError
 from get_core.mesh.formats.text import Rows, batches, text_lines
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, truncated
+from get_core.mesh.write import PREDICTED
 from get_core.progress import Progress
 
 _END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)")
@@ -51,7 +53,7 @@ def read_ply(path: Path, progress: Progress) -> Mesh:
     for name in _CORNERS:
         if len(face.get(name, ())) == 2:
             corners, sizes = face[name]
-            return build_mesh(
+            mesh = build_mesh(
                 points,
                 corners,
                 sizes,
@@ -59,6 +61,8 @@ def read_ply(path: Path, progress: Progress) -> Mesh:
                 vertex_arrays=_arrays(header["vertex"], vertex, but=("x", "y", "z")),
                 face_arrays=_arrays(header["face"], face),
             )
+            with path.open("rb") as file:
+                return replace(mesh, predicted=PREDICTED.encode() in file.read(100))
     raise InputError(f"has faces with no list named {' or '.join(_CORNERS)}")
 
 

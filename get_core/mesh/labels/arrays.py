@@ -1,13 +1,9 @@
 """Labels in arrays: NumPy's files, JSON, and a mesh's own properties. Nothing is unpickled."""
 
 import json
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -15,45 +11,26 @@ import numpy as np
 from get_core.errors import InputError
 from get_core.mesh.labels.headings import choose_label, element_of, is_label
 from get_core.mesh.labels.types import Element, NotLabelsError, Stored
+from get_core.mesh.npz import is_export, npz_array, npz_names, numpy_file
 from get_core.mesh.types import Mesh
 from get_core.nesting import parse_shallow
-
-MAX_BYTES = 250 * 10**6
-"""Of an array in an `.npz`, once expanded: eight for each vertex of the largest mesh."""
-_EXPORTED = {"format", "on", "labels", "class_labels"}
-"""Arrays by which an exported prediction is known."""
-_DAMAGE = (
-    ValueError,
-    EOFError,
-    MemoryError,
-    RuntimeError,
-    TokenError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def read_npy(path: Path) -> Stored:
     # Mapped, so that a large array of something else is turned down by its shape alone.
-    with _numpy_file():
+    with numpy_file():
         return _from_array(np.lib.format.open_memmap(path, "r"), None)
 
 
 def read_npz(path: Path, on: Element | None) -> Stored:
-    with _numpy_file(), zipfile.ZipFile(path) as zipped:
-        members = {x.filename.removesuffix(".npy"): x for x in zipped.infolist()}
-
-        def array(key: str) -> np.ndarray:
-            if members[key].file_size > MAX_BYTES:
-                raise InputError(f"expands to more than {MAX_BYTES // 10**6} MB")
-            with zipped.open(members[key]) as file:
-                return np.lib.format.read_array(file, allow_pickle=False)
-
-        if members.keys() >= _EXPORTED:
-            stored = _from_array(array("labels"), element_of(str(array("on"))))
-            return replace(stored, predicted=True)
-        key = "arr_0" if list(members) == ["arr_0"] else choose_label(members, "array", on)
-        return _from_array(array(key), element_of(key))
+    names = npz_names(path)
+    if is_export(names):
+        if "labels" not in names:
+            raise NotLabelsError("is an exported prediction of fields")
+        stored = _from_array(npz_array(path, "labels"), element_of(str(npz_array(path, "on"))))
+        return replace(stored, predicted=True)
+    key = "arr_0" if names == ["arr_0"] else choose_label(names, "array", on)
+    return _from_array(npz_array(path, key), element_of(key))
 
 
 def read_json(path: Path, on: Element | None) -> Stored:
@@ -121,15 +98,3 @@ def _from_array(array: np.ndarray, on: Element | None) -> Stored:
     if len(odd := np.flatnonzero((real != np.round(real)) | (np.abs(real) >= 2**53))):
         raise NotLabelsError(f"entry {odd[0]}: {values[odd[0]]} is not a whole number")
     return Stored(values.astype(np.int64), on)
-
-
-@contextmanager
-def _numpy_file() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(
-            f"is damaged, or holds pickled objects, which are never read ({error})"
-        ) from error

@@ -1,0 +1,85 @@
+"""A descriptor for each point, such that neighbours are close exactly when they are on one part.
+
+The labels of a training mesh only say which of its elements belong together.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+from torch import Tensor, nn
+
+from get_core.data import Dataset, Example, Folder
+from get_core.data.parts import read_parts
+from get_core.geometry import Geometry
+from get_core.geometry.sampling import heaviest
+from get_core.mesh.polygons import element_areas
+from get_core.nn import ModelConfig
+from get_core.tasks.base import Defaults, Targets, Truth, choose_by_area, readout_of
+from get_core.tasks.segmentation import Segmentation
+
+_ELEMENTS, _PAIRS = 2048, 8192
+_REACH = 0.12
+"""How far apart, on a surface of unit area, the two ends of a training pair may be."""
+
+
+def same_part_logit(distance: Tensor) -> Tensor:
+    """The odds that two neighbours are on one part are even when their descriptors are 1 apart."""
+    return 4 - 4 * distance
+
+
+class Parts(Segmentation):
+    defaults = Defaults(
+        batch=1,
+        rate=0.01,
+        most_epochs=60,
+        optimiser="soap",
+        model={"exact": True, "profile": True, "relief": True, "detail": True},
+    )
+    does = "finds parts"
+
+    def read(self, folder: Folder) -> Dataset:
+        return replace(read_parts(folder), task="parts", class_names=(), class_labels=())
+
+    def check_learnable(self, dataset: Dataset) -> None:
+        pass
+
+    def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
+        """Each row is the difference of two elements, and says whether they are on one part."""
+        area = element_areas(geometry.mesh, example.on) * (example.classes >= 0)
+        # By the root of the area, so that a crease between small triangles gets its share.
+        chosen, _ = choose_by_area(np.sqrt(area), _ELEMENTS, example.name)
+        readout, parts = readout_of(geometry.mesh, example.on, chosen), example.classes[chosen]
+        first, second = _pairs(geometry, readout @ geometry.surface.to_file, parts)
+        same = parts[first] == parts[second]
+        return Targets(readout[first] - readout[second], same.astype(float), np.ones(len(same)))
+
+    def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
+        wanted = truth.values * (1 - smoothing) + smoothing / 2
+        return nn.functional.binary_cross_entropy_with_logits(_logits(outputs), wanted)
+
+    def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
+        hits = torch.cat([(_logits(rows) > 0) == (truth.values > 0) for rows, truth in meshes])
+        return int(hits.sum()) / len(hits)
+
+
+def _logits(differences: Tensor) -> Tensor:
+    return same_part_logit((differences.square().sum(1) + 1e-6).sqrt())
+
+
+def _pairs(geometry: Geometry, to_working: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Pairs of elements that are near along the surface. Near ones and those across borders are
+    drawn more often."""
+    places, level = to_working @ geometry.surface.vertices, geometry.graph.fine
+    sample = heaviest(to_working @ geometry.sampled.lift)
+    linked = np.zeros((len(level), len(level)), bool)
+    near = level.log_map.norm(dim=1) < _REACH
+    linked[level.centre[near], level.neighbour[near]] = True
+    pairs = KDTree(places).query_pairs(_REACH, output_type="ndarray").T
+    pairs = pairs[:, linked[sample[pairs[0]], sample[pairs[1]]]]
+    gap = np.linalg.norm(places[pairs[0]] - places[pairs[1]], axis=1)
+    chance = np.where(parts[pairs[0]] == parts[pairs[1]], 1, 3) / (gap + 0.01)
+    rng = np.random.default_rng(0)
+    return pairs[:, np.argsort(rng.exponential(size=len(chance)) / chance)[:_PAIRS]]

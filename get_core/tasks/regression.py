@@ -1,0 +1,194 @@
+"""Scalars and vectors on the surface, or for the whole mesh."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from get_core.data import Dataset, Example, Folder
+from get_core.data.layouts import SPLITS
+from get_core.errors import InputError
+from get_core.geometry import Geometry
+from get_core.mesh import write_ply
+from get_core.mesh.polygons import element_areas
+from get_core.mesh.signals import read_quantity
+from get_core.nn import ModelConfig
+from get_core.quantities import Quantity, spans
+from get_core.symmetries import VALUE_CHANGE
+from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
+from get_core.tasks.field_scores import FieldReport, FieldScore, relative_error, score_fields
+from get_core.tasks.prediction import Prediction
+
+_MOST_TARGETS = 2048
+_RESERVED = ("format", "on", "features", "file", "allow_pickle", "x", "y", "z", "vertex_indices")
+"""A target of such a name is exported as NAME_predicted."""
+
+
+class Regression(Task):
+    defaults = Defaults(
+        batch=1,
+        rate=0.01,
+        most_epochs=100,
+        optimiser="soap",
+        deform=0.0,
+        model={"exact": True, "profile": True, "relief": True, "detail": True},
+    )
+    does = "predicts fields"
+    sample_answers = "values"
+    measure = "error"
+
+    def read(self, folder: Folder) -> Dataset:
+        layout = folder.layout
+        splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
+        for entry in layout.loose + layout.entries:
+            example = Example(folder.inside(entry.path), entry.path, "vertices", np.zeros(0, int))
+            splits[entry.split].append(example)
+        return Dataset(
+            name=folder.name,
+            root=layout.root,
+            task="regression",
+            class_names=(),
+            class_labels=(),
+            splits=splits,
+            unread=tuple(map(folder.inside, layout.unread)),
+        )
+
+    def check_learnable(self, dataset: Dataset) -> None:
+        for target in dataset.targets:
+            if not any(target.name in x.moments for x in dataset.splits["train"]):
+                raise InputError(f"{dataset.name}: {target.name!r} is NaN on all training meshes")
+
+    def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
+        have = [x.name for x in dataset.targets]
+        if not any(x.name in have for x in config.targets):
+            names = ", ".join(x.name for x in config.targets)
+            raise InputError(f"{dataset.name}: has none of the model's targets ({names})")
+
+    def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
+        mesh = geometry.mesh
+        signals = [read_quantity(mesh, x) for x in config.targets]
+        places = {x.on for x in signals} - {"mesh"}
+        on = "faces" if places == {"faces"} else "vertices"
+        area, columns, surface = element_areas(mesh, on), [], []
+        for target, signal in zip(config.targets, signals, strict=True):
+            values = signal.at_vertices(mesh) if on == "vertices" else signal.values
+            values = np.broadcast_to(values, (len(area), target.columns))
+            scale = np.multiply(target.scale, geometry.factor if target.turns else 1)
+            columns.append((values - target.mean) / scale)
+            surface += [np.isfinite(values).all(1)] if signal.on != "mesh" else []
+        known = area * np.any(surface, axis=0) if np.any(surface) else area
+        chosen, weight = choose_by_area(known, _MOST_TARGETS if places else 1, example.name)
+        return Targets(readout_of(mesh, on, chosen), np.hstack(columns)[chosen], weight)
+
+    def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
+        """The mean over the targets of their root mean square errors, by area."""
+        errors = [_sums(outputs, truth, x, columns) for x, columns in spans(config.targets)]
+        return torch.stack([(error / area + 1e-6).sqrt() for error, _, area in errors]).mean()
+
+    def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
+        errors = []
+        for target, columns in spans(config.targets):
+            sums = [torch.stack(_sums(*mesh, target, columns, scaled=True)) for mesh in meshes]
+            error, size, area = torch.stack(sums).cpu().double().numpy().T
+            errors.append(relative_error(error / area, size / area, target))
+        return float(np.mean([x for x in errors if x is not None] or np.inf))
+
+    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> FieldScore:
+        names = [x.name for x in dataset.targets]
+        return score_fields(prediction, example, names)
+
+    def report(self, config: ModelConfig, scores: list, split: str) -> FieldReport:
+        protocol = f"L2 by area, over that of the truth; the mean over {len(scores)} {split} meshes"
+        return FieldReport(protocol, config.targets, scores)
+
+    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
+        return prediction.vertex_logits[vertices]
+
+    def needs_file(self, config: ModelConfig) -> bool:
+        return any(x.on != "mesh" for x in config.targets)
+
+    def announce(self, prediction: Prediction) -> str | None:
+        units = {x.name: x.unit for x in prediction.config.targets}
+        answers = [
+            f"{name} = {', '.join(f'{x:.6g}' for x in np.ravel(value))} {units[name]}".rstrip()
+            for name, value in prediction.mesh_values.items()
+        ]
+        return "; ".join(answers) or None
+
+    def text_rows(self, prediction: Prediction, on: On) -> list:
+        """A heading, then a row for each element; one row if all targets are the whole mesh's."""
+        columns = _columns(prediction, on)
+        table = np.column_stack(list(columns.values()))
+        rows = table if self.needs_file(prediction.config) else table[:1]
+        return ["# " + " ".join(columns), *(" ".join(f"{x:.9g}" for x in row) for row in rows)]
+
+    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
+        columns = _columns(prediction, on)
+        values = {"vertex_values" if on == "vertices" else "face_values": columns}
+        write_ply(path, prediction.geometry.mesh, predicted=True, **values)  # type: ignore[arg-type]
+
+    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+        values, targets = prediction.values(on) | prediction.mesh_values, prediction.config.targets
+        return {_exported(x.name): values[x.name] for x in targets} | {
+            "target_names": [_exported(x.name) for x in targets],
+            "target_kinds": [x.kind for x in targets],
+            "target_units": [x.unit for x in targets],
+        }
+
+    def collapse(self, prediction: Prediction) -> str | None:
+        flat = [
+            repr(target.name)
+            for target, columns in spans(prediction.config.targets)
+            if target.on != "mesh" and np.ptp(prediction.sample_logits[:, columns], 0).max() < 1e-3
+        ]
+        return f"{' and '.join(flat)} hardly varies over the surface" if flat else None
+
+    def describe_change(self, share: float) -> str:
+        how = f"by over {VALUE_CHANGE:.0%} of their typical size"
+        return f"at most {share:.1%} of the values move {how}" if share else f"no values move {how}"
+
+    def remeshing(
+        self, before: Prediction, after: Prediction, at_samples: np.ndarray
+    ) -> tuple[float, str]:
+        area, old = before.geometry.graph.fine.area.numpy(), before.sample_logits
+        change, size = (area @ np.square(x).sum(1) for x in (at_samples - old, old))
+        share = float(np.sqrt(change / max(size, 1e-300)))
+        return share, f"the values change by {share:.1%} of their size"
+
+
+def _sums(
+    outputs: Tensor, truth: Truth, target: Quantity, columns: slice, *, scaled: bool = False
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Over the known elements, by area: the squared error, the squared truth, and 1.
+
+    `scaled` takes the first two to the user's units.
+    """
+    values = truth.values[:, columns]
+    area, values = truth.weight * values.isfinite().all(1), values.nan_to_num()
+    error = outputs[:, columns] - values
+    if scaled:
+        scale, mean = values.new_tensor(target.scale), values.new_tensor(target.mean)
+        error, values = error * scale, values * scale + mean
+    return area @ error.square().sum(1), area @ values.square().sum(1), area.sum() + 1e-12
+
+
+def _exported(name: str) -> str:
+    taken = name in _RESERVED or name.startswith(
+        ("target_", "layer_", "fine_", "coarse_", "features_", "attention_")
+    )
+    return f"{name}_predicted" if taken else name
+
+
+def _columns(prediction: Prediction, on: On) -> dict[str, np.ndarray]:
+    """Single columns, under names that PLY and text allow: `velocity_x` and so on."""
+    rows = prediction.in_units(prediction.logits(on))
+    columns: dict[str, np.ndarray] = {}
+    for target, span in spans(prediction.config.targets):
+        name = "_".join(_exported(target.name).encode("ascii", "backslashreplace").decode().split())
+        tails = "xyz" if target.turns else range(target.columns)
+        names = [f"{name}_{tail}" for tail in tails] if target.columns > 1 else [name]
+        columns |= zip(names, rows[:, span].T, strict=True)
+    return columns
