@@ -56,10 +56,11 @@ class ModelConfig:
     detail: bool = False
     proportional_to: str = ""
     closed: bool = False
+    fine_blocks: int = 2
 
     def __post_init__(self) -> None:
         sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
-        check_fields(self, **sizes, degree=(0, 4), tension=(0, 100))
+        check_fields(self, **sizes, degree=(0, 4), tension=(0, 100), fine_blocks=(1, 4))
         for option, tasks in TASK_OPTIONS.items():
             if getattr(self, option) and self.task not in tasks:
                 raise InputError(f"{option} is for {' or '.join(tasks)}, and this is {self.task}")

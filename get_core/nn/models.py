@@ -104,7 +104,7 @@ def _blocks(config: ModelConfig, count: int) -> Blocks:
 
 
 class Segmenter(Model):
-    """Two blocks, four more on the coarse level, and two on the fine level joined with the skip.
+    """Blocks on the fine level, four on the coarse, and more on the fine joined with the skip.
 
     With `detail`, a light decoder then gives a row for any vertex.
     """
@@ -112,12 +112,12 @@ class Segmenter(Model):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         fields, order = config.fields, config.field_order
-        self.encoder = _blocks(config, 2)
+        self.encoder = _blocks(config, config.fine_blocks)
         self.pool = Pool(transport=config.transport, area_weights=config.area_weights)
         self.middle = _blocks(config, 4)
         self.unpool = Unpool(transport=config.transport)
         self.join = EquivariantLinear(2 * fields, fields, order)
-        self.decoder = _blocks(config, 2)
+        self.decoder = _blocks(config, config.fine_blocks)
         if config.detail:
             self.widen = EquivariantLinear(fields, detail.SCALARS, order)
             self.arrows = EquivariantLinear(fields, detail.VECTORS, order, target="local")
