@@ -82,6 +82,8 @@ class Graph(Tensors):
     """The mean of each signal over the area that a sample stands for."""
     relief: Signals = field(default_factory=Signals)
     """The same for the fine shape of the surface, if the model reads it; see `relief.py`."""
+    placing: Signals = field(default_factory=Signals)
+    """For a `SpaceLayer`: the `origin` of each position, and the mean `normal` round it."""
     points: Points | None = None
     """The samples' own vertices, if the model has a decoder for single vertices."""
 
@@ -127,6 +129,7 @@ class Graph(Tensors):
             self,
             signals=self.signals.turn(matrices),
             relief=self.relief.turn(matrices),
+            placing=self.placing.turn(matrices),
             points=None if self.points is None else self.points.turn(matrices),
         )
 
@@ -152,6 +155,7 @@ class Graph(Tensors):
             profile=join([g.profile for g in graphs]),
             signals=Signals.batch([g.signals for g in graphs]),
             relief=Signals.batch([g.relief for g in graphs]),
+            placing=Signals.batch([g.placing for g in graphs]),
             points=Points.batch(points, samples) if points else None,
         )
 

@@ -36,6 +36,7 @@ class Reading:
     signals: tuple[Quantity, ...] = ()
     relief: bool = False
     detail: bool = False
+    space: bool = False
     proportional_to: str = ""
 
 
@@ -84,6 +85,7 @@ class Inputs:
             sampled.graph,
             signals=self._signals({name: mean @ x for name, x in self._at_working.items()}),
             relief=self._relief(mean),
+            placing=self._placing(mean) if self.reading.space else Signals(),
             points=self._points(itself, vertices) if self.reading.detail else None,
         )
 
@@ -107,6 +109,12 @@ class Inputs:
             signals=self._signals({name: x[vertices] for name, x in self._at_file.items()}),
             relief=self._relief(from_working),
         )
+
+    def _placing(self, mean: csr_array) -> Signals:
+        surface, sampled = self._surface, self._sampled
+        origin = surface.object_centre[surface.component[sampled.samples]]
+        vectors = {"origin": origin, "normal": mean @ sampled.frames[:, 2]}
+        return Signals({}, {name: torch.from_numpy(x) for name, x in vectors.items()})
 
     def _standardised(self, quantity: Quantity) -> Float[np.ndarray, "vertices columns"]:
         signal = self.signals[quantity.name]

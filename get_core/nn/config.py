@@ -17,6 +17,8 @@ TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
     "hidden": ("classification",),
     "tension": ("segmentation",),
     "detail": ("segmentation", "regression", "parts"),
+    "space": ("segmentation", "regression", "parts"),
+    "fine_blocks": ("segmentation", "regression", "parts"),
     "targets": ("regression",),
 }
 """The options that belong to some tasks, and must keep their defaults in any other."""
@@ -56,13 +58,14 @@ class ModelConfig:
     detail: bool = False
     proportional_to: str = ""
     closed: bool = False
+    space: bool = False
     fine_blocks: int = 2
 
     def __post_init__(self) -> None:
         sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
         check_fields(self, **sizes, degree=(0, 4), tension=(0, 100), fine_blocks=(1, 4))
         for option, tasks in TASK_OPTIONS.items():
-            if getattr(self, option) and self.task not in tasks:
+            if getattr(self, option) != getattr(ModelConfig, option) and self.task not in tasks:
                 raise InputError(f"{option} is for {' or '.join(tasks)}, and this is {self.task}")
         self._check_quantities()
         check_order(self.order)
@@ -101,6 +104,7 @@ class ModelConfig:
             signals=self.signals,
             relief=self.relief,
             detail=self.detail,
+            space=self.space,
             proportional_to=self.proportional_to,
         )
 

@@ -17,6 +17,7 @@ from get_core.nn.familiar import Familiar
 from get_core.nn.lift import tangential
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool, mesh_means
+from get_core.nn.space import SpaceLayer, space_kernels
 from get_core.quantities import spans
 from get_core.task_names import TaskName
 
@@ -118,6 +119,8 @@ class Segmenter(Model):
         self.unpool = Unpool(transport=config.transport)
         self.join = EquivariantLinear(2 * fields, fields, order)
         self.decoder = _blocks(config, config.fine_blocks)
+        if config.space:
+            self.space = nn.ModuleList(SpaceLayer(fields, order) for _ in range(4))
         if config.detail:
             self.widen = EquivariantLinear(fields, detail.SCALARS, order)
             self.arrows = EquivariantLinear(fields, detail.VECTORS, order, target="local")
@@ -148,10 +151,15 @@ class Segmenter(Model):
         return self.head(features)
 
     def _fields(self, graph: Graph) -> Tensor:
-        skip = self.encoder(self.stem(graph), graph.fine)
+        kernels = space_kernels(graph) if self.config.space else []
+
+        def through_space(stage: int, features: Tensor) -> Tensor:
+            return self.space[stage](features, graph, kernels) if kernels else features
+
+        skip = through_space(1, self.encoder(through_space(0, self.stem(graph)), graph.fine))
         coarse = self.middle(self.pool(skip, graph), graph.coarse)
         joined = self.join(torch.cat([skip, self.unpool(coarse, graph)], dim=2))
-        return self.decoder(joined, graph.fine)
+        return through_space(3, self.decoder(through_space(2, joined), graph.fine))
 
 
 class Regressor(Segmenter):
