@@ -325,6 +325,25 @@ def gadget(rng: Generator) -> list[Part]:
     return parts
 
 
+def textbook(rng: Generator) -> list[Part]:
+    """One plain solid: an ellipsoid, a ring, a cone, a cylinder, a capsule or a box."""
+    kind, turns = rng.integers(7), np.linspace(0, 2 * np.pi, 65)[:, None]
+    if kind < 2:
+        solids = [
+            rod([0, 0, 0], [0, 0, 0], 0.4, flat=float(np.exp(rng.normal(0, 0.1 + 0.6 * kind))))
+        ]
+    elif kind == 2:
+        ring = 0.4 * (np.cos(turns) * X + np.sin(turns) * Z)
+        solids = chain(ring, [rng.uniform(0.06, 0.25)] * 65)
+    elif kind < 5:
+        solids = [lathe([0, 0, 0], rng.uniform(0.3, 1.2) * Y, [0.4, 0.4 if kind == 3 else 0.01])]
+    elif kind == 5:
+        solids = [rod([0, 0, 0], rng.uniform(0.1, 1) * Y, 0.2, rng.uniform(0.08, 0.2))]
+    else:
+        solids = [box([0, 0, 0], rng.uniform(0.1, 0.4, 3), rng.uniform(0.02, 0.6))]
+    return [Part(solids)]
+
+
 FAMILIES: list[Callable[[Generator], list[Part]]] = [
     *(beast, doll, hand, flier, furniture, vessel, gadget),
     *(beast, furniture, vessel),

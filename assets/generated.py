@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from families import FAMILIES
+from families import FAMILIES, textbook
 from solids import nearest_part, union_mesh
 
 from get_core.mesh.coarsen import coarsen
@@ -20,15 +20,18 @@ class Shape(NamedTuple):
     """A number for each vertex."""
 
 
-def generate(seed: int) -> Shape:
-    rng, family = np.random.default_rng(seed), FAMILIES[seed % len(FAMILIES)]
+def generate(seed: int, *, plain: bool = False) -> Shape:
+    """A `plain` shape is one smooth solid."""
+    rng, family = np.random.default_rng(seed), textbook if plain else FAMILIES[seed % len(FAMILIES)]
     parts = family(rng)
     vertices, faces = _largest_piece(*union_mesh(parts))
     count = rng.integers(900, 2000) if rng.random() < 0.12 else rng.integers(3000, 5001)
     coarse = coarsen(vertices, faces, np.zeros((0, 2), int), count, silent)
     vertices, faces = vertices[coarse.kept], coarse.faces
     labels = nearest_part(parts, vertices)
-    return Shape(f"{family.__name__}-{seed:04}", _roughened(vertices, faces, rng), faces, labels)
+    if not plain:
+        vertices = _roughened(vertices, faces, rng)
+    return Shape(f"{family.__name__}-{seed:04}", vertices, faces, labels)
 
 
 def _largest_piece(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

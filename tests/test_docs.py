@@ -14,6 +14,7 @@ import pytest
 from get_core import load_model
 from get_core.shipped import shipped
 from get_core.training import open_dataset, read_recipe, train
+from tests.fields.cases import write_set
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -46,7 +47,18 @@ def test_a_pages_examples_run_one_after_another(page, tmp_path):
 @pytest.mark.parametrize("name", shipped("model"))
 def test_a_recipe_trains_a_model_like_the_shipped_one(name, tmp_path):
     model, recipe = load_model(name), read_recipe(ROOT / f"assets/recipes/{name}.toml")
-    dataset = open_dataset("bodies")
+    config, dataset = model.config, open_dataset("bodies")
+    if config.targets:
+        rng = np.random.default_rng(0)
+        quantities = config.signals + config.targets
+        write_set(
+            tmp_path / "data",
+            lambda mesh, _: {
+                x.name: rng.normal(size=(1 if x.on == "mesh" else len(mesh.vertices), x.columns))
+                for x in quantities
+            },
+        )
+        dataset = open_dataset(tmp_path / "data", inputs=config.signals, targets=config.targets)
     examples = dataset.splits["train"][:2]
     if model.config.task == "classification":
         examples = [replace(x, on="mesh", classes=np.array([i])) for i, x in enumerate(examples)]
@@ -60,7 +72,8 @@ def test_a_recipe_trains_a_model_like_the_shipped_one(name, tmp_path):
     short = replace(recipe.train, epochs=1, sources=(), validation=(), per_class=0)
     recipe = replace(recipe, train=short, augment=replace(recipe.augment, copies=0))
     trained = load_model(train(dataset, tmp_path / "run", recipe, device="cpu"))
-    assert trained.config == model.config
+    # The scales of signals and targets come from the data.
+    assert replace(trained.config, signals=config.signals, targets=config.targets) == config
     assert trained.card["description"] == model.card["description"]
 
 

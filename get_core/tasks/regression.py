@@ -34,7 +34,14 @@ class Regression(Task):
         most_epochs=100,
         optimiser="soap",
         deform=0.0,
-        model={"exact": True, "profile": True, "relief": True, "detail": True},
+        model={
+            "exact": True,
+            "profile": True,
+            "relief": True,
+            "order": 5,
+            "fields": 14,
+            "heads": 1,
+        },
     )
     does = "predicts fields"
     sample_answers = "values"

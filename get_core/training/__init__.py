@@ -5,6 +5,15 @@ from get_core.tasks import Report
 from get_core.training.dataset import open_dataset
 from get_core.training.evaluation import evaluate
 from get_core.training.loop import train
-from get_core.training.recipe import Recipe, read_recipe
+from get_core.training.recipe import Recipe, Schedule, read_recipe
 
-__all__ = ["Dataset", "Recipe", "Report", "evaluate", "open_dataset", "read_recipe", "train"]
+__all__ = [
+    "Dataset",
+    "Recipe",
+    "Report",
+    "Schedule",
+    "evaluate",
+    "open_dataset",
+    "read_recipe",
+    "train",
+]
