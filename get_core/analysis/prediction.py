@@ -10,14 +10,15 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from get_core.errors import InputError
-from get_core.geometry import Geometry, Graph, prepare
-from get_core.mesh import as_mesh
-from get_core.mesh.signals import placed, read_quantity
+from get_core.geometry import Geometry, Graph, GraphSettings, prepare
+from get_core.geometry.inputs import Reading
+from get_core.mesh import Mesh, as_mesh
+from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
+from get_core.nn.wrapping import config_of, evaluating
 from get_core.progress import Progress, silent
-from get_core.quantities import rotated
+from get_core.quantities import Quantity, rotated
 from get_core.symmetries import Motion
 from get_core.tasks import Prediction
 
@@ -65,25 +66,56 @@ def geometry_for(
     """A mesh as the model reads it: with its settings, and with its signals on the graph.
 
     Those `overrides` that are not None replace the settings. A `Geometry` keeps its own surface,
-    and is not measured again if its samples and radius fit.
+    and is not measured again if its samples and radius fit. A module without a config reads the
+    `signals` that are given, and takes a `Geometry` as it is.
     """
-    config = as_model(model).config
-    settings, known = config.graph_settings, [x.name for x in config.signals]
+    mesh = mesh if isinstance(mesh, Geometry) else as_mesh(mesh)
+    if config := config_of(model):
+        settings, reading = config.graph_settings, config.reading
+    else:
+        settings = mesh.settings if isinstance(mesh, Geometry) else GraphSettings()
+        reading = _reading_all(mesh, signals or {})
+    known = [x.name for x in reading.signals]
     if unknown := [name for name in signals or {} if placed(name)[0] not in known]:
         reads = f"it reads {', '.join(known)}" if known else "it reads only the shape"
         raise InputError(f"the model has no input {placed(unknown[0])[0]!r}; {reads}")
     chosen: dict[str, Any] = {name: x for name, x in overrides.items() if x is not None}
     if not isinstance(mesh, Geometry):
-        mesh = as_mesh(mesh)
-        for quantity in config.signals:  # A fault is told before the long work.
+        for quantity in reading.signals:  # A fault is told before the long work.
             read_quantity(mesh, quantity, signals)
         geometry = prepare(mesh, replace(settings, **chosen), progress=progress)
-        return geometry.reading(config.reading, signals)
+        return geometry.reading(reading, signals)
     settings = replace(mesh.settings, samples=settings.samples, radius=settings.radius, **chosen)
     if mesh.settings == settings:
-        return mesh.reading(config.reading, signals)
+        return mesh.reading(reading, signals)
     geometry = prepare(mesh.mesh, settings, flip=mesh.flip, progress=progress)
-    return geometry.reading(config.reading, mesh.given(signals))
+    return geometry.reading(reading, mesh.given(signals))
+
+
+def _reading_all(source: Mesh | Geometry, signals: Mapping[str, Any]) -> Reading:
+    """These signals in the user's units, after all that a `Geometry` holds already."""
+    mesh, inputs = (source.mesh, source.inputs) if isinstance(source, Geometry) else (source, None)
+    reading = inputs.reading if inputs else Reading()
+    quantities = {x.name: x for x in reading.signals}
+    for name, _ in map(placed, signals):
+        if name not in quantities:
+            signal = read_signal(mesh, name, given=signals)
+            scale = (1.0,) * signal.values.shape[1]
+            quantities[name] = Quantity(name=name, kind=signal.kind, scale=scale)
+    return replace(reading, signals=tuple(quantities.values()))
+
+
+def model_and_geometry(
+    module: nn.Module,
+    mesh: Any,
+    progress: Progress = silent,
+    *,
+    signals: Mapping[str, Any] | None = None,
+    **overrides: bool | None,
+) -> tuple[Model, Geometry]:
+    """`geometry_for`, and the module as a `Model`. It runs on no other mesh for that."""
+    geometry = geometry_for(module, mesh, progress, signals=signals, **overrides)
+    return as_model(module, on=geometry), geometry
 
 
 def predict(
@@ -101,11 +133,8 @@ def predict(
     `signals` go before those of the mesh's file. `skin`, `fill_holes` and `drop_floor` override
     the model's own settings.
     """
-    model, overrides = (
-        as_model(model),
-        dict(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor),
-    )
-    geometry = geometry_for(model, mesh, progress, signals=signals, **overrides)
+    overrides = dict(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
+    model, geometry = model_and_geometry(model, mesh, progress, signals=signals, **overrides)
     prediction = run_model(model, geometry)
     if not np.isfinite(prediction.sample_logits).all():
         broken = [name for name, value in model.state_dict().items() if not value.isfinite().all()]

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from get_core.analysis.prediction import predict, run_model
+from get_core.analysis.prediction import model_and_geometry, predict, run_model
 from get_core.geometry import prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import renumber
 from get_core.mesh.signals import Signal
-from get_core.nn import Model, as_model
+from get_core.nn import Model, ModelConfig
 from get_core.progress import Progress, silent
-from get_core.quantities import rotated
+from get_core.quantities import rotated, spans
 from get_core.symmetries import Change, Motion, Symmetry, compare, random_motion, random_rotation
 from get_core.tasks import TASKS, Prediction
 
@@ -22,6 +22,18 @@ from get_core.tasks import TASKS, Prediction
 def moved(model: Model, base: Prediction, motion: Motion) -> Prediction:
     """The prediction on the same samples, with their frames turned and the surface rotated."""
     return run_model(model, base.geometry, motion)
+
+
+def compare_outputs(config: ModelConfig, before: np.ndarray, after: np.ndarray) -> Change:
+    """`compare` for the rows of this model, with vectors rotated back.
+
+    A target that is not standardised counts by its own size, or pascals would drown out the rest.
+    """
+    sizes = np.ones(before.shape[1])
+    for target, columns in spans(config.targets):
+        if set(target.scale) == {1}:
+            sizes[columns] = np.sqrt(np.square(before[:, columns]).mean()) or 1
+    return compare(before / sizes, after / sizes, logits=bool(config.class_names))
 
 
 def check(
@@ -37,14 +49,14 @@ def check(
     The two gauges turn the frames of one graph. The rest change the file's vertices and rebuild
     all geometry from them. Vectors turn with the mesh, and the signal `size` stays as it was.
     """
-    model, rng = as_model(model), np.random.default_rng(seed)
-    base = predict(model, mesh, signals=signals, progress=progress)
-    geometry, config, task = base.geometry, model.config, TASKS[model.config.task]
+    model, geometry = model_and_geometry(model, mesh, progress, signals=signals)
+    base, rng = predict(model, geometry), np.random.default_rng(seed)
+    config, task = model.config, TASKS[model.config.task]
     read = geometry.inputs.signals if geometry.inputs else {}
     mesh, before, still = _carrying(geometry.mesh, read), task.answer(base), np.eye(3)
 
     def change(after: np.ndarray) -> Change:
-        return compare(before, after, logits=bool(config.class_names))
+        return compare_outputs(config, before, after)
 
     def regauged(symmetry: Symmetry) -> Change:
         motion = random_motion(symmetry, len(geometry.graph.fine), config.order, rng)

@@ -10,9 +10,11 @@ from torch import nn
 from get_core.debug.equivariance import Transformation, deviation, group_order, locate
 from get_core.errors import InputError
 from get_core.geometry import Graph
+from get_core.geometry.inputs import Reading
 from get_core.groups import check_order
 from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating, probe_graph
+from get_core.nn.probing import probe_graph
+from get_core.nn.wrapping import evaluating
 from get_core.symmetries import Symmetry
 
 _CAUSES = {
@@ -54,7 +56,7 @@ def assert_equivariant(
         if order == 1 and not any(hasattr(x, "order") for x in module.modules()):
             order = 9
     check_order(order)
-    change = Transformation(graph or probe_graph(), symmetry, order, seed)
+    change = Transformation(graph or probe_graph(Reading()), symmetry, order, seed)
     graphs = beside(module, change.before), beside(module, change.after)
 
     def calls() -> tuple[tuple, tuple]:

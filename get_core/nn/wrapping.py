@@ -1,34 +1,79 @@
-"""Run any module as a `Model`: with a task, classes and graph settings."""
+"""Run any module as a `Model`: with a task, classes or targets, signals and graph settings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, replace
+from typing import Any
 
-import numpy as np
 import torch
-import trimesh
 from torch import Tensor, nn
 
 from get_core.errors import InputError
-from get_core.geometry import Graph, GraphSettings, prepare
-from get_core.nn.config import ModelConfig
+from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
+from get_core.geometry.inputs import Reading
+from get_core.nn.config import DESCRIPTOR, ModelConfig
+from get_core.nn.declared import (
+    Declaration,
+    Output,
+    declared_outputs,
+    declared_signals,
+    split_outputs,
+)
 from get_core.nn.device import beside
-from get_core.nn.models import Model, check_rows
+from get_core.nn.lift import interpolate, interpolate_tangents
+from get_core.nn.models import Decoding, Model, check_rows
+from get_core.nn.pooling import mesh_means
+from get_core.nn.probing import probe_graph
+from get_core.quantities import spans
 from get_core.task_names import TaskName
 
 
 class _Wrapped(Model):
-    def __init__(self, module: nn.Module, config: ModelConfig) -> None:
+    def __init__(self, module: nn.Module, config: ModelConfig, forms: tuple[Output, ...]) -> None:
         nn.Module.__init__(self)  # A `Model` would build a stem of its own.
-        self.model, self.config, self.card = module, config, {}
+        self.model, self.config, self.card, self.forms = module, config, {}, forms
 
     @property
     def network(self) -> nn.Module:
         return self.model
 
     def forward(self, graph: Graph) -> Tensor:
-        return self.model(graph)
+        if not self.forms:
+            return self.model(graph)
+        parts = zip(split_outputs(self.model(graph), self.forms), self.forms, strict=True)
+        return torch.cat([_in_space(rows, output, graph) for rows, output in parts], dim=1)
+
+    def decoding(self, graph: Graph) -> Decoding:
+        rows = self.outputs(graph)
+
+        def decode(points: Points) -> Tensor:
+            if points is graph.points:
+                return rows
+            blurred = interpolate(rows, points)
+            for target, columns in spans(self.config.targets):
+                if target.kind == "tangent" and target.on != "mesh":
+                    carried = interpolate_tangents(rows[:, columns, None], graph, points)
+                    blurred[:, columns] = carried[..., 0]
+            return blurred
+
+        return decode
+
+
+def _in_space(rows: Tensor, output: Output, graph: Graph) -> Tensor:
+    """One target as a `Regressor` gives it."""
+    level, whole = graph.fine, output.quantity.on == "mesh"
+    in_frame = output.form in ("tangent", "local")
+    if len(rows) == level.mesh_count and whole and not in_frame:
+        return rows[level.mesh_index]
+    if len(rows) != len(level):
+        advice = "only a 'scalar' or a 'vector' may have one row for the mesh"
+        raise InputError(
+            f"the module gives {len(rows)} rows of {output.quantity.name}, but there are "
+            f"{len(level)} samples; {advice if in_frame else 'try as_model(..., on=mesh)'}"
+        )
+    if in_frame:
+        rows = (rows[:, :, None] * graph.frames[:, : output.columns]).sum(1)
+    return mesh_means(rows, level, area_weights=True)[level.mesh_index] if whole else rows
 
 
 def as_model(
@@ -38,34 +83,131 @@ def as_model(
     class_names: Sequence[str] = (),
     class_labels: Sequence[int] = (),
     settings: GraphSettings | None = None,
+    signals: Declaration | None = None,
+    targets: Declaration = (),
+    on: Any = None,
 ) -> Model:
-    """A `Model` that runs any module from a graph to logits. A `Model` is returned as it is.
+    """A `Model` that runs any module from a graph to rows. A `Model` is returned as it is.
 
-    The result shares the module's layers, so it follows interventions on them. Only the task,
-    classes and graph settings of its config describe the module. Without a `task`, a row of
-    logits for each sample means segmentation, and one row for the mesh classification.
+    `signals` and `targets` map names to kinds, or list `Quantity` objects, whose vectors are in
+    space. A target's kind is "scalar", "colour", "tangent" (2 numbers in the sample's frame),
+    "local" (3 in that frame) or "vector" (3 in space). The module gives its targets side by side,
+    as a tuple or as a dict. Without `targets` or a `task`, its rows are logits.
+
+    The module runs once, to tell rows for the samples from one row for the mesh: `on` a mesh,
+    `Geometry` or `Graph`, or else on a small test surface. A `Geometry` also supplies the
+    `settings` and `signals` that are not given.
+
+    The result shares the module's layers, so it follows interventions on them. Of its config, the
+    options that shape the library's own networks do not describe the module.
     """
     if isinstance(module, Model):
         return module
-    if config := config_of(module):
-        return _Wrapped(module, config)
-    graph = beside(module, probe_graph())
-    with evaluating(module):
-        rows, count = check_rows(module(graph), graph).shape
-    if class_names and len(class_names) != count:
-        raise InputError(f"the model has {count} classes, but {len(class_names)} are named")
+    if (config := config_of(module)) and not targets and signals is None:
+        return _Wrapped(module, config, outputs_of(module))
+    outputs, reading = declared_outputs(targets), Reading()
+    if isinstance(on, Geometry):
+        settings, reading = settings or on.settings, on.inputs.reading if on.inputs else reading
+    if signals is not None:
+        reading = Reading(signals=declared_signals(signals))
+    if task == "regression" and not outputs:
+        raise InputError("regression needs targets, such as targets={'velocity': 'tangent'}")
+    settings = settings or GraphSettings()
+    graph = beside(module, _graph_to_try(on, settings, reading))
+    given = _try(module, graph, own=on is not None, needed=not (outputs or (task and class_names)))
+
+    if outputs:
+        task = task or "regression"
+        outputs = outputs if given is None else _placed(given, outputs, graph)
+    elif given is not None:
+        task, class_names = _classes(given, graph, task, class_names)
+    if task == "classification":
+        reading = replace(reading, detail=False, space=False)
     config = ModelConfig(
-        class_names=tuple(class_names) or tuple(f"class {i}" for i in range(count)),
+        task=task or "segmentation",
+        class_names=tuple(class_names),
         class_labels=tuple(class_labels),
-        task=task or ("classification" if rows == 1 else "segmentation"),
-        **asdict(settings or GraphSettings()),
+        targets=tuple(x.quantity for x in outputs),
+        **vars(reading),
+        **asdict(settings),
     )
-    return _Wrapped(module, config)
+    return _Wrapped(module, config, outputs)
+
+
+def _graph_to_try(on: Any, settings: GraphSettings, reading: Reading) -> Graph:
+    if isinstance(on, Graph):
+        return on
+    if isinstance(on, Geometry) and on.settings != settings:
+        on = prepare(on.mesh, settings, flip=on.flip)
+    elif on is not None and not isinstance(on, Geometry):
+        on = prepare(on, settings)
+    return probe_graph(reading, on)
+
+
+def _try(module: nn.Module, graph: Graph, *, own: bool, needed: bool) -> Any:
+    """The module's output. None if it cannot run on the test surface, and need not."""
+    counts = (len(graph.fine),), (1,)
+    try:
+        with evaluating(module):
+            given = module(graph)
+        if not own and isinstance(given, Tensor) and given.shape[:1] not in counts:
+            raise InputError(f"it gives the shape {tuple(given.shape)} on {graph!r}")
+        return given
+    except Exception as error:
+        if own:
+            raise
+        if not needed:
+            return None
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"{type(module).__name__} fails on a small test surface ({cause}); give as_model "
+            "the signals= that it reads, or on= a mesh that it runs on"
+        ) from error
+
+
+def _placed(given: Any, outputs: tuple[Output, ...], graph: Graph) -> tuple[Output, ...]:
+    """A target with one row is the whole mesh's."""
+    placed = []
+    for rows, output in zip(split_outputs(given, outputs), outputs, strict=True):
+        if len(rows) == graph.fine.mesh_count:
+            output = replace(output, quantity=replace(output.quantity, on="mesh"))
+            _in_space(rows, output, graph)  # It refuses a form that needs a frame.
+        placed.append(output)
+    return tuple(placed)
+
+
+def _classes(
+    given: Any, graph: Graph, task: TaskName | None, names: Sequence[str]
+) -> tuple[TaskName, Sequence[str]]:
+    if isinstance(given, Mapping | tuple):
+        raise InputError("the module gives several outputs; declare them with as_model's targets=")
+    rows, count = check_rows(given, graph).shape
+    if task == "parts":
+        if count != DESCRIPTOR:
+            raise InputError(f"a descriptor of parts has {DESCRIPTOR} numbers, not {count}")
+        return task, names
+    if names and len(names) != count:
+        raise InputError(f"the model has {count} classes, but {len(names)} are named")
+    task = task or ("classification" if rows == graph.fine.mesh_count else "segmentation")
+    return task, names or [f"class {i}" for i in range(count)]
 
 
 def config_of(module: nn.Module) -> ModelConfig | None:
     config = getattr(module, "config", None)
     return config if isinstance(config, ModelConfig) else None
+
+
+def network_of(module: nn.Module) -> nn.Module:
+    """The module that `as_model` wrapped, or else this one."""
+    return module.network if isinstance(module, Model) else module
+
+
+def outputs_of(module: nn.Module) -> tuple[Output, ...]:
+    """The declared targets, in the forms in which `network_of(module)` gives them."""
+    if isinstance(module, _Wrapped):
+        return module.forms
+    config = config_of(module)
+    return tuple(map(Output.of, config.targets if config else ()))
 
 
 @contextmanager
@@ -79,14 +221,3 @@ def evaluating(model: nn.Module) -> Iterator[None]:
     finally:
         for module, training in modes:
             module.training = training
-
-
-@cache
-def probe_graph() -> Graph:
-    """A small lumpy surface. It has no symmetry of its own that could hide a fault."""
-    sphere = trimesh.creation.icosphere(2)
-    x, y, z = np.asarray(sphere.vertices).T
-    radius = 1 + 0.2 * np.sin(2 * x + y + 0.5) + 0.15 * np.cos(3 * z - y + 1)
-    vertices = sphere.vertices * radius[:, None] * [1.3, 1, 0.8]
-    with torch.inference_mode(False):
-        return prepare((vertices, sphere.faces), cache=False).graph

@@ -3,6 +3,7 @@
 import torch
 from torch import nn
 
+from get_core import as_model
 from get_core.kernels.transport import extension
 from get_core.nn import EquivariantLinear, GlobalPool, GroupPool, Pool, SelfAttention, Unpool
 
@@ -25,6 +26,48 @@ class Own(nn.Module):
         x = x + self.near(x.tanh(), level=graph.fine)
         x = x + self.unpool(self.far(self.pool(x, graph), graph.coarse), graph)
         return self.mean(self.readout(x), graph.fine) if self.mean else self.readout(x)
+
+
+class Windy(nn.Module):
+    """Reads `wind`, and gives `velocity` and `pressure` with the vector in the chosen form."""
+
+    def __init__(self, form="tangent", named=False):
+        super().__init__()
+        torch.manual_seed(0)
+        self.form, self.named = form, named
+        self.lift = EquivariantLinear(2, 4, 5, source="local")
+        self.near = SelfAttention(4, 4, 5, heads=2, exact=True)
+        self.arrow = EquivariantLinear(4, 1, 5, target="local")
+        self.level = EquivariantLinear(4, 1, 5, target="scalar")
+        self.double()
+
+    def read(self, graph):
+        return self.lift(torch.stack([4 * graph.local_coordinates, graph.local("wind")], dim=2))
+
+    def forward(self, graph):
+        x = self.read(graph)
+        x = x + self.near(x, graph.fine)
+        local, pressure = self.arrow(x), 1e5 + self.level(x)[:, 0]
+        velocity = {"tangent": local[:, :2], "local": local, "vector": graph.frames.mT @ local}
+        if self.named:
+            return {"pressure": pressure[:, 0], "velocity": velocity[self.form]}
+        return torch.cat([velocity[self.form][..., 0], pressure], dim=1)
+
+
+def declared(module, form=None, **options):
+    targets = {"velocity": form or module.form, "pressure": "scalar"}
+    return as_model(module, signals={"wind": "vector"}, targets=targets, **options)
+
+
+class Tied(Own):
+    """Holds a number for each sample of one mesh, and fails on any other."""
+
+    def __init__(self, geometry):
+        super().__init__()
+        self.register_buffer("own", geometry.graph.positions.norm(dim=1, keepdim=True))
+
+    def forward(self, graph):
+        return super().forward(graph) * self.own
 
 
 class DirectionalBias(nn.Module):
