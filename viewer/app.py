@@ -19,7 +19,7 @@ from viewer.shell.legend import legend
 from viewer.shell.notices import clear_of_notes
 from viewer.shell.pointer import handle_pointer
 from viewer.shell.shell import Shell
-from viewer.shell.viewport import viewport
+from viewer.shell.viewport import split, viewport
 from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
 from viewer.theme import Theme
@@ -150,7 +150,7 @@ class App:
         if session.scene is not None:
             self._sync(session.scene, theme)
         hovered, workspace = session.hovered, shell.workspace
-        area = window if shell.bare else workspace.panels(ui, window)
+        area = split(ui, shell, window if shell.bare else workspace.panels(ui, window))
         ui.places["viewport"] = area
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None

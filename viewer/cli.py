@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from get_core.errors import InputError
 from viewer.shell.order import ANIMATIONS
+from viewer.state import read_numbers
 from viewer.theme import SCALES, THEMES
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
@@ -35,6 +36,13 @@ def _scale(text: str) -> float:
     return float(text)
 
 
+def _signal(text: str) -> tuple[str, list[float]]:
+    name, _, value = text.partition("=")
+    if not name or (numbers := read_numbers(value)) is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a name and numbers, as in wind=1,0,0")
+    return name, numbers
+
+
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d+)[x×](\d+)", text)
     if not match or not (480 <= int(match[1]) <= 8192 and 300 <= int(match[2]) <= 8192):
@@ -52,7 +60,12 @@ def parser() -> argparse.ArgumentParser:
     mesh = "a mesh file, a shipped name (body) or a saved view (.json)"
     result.add_argument("mesh", nargs="?", default="body", metavar="MESH", help=mesh)
     add = partial(result.add_argument, action=_Typed)
-    add("--model", default="human", metavar="M", help="a checkpoint or a shipped name (human)")
+    model = "a checkpoint, a shipped name (human) or FILE.py:FUNCTION"
+    add("--model", default="human", metavar="M", help=model)
+    signal = "an input for the whole mesh, such as wind=1,0,0; may be repeated"
+    result.add_argument(
+        "--signal", action="append", default=[], type=_signal, metavar="NAME=VALUE", help=signal
+    )
     add("--labels", metavar="FILE", help="true parts (the label file beside the mesh)")
     views = "segmentation (the default), gauges, transport, logmap or attention"
     add("--view", default="segmentation", metavar="V", help=views)

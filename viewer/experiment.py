@@ -60,7 +60,8 @@ class Experiment:
             self._take(state)
             if state.shuffling and time.monotonic() > self._arrived + DWELL:
                 shuffle(state, state.shuffle)
-            recorded = needs_record or not state.shuffling
+            # A model that decodes its vertices needs a second pass for the record.
+            recorded = needs_record or not (state.shuffling or scene.decoded)
             lacking = self.trial is not None and self.trial.layers is None and recorded
             if lacking or not self.is_current(state):
                 self._request = self._run(

@@ -1,8 +1,11 @@
 """From the command's options to a running window, or to the files that it was asked for."""
 
+import pickle
+import re
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +15,7 @@ import polyscope as ps
 from get_core.errors import InputError
 from viewer.app import WORKSPACES, App
 from viewer.export.render import render
+from viewer.results import Factory, Scene
 from viewer.session import Message, Session
 from viewer.shell.order import Order
 from viewer.shell.saving import SUFFIX, check_output, is_view, load_view, save_view
@@ -30,7 +34,7 @@ _OVERRIDES = ("model", "labels", "view", "vertex", "layer", "head", "theme", "sc
 
 def launch(options: Namespace) -> None:
     state, warning = first_state(options)
-    orders = _orders(options)
+    orders, factory = _orders(options), _factory(options)
     for order in orders:
         check_output(order.path, order.suffix, state)
     if options.save_view:
@@ -39,16 +43,19 @@ def launch(options: Namespace) -> None:
     state.shuffling &= not headless
     with closing(Worker(background=not headless)) as worker:
         session = Session(state, worker, options.device)
+        if factory is not None:
+            read = {"signals": dict.fromkeys(dict(options.signal))}
+            session.supplied[options.model] = pickle.dumps((factory, read))
         # The worker starts now, and loads while the window opens.
         session.update()
         _raise_failure(session)
         open_window((1280, 720) if headless else options.size or (1440, 860), headless=headless)
         app = App(session, animate=not headless)
         if not headless:
-            keep_open(app, options, warning)
+            keep_open(app, options, warning, signals=dict(options.signal))
             return
         app.settle()
-        _check_first_scene(app, options)
+        _check_first_scene(app, options, dict(options.signal))
         notices = [warning, session.message and session.message.text]
         # A picture without panels has no card for the model's warnings.
         if (
@@ -75,6 +82,7 @@ def first_state(options: Namespace) -> tuple[State, str]:
         state, warning = State(mesh=options.mesh), ""
     for name in options.typed.intersection(_OVERRIDES + OVERRIDABLE):
         setattr(state, name, getattr(options, name))
+    state.signals = state.signals | dict(options.signal)
     if "vertex" in options.typed:
         state.sample = state.neighbour = None
     if "up" in options.typed:
@@ -84,7 +92,9 @@ def first_state(options: Namespace) -> tuple[State, str]:
     return state, warning
 
 
-def keep_open(app: App, options: Namespace | None = None, warning: str = "") -> None:
+def keep_open(
+    app: App, options: Namespace | None = None, warning: str = "", *, signals: Iterable[str] = ()
+) -> None:
     """Until the window is closed. Only the files named on the command line can end it sooner."""
     first, leaving = app.session.worker.channels.get("open"), False
     # An export that is under way is seen to its end.
@@ -93,10 +103,35 @@ def keep_open(app: App, options: Namespace | None = None, warning: str = "") -> 
         leaving |= ps.window_requests_close()
         if first is not None and first is not app.session.worker.channels.get("open"):
             if first.done and first.error != "cancelled":
-                _check_first_scene(app, options)
+                _check_first_scene(app, options, signals)
                 app.session.message = Message(warning) if warning else app.session.message
                 app.state.smooth_edges = _redraw_seconds(app) < SMOOTH_BELOW
             first = None
+
+
+def check_read(names: Iterable[str], scene: Scene) -> None:
+    """In the window a signal outlives its model, but one that was asked for must be of use."""
+    model = scene.model
+    known = [x.name for x in model.signals]
+    truths = [x.name for x in model.targets]
+    if unknown := [name for name in names if name not in known + truths]:
+        reads = ", ".join(known) or "only the shape"
+        raise InputError(f"{model.name} has no input {unknown[0]!r}; it reads {reads}")
+
+
+def _factory(options: Namespace) -> Factory | None:
+    """Only from what was typed, so that opening a saved view never runs code."""
+    if not (match := re.fullmatch(r"(.+\.py)(?::(.*))?", options.model)):
+        return None
+    if not (match[2] or "").isidentifier():
+        raise InputError(f"{options.model}: name a function too, as in {match[1]}:build")
+    if not Path(match[1]).is_file():
+        raise InputError(f"{match[1]}: no such file")
+    if options.save_view:
+        raise InputError(
+            f"{options.save_view}: a saved view cannot name a Python file as its model"
+        )
+    return Factory(Path(match[1]).resolve(), match[2])
 
 
 def _orders(options: Namespace) -> list[Order]:
@@ -127,12 +162,13 @@ def _redraw_seconds(app: App) -> float:
     return min(costs)
 
 
-def _check_first_scene(app: App, options: Namespace | None) -> None:
+def _check_first_scene(app: App, options: Namespace | None, signals: Iterable[str]) -> None:
     saved = options.mesh if options is not None and is_view(options.mesh) else None
     try:
         _raise_failure(app.session)
         assert app.session.scene is not None
         check_against(app.state, app.session.scene)
+        check_read(signals, app.session.scene)
     except InputError as error:
         raise InputError(f"{saved}: {error}" if saved else str(error)) from error
     # A saved view has its own camera, and a lesson sets one.

@@ -3,21 +3,30 @@
 Tangent vectors are complex numbers in the frames as loaded, and angles are in radians.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from get_core.quantities import Quantity
 from get_core.shipped import locate
 from get_core.task_names import TaskName
-from viewer.state import Overrides, Pose
+from viewer.state import Given, Overrides, Pose
 
 
 def name_model(path: Path) -> str:
     """Every run keeps a `model.safetensors`, so that one goes by its folder's name."""
     return (path.name == "model.safetensors" and path.parent.resolve().name) or path.stem
+
+
+@dataclass(frozen=True)
+class Factory:
+    """A function in a user's Python file that returns a module."""
+
+    path: Path
+    function: str
 
 
 @dataclass(frozen=True)
@@ -31,8 +40,11 @@ class Source:
     stamps: tuple[tuple[Path, int], ...]
     """The mesh's and the model's file, with the times at which they were last written."""
     pickled: bytes | None = field(default=None, repr=False)
-    """A model that `viewer.show` was handed. It has no file, and never comes from one."""
+    """A model from `viewer.show`, or a `Factory` from the command. It never comes from a file."""
     overrides: Overrides = ()
+    signals: Given = ()
+    arrays: bytes | None = field(default=None, repr=False)
+    """The pickled signals that `viewer.show` was handed. They count as the mesh's own."""
 
     @staticmethod
     def of(
@@ -57,7 +69,7 @@ class Source:
     @property
     def network(self) -> tuple:
         """Equal for sources with the same model, set up in the same way."""
-        return self.stamps[1], self.pickled, self.overrides
+        return self.stamps[1], self.pickled, self.overrides, self.signals
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +107,10 @@ class ModelInfo:
     class_names: tuple[str, ...]
     class_labels: tuple[int, ...]
     """The number that stands for each class in label files."""
+    signals: tuple[Quantity, ...]
+    targets: tuple[Quantity, ...]
+    ideal_flow: bool
+    """Whether it predicts what `get_core.analysis.ideal_flow` solves for."""
     order: int
     drifts: bool
     """Whether it is built to be exact for C_N gauges only, as the paper's model is."""
@@ -102,6 +118,7 @@ class ModelInfo:
     device: str
     trained_on: str
     notes: str
+    limits: str
     blocks: tuple[str, ...]
     """The modules that can be muted."""
     transport_rules: tuple[str, ...]
@@ -138,9 +155,54 @@ class Canvas(Triangles):
     lift: csr_array
     """Its vertices × samples: interpolates values at the samples."""
 
-    def flipped(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        """The vertices whose label differs between two sets of logits at the samples."""
-        return np.flatnonzero((self.lift @ before).argmax(1) != (self.lift @ after).argmax(1))
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """Rows of values at the samples, and at the vertices of each canvas."""
+
+    samples: np.ndarray
+    working: np.ndarray
+    own: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False)
+class Fields:
+    """Named values in the user's units, with vectors along the axes of the file as loaded."""
+
+    surface: dict[str, Spread] = field(default_factory=dict)
+    whole: dict[str, np.ndarray] = field(default_factory=dict)
+    streamlines: dict[str, np.ndarray] = field(default_factory=dict)
+    """Lines × points × 3, for each vector on the surface."""
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """What a model read and predicted besides shape and classes, and how right it is."""
+
+    inputs: Fields
+    defaults: tuple[str, ...]
+    """The inputs for the whole mesh that neither the user nor the mesh has given."""
+    predicted: Fields
+    truth: Fields
+    errors: dict[str, float]
+    """Relative, for each target with a truth that is not zero."""
+    exact: bool
+    """Whether the truth is the exact flow, and not the mesh's own signals."""
+    remark: str
+    """Why a truth is missing, or in doubt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rerun:
+    """What changes in a scene with its inputs for the whole mesh. `Scene` explains each."""
+
+    source: Source
+    logits: np.ndarray
+    decoded: Spread | None
+    values: Values
+    truth: Truth | None
+    warnings: tuple[str, ...]
+    layers: list[Layer] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,12 +230,17 @@ class Scene:
     coarse: Level
     parent: np.ndarray
     logits: np.ndarray
+    """The model's rows at the samples: logits, standardised targets or descriptors."""
+    decoded: Spread | None
+    """The same at the vertices, if the model gives them itself."""
+    values: Values
     mean_weights: np.ndarray
     """Each sample's share in a classifier's mean."""
     layers: list[Layer]
     truth: Truth | None
     skin: str
     """The skin that was made, in words; empty if the working mesh is none."""
+    working: Canvas
     own: Canvas | None
     """The file's own mesh under a skin, unless it is too large to draw."""
     floor_aside: bool
@@ -193,14 +260,30 @@ class Scene:
     """Why the labels are not used, if they are not."""
     finite: bool
     """If not, the arrays of the output and the layers are placeholders, never to be shown."""
+    recorded: bool = True
+    """If not, `layers` are those of earlier inputs, and only their sizes and scales hold."""
+
+    def after(self, rerun: Rerun) -> "Scene":
+        layers = self.layers if rerun.layers is None else rerun.layers
+        return replace(self, **vars(rerun) | {"layers": layers}, recorded=rerun.layers is not None)
+
+    def on(self, canvas: Canvas, spread: Spread) -> np.ndarray:
+        return spread.own if canvas is self.own and spread.own is not None else spread.working
+
+    def rows(self, canvas: Canvas, trial: "Trial | None" = None) -> np.ndarray:
+        """The model's rows at a canvas's vertices: as loaded, or in a trial."""
+        result = trial or self
+        if result.decoded is None:
+            return canvas.lift @ result.logits
+        return self.on(canvas, result.decoded)
+
+    def flipped(self, canvas: Canvas, trial: "Trial") -> np.ndarray:
+        """The vertices whose label the trial has changed."""
+        return np.flatnonzero(self.rows(canvas).argmax(1) != self.rows(canvas, trial).argmax(1))
 
     @property
     def explorable(self) -> bool:
         return self.finite and bool(self.layers)
-
-    @cached_property
-    def working(self) -> Canvas:
-        return Canvas(self.vertices, self.faces, self.file_vertex, self.lift)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -239,6 +322,7 @@ class Reading:
     task: TaskName
     error: float
     flipped: int
+    """The labels that changed or, for a model without classes, the rows that moved."""
     total: int
 
 
@@ -249,7 +333,12 @@ class Trial:
     pose: Pose
     readings: list[Reading]
     logits: np.ndarray
+    decoded: Spread | None
     layers: list[Layer] | None
+    predicted: Fields
+    """Its vectors are rotated back, so they turn with the mesh on screen."""
+    control: tuple[Fields, Fields] | None
+    """Those of the same model without transport: as loaded, and in this pose."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,21 +1,24 @@
 """`viewer.show`: the viewer on a mesh and a model that a script holds in memory."""
 
 import os
+import pickle
 import tempfile
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import cloudpickle
+import numpy as np
 import polyscope as ps
 
 from get_core.errors import InputError
-from get_core.mesh import as_mesh
+from get_core.mesh import Mesh, as_mesh
+from get_core.mesh.signals import SIZE, placed, read_signal, signal_names
 from get_core.mesh.write import write_ply
 from viewer.app import App
 from viewer.export.render import render
-from viewer.launch import keep_open
+from viewer.launch import check_read, keep_open
 from viewer.session import Session
 from viewer.shell.order import Order
 from viewer.state import State
@@ -35,6 +38,8 @@ def show(
     model: "nn.Module | str | os.PathLike[str]" = "human",
     *,
     labels: str | os.PathLike[str] | None = None,
+    signals: Mapping[str, Any] | None = None,
+    targets: Mapping[str, str] | None = None,
     class_names: Sequence[str] = (),
     settings: "GraphSettings | None" = None,
     skin: bool | None = None,
@@ -45,11 +50,16 @@ def show(
 ) -> None:
     """Open the viewer, and return when its window is closed.
 
-    `model` is a checkpoint, a shipped name, or any module that maps a `Graph` to logits and is
-    built from the library's layers. The viewer works on a copy. `class_names` and `settings` are
-    for a module without a config. `skin`, `fill_holes` and `drop_floor` override the model's own
-    settings. `debug` opens that debugging tool. With `screenshot`, a PNG is saved in place of
-    opening a window, and no display is needed.
+    `model` is a checkpoint, a shipped name, or any module that maps a `Graph` to rows and is
+    built from the library's layers. The viewer works on a copy. `signals` go before the mesh's
+    own; one with a target's name is that target's truth.
+
+    `targets`, `class_names` and `settings` are for a module without a config, as in `as_model`.
+    It reads all other `signals`; for one that the mesh has itself, give its kind as the value.
+
+    `skin`, `fill_holes` and `drop_floor` override the model's own settings. `debug` opens that
+    debugging tool. With `screenshot`, a PNG is saved in place of opening a window, and no display
+    is needed.
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
@@ -57,16 +67,29 @@ def show(
     state.skin, state.fill_holes, state.drop_floor = skin, fill_holes, drop_floor
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug
+    signals, targets = signals or {}, dict(targets or {})
+    arrays = {key: _array(key, x) for key, x in signals.items() if not isinstance(x, str)}
+    kinds = {placed(key)[0]: None if key in arrays else x for key, x in signals.items()}
+    whole = {key: x for key, x in arrays.items() if _is_whole(key, x)}
+    state.signals = {placed(key)[0]: x.astype(float).ravel().tolist() for key, x in whole.items()}
     with ExitStack() as stack:
-        state.mesh = _mesh_file(mesh, stack)
+        if isinstance(mesh, str | os.PathLike):
+            state.mesh = os.fspath(mesh)
+        else:
+            mesh = as_mesh(mesh)
+            state.mesh, arrays = _mesh_file(mesh, stack), _own_signals(mesh, arrays) | arrays
         session = Session(
             state, stack.enter_context(closing(Worker(background=screenshot is None)))
         )
+        if len(arrays) > len(whole):
+            session.arrays[state.mesh] = pickle.dumps(arrays)
         if isinstance(model, str | os.PathLike):
             state.model = os.fspath(model)
         else:
             state.model = type(model).__name__
-            session.supplied[state.model] = _pickled(model, class_names, settings)
+            options = {"class_names": tuple(class_names), "settings": settings, "targets": targets}
+            read = {name: kind for name, kind in kinds.items() if name not in targets}
+            session.supplied[state.model] = _pickled(model, options | {"signals": read})
         session.update()
         if session.message is not None:
             raise InputError(session.message.text)
@@ -75,29 +98,52 @@ def show(
         stack.callback(ps.shutdown)
         app = App(session, animate=screenshot is None)
         if screenshot is None:
-            keep_open(app)
+            keep_open(app, signals=kinds)
         else:
+            app.settle()
+            if session.scene is not None:
+                check_read(kinds, session.scene)
             render(app, Order(Path(screenshot), (1600, 1000), panels=True))
 
 
-def _mesh_file(mesh: "MeshLike", stack: ExitStack) -> str:
+def _array(name: str, values: Any) -> np.ndarray:
+    with suppress(TypeError, ValueError, RuntimeError):
+        if (array := np.asarray(values)).dtype.kind in "biuf":
+            return array
+    raise InputError(f"the signal {name!r} is not an array of real numbers")
+
+
+def _is_whole(key: str, array: np.ndarray) -> bool:
+    """As the library tells it: by its name, or by being too short for any mesh."""
+    place = placed(key)[1]
+    return place == "mesh" or (place is None and (array.size <= 3 or len(array) == 1))
+
+
+def _own_signals(mesh: Mesh, given: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """Those that a copy of the mesh in a file would lose."""
+    found, taken = {}, {SIZE, *(placed(key)[0] for key in given)}
+    for name in set(signal_names(mesh)) - taken:
+        with suppress(InputError):  # Not every property is a signal.
+            signal = read_signal(mesh, name)
+            found[f"{name}@{signal.on}"] = signal.values
+    return found
+
+
+def _mesh_file(mesh: Mesh, stack: ExitStack) -> str:
     """The worker reads meshes from files, so that a restarted one can find them again."""
-    if isinstance(mesh, str | os.PathLike):
-        return os.fspath(mesh)
-    checked = as_mesh(mesh)
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="get-viewer-"))
-    write_ply(path := Path(folder, f"{Path(checked.name).stem or 'mesh'}.ply"), checked)
+    write_ply(path := Path(folder, f"{Path(mesh.name).stem or 'mesh'}.ply"), mesh)
     return str(path)
 
 
-def _pickled(model: object, class_names: Sequence[str], settings: "GraphSettings | None") -> bytes:
+def _pickled(model: object, options: dict[str, Any]) -> bytes:
     """cloudpickle sends a class from the script itself by value, so the script is not run again."""
     from torch import nn
 
     if not isinstance(model, nn.Module):
         raise InputError(f"the model must be an nn.Module or a path, not a {type(model).__name__}")
     try:
-        return cloudpickle.dumps((model, {"class_names": tuple(class_names), "settings": settings}))
+        return cloudpickle.dumps((model, options))
     except Exception as error:
         raise InputError(
             f"{type(model).__name__} cannot be copied for the viewer: {error}"

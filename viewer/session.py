@@ -8,9 +8,9 @@ from typing import Any, Literal
 from get_core.errors import InputError
 from viewer.experiment import Experiment
 from viewer.jobs import remote
-from viewer.results import Scene, Source
+from viewer.results import Rerun, Scene, Source
 from viewer.state import Camera, Pose, State
-from viewer.worker import Worker
+from viewer.worker import Request, Worker
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Session:
         self.experiment = Experiment(worker)
         self.supplied: dict[str, bytes] = {}
         """Pickled models that a script handed over, by the names that stand for them."""
+        self.arrays: dict[str, bytes] = {}
+        """Pickled signals that a script handed over, by the mesh that they are for."""
         self.message: Message | None = None
         self.hovered: int | None = None
         """The sample under the pointer, on the surface or in a plot."""
@@ -95,12 +97,40 @@ class Session:
                 self.cancel()
             elif request is self.worker.channels.get("export") and request.value:
                 self.message = Message(f"Wrote {request.value}")
-        if run_tests and self.scene is not None and self.scene.explorable and not self.opening:
-            self.experiment.update(self.state, self.scene, needs_record)
+            elif request is self.worker.channels.get("rerun"):
+                self._take_rerun(request)
+        if (scene := self.scene) is None or not scene.finite or self.opening:
+            return
+        self._follow_signals(scene, recorded=needs_record or not run_tests)
+        if run_tests and scene.explorable and "rerun" not in self.worker.channels:
+            self.experiment.update(self.state, scene, needs_record)
+
+    def _follow_signals(self, scene: Scene, *, recorded: bool) -> None:
+        """A running pass is left to finish, or nothing would arrive while the wind is dragged."""
+        given, exact = self.state.given, self.state.exact_flow and scene.model.ideal_flow
+        current = (given, exact) == (scene.source.signals, scene.values.exact)
+        if "rerun" in self.worker.channels or (current and (scene.recorded or not recorded)):
+            return
+        title = "Solving for the flow" if exact > scene.values.exact else "Running the network"
+        source, labels = replace(scene.source, signals=given), scene.truth and scene.truth.path
+        self.worker.request("rerun", title, remote.scene.rerun, source, labels, exact, recorded)
+
+    def _take_rerun(self, request: Request[Rerun]) -> None:
+        """After a failure, the inputs that are on screen come back."""
+        assert self.scene is not None
+        self.worker.cancel("rerun")
+        if request.value is None:
+            self.state.signals = {name: list(x) for name, x in self.scene.source.signals}
+            self.state.exact_flow = self.scene.values.exact
+            return
+        if request.value.source != self.scene.source:
+            self.experiment = Experiment(self.worker)
+        self.scene = self.scene.after(request.value)
 
     def _begin_opening(self) -> None:
         state, self._asked = self.state, self.state.inputs
         self.worker.cancel("open")
+        self.worker.cancel("rerun")
         pickled = self.supplied.get(state.model)
         try:
             source = Source.of(
@@ -110,6 +140,7 @@ class Session:
             self.fail(str(error))
             self.cancel()
             return
+        source = replace(source, signals=state.given, arrays=self.arrays.get(state.mesh))
         job = remote.scene.open_scene
         self.worker.request("open", f"Opening {Path(state.mesh).name}", job, source, state.labels)
 
@@ -120,6 +151,7 @@ class Session:
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
             state.show_warnings = state.show_notes = True
+            state.exact_flow = False
         self.scene, self._shown, self.hovered = scene, state.inputs, None
         self.experiment = Experiment(self.worker)
         self.message = Message(scene.notice) if scene.notice else None

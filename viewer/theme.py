@@ -58,6 +58,7 @@ class Theme:
     far_vector: Colour = rgb("55607c")
     path: Colour = rgb("2be8ad")
     flipped: Colour = rgb("ff1fd0")
+    wind: Colour = rgb("5fd4ff")
     disc: Colour = rgb("4f69ad")
     neighbour: Colour = rgb("8fa9e0")
 
@@ -112,6 +113,7 @@ LIGHT = Theme(
     second_axis=rgb("0f6fe0"),
     vector=rgb("d97e00"),
     path=rgb("00a374"),
+    wind=rgb("0a84b8"),
     disc=rgb("8fa9e0"),
     neighbour=rgb("4f69ad"),
     loaded_model=rgb("0f6fe0"),

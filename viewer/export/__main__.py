@@ -22,7 +22,7 @@ def main() -> None:
     state.shuffling = state.smooth_edges = False
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
-        session.supplied = supplied
+        session.supplied, session.arrays = supplied
         session.update()
         report("Loading the mesh and the model", 0.0)
         open_window((1280, 720), headless=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import eye_array
 from torch import nn
 
 from get_core import geometry as graphs
@@ -16,10 +17,10 @@ from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
 from get_core.shipped import ASSETS
 from get_core.tasks import TASKS
-from viewer.jobs import own_mesh
+from viewer.jobs import fields, own_mesh
 from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import read_truth
-from viewer.results import Layer, Level, ModelInfo, Scene, Source
+from viewer.results import Layer, Level, ModelInfo, Rerun, Scene, Source
 
 MOST_REPAIR_MARKS = 1500
 _BODY_LABELS = tuple(range(1, 9))
@@ -35,7 +36,7 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     if path and not labels and _for_other_classes(Path(path), model.config):
         path = None
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
-    if path and not TASKS[model.config.task].whole_mesh:
+    if path and model.config.class_names and not TASKS[model.config.task].whole_mesh:
         store.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction)
@@ -45,7 +46,8 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
             # Nobody asked for this file, so it must not keep the mesh from opening.
             notice = f"Labels not used: {error}"
     elif labels:
-        notice = f"Labels not used: {source.model} is a classifier, and has no parts"
+        what = "is a classifier, and has no parts" if model.config.class_names else "has no classes"
+        notice = f"Labels not used: {source.model} {what}"
 
     store.progress("Recording attention", 0.0)
     calls = record(loaded.subject, graph).layers
@@ -58,6 +60,9 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     repaired = np.unique(np.concatenate([[], *(x.vertices for x in repairs)])).astype(int)
     repaired = repaired[:: len(repaired) // MOST_REPAIR_MARKS + 1]
     shares = graph.fine.area.numpy() if model.config.area_weights else np.ones(count)
+    to_sample_vertices = surface.to_file[geometry.sample_vertices] @ sampled.lift
+    if loaded.prediction.decoded is not None:
+        to_sample_vertices = eye_array(count, format="csr")
     return Scene(
         source=source,
         name=geometry.mesh.name,
@@ -70,15 +75,18 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         samples=sampled.samples,
         frames=graph.frames.numpy(),
         lift=sampled.lift,
-        to_sample_vertices=surface.to_file[geometry.sample_vertices] @ sampled.lift,
+        to_sample_vertices=to_sample_vertices,
         fine=_level(graph.fine, np.arange(count)),
         coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
         parent=graph.parent.numpy(),
         logits=np.nan_to_num(loaded.prediction.sample_logits, posinf=0, neginf=0),
+        decoded=fields.decoded(loaded, loaded.prediction),
+        values=fields.values(loaded, source, exact=False),
         mean_weights=shares / shares.sum(),
         layers=layers,
         truth=truth,
         skin=told.get("skin", ""),
+        working=loaded.working,
         own=loaded.own,
         floor_aside="floor" in told,
         floor=own_mesh.floor(geometry),
@@ -91,6 +99,24 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         warnings=loaded.prediction.warnings if finite else (),
         notice=notice,
         finite=finite,
+    )
+
+
+def rerun(store: Store, source: Source, labels: str | None, exact: bool, recorded: bool) -> Rerun:
+    """For a scene whose inputs have changed. `labels` is the file that it has read."""
+    loaded = store.load(source)
+    prediction = loaded.prediction
+    if not np.isfinite(prediction.sample_logits).all():
+        raise InputError(f"{source.model_name}: its output is not finite with these inputs")
+    calls = record(loaded.subject, loaded.geometry.graph).layers if recorded else None
+    return Rerun(
+        source=source,
+        logits=prediction.sample_logits,
+        decoded=fields.decoded(loaded, prediction),
+        values=fields.values(loaded, source, exact=exact),
+        truth=read_truth(Path(labels), prediction) if labels else None,
+        warnings=prediction.warnings,
+        layers=None if calls is None else [describe_layer(call) for call in calls],
     )
 
 
@@ -119,24 +145,32 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
         notes.append(
             f"Tension {config.tension:g} shortens the borders when triangles are labelled."
         )
-    lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
     return ModelInfo(
         name=name,
         task=config.task,
         class_names=config.class_names,
         class_labels=config.class_labels,
+        signals=config.signals,
+        targets=config.targets,
+        ideal_flow=fields.predicts_ideal_flow(config),
         order=loaded.order,
         drifts=any(not layer.exact and layer.order > 1 for layer in attention),
         parameters=sum(parameter.numel() for parameter in model.parameters()),
         device=next((str(parameter.device) for parameter in model.parameters()), "cpu"),
         trained_on=str(card.get("trained_on") or ""),
-        notes="\n".join(str(line) for line in lines if line),
+        notes=_lines(notes),
+        limits=_lines([card.get("limits")]),
         blocks=_blocks(model, calls),
         transport_rules=tuple(TRANSPORT_RULES),
         skin=loaded.own_settings.skin,
         fill_holes=loaded.own_settings.fill_holes,
         drop_floor=loaded.own_settings.drop_floor,
     )
+
+
+def _lines(notes: list) -> str:
+    lines = [line for note in notes for line in (note if isinstance(note, list) else [note])]
+    return "\n".join(str(line) for line in lines if line)
 
 
 def _blocks(model: nn.Module, calls: list[LayerTrace]) -> tuple[str, ...]:

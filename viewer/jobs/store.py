@@ -1,28 +1,33 @@
 """What the worker keeps between jobs: meshes, models and solvers, rebuilt on demand."""
 
-import pickle
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+from scipy.sparse import eye_array
 from torch import nn
 
-from get_core.analysis.prediction import infer, predict
+from get_core.analysis.ideal_flow import IdealFlow, flow_over
+from get_core.analysis.prediction import predict, run_model
 from get_core.analysis.recording import Trace
 from get_core.analysis.replay import Replay
 from get_core.debug.equivariance import group_order
 from get_core.errors import InputError
 from get_core.geometry import Geometry, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
-from get_core.mesh import load_mesh
-from get_core.nn import Model, as_model, load_model
+from get_core.mesh import Mesh, load_mesh
+from get_core.nn import Model, load_model
 from get_core.progress import Progress, silent
 from get_core.shipped import locate
 from get_core.tasks import Prediction
+from viewer.jobs.inputs import given_signals
 from viewer.jobs.own_mesh import under_skin
+from viewer.jobs.own_model import own_model
+from viewer.jobs.streamlines import Tracer
 from viewer.results import Canvas, Source
-from viewer.state import Overrides
+from viewer.state import Given, Overrides
 
 LARGE_FILE = 2_000_000
 """Bytes. Reading and preparing such a mesh can take longer than starting a new worker."""
@@ -36,6 +41,7 @@ class Loaded:
     prediction: Prediction
     own_settings: GraphSettings
     """The model's, before the user's overrides went into its config."""
+    signals: Given = ()
     others: dict[tuple, "Loaded"] = field(default_factory=dict)
     traces: dict[tuple, Trace] = field(default_factory=dict)
 
@@ -70,6 +76,35 @@ class Loaded:
     def solver(self) -> SingleSource:
         return SingleSource(self.geometry.surface, self.geometry.sampled.frames)
 
+    @cached_property
+    def tracer(self) -> Tracer:
+        surface = self.geometry.surface
+        return Tracer(surface.vertices, surface.faces, self.geometry.sampled.samples)
+
+    @cached_property
+    def flow(self) -> IdealFlow:
+        """At the working vertices, which a skin has many more of than its file."""
+        surface = self.geometry.surface
+        return flow_over(replace(surface, to_file=eye_array(len(surface.vertices), format="csr")))
+
+    @cached_property
+    def without_transport(self) -> "Loaded":
+        """The same weights, with coordinates copied from one frame to the next."""
+        model = deepcopy(self.model)
+        for module in model.modules():
+            if isinstance(getattr(module, "transport", None), str):
+                vars(module)["transport"] = "none"
+        return Loaded(model, run_model(model, self.geometry), self.own_settings)
+
+    def read(self, source: Source) -> None:
+        """Run again with the source's inputs, and forget what came of the last."""
+        given = given_signals(source, self.model.config, self.geometry.mesh)
+        geometry = replace(self.geometry, inputs=None).reading(self.model.config.reading, given)
+        self.prediction, self.signals = run_model(self.model, geometry), source.signals
+        self.others, self.traces = {}, {}
+        for name in ("replay", "without_transport"):
+            vars(self).pop(name, None)
+
 
 class Store:
     def __init__(self) -> None:
@@ -81,8 +116,11 @@ class Store:
 
     def load(self, source: Source) -> Loaded:
         """The last two are kept: the scene on screen, and the one that may replace it."""
-        loaded = self._loaded.pop(source, None) or self._build(source)
-        self._loaded = dict([*self._loaded.items(), (source, loaded)][-2:])
+        key = replace(source, signals=())
+        loaded = self._loaded.pop(key, None) or self._build(source)
+        self._loaded = dict([*self._loaded.items(), (key, loaded)][-2:])
+        if loaded.signals != source.signals:
+            loaded.read(source)
         return loaded
 
     def beside(self, source: Source, name: str, overrides: Overrides) -> Loaded:
@@ -94,7 +132,7 @@ class Store:
             model = load_model(name, device=source.device)
             own_settings = _override(model, overrides)
             try:
-                prediction = predict(model, self._geometry(source, model), progress=self.progress)
+                prediction = predict(model, self._read(source, model, loaded.geometry.mesh))
             except InputError as error:
                 raise InputError(f"{path.name} on {error}") from error
             loaded.others[key] = Loaded(model, prediction, own_settings)
@@ -107,28 +145,37 @@ class Store:
         self.progress("Loading the model", 0.0)
         if source.pickled is None:
             model = load_model(source.model, device=source.device)
+            mesh = self._mesh(source)
         else:
-            subject, options = pickle.loads(source.pickled)
-            model = as_model(subject, **options)
+            mesh = self._mesh(source)
+            model = own_model(source, mesh, partial(self._geometry, source, mesh))
         own_settings = _override(model, source.overrides)
-        geometry = self._geometry(source, model)
+        geometry = self._read(source, model, mesh)
         self.progress("Running the network", 0.0)
         # Not `predict`, which refuses NaN: such a model has to open, to be diagnosed.
-        prediction = Prediction(
-            geometry, model.config, infer(model, geometry.graph), model.familiar
-        )
-        return Loaded(model, prediction, own_settings)
+        return Loaded(model, run_model(model, geometry), own_settings, source.signals)
 
-    def _geometry(self, source: Source, model: Model) -> Geometry:
-        """The source's mesh as this model wants it. Nothing that is loaded is made again."""
-        settings, file = model.config.graph_settings, source.stamps[0]
-        known = [x.geometry for other, x in self._loaded.items() if other.stamps[0] == file]
-        for geometry in known:
+    def _read(self, source: Source, model: Model, mesh: Mesh) -> Geometry:
+        """The mesh as this model wants it. A missing signal is told before the long work."""
+        given = given_signals(source, model.config, mesh)
+        geometry = self._geometry(source, mesh, model.config.graph_settings)
+        return geometry.reading(model.config.reading, given)
+
+    def _known(self, source: Source) -> list[Geometry]:
+        file = source.stamps[0]
+        return [x.geometry for other, x in self._loaded.items() if other.stamps[0] == file]
+
+    def _mesh(self, source: Source) -> Mesh:
+        if known := self._known(source):
+            return known[0].mesh
+        self.lengthy(source.stamps[0][0].stat().st_size > LARGE_FILE)
+        return load_mesh(source.mesh, progress=self.progress)
+
+    def _geometry(self, source: Source, mesh: Mesh, settings: GraphSettings) -> Geometry:
+        """With no signals on it. Nothing that is loaded is made again."""
+        for geometry in self._known(source):
             if (geometry.settings, geometry.flip) == (settings, source.flip):
-                return geometry
-        if not known:
-            self.lengthy(file[0].stat().st_size > LARGE_FILE)
-        mesh = known[0].mesh if known else load_mesh(source.mesh, progress=self.progress)
+                return replace(geometry, inputs=None)
         return prepare(mesh, settings, flip=source.flip, progress=self.progress)
 
 

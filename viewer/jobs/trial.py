@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
 from get_core.shipped import shipped
-from get_core.symmetries import compare
-from get_core.tasks import TASKS
+from get_core.symmetries import Motion, compare
+from get_core.tasks import TASKS, Prediction
+from viewer.jobs import fields
 from viewer.jobs.scene import describe_layer
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Reading, Source, Trial
@@ -18,32 +20,64 @@ REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-x
 
 def run_trial(store: Store, source: Source, pose: Pose, recorded: bool) -> Trial:
     loaded, path = store.load(source), source.stamps[1][0]
-    order, layers = loaded.order, None
+    order, config = loaded.order, loaded.model.config
     motion = pose.motion(len(loaded.geometry.graph.fine), order)
-    if recorded:
-        trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion))
-        logits = trace.output.cpu().double().numpy()
-        layers = [describe_layer(layer) for layer in trace.layers]
+    trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion)) if recorded else None
+    if trace is None or config.detail or config.targets:
+        after = _moved(loaded, motion)
     else:
-        logits = loaded.replay(*motion).astype(float)
+        after = replace(loaded.prediction, sample_logits=trace.output.cpu().double().numpy())
 
-    readings, models = [_measure(source.model_name, "loaded", loaded, logits)], shipped("model")
+    readings, control = [_measure(source.model_name, "loaded", loaded, after)], None
+    fitting = {
+        "exact": not config.targets,
+        "gauge": not pose.rotates or pose.regauges,
+        "rotation": pose.rotates,
+    }
+    # Where all frames turn alike the transport angles stay, and leaving them out breaks nothing.
+    if config.targets and (pose.gauge != "none" or pose.sample_angle):
+        broken, fitting["gauge"] = loaded.without_transport, False
+        moved = _moved(broken, motion)
+        readings.append(_measure("no transport", "gauge", broken, moved))
+        control = fields.predicted(loaded, broken.prediction), fields.predicted(loaded, moved)
+
+    models = shipped("model")
     same_surface = tuple((name, getattr(loaded.geometry.settings, name)) for name in OVERRIDABLE)
-    fitting = {"exact": True, "gauge": not pose.rotates or pose.regauges, "rotation": pose.rotates}
     for role, name in REFERENCES.items():
         if fitting[role] and name in models and models[name] != path:
             other = store.beside(source, str(models[name]), same_surface)
-            moved = other.replay(*pose.motion(len(other.geometry.graph.fine), order))
+            moved = _moved(other, pose.motion(len(other.geometry.graph.fine), order))
             readings.append(_measure(name, role, other, moved))
-    return Trial(pose, readings, logits, layers)
+    return Trial(
+        pose=pose,
+        readings=readings,
+        logits=after.sample_logits,
+        decoded=fields.decoded(loaded, after),
+        layers=None if trace is None else [describe_layer(layer) for layer in trace.layers],
+        predicted=fields.predicted(loaded, after),
+        control=control,
+    )
 
 
-def _measure(name: str, role: str, loaded: Loaded, logits: np.ndarray) -> Reading:
-    base = loaded.prediction
-    if (task := TASKS[base.config.task]).whole_mesh:
-        change = compare(task.answer(base), task.answer(replace(base, sample_logits=logits)))
-        return Reading(name, role, base.config.task, change.error, int(change.labels_changed), 1)
-    canvas = loaded.own or loaded.working
-    error = compare(canvas.lift @ base.sample_logits, canvas.lift @ logits).error
-    flipped = canvas.flipped(base.sample_logits, logits)
-    return Reading(name, role, base.config.task, error, len(flipped), len(canvas.vertices))
+def _moved(loaded: Loaded, motion: Motion) -> Prediction:
+    if loaded.model.config.detail or loaded.model.config.targets:
+        return run_model(loaded.model, loaded.geometry, motion)
+    return replace(loaded.prediction, sample_logits=loaded.replay(*motion).astype(float))
+
+
+def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Reading:
+    base, config = loaded.prediction, loaded.model.config
+    if (task := TASKS[config.task]).whole_mesh:
+        change = compare(task.answer(base), task.answer(after))
+        return Reading(name, role, config.task, change.error, int(change.labels_changed), 1)
+    old, new = _drawn(loaded, base), _drawn(loaded, after)
+    change = compare(old, new, logits=bool(config.class_names))
+    changed = round(change.labels_changed * len(old))
+    return Reading(name, role, config.task, change.error, changed, len(old))
+
+
+def _drawn(loaded: Loaded, prediction: Prediction) -> np.ndarray:
+    """The rows at the vertices that results are painted on."""
+    if (spread := fields.decoded(loaded, prediction)) is None:
+        return (loaded.own or loaded.working).lift @ prediction.sample_logits
+    return spread.working if spread.own is None else spread.own

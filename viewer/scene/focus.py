@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.jobs import remote
 from viewer.jobs.remote import Arguments, Result, SceneJob
-from viewer.results import Canvas, Layer, Link, Patch, Scene
+from viewer.results import Canvas, Fields, Layer, Link, Patch, Scene
 from viewer.scene.camera import UPRIGHT
 from viewer.session import Session
 from viewer.state import State
@@ -76,6 +76,10 @@ class Focus:
     def in_space(self, samples: np.ndarray | int, coordinates: np.ndarray | complex) -> np.ndarray:
         return (np.conj(coordinates)[..., None] * self.axes[samples]).real
 
+    def in_frame(self, sample: int, vector: np.ndarray) -> complex:
+        """The coordinates of a vector's tangential part, in the frame on screen."""
+        return complex(self.axes[sample] @ vector)
+
     def above(self, samples: np.ndarray | int, height: float = 0.002) -> np.ndarray:
         """Just off the surface, where marks are not half buried."""
         return self.scene.positions[samples] + height * self.scene.frames[samples, 2]
@@ -133,7 +137,9 @@ class Focus:
     @property
     def layers(self) -> list[Layer] | None:
         """The latest pass's record; None if that pass was not recorded."""
-        return self.trial.layers if self.trial else self.scene.layers
+        if self.trial:
+            return self.trial.layers
+        return self.scene.layers if self.scene.recorded else None
 
     @property
     def layer(self) -> int:
@@ -150,3 +156,7 @@ class Focus:
     @property
     def logits(self) -> np.ndarray:
         return self.trial.logits if self.trial else self.scene.logits
+
+    @property
+    def predicted(self) -> Fields:
+        return self.trial.predicted if self.trial else self.scene.values.predicted

@@ -72,6 +72,8 @@ class Picture:
     caption: str = ""
     occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     """Samples where the view has enough to show, and the overlay of frames keeps away."""
+    has_own_frames: bool = False
+    """Whether its arrows would be lost among a gauge test's frames, so that it draws its own."""
     wireframe: bool = False
     twin: "Picture | None" = None
     """A second picture of the same mesh. `Stage.split` says where it goes."""

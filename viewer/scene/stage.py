@@ -40,9 +40,10 @@ class Stage:
 
     def show(self, scene: Scene, picture: Picture, theme: Theme) -> None:
         canvas = picture.canvas or scene.working
-        if scene is not self.scene or canvas is not self._canvas:
+        if self.scene is None or canvas is not self._canvas:
             self.clear()
-            self._set_scene(scene, canvas)
+            self._set_canvas(scene, canvas)
+        self.scene = scene
         old, self.picture = self.picture, picture
         if old is None:
             self._mesh.add_color_quantity("colour", linear(picture.colours), enabled=True)
@@ -131,8 +132,8 @@ class Stage:
         marks = [structure for _, structure in self._marks.values()]
         return marks if self._mesh is None else [self._mesh, *marks]
 
-    def _set_scene(self, scene: Scene, canvas: Canvas) -> None:
-        self.scene, self._canvas = scene, canvas
+    def _set_canvas(self, scene: Scene, canvas: Canvas) -> None:
+        self._canvas = canvas
         # The file's own triangles may be wound either way, which would spoil smooth normals.
         oriented = canvas is scene.working
         self._mesh = ps.register_surface_mesh(

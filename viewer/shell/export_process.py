@@ -23,7 +23,8 @@ class ExportProcess:
     def __init__(self, session: Session, order: Order) -> None:
         check_output(order.path, order.suffix, session.state)
         tests = session.experiment.history, session.experiment.count
-        task = pickle.dumps((order, as_shown(session), session.device, session.supplied, tests))
+        supplied = session.supplied, session.arrays
+        task = pickle.dumps((order, as_shown(session), session.device, supplied, tests))
         self.order, self.began = order, time.monotonic()
         self.news: dict[str, Any] = {"stage": "Starting", "share": 0.0}
         self._process = subprocess.Popen(

@@ -20,6 +20,11 @@ _FORMATS = {
     ".ply": ("Coloured .ply", "The mesh with its parts as colours, for other mesh tools."),
     ".npz": ("Arrays .npz", "Labels, probabilities, features and attention, for NumPy."),
 }
+_FIELD_FORMATS = {
+    ".txt": ("Values .txt", "A heading, then a row of numbers for each, in the file's order."),
+    ".ply": ("Mesh .ply", "The mesh with the targets as properties, for other mesh tools."),
+    ".npz": ("Arrays .npz", "The targets by name, features and attention, for NumPy."),
+}
 _ELEMENTS = {
     "vertices": ("On vertices", "One result for each vertex of the file."),
     "faces": ("On faces", "One result for each face of the file."),
@@ -71,7 +76,8 @@ def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
     file = f"{Path(scene.name).stem}-{scene.model.name}{drafts.get('format', '.ply')}"
     suggest(shell, "export", file)
     stem, suffix = os.path.splitext(drafts["export"])
-    if (chosen := ui.choice("format", _FORMATS, suffix.lower())) != suffix.lower():
+    formats = _FIELD_FORMATS if scene.model.targets else _FORMATS
+    if (chosen := ui.choice("format", formats, suffix.lower())) != suffix.lower():
         drafts["format"] = chosen
         if drafts["export"] != drafts["suggested export"]:
             drafts["export"] = stem + chosen

@@ -2,6 +2,7 @@
 
 import time
 
+from viewer.scene import Lens
 from viewer.shell.legend import legend
 from viewer.shell.notices import notices
 from viewer.shell.shell import Shell
@@ -32,6 +33,25 @@ def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
         notices(ui, shell, scene, inner.inset(-px(8), caption + px(14), -beside, 0))
     _progress(ui, shell, rect)
     _message(ui, shell, rect)
+
+
+def split(ui: Ui, shell: Shell, area: Rect) -> Rect:
+    """With two pictures, each gets half the area. Returns the first one's."""
+    stage, theme, px = shell.stage, ui.theme, ui.px
+    if stage.twin is None or stage.twin.picture is None or shell.focus is None:
+        return area
+    middle = area.centre[0]
+    half = area._replace(right=middle)
+    lens = Lens(shell.easing.camera, shell.focus.scene.radius, shell.window, half)
+    stage.split(lens, middle, half.width)
+    ui.line((middle, area.top), (middle, area.bottom), theme.panel, 3)
+    captions = [(area._replace(left=middle), stage.twin.picture)]
+    if shell.bare and stage.picture is not None:
+        captions.append((half, stage.picture))
+    for rect, picture in captions:
+        inner = rect.inset(px(22), px(14), px(16), px(14))
+        _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
+    return half
 
 
 def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:

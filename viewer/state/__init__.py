@@ -19,11 +19,23 @@ Gauge = Literal["none", "cyclic", "any"]
 Shuffle = Literal["cyclic", "any", "rotation"]
 Overrides = tuple[tuple[str, bool], ...]
 """The settings of a model that the user has replaced, by name."""
+Given = tuple[tuple[str, tuple[float, ...]], ...]
+"""The inputs for the whole mesh that the user has set, by name."""
+FieldMap = Literal["prediction", "truth", "error", "both"]
 
 SYMMETRIES: dict[Gauge, Symmetry] = {"cyclic": "cyclic_gauge", "any": "any_gauge"}
 """Saved views and lessons keep the short names."""
 OVERRIDABLE = ("skin", "fill_holes", "drop_floor")
 _INPUTS = ("mesh", "model", "labels", "flip", *OVERRIDABLE)
+
+
+def read_numbers(text: str) -> list[float] | None:
+    """An input for the whole mesh, as it is typed: finite numbers between commas."""
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        return None
+    return numbers if np.isfinite(numbers).all() else None
 
 
 @dataclass(frozen=True)
@@ -95,6 +107,8 @@ class State:
     """This and the next two override the model's own setting, unless they are None."""
     fill_holes: bool | None = None
     drop_floor: bool | None = None
+    signals: dict[str, list[float]] = field(default_factory=dict)
+    """Inputs for the whole mesh, in place of its own. Those that the model lacks are passed by."""
 
     workspace: str = "explore"
     view: str = "segmentation"
@@ -134,6 +148,13 @@ class State:
     relative: bool = True
     segmentation_map: str = "parts"
     evidence_class: int | None = None
+    quantity: str | None = None
+    """The target or input on the surface. None is the model's answer, or its first target."""
+    column: int = 0
+    """Of a quantity that has several numbers at each vertex."""
+    field_map: FieldMap = "prediction"
+    exact_flow: bool = False
+    """Whether the truth of a model of ideal flow is solved for, in place of the mesh's own."""
 
     show_frames: bool = False
     frames_in_tests: bool = True
@@ -143,6 +164,10 @@ class State:
     show_wireframe: bool = False
     smooth_edges: bool = False
     show_flips: bool = True
+    show_arrows: bool = True
+    show_streamlines: bool = True
+    show_control: bool = True
+    """Whether a gauge test draws a model of fields beside itself without transport."""
     show_repairs: bool = False
     show_skin: bool = False
     """Whether results are drawn on a skin, in place of the file's own mesh."""
@@ -163,6 +188,10 @@ class State:
     def overrides(self) -> Overrides:
         chosen = ((name, getattr(self, name)) for name in OVERRIDABLE)
         return tuple((name, value) for name, value in chosen if value is not None)
+
+    @property
+    def given(self) -> Given:
+        return tuple((name, tuple(values)) for name, values in sorted(self.signals.items()))
 
     @property
     def frames_shown(self) -> bool:

@@ -2,20 +2,16 @@
 
 from abc import ABC, abstractmethod
 
-import numpy as np
-from scipy.special import softmax
-
-from viewer.results import Reading
+from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture
-from viewer.state.debug import SurfaceMap
 from viewer.widgets import Ui
-from viewer.widgets.charts import class_shares
 
 
 class TaskDisplay(ABC):
     title: str
-    whole_mesh: bool
+    whole_mesh = False
     """Whether the answer is one for the mesh, and the samples only vote for it."""
+    marks_changes = False
 
     @abstractmethod
     def picture(self, focus: Focus) -> Picture:
@@ -25,37 +21,15 @@ class TaskDisplay(ABC):
     def controls(self, ui: Ui, focus: Focus) -> None: ...
 
     @abstractmethod
-    def inspect(self, ui: Ui, focus: Focus) -> None: ...
+    def summary(self, ui: Ui, focus: Focus, count: int) -> None:
+        """The answer at the selection in about `count` rows, for the foot of any view's panel."""
 
     @abstractmethod
-    def judged(
-        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
-    ) -> Picture:
-        """Outputs at the samples, against the truth at the drawn vertices."""
+    def inspect(self, ui: Ui, focus: Focus) -> None: ...
 
     @abstractmethod
     def describe(self, reading: Reading) -> str:
         """What a symmetry test did to the answer."""
 
-    def subject(self, focus: Focus, *, numbered: bool = False) -> str:
-        """What the answer at the selection is for."""
-        if self.whole_mesh:
-            return "the whole mesh"
-        return f"vertex {focus.scene.vertex_of(focus.sample)}" if numbered else "this vertex"
-
-    def chances(self, focus: Focus, outputs: np.ndarray) -> np.ndarray:
-        """The probabilities for the `subject`, from outputs at the samples."""
-        scene = focus.scene
-        if self.whole_mesh:
-            return softmax(scene.mean_weights @ outputs)
-        return softmax((scene.to_sample_vertices[[focus.sample]] @ outputs)[0])
-
-    def summary(self, ui: Ui, focus: Focus, count: int) -> None:
-        """The likeliest classes. A click chooses the class whose evidence is shown."""
-        where, names = self.subject(focus), focus.scene.model.class_names
-        ui.heading(f"Prediction for {where}")
-        tip = f"The probability of {{}} for {where}: the softmax of the logits."
-        colour = focus.theme.accent if self.whole_mesh else None
-        chances = self.chances(focus, focus.logits)
-        if (clicked := class_shares(ui, "class", names, chances, count, tip, colour)) is not None:
-            focus.state.evidence_class = clicked
+    def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
+        """With `marks_changes`: show on any view's picture where a test changed the answer."""

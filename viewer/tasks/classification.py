@@ -5,7 +5,7 @@ import numpy as np
 from viewer.results import Reading
 from viewer.scene import Focus, Picture
 from viewer.state.debug import SurfaceMap
-from viewer.tasks.base import TaskDisplay
+from viewer.tasks.classes import ClassDisplay
 from viewer.widgets import Scale, Ui, top_of
 
 _DIFFERENCE = (
@@ -13,7 +13,7 @@ _DIFFERENCE = (
 )
 
 
-class ClassificationDisplay(TaskDisplay):
+class ClassificationDisplay(ClassDisplay):
     title = "Classification"
     whole_mesh = True
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import softmax
 
-from viewer.results import Reading
+from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture, marks
 from viewer.state.debug import SurfaceMap
-from viewer.tasks.base import TaskDisplay
+from viewer.tasks.classes import ClassDisplay
 from viewer.widgets import Scale, Ui, as_colour, palette
 
 MAPS = {
@@ -32,9 +32,10 @@ def parts(focus: Focus, logits: np.ndarray, *, whole_key: bool = False) -> Pictu
 
 
 def _against(
-    focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: str, whole_key: bool
+    focus: Focus, logits: np.ndarray, truth: np.ndarray | None, shown: str, whole_key: bool
 ) -> Picture:
-    theme, logits = focus.theme, focus.canvas.lift @ outputs
+    """From logits and classes at the drawn vertices."""
+    theme = focus.theme
     if truth is None or shown == "parts":
         return parts(focus, logits, whole_key=whole_key)
     if shown == "truth":
@@ -53,18 +54,19 @@ def _shown(focus: Focus) -> str:
     return wanted if wanted in MAPS or focus.scene.truth else "parts"
 
 
-class SegmentationDisplay(TaskDisplay):
+class SegmentationDisplay(ClassDisplay):
     title = "Segmentation"
-    whole_mesh = False
+    marks_changes = True
 
     def picture(self, focus: Focus) -> Picture:
         scene, canvas, shown = focus.scene, focus.canvas, _shown(focus)
+        logits = scene.rows(canvas, focus.trial)
         if shown == "confidence":
-            surest = 100 * softmax(canvas.lift @ focus.logits, axis=1).max(axis=1)
+            surest = 100 * softmax(logits, axis=1).max(axis=1)
             result = Picture(CONFIDENCE(surest), scale=CONFIDENCE, canvas=canvas)
         else:
             truth = scene.truth.classes[canvas.file_vertex] if scene.truth else None
-            result = _against(focus, focus.logits, truth, shown, whole_key=True)
+            result = _against(focus, logits, truth, shown, whole_key=True)
         result.caption = (MAPS | LABELLED_MAPS)[shown][1]
         return result
 
@@ -94,7 +96,13 @@ class SegmentationDisplay(TaskDisplay):
     def judged(
         self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
     ) -> Picture:
-        return _against(focus, outputs, truth, shown, whole_key=False)
+        scene, canvas = focus.scene, focus.canvas
+        logits = scene.rows(canvas) if outputs is scene.logits else canvas.lift @ outputs
+        return _against(focus, logits, truth, shown, whole_key=False)
+
+    def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
+        if len(flipped := focus.scene.flipped(picture.canvas or focus.scene.working, trial)):
+            picture.paint(flipped, "label flipped", focus.theme.flipped)
 
     def describe(self, reading: Reading) -> str:
         return f"{reading.flipped:,} of {reading.total:,} labels flipped"

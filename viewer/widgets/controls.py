@@ -149,3 +149,13 @@ class Ui(Painter):
         entered = imgui.IsItemDeactivated() and any(imgui.IsKeyPressed(key) for key in keys)
         self.places[name] = Rect(*imgui.GetItemRectMin(), *imgui.GetItemRectMax())
         return entered, text
+
+    def entered(self, name: str, text: str) -> str | None:
+        """A field that shows a value. Returns what was typed, once Enter is pressed."""
+        imgui.SetNextItemWidth(self.width)
+        flags = imgui.ImGuiInputTextFlags_EnterReturnsTrue | imgui.ImGuiInputTextFlags_AutoSelectAll
+        imgui.PushID(name)
+        entered, typed = imgui.InputText("##value", text, flags, 4096)
+        imgui.PopID()
+        self.places[name] = Rect(*imgui.GetItemRectMin(), *imgui.GetItemRectMax())
+        return typed if entered else None

@@ -27,6 +27,7 @@ _RANGES = {
     "radius": logmap.RADII,
     "frame_count": (1, LARGEST),
     "carried": (0, 1),
+    "column": (0, LARGEST),
 }
 _CHOICES = {
     "view": tuple(VIEWS),

@@ -38,6 +38,10 @@ class SavedViews:
         try:
             if self.session.state.model in self.session.supplied:
                 raise InputError(f"{path}: the model came from a script, and has no file to name")
+            if self.session.state.mesh in self.session.arrays:
+                raise InputError(
+                    f"{path}: the signals came from a script, and have no file to name"
+                )
             save_view(as_shown(self.session), path)
         except InputError as error:
             self.session.fail(str(error))

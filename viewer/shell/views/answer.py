@@ -1,15 +1,30 @@
 """The model's answer, as its task draws it, and facts about the model."""
 
-from viewer.scene import Focus
+from viewer.scene import Focus, Picture
 from viewer.shell.views.base import View
-from viewer.tasks import display
+from viewer.tasks import display, inputs
 from viewer.widgets import Ui
+
+
+def picture(focus: Focus) -> Picture:
+    result = inputs.picture(focus) or display(focus).picture(focus)
+    inputs.add_arrow(result, focus)
+    return result
+
+
+def controls(ui: Ui, focus: Focus) -> None:
+    inputs.choose_quantity(ui, focus, display(focus).title)
+    if not inputs.controls(ui, focus):
+        display(focus).controls(ui, focus)
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
     scene, model = focus.scene, focus.scene.model
+    inputs.inspect(ui, focus)
     display(focus).summary(ui, focus, 10)
     display(focus).inspect(ui, focus)
+    if model.signals and ui.height < ui.px(160):
+        return
     ui.heading("Model")
     ui.fact("Parameters", f"{model.parameters:,}", "The numbers that training set.")
     ui.fact("Attention layers", str(len(scene.layers)), "See each in the attention view.")
@@ -22,9 +37,9 @@ def inspect(ui: Ui, focus: Focus) -> None:
 
 VIEW = View(
     "Segmentation",
-    "The predicted parts, the model's confidence and its errors; or a classifier's evidence.",
-    lambda focus: display(focus).picture(focus),
-    lambda ui, focus: display(focus).controls(ui, focus),
+    "The model's answer: parts, a classifier's evidence or fields; and its errors and inputs.",
+    picture,
+    controls,
     inspect,
     named_by_task=True,
 )

@@ -75,9 +75,10 @@ def link_to_surface(
 
 def verdict(trial: Trial, model: ModelInfo, theme: Theme) -> tuple[str, str, Colour]:
     """What the loaded model's change amounts to, and why."""
+    word = "equivariant" if any(target.turns for target in model.targets) else "invariant"
     if trial.readings[0].error < ROUNDING:
-        return "Invariant", "What is left is float32 rounding.", theme.good
+        return word.capitalize(), "What is left is float32 rounding.", theme.good
     if model.drifts and not trial.pose.is_cyclic(model.order):
         why = f"The paper's model is exact only for multiples of {360 / model.order:.3g}°."
         return "Drifts, as expected", why, theme.caution
-    return "Not invariant", "The surface is the same, yet the answer moved.", theme.bad
+    return f"Not {word}", "The surface is the same, yet the answer moved.", theme.bad

@@ -8,6 +8,7 @@ from viewer.experiment import shuffle
 from viewer.scene import Focus
 from viewer.shell.views import logmap
 from viewer.state import Pose, Shuffle
+from viewer.tasks.regression import exact_button
 from viewer.widgets import Ui
 from viewer.workspaces.course.exhibits.kernels import basis_count
 
@@ -101,6 +102,7 @@ CONTROLS: dict[str, Control] = {
     "clear": _clear,
     "all frames": _all_frames,
     "tilt": _tilt,
+    "exact flow": exact_button,
     "cyclic": partial(
         _test, "cyclic", "Scramble in steps of 40°", "Turn each frame by a random multiple of 40°."
     ),

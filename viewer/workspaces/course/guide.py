@@ -13,7 +13,7 @@ def contents(ui: Ui, state: State) -> None:
     if not state.lesson.framed:
         state.lesson.framed, state.camera = True, state.camera.home
     ui.text("Gauge equivariance", size=theme.title)
-    ui.note("Nine short lessons on the real model. You need linear algebra and half an hour.")
+    ui.note("Ten short lessons on the real model. You need linear algebra and half an hour.")
     ui.heading("Lessons")
     roomy = ui.height > ui.px(62) * len(lessons())
     for lesson in lessons().values():

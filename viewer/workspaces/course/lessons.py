@@ -46,7 +46,8 @@ class Lesson:
 def lessons() -> dict[str, Lesson]:
     """By name, in order. A file is called NUMBER-NAME.toml."""
     found = {}
-    for path in sorted(Path(__file__).with_name("text").glob("*.toml")):
+    paths = Path(__file__).with_name("text").glob("*.toml")
+    for path in sorted(paths, key=lambda x: int(x.stem.split("-")[0])):
         number, name = path.stem.split("-", 1)
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         steps = [Step(**data["defaults"] | step) for step in data["steps"]]

@@ -136,5 +136,5 @@ def _open(state: State, mesh: str, model: str, labels: str | None) -> None:
     state.mesh, state.model, state.labels, state.flip = mesh, model, labels, False
     for name in ("vertex", "neighbour", "radius", "vector_angle", "plot", "rotate_with_gauge"):
         setattr(state, name, getattr(fresh, name))
-    state.layer = state.head = 0
+    state.layer, state.head, state.exact_flow = 0, 0, False
     reset(state)

@@ -32,6 +32,7 @@ class Tool:
     edited: bool = False
     """Whether it shows the model as the Intervene tool has changed it."""
     needs_attention: bool = False
+    needs_classes: bool = False
     needs_output: bool = True
     """Whether it is of no use for a model whose output is not finite."""
 

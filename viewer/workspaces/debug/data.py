@@ -15,6 +15,10 @@ LOOK_SECONDS = 0.5
 """Between two looks at a run's folder."""
 
 
+def _scorable(scene: Scene) -> bool:
+    return scene.finite and bool(scene.model.class_names)
+
+
 class DebugData:
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -43,7 +47,7 @@ class DebugData:
         """Whether the scene's mesh only holds the place of the data set's first."""
         state = self.session.state
         coming = state.debug.open_worst or state.mesh == self._mesh != scene.source.mesh
-        return bool(coming and state.debug.data_path and scene.finite and not self.row(scene))
+        return bool(coming and state.debug.data_path and _scorable(scene) and not self.row(scene))
 
     def row(self, scene: Scene) -> Row | None:
         """The scene's mesh, if it is one of the data set's."""
@@ -73,7 +77,7 @@ class DebugData:
         if (key := (subject, scene.source.network)) != self._surveyed:
             self._surveyed, self.survey = key, None
             session.worker.cancel("survey")
-        if not (debug.data_path and debug.scoring and wanted and scene.finite):
+        if not (debug.data_path and debug.scoring and wanted and _scorable(scene)):
             session.worker.cancel("survey")
             return
         while self.survey is None or self.survey.done < self.survey.total:

@@ -1,10 +1,12 @@
 """Pictures of the model's answer, which several tools show."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.scene import Picture
 from viewer.state.debug import SurfaceMap
-from viewer.tasks import display
+from viewer.tasks import class_display, display
 from viewer.widgets import Ui
 from viewer.workspaces.debug.data import DebugFocus
 
@@ -25,9 +27,11 @@ def true_classes(focus: DebugFocus) -> np.ndarray | None:
 
 def answer(focus: DebugFocus, outputs: np.ndarray) -> Picture:
     """The predicted classes, the true ones or the errors, as the user has chosen."""
+    if not focus.scene.model.class_names:
+        return replace(display(focus).picture(focus), twin=None)
     truth = true_classes(focus)
     shown = "parts" if truth is None else focus.state.debug.surface
-    result = display(focus).judged(focus, outputs, truth, shown)
+    result = class_display(focus).judged(focus, outputs, truth, shown)
     result.caption = result.caption or _MAPS[shown][1]
     return result
 

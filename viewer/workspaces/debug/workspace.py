@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from viewer.experiment import reset
 from viewer.results import Scene
-from viewer.scene import Focus, Lens, Picture, marks
+from viewer.scene import Focus, Picture, marks
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
@@ -49,6 +49,8 @@ def _obstacle(tool: Tool, scene: Scene) -> str | None:
         return f"{tool.title} needs a model whose output is finite. Diagnose says what is wrong."
     if tool.needs_attention and not scene.layers:
         return f"{tool.title} needs a model with attention layers."
+    if tool.needs_classes and not scene.model.class_names:
+        return f"{tool.title} needs a model with classes."
     return None
 
 
@@ -98,7 +100,7 @@ class Debug(Workspace):
         tool = TOOLS[focus.state.debug.tool]
         result = marks.blank(focus) if _obstacle(tool, focus.scene) else tool.picture(focus)
         if self.context.bare and (twin := result.twin):
-            # It is the panels that split the viewport. Alone, the second picture says the most.
+            # In a figure, the second picture says the most.
             result = replace(result, colours=twin.colours, caption=twin.caption, twin=None)
         for one in filter(None, (result, result.twin)):
             marks.add_overlays(one, focus)
@@ -135,7 +137,7 @@ class Debug(Workspace):
         for place, strip in enumerate(strips):
             start, end = (round(area.at(x / len(strips), 0)[0]) for x in (place, place + 1))
             draw(f"strip {place}", strip, Rect(start, area.bottom, end, bottom))
-        return _split(ui, context, window, area)
+        return area
 
 
 def _header(ui: Ui, context: Context, awaiting: bool) -> None:
@@ -171,21 +173,3 @@ def _edits_note(ui: Ui, focus: DebugFocus, tool: Tool) -> None:
         label = "Undo the edit" if count == 1 else f"Undo all {count} edits"
         if ui.button("undo edits", label, "Back to the model as loaded."):
             intervene.clear(focus.state.debug)
-
-
-def _split(ui: Ui, context: Context, window: Rect, area: Rect) -> Rect:
-    """With two pictures, each gets half the area. Returns the first one's."""
-    twin = context.stage.twin
-    if twin is None or twin.picture is None or context.focus is None:
-        return area
-    middle, px = area.centre[0], ui.px
-    half = area._replace(right=middle)
-    lens = Lens(context.easing.camera, context.focus.scene.radius, window, half)
-    context.stage.split(lens, middle, half.width)
-    ui.line((middle, area.top), (middle, area.bottom), ui.theme.panel, 3)
-    text, corner = ui.shorten(twin.picture.caption, half.width - px(44)), (middle + px(22), px(14))
-    width, height = ui.measure(text)
-    plate = Rect(*corner, corner[0] + width, corner[1] + height)
-    ui.box(plate.inset(-px(8), -px(4), -px(8), -px(4)), ui.theme.backdrop, 0.88)
-    ui.write(corner, text, anchor=(0, 0))
-    return half

@@ -12,11 +12,14 @@ from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.charts import log_plot
 
 CONTROLS_HEIGHT = 220
-_CHANGE = "The L2 norm of the change of the logits, over their L2 norm, from a real forward pass."
+_CHANGE = (
+    "The L2 norm of the change of the output, over the output's own, from a real forward pass. "
+    "Vectors are compared in space, after any rotation is undone."
+)
 ROLES = {
     "loaded": ("loaded", "The model that is on screen."),
     "exact": ("exact", "A variant that is exact for every angle."),
-    "gauge": ("control", "Graph attention on the same inputs. It is not equivariant, so it fails."),
+    "gauge": ("control", "It does not carry features from frame to frame, so it fails."),
     "rotation": ("control", "Reads raw xyz coordinates, so it fails under rotations."),
 }
 _PLOTS = {
@@ -76,7 +79,7 @@ def readout(ui: Ui, context: Context) -> None:
             "Scramble the frames or rotate the mesh. The surface stays the same, so the answer "
             "should too. Press G to try."
             if current
-            else "Three models are run. On a new machine, their kernels are compiled first."
+            else "Its controls are run too. On a new machine, their kernels are compiled first."
         )
         return
     reading = trial.readings[0]
@@ -86,7 +89,13 @@ def readout(ui: Ui, context: Context) -> None:
     ui.text(name, colour if current else theme.muted)
     ui.note(why)
     label = DISPLAYS[reading.task].describe(reading)
-    if DISPLAYS[reading.task].whole_mesh:
+    if trial.control is not None:
+        tip = "Draw the same model with its transport switched off, in the same frames."
+        state.show_control = ui.checkbox(
+            "show_control", "Show the control", state.show_control, tip
+        )
+        return
+    if not DISPLAYS[reading.task].marks_changes:
         ui.note(label.capitalize())
         return
     tip = "The drawn vertices whose part changed. Ticked, they are marked on the surface."
@@ -119,7 +128,7 @@ def plots(ui: Ui, context: Context) -> None:
     rect = ui.reserve(ui.width, ui.height - 1)
     log_plot(ui, rect, series, ticks)
     if not rows:
-        hint = "Each test adds a point for this model, the exact one and a control that must fail."
+        hint = "Each test adds a point for this model, and one for a control that must fail."
         at, wrap = rect.at(0.52, 0.42), rect.width * 0.85
         ui.write(at, hint, theme.muted, theme.small, anchor=(0.5, 0.5), wrap=wrap)
 
@@ -155,6 +164,6 @@ def _key(ui: Ui, named: list[Reading], now: list[Reading]) -> None:
         ui.dot((x + px(4), strip.centre[1]), px(4.5), theme.role(reading.role))
         ui.write((x + px(14), strip.centre[1]), label, size=theme.small)
         if imgui.IsItemHovered() and rect.holds(*imgui.GetMousePos()):
-            flips = f"{reading.flipped:,} of {reading.total:,} labels flipped"
+            flips = DISPLAYS[reading.task].describe(reading)
             ui.tooltip(f"{tip}\nIts last test: a change of {reading.error:.1e}; {flips}.")
         x = rect.right + px(14)

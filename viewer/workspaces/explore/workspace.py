@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from viewer.scene import Focus, Picture, marks
+from viewer.scene import Focus, Lens, Picture, marks
+from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
 from viewer.tasks import display
 from viewer.theme import ROOMY
 from viewer.widgets import Rect, Ui
 from viewer.workspaces.explore import symmetry
 from viewer.workspaces.explore.figure import figure
+from viewer.workspaces.explore.handle import Handle
 from viewer.workspaces.explore.inspector import inspector
 from viewer.workspaces.explore.sidebar import menu, short_sidebar, sidebar
 from viewer.workspaces.explore.topbar import topbar
@@ -18,6 +20,10 @@ LOW_READOUT = 184
 
 class Explore(Workspace):
     title = "Explore"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._handle = Handle()
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         """With large type, the views move to a bar along the top."""
@@ -52,20 +58,23 @@ class Explore(Workspace):
         return Rect(left, top, right, low)
 
     def picture(self, focus: Focus) -> Picture:
-        state, scene, theme = focus.state, focus.scene, focus.theme
+        state, theme = focus.state, focus.theme
         picture = self.context.view.picture(focus)
-        if state.frames_shown and "e1" not in picture.marks:
+        framed = state.show_frames if picture.has_own_frames else state.frames_shown
+        if framed and "e1" not in picture.marks:
             # Without an outline, a blue axis would vanish on a blue part.
             coloured = np.any(picture.colours != theme.surface, axis=1).mean() > 0.5
             marks.add_frames(
                 picture, focus, marks.OVERLAY_FRAMES, theme.marker if coloured else None
             )
-        if state.show_flips and focus.trial is not None and not display(focus).whole_mesh:
-            flipped = (picture.canvas or scene.working).flipped(scene.logits, focus.trial.logits)
-            if len(flipped):
-                picture.paint(flipped, "label flipped", theme.flipped)
-        marks.add_overlays(picture, focus)
+        if state.show_flips and focus.trial is not None:
+            display(focus).mark_changes(picture, focus, focus.trial)
+        for one in filter(None, (picture, picture.twin)):
+            marks.add_overlays(one, focus)
         return picture
+
+    def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
+        return self._handle.pointer(ui, self.context, focus, lens)
 
     def dialog(self, ui: Ui, name: str) -> None:
         menu(ui, self.context)

@@ -1,6 +1,7 @@
 """What the steps show. Each lesson has one file, and a step names one of its exhibits."""
 
 from viewer.workspaces.course.exhibits import (
+    arrows,
     attention,
     comb,
     fields,
@@ -12,8 +13,5 @@ from viewer.workspaces.course.exhibits import (
     transport,
 )
 
-EXHIBITS = {
-    name: exhibit
-    for lesson in (comb, gauges, logmap, transport, fields, kernels, attention, network, rotations)
-    for name, exhibit in lesson.EXHIBITS.items()
-}
+_LESSONS = comb, gauges, logmap, transport, fields, kernels, attention, network, rotations, arrows
+EXHIBITS = {name: exhibit for lesson in _LESSONS for name, exhibit in lesson.EXHIBITS.items()}

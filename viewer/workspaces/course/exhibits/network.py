@@ -64,7 +64,7 @@ def picture(focus: Focus) -> Picture:
         result.caption = f"{name}, naming the parts of a body."
         if pose.regauges or not pose.rotates:
             marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
-    if trial is not None and len(flipped := focus.canvas.flipped(focus.scene.logits, trial.logits)):
+    if trial is not None and len(flipped := focus.scene.flipped(focus.canvas, trial)):
         result.colours[flipped] = focus.theme.flipped
         points = focus.scene.vertices[flipped]
         result.marks["flipped"] = Dots(

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
 from viewer.state.debug import Method
-from viewer.tasks import display
+from viewer.tasks import class_display
 from viewer.widgets import Scale, Ui, imgui, top_of
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote
@@ -32,7 +32,7 @@ _STEPS = {n: (str(n), f"Take {n} gradients along the way.") for n in (8, 16, 32,
 
 def _influence(focus: DebugFocus) -> Influence | None:
     debug, model, target = focus.state.debug, focus.scene.model, focus.state.evidence_class
-    subject = edits(focus), None if display(focus).whole_mesh else focus.sample
+    subject = edits(focus), None if class_display(focus).whole_mesh else focus.sample
     if debug.method == "rollout":
         return focus.ask("influence", "Rolling attention out", remote.inside.rollout, *subject)
     target = target if target in range(len(model.class_names)) else None
@@ -44,7 +44,9 @@ def picture(focus: DebugFocus) -> Picture:
     scene, result = focus.scene, marks.blank(focus)
     if (found := _influence(focus)) is None:
         return result
-    where = "the mesh" if display(focus).whole_mesh else f"vertex {scene.vertex_of(focus.sample)}"
+    where = (
+        "the mesh" if class_display(focus).whole_mesh else f"vertex {scene.vertex_of(focus.sample)}"
+    )
     tip = _METHODS[focus.state.debug.method][1]
     if found.target is None:
         values = found.values / scene.mean_weights
@@ -76,7 +78,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         waiting(ui, focus, "outcome")
         return
     ui.heading("Prediction: click a class to explain it")
-    chances = display(focus).chances(focus, output.logits)
+    chances = class_display(focus).chances(focus, output.logits)
     clicked = class_shares(ui, "class", names, chances, 4, "Its probability. Click to explain it.")
     if clicked is not None:
         state.evidence_class, state.debug.method = clicked, "gradients"
@@ -93,7 +95,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         colour = theme.good if error < INCOMPLETE else theme.caution
         ui.fact("Completeness error", f"{error:.1%}", tip, colour)
     size = np.abs(found.values)
-    if not display(focus).whole_mesh:
+    if not class_display(focus).whole_mesh:
         tip = "The share of all influence, for or against, from samples predicted as this class."
         ui.heading("Influence by predicted part", tip)
         shares = np.bincount(output.logits.argmax(1), size, len(names)) / (size.sum() or 1)
@@ -116,4 +118,5 @@ TOOL = Tool(
     controls,
     inspect,
     edited=True,
+    needs_classes=True,
 )

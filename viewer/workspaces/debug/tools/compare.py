@@ -7,7 +7,7 @@ from viewer.scene import Picture
 from viewer.shell.catalogue import model_descriptions
 from viewer.shell.context import Context
 from viewer.state.debug import Difference
-from viewer.tasks import display
+from viewer.tasks import class_display
 from viewer.tasks.segmentation import parts
 from viewer.widgets import Scale, Ui, as_colour, palette
 from viewer.widgets.charts import class_shares
@@ -106,7 +106,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         context.fly_to_selection()
     ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", _MAPS["distance"][1])
     here = [logits[focus.sample] for logits in other.sample_logits]
-    first, second = other.mesh_logits if display(focus).whole_mesh else here
+    first, second = other.mesh_logits if class_display(focus).whole_mesh else here
     accuracy = scene.truth.accuracy if scene.truth else None
     for side, one, logits, right in (
         ("Left", model, first, accuracy),
@@ -115,10 +115,15 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.heading(ui.shorten(f"{side}: {one.name}", ui.width))
         if right is not None:
             ui.fact("Accuracy on the mesh", f"{right:.1%}", "Against the mesh's label file.")
-        tip = f"Its probability for {display(focus).subject(focus)}."
+        tip = f"Its probability for {class_display(focus).subject(focus)}."
         class_shares(ui, side, one.class_names, softmax(logits), 3, tip)
 
 
 TOOL = Tool(
-    "Compare", "Two models side by side, and where they disagree.", picture, controls, inspect
+    "Compare",
+    "Two models side by side, and where they disagree.",
+    picture,
+    controls,
+    inspect,
+    needs_classes=True,
 )

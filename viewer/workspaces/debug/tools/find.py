@@ -2,7 +2,7 @@
 
 from viewer.scene import Picture
 from viewer.shell.context import Context
-from viewer.tasks import display
+from viewer.tasks import class_display
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
 from viewer.workspaces.debug import remote, surface
@@ -31,7 +31,11 @@ def _cell_name(focus: DebugFocus, cell: Cell) -> str:
 
 def picture(focus: DebugFocus) -> Picture:
     result = surface.answer(focus, focus.scene.logits)
-    if not display(focus).whole_mesh and (cell := _cell(focus)) and (found := _mistakes(focus)):
+    if (
+        not class_display(focus).whole_mesh
+        and (cell := _cell(focus))
+        and (found := _mistakes(focus))
+    ):
         # Magenta would be too like the red of the errors.
         colour = (
             focus.theme.accent if focus.state.debug.surface == "errors" else focus.theme.flipped
@@ -105,7 +109,7 @@ def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None)
     theme, px, names = ui.theme, ui.px, focus.scene.model.class_names
     value = f"{row.accuracy:.1%}"
     tip = f"{row.name}: {row.accuracy:.1%} of {survey.elements} right."
-    if display(focus).whole_mesh:
+    if class_display(focus).whole_mesh:
         true, predicted = next(iter(row.cells))
         value = "right" if true == predicted else f"as {names[predicted]}"
         tip = f"{row.name}: {names[true]} taken for {names[predicted]}."
@@ -152,10 +156,10 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    scene, chances = focus.scene, display(focus).chances(focus, focus.scene.logits)
+    scene, chances = focus.scene, class_display(focus).chances(focus, focus.scene.logits)
     vertex, asked = scene.vertex_of(focus.sample), focus.state.vertex
     snapped = "" if asked in (None, vertex) else f", the sample nearest to {asked}"
-    title = "The whole mesh" if display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
+    title = "The whole mesh" if class_display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
     ui.text(ui.shorten(title, ui.width))
     surface.true_class_fact(ui, focus, int(chances.argmax()))
     class_shares(ui, "class", scene.model.class_names, chances, 4, "The model's probability.")
@@ -169,4 +173,5 @@ TOOL = Tool(
     inspect,
     strips=(this_mesh, this_vertex),
     listing=listing,
+    needs_classes=True,
 )

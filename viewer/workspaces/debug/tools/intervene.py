@@ -6,7 +6,7 @@ from viewer.results import Scene
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
 from viewer.state.debug import DebugState
-from viewer.tasks import display
+from viewer.tasks import class_display
 from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote, surface
@@ -35,7 +35,9 @@ def picture(focus: DebugFocus) -> Picture:
     if (output := outcome(focus)) is None:
         return marks.blank(focus, focus.canvas)
     scene, result = focus.scene, surface.answer(focus, output.logits)
-    if display(focus).whole_mesh or not (edits(focus).count and focus.state.debug.mark_changes):
+    if class_display(focus).whole_mesh or not (
+        edits(focus).count and focus.state.debug.mark_changes
+    ):
         return result
     before, after = ((focus.canvas.lift @ x).argmax(1) for x in (scene.logits, output.logits))
     changed, truth, theme = before != after, surface.true_classes(focus), focus.theme
@@ -58,7 +60,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         if ui.button(f"transport:{rule}", rule, _RULES.get(rule, ""), width, chosen=chosen):
             debug.transport = None if chosen or own == {rule} else rule
     surface.answer_choice(ui, focus)
-    if display(focus).whole_mesh:
+    if class_display(focus).whole_mesh:
         return
     tip = "Paint the vertices whose label differs from that of the model as loaded."
     debug.mark_changes = ui.checkbox("mark_changes", "Mark changed labels", debug.mark_changes, tip)
@@ -125,7 +127,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     tip = "The share of the file's vertices whose label differs from that of the model as loaded."
     ui.fact(
-        "Votes changed" if display(focus).whole_mesh else "Labels changed",
+        "Votes changed" if class_display(focus).whole_mesh else "Labels changed",
         f"{output.changed:.1%}",
         tip,
     )
@@ -137,10 +139,10 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         colour = theme.bad if after < before else theme.good if after > before else None
         tip = "On this mesh, from a pass with the edits."
         ui.fact("Accuracy now", _accuracy(scene, after), tip, colour)
-    where = display(focus).subject(focus, numbered=True)
+    where = class_display(focus).subject(focus, numbered=True)
     for name, logits in (("As loaded", scene.logits), ("Now", output.logits)):
         ui.heading(f"{name}, for {where}")
-        chances = display(focus).chances(focus, logits)
+        chances = class_display(focus).chances(focus, logits)
         class_shares(ui, name, scene.model.class_names, chances, 3, "The model's probability.")
 
 
@@ -189,4 +191,5 @@ TOOL = Tool(
     listing=ranking,
     edited=True,
     needs_attention=True,
+    needs_classes=True,
 )

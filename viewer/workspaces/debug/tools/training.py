@@ -133,4 +133,5 @@ TOOL = Tool(
     inspect,
     strips=(plots,),
     needs_output=False,
+    needs_classes=True,
 )

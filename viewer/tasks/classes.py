@@ -1,0 +1,43 @@
+"""What the displays of models with classes share."""
+
+from abc import abstractmethod
+
+import numpy as np
+from scipy.special import softmax
+
+from viewer.scene import Focus, Picture
+from viewer.state.debug import SurfaceMap
+from viewer.tasks.base import TaskDisplay
+from viewer.widgets import Ui
+from viewer.widgets.charts import class_shares
+
+
+class ClassDisplay(TaskDisplay):
+    @abstractmethod
+    def judged(
+        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
+    ) -> Picture:
+        """Outputs at the samples, against the truth at the drawn vertices."""
+
+    def subject(self, focus: Focus, *, numbered: bool = False) -> str:
+        """What the answer at the selection is for."""
+        if self.whole_mesh:
+            return "the whole mesh"
+        return f"vertex {focus.scene.vertex_of(focus.sample)}" if numbered else "this vertex"
+
+    def chances(self, focus: Focus, outputs: np.ndarray) -> np.ndarray:
+        """The probabilities for the `subject`, from outputs at the samples."""
+        scene = focus.scene
+        if self.whole_mesh:
+            return softmax(scene.mean_weights @ outputs)
+        return softmax((scene.to_sample_vertices[[focus.sample]] @ outputs)[0])
+
+    def summary(self, ui: Ui, focus: Focus, count: int) -> None:
+        """The likeliest classes. A click chooses the class whose evidence is shown."""
+        where, names = self.subject(focus), focus.scene.model.class_names
+        ui.heading(f"Prediction for {where}")
+        tip = f"The probability of {{}} for {where}: the softmax of the logits."
+        colour = focus.theme.accent if self.whole_mesh else None
+        chances = self.chances(focus, focus.logits)
+        if (clicked := class_shares(ui, "class", names, chances, count, tip, colour)) is not None:
+            focus.state.evidence_class = clicked

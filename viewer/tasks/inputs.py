@@ -1,0 +1,149 @@
+"""The signals that a model of any task reads: drawn on the surface, or edited in a panel."""
+
+import numpy as np
+
+from get_core.quantities import Quantity
+from viewer.scene import Focus, Picture
+from viewer.scene.camera import basis
+from viewer.state import read_numbers
+from viewer.tasks import fields
+from viewer.widgets import Ui
+from viewer.widgets.dial import dial
+
+MOST_BUTTONS = 3
+
+
+def on_surface(focus: Focus) -> list[Quantity]:
+    return [x for x in focus.scene.model.signals if x.name in focus.scene.values.inputs.surface]
+
+
+def shown(focus: Focus) -> Quantity | None:
+    return next((x for x in on_surface(focus) if x.name == focus.state.quantity), None)
+
+
+def value(focus: Focus, name: str) -> np.ndarray:
+    """An input for the whole mesh as the user has it now, which the result may lag behind."""
+    used = focus.scene.values.inputs.whole[name]
+    wanted = np.array(focus.state.signals.get(name, used), float)
+    return wanted if wanted.shape == used.shape else used
+
+
+def steered(focus: Focus) -> Quantity | None:
+    """The vector for the whole mesh that can be dragged: the first, such as the wind."""
+    whole = focus.scene.values.inputs.whole
+    return next((x for x in focus.scene.model.signals if x.turns and x.name in whole), None)
+
+
+def to_screen(focus: Focus) -> np.ndarray:
+    """From the file's axes to right, up and towards the eye."""
+    return basis(focus.state.camera) @ focus.state.pose.matrix()
+
+
+def steer(focus: Focus, quantity: Quantity, direction: np.ndarray) -> None:
+    """Point the input along a unit vector on screen, and keep its length."""
+    length = np.linalg.norm(value(focus, quantity.name)) or quantity.scale[0]
+    _set(focus, quantity.name, (length * direction @ to_screen(focus) + 0.0).tolist())
+
+
+def picture(focus: Focus) -> Picture | None:
+    """None unless an input is chosen."""
+    if (quantity := shown(focus)) is None:
+        return None
+    inputs = focus.scene.values.inputs
+    scale = fields.scale_of(focus, quantity, inputs.surface[quantity.name])
+    result = fields.painted(focus, quantity, inputs.surface[quantity.name], scale)
+    if quantity.turns:
+        fields.add_vectors(result, focus, quantity, inputs, scale.high)
+    result.caption = f"The input {quantity.name}."
+    return result
+
+
+def add_arrow(picture: Picture, focus: Focus) -> None:
+    """The steered input, as an arrow that points at the mesh from outside."""
+    if (quantity := steered(focus)) is None or not (vector := value(focus, quantity.name)).any():
+        return
+    scene, theme, ahead = focus.scene, focus.theme, vector / np.linalg.norm(vector)
+    reach, length = ((scene.middle - scene.positions) @ ahead).max(), 0.3 * scene.radius
+    tail = scene.middle - (reach + 1.15 * length) * ahead
+    arrow = fields.in_space(tail[None], length * ahead[None], theme.wind, 0.045 * length, None)
+    for one in filter(None, (picture, picture.twin)):
+        one.marks["steered"] = arrow
+    picture.arrow_key.append((f"the input {quantity.name}", theme.wind))
+
+
+def choose_quantity(ui: Ui, focus: Focus, answer: str) -> None:
+    """Among the targets on the surface, or else the `answer`, and the inputs there."""
+    state, targets = focus.state, [x for x in focus.scene.model.targets if x.on != "mesh"]
+    options: dict[str | None, tuple[str, str]] = {
+        x.name: (x.name, f"The target {x.describe()}.") for x in targets
+    } or {None: (answer, "The model's answer.")}
+    options |= {x.name: (x.name, f"The input {x.describe()}.") for x in on_surface(focus)}
+    names = list(options)
+    current = state.quantity if state.quantity in options else names[0]
+    if len(names) > MOST_BUTTONS:
+        (label, tip), place = options[current], names.index(current)
+        label, limits = ui.shorten(label, 0.7 * ui.width), (0, len(names) - 1)
+        if (moved := ui.slider("quantity", "Show", label, place, limits, 1, tip)) is not None:
+            state.quantity = names[int(moved)]
+    elif len(names) > 1 and (chosen := ui.choice("quantity", options, current)) != current:
+        state.quantity = chosen
+
+
+def controls(ui: Ui, focus: Focus) -> bool:
+    """Whether an input is chosen, and so has the sidebar."""
+    if (quantity := shown(focus)) is not None:
+        fields.controls(ui, focus, quantity, quantity.turns)
+    return quantity is not None
+
+
+def steering_dial(ui: Ui, focus: Focus, size: float) -> None:
+    if (quantity := steered(focus)) is not None:
+        tip = f"Drag to turn {quantity.name}, as the camera sees it. The middle is towards you."
+        seen = to_screen(focus) @ value(focus, quantity.name)
+        if (
+            direction := dial(ui, "dial", seen, size, f"Drag to turn\n{quantity.name}", tip)
+        ) is not None:
+            steer(focus, quantity, direction)
+
+
+def inspect(ui: Ui, focus: Focus) -> None:
+    state, model, values = focus.state, focus.scene.model, focus.scene.values
+    if not model.signals:
+        return
+    ui.heading("Inputs")
+    steering_dial(ui, focus, 130 if ui.height > ui.px(700) else 84)
+    for quantity in model.signals:
+        if quantity.name in values.inputs.whole:
+            _editor(ui, focus, quantity)
+        else:
+            here = values.inputs.surface[quantity.name].samples[focus.sample]
+            fields.value_fact(ui, quantity.name, quantity, here, "At the selected vertex.")
+    names = [x.name for x in model.signals]
+    tip = "Go back to the mesh's own inputs, or to the defaults."
+    if state.signals.keys() & names and ui.button(
+        "own inputs", "Reset the inputs", tip, quiet=True
+    ):
+        state.signals = {name: x for name, x in state.signals.items() if name not in names}
+
+
+def _editor(ui: Ui, focus: Focus, quantity: Quantity) -> None:
+    name, unit = quantity.name, f" ({quantity.unit})" if quantity.unit else ""
+    guessed = name in focus.scene.values.defaults and name not in focus.state.signals
+    tip = f"{quantity.describe()}. Type numbers between commas, and press Enter."
+    place = ui.reserve(0.42 * ui.width, ui.px(ui.theme.row), tip)
+    label = ui.shorten(name + unit + ", by default" * guessed, place.width)
+    ui.write(place.at(0, 0.5), label, ui.theme.muted)
+    ui.same_line()
+    now = value(focus, name)
+    text = fields.written(now).strip("()") if quantity.turns else ", ".join(f"{x:g}" for x in now)
+    if (typed := ui.entered(f"signal:{name}", text)) in (None, text):
+        return
+    if (numbers := read_numbers(typed)) is not None and len(numbers) == len(now):
+        _set(focus, name, numbers)
+    else:
+        wanted = "a number" if len(now) == 1 else f"{len(now)} numbers between commas"
+        focus.session.fail(f"{name} takes {wanted}, not {typed!r}")
+
+
+def _set(focus: Focus, name: str, numbers: list[float]) -> None:
+    focus.state.signals = focus.state.signals | {name: numbers}

@@ -1,0 +1,108 @@
+"""The flow that a model predicts: its arrows, their coordinates, a control and the exact answer."""
+
+from functools import partial
+
+import numpy as np
+
+from viewer.results import Fields, Trial
+from viewer.scene import Focus, Picture
+from viewer.tasks import fields, inputs, regression
+from viewer.widgets import Ui
+from viewer.workspaces.course.exhibits.base import Exhibit, disc_plot, tilt
+from viewer.workspaces.course.formulas import Numbers
+
+_CHANGE = "The L2 norm of the change of the output, over its own. Any rotation is undone first."
+
+
+def _here(focus: Focus, source: Fields) -> np.ndarray:
+    return source.surface["velocity"].samples[focus.sample]
+
+
+def _trial(focus: Focus) -> Trial | None:
+    """Of the pose on screen only."""
+    return focus.trial if focus.trial and focus.trial.pose == focus.state.pose else None
+
+
+def _coordinates(focus: Focus) -> tuple[complex, complex]:
+    """Of the selected arrow: as loaded, and from the latest pass in the frame on screen."""
+    first = focus.scene.frames[focus.sample, :2] @ _here(focus, focus.scene.values.predicted)
+    return complex(*first), focus.in_frame(focus.sample, _here(focus, focus.predicted))
+
+
+def numbers(focus: Focus) -> Numbers | None:
+    state, values, trial = focus.state, focus.scene.values, _trial(focus)
+    waiting = trial is None and (state.pose.regauges or state.pose.rotates)
+    if waiting or state.given != focus.scene.source.signals:
+        return None
+    turn, (before, after) = state.pose.matrix(), _coordinates(focus)
+    wind, velocity = values.inputs.whole["wind"], _here(focus, focus.predicted)
+    return {
+        **dict(zip(("wx", "wy", "wz"), turn @ wind, strict=True)),
+        **dict(zip(("vx", "vy", "vz"), turn @ velocity, strict=True)),
+        **{"a": after.real, "b": after.imag, "a_before": before.real, "b_before": before.imag},
+        **{x.role: x.error for x in (trial.readings if trial else ())},
+        **values.errors,
+        "veer": np.degrees(np.arctan2(np.linalg.norm(wind[1:]), wind[0])),
+        "regauged": state.pose.regauges,
+        "angle": float(np.linalg.norm(state.pose.rotation)),
+    }
+
+
+def picture(subject: str, focus: Focus) -> Picture:
+    (velocity,) = (x for x in focus.scene.model.targets if x.name == "velocity")
+    result = regression.drawn(focus, velocity, focus.predicted, "The predicted velocity v.")
+    if subject == "control":
+        regression.beside_control(result, focus, velocity)
+    elif subject == "exact" and focus.scene.values.exact:
+        regression.beside_truth(result, focus, velocity)
+    elif subject != "exact":
+        top = regression.scale(focus, velocity).high
+        fields.add_selected(result, focus, "v", _here(focus, focus.predicted), top)
+    inputs.add_arrow(result, focus)
+    return result
+
+
+def _wind(ui: Ui, focus: Focus) -> None:
+    ui.heading("The wind w")
+    inputs.steering_dial(ui, focus, 190)
+    for name, error in focus.scene.values.errors.items():
+        ui.fact(f"Relative error of {name}", f"{error:.1%}", regression.RELATIVE_ERROR)
+    ui.note(focus.scene.model.limits)
+
+
+def _plane(ui: Ui, focus: Focus) -> None:
+    theme, (before, after) = ui.theme, _coordinates(focus)
+    ui.heading("The tangent plane at p", "Held still while the frame turns.")
+    plot = disc_plot(ui, 1.2 * abs(before) or 1, 150, tilt(focus) + focus.angles[focus.sample])
+    for foot, colour in ((after.real, theme.first_axis), (1j * after.imag, theme.second_axis)):
+        ui.line(plot.at(after), plot.at(foot), theme.muted)
+        ui.line(plot.centre, plot.at(foot), colour, 5)
+    plot.axes()
+    plot.arrow(after, theme.vector, "v" if after else "", 3.2)
+    tip = "v = a e₁ + b e₂."
+    for name, flat in (("(a, b) as loaded", before), ("(a, b) now", after)):
+        ui.fact(name, fields.written(np.array([flat.real, flat.imag])), tip)
+    _changes(ui, focus, ("loaded",))
+
+
+def _changes(ui: Ui, focus: Focus, roles: tuple[str, ...] = ("loaded", "gauge")) -> None:
+    ui.heading("Change of the output", _CHANGE)
+    if (trial := _trial(focus)) is None:
+        pose = focus.state.pose
+        ui.note("Running…" if pose.regauges or pose.rotates else "Not tested yet")
+        return
+    for reading in (x for x in trial.readings if x.role in roles):
+        name = "With transport" if reading.role == "loaded" else "Without transport"
+        name = name if len(roles) > 1 else "Over the whole surface"
+        ui.fact(name, f"{reading.error:.1e}", _CHANGE, ui.theme.role(reading.role))
+
+
+EXHIBITS = {
+    f"flow {subject}": Exhibit(numbers, partial(picture, subject), figure)
+    for subject, figure in {
+        "wind": _wind,
+        "plane": _plane,
+        "control": _changes,
+        "exact": _wind,
+    }.items()
+}
