@@ -1,7 +1,7 @@
 """The Gauge Equivariant Transformer (He et al., NeurIPS 2021) on triangle meshes.
 
-The public API is the names here and in the subpackages `nn`, `groups`, `kernels` and `debug`.
-They load on first use, so that importing the package does not import torch.
+The public API is the names here and in the subpackages `nn`, `groups`, `kernels`, `parts` and
+`debug`. They load on first use, so that importing the package does not import torch.
 """
 
 from importlib import import_module
@@ -17,6 +17,9 @@ _EXPORTS = {
     "analysis.recording": ["Trace", "record"],
     "analysis.symmetry": ["check"],
     "analysis.export": ["export"],
+    "analysis.spreading": ["spread"],
+    "parts.export": ["export_parts"],
+    "training.teaching": ["teach"],
     "training.loading": ["MeshDataset", "collate"],
     "debug": ["assert_equivariant", "diagnose"],
 }
@@ -27,7 +30,7 @@ __all__ = sorted(_HOME)
 def __getattr__(name: str) -> Any:
     if name in _HOME:
         return getattr(import_module(f"get_core.{_HOME[name]}"), name)
-    if name in ("nn", "groups", "kernels", "debug"):
+    if name in ("nn", "groups", "kernels", "parts", "debug"):
         return import_module(f"get_core.{name}")
     raise AttributeError(f"module 'get_core' has no attribute {name!r}")
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from get_core.cli import check, diagnose, evaluate, predict, train
+from get_core.cli import check, diagnose, evaluate, export, predict, spread, train
 from get_core.cli.console import say
 from get_core.errors import InputError, out_of_memory_advice
 
@@ -16,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("predict")(predict.command)
+app.command("spread")(spread.command)
+app.command("export")(export.command)
 app.command("check")(check.command)
 app.command("diagnose")(diagnose.command)
 app.command("train")(train.command)

@@ -5,7 +5,8 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 from rich import progress as bars
@@ -41,6 +42,25 @@ FloorOption = Annotated[
 SignalOption = Annotated[
     list[str] | None,
     typer.Option("--signal", metavar="NAME=VALUE", help="An input, such as wind=1,0,0."),
+]
+RefineOption = Annotated[
+    bool, typer.Option("--refine", help="Move borders onto creases, and remove stray islands.")
+]
+PartsOption = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="K", help="How many parts --model parts gives [default: its own]."),
+]
+SplitOption = Annotated[
+    bool,
+    typer.Option("--split", help="One .obj, .glb, .ply or .stl for each part: FILE-PART.obj."),
+]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Displace labels, signals or meshes of your own.")
+]
+LabelsOption = Annotated[Path, typer.Option(metavar="FILE", help="A label file for the mesh.")]
+PlaceOption = Annotated[
+    Literal["vertices", "faces"] | None,
+    typer.Option(help="What the labels are on [default: what their count fits]."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MeshArgument = Annotated[str, typer.Argument(metavar="MESH", help="A file, or a shipped name.")]

@@ -11,6 +11,8 @@ from get_core.cli.console import (
     HolesOption,
     JsonOption,
     ModelOption,
+    PartsOption,
+    RefineOption,
     SkinOption,
     TensionOption,
     printable,
@@ -36,6 +38,8 @@ def command(
         list[str] | None,
         typer.Option("--target", metavar="NAME", help="Score this target alone [default: all]."),
     ] = None,
+    parts: PartsOption = None,
+    refine: RefineOption = False,
     task: TaskOption = None,
     ignore_label: IgnoreOption = None,
     labels_on: LabelsOnOption = None,
@@ -46,12 +50,13 @@ def command(
     drop_floor: FloorOption = None,
 ) -> None:
     """Score a model on a data set: overall, by class or target, and mesh by mesh."""
-    from get_core.cli.running import open_model
+    from get_core.cli.running import check_borders, open_model
     from get_core.training import evaluate, open_dataset
 
     network = open_model(
         model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
     )
+    check_borders(model, network, refine, parts)
     config = network.config
     if unknown := set(targets or ()) - {x.name for x in config.targets}:
         raise InputError(f"{model}: does not predict {min(unknown)!r}")
@@ -68,7 +73,15 @@ def command(
         scored = split or dataset.scored_split
         if tension and {x.on for x in dataset.splits[scored]} == {"vertices"}:
             raise InputError(f"{data}: has labels on vertices, and --tension changes only faces")
-        report = evaluate(network, dataset, scored, subdivisions=subdivide, progress=progress)
+        report = evaluate(
+            network,
+            dataset,
+            scored,
+            subdivisions=subdivide,
+            parts=parts,
+            refine=refine,
+            progress=progress,
+        )
     say(dataset.describe())
     if split is None and scored != "test":
         seen = "; a model that learned from them scores too well" if scored == "train" else ""

@@ -1,6 +1,5 @@
 """`get-core predict`."""
 
-import os
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -12,8 +11,12 @@ from get_core.cli.console import (
     FloorOption,
     HolesOption,
     ModelOption,
+    OverwriteOption,
+    PartsOption,
+    RefineOption,
     SignalOption,
     SkinOption,
+    SplitOption,
     TensionOption,
     parse_signals,
     printable,
@@ -23,7 +26,7 @@ from get_core.cli.console import (
 from get_core.errors import InputError
 from get_core.shipped import locate, shipped
 
-Format = Literal["txt", "ply", "npz"]
+Format = Literal["txt", "ply", "npz", "obj", "glb", "stl"]
 
 
 def command(
@@ -32,7 +35,8 @@ def command(
         str | None,
         typer.Option(
             metavar="FILE",
-            help="A .txt, .ply or .npz; or a folder for many meshes. Optional for a classifier.",
+            help="A .txt, .ply, .npz, .obj or .glb; or a folder for many meshes. "
+            "Optional for a classifier.",
         ),
     ] = None,
     model: ModelOption = "human",
@@ -44,9 +48,10 @@ def command(
     ] = None,
     signal: SignalOption = None,
     flip: Annotated[bool, typer.Option("--flip", help="Take the other side as outside.")] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Displace the meshes' own labels or signals.")
-    ] = False,
+    parts: PartsOption = None,
+    refine: RefineOption = False,
+    split: SplitOption = False,
+    overwrite: OverwriteOption = False,
     device: DeviceOption = "auto",
     tension: TensionOption = None,
     skin: SkinOption = None,
@@ -55,34 +60,44 @@ def command(
 ) -> None:
     """Label meshes or predict fields on them, in each file's own order."""
     from get_core import export, predict, prepare
-    from get_core.analysis.export import check_target
-    from get_core.cli.running import open_model, report
+    from get_core.analysis.export import check_parts, check_target
+    from get_core.cli.labels import keep_labels, say_written
+    from get_core.cli.running import check_borders, open_model, report
+    from get_core.parts.export import GROUPED
     from get_core.tasks import TASKS
 
-    targets = [] if out is None else _targets(meshes, out, kind)
+    targets = [] if out is None else _targets(meshes, out, kind, "obj" if split else "txt")
     if out is not None and targets != [Path(out)] and not overwrite:
-        _keep_labels(meshes, targets)
+        keep_labels(meshes, targets, "folder")
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
     network = open_model(
         model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
     )
-    if tension and on != "faces":
+    grouped = split or any(x.suffix.lower() in GROUPED for x in targets)
+    if tension and on != "faces" and not grouped:
         raise InputError("--tension changes only labels on faces; add --on faces")
+    check_borders(model, network, refine, parts)
+    if targets:
+        check_parts(network.config, targets[0], split)
     task = TASKS[network.config.task]
-    if out is None and (kind or task.needs_file(network.config)):
+    if out is None and (kind or split or task.needs_file(network.config)):
         what = "values" if network.config.targets else "labels"
         raise InputError(f"say where the {what} go with --out FILE")
     signals, failures = parse_signals(signal), []
     for source, target in zip_longest(meshes, targets):
         try:
             if target:
-                check_target(target, *inputs, overwrite=overwrite)
+                check_target(target, *inputs, split=split, overwrite=overwrite)
             with progress_bar(log=False) as progress:
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)
                 prediction = predict(network, geometry, signals=signals)
+                prediction = prediction.cut(parts) if parts else prediction
+                prediction = prediction.refined() if refine else prediction
                 if target:
-                    export(network, prediction, target, on=on, overwrite=overwrite)
+                    written = export(
+                        network, prediction, target, on=on, split=split, overwrite=overwrite
+                    )
         except InputError as error:
             if len(meshes) == 1:
                 raise
@@ -93,21 +108,12 @@ def command(
         if answer := task.announce(prediction):
             print(printable(f"{source}: {answer}"))
         if target:
-            say(f"Wrote {target}")
+            say_written(written)
     if failures:
         raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
 
 
-def _keep_labels(meshes: list[str], targets: list[Path]) -> None:
-    from get_core.mesh.labels.guard import first_loss
-
-    names = shipped("mesh")
-    paths = [Path(x) if os.path.isfile(x) else names.get(x, Path(x)) for x in meshes]
-    if loss := first_loss(paths, targets):
-        raise InputError(f"{loss}; choose another folder, or pass --overwrite")
-
-
-def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
+def _targets(meshes: list[str], out: str, kind: Format | None, usual: Format) -> list[Path]:
     """In a folder each mesh gives STEM.txt; namesakes keep their extension, then get a number."""
     from get_core.mesh.formats import mesh_stem
 
@@ -128,5 +134,5 @@ def _targets(meshes: list[str], out: str, kind: Format | None) -> list[Path]:
         while name.casefold() in taken:
             name = f"{base}-{(number := number + 1)}"
         taken.add(name.casefold())
-        targets.append(folder / f"{name}.{kind or 'txt'}")
+        targets.append(folder / f"{name}.{kind or usual}")
     return targets

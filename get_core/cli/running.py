@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from get_core.cli.console import say
+from get_core.errors import InputError
 from get_core.mesh import describe_repairs
 from get_core.nn import Model, load_model
 from get_core.shipped import ALIASES
-from get_core.tasks import Prediction
+from get_core.tasks import TASKS, Prediction
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -23,6 +24,15 @@ def open_model(source: str, device: str, **options: Any) -> Model:
         say(f"{source} is now a name for {ALIASES[source]}")
     model.config = replace(model.config, **given(**options))
     return model
+
+
+def check_borders(source: str, model: Model, refine: bool, parts: int | None) -> None:
+    """Refuse --refine and --parts where they mean nothing."""
+    task = TASKS[model.config.task]
+    if refine and not task.has_parts:
+        raise InputError(f"{source}: has no borders for --refine, as it {task.does}")
+    if parts and model.config.task != "parts":
+        raise InputError(f"--parts needs --model parts; {source} {task.does}")
 
 
 def report(source: str, prediction: Prediction) -> None:

@@ -71,6 +71,8 @@ def command(
     tell = say if leading() else lambda line: None
     if start is not None:
         tell(f"Fine-tuning {init}")
+        if start.config.task == "parts" and not targets:
+            task = task or "segmentation"
     with progress_bar() as progress:
         dataset = open_dataset(
             data,

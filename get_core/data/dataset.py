@@ -58,6 +58,8 @@ class Dataset:
     """Keeps an archive's files for as long as the data set lives."""
     unread: tuple[str, ...] = ()
     """Meshes that fit no place in its layout."""
+    unlabelled: tuple[str, ...] = ()
+    """Meshes that were passed over, as they have no label file."""
     origin: str = "its files"
     """Where the targets were found, in words."""
     signals: tuple[Quantity, ...] = ()
@@ -81,7 +83,15 @@ class Dataset:
             if quantities:
                 found.append(f"{title}: {', '.join(x.describe() for x in quantities)}.")
         read = f"Read {self.name} as {self.task}, from {self.origin}."
-        return " ".join([read, *found, f"Meshes: {sizes}."])
+        return " ".join([read, *found, f"Meshes: {sizes}.", *self._gaps()])
+
+    def _gaps(self) -> Iterator[str]:
+        gapped = [x for split in self.splits.values() for x in split if (x.classes < 0).any()]
+        partly = [x.name for x in gapped if x.labelled]
+        without = [*self.unlabelled, *(x.name for x in gapped if not x.labelled)]
+        for what, names in (("Partly labelled", partly), ("Passed over as unlabelled", without)):
+            if names:
+                yield f"{what}: {len(names)}, such as {names[0]}."
 
 
 @dataclass(eq=False)

@@ -24,11 +24,10 @@ class _Found:
     from_edges: bool
 
 
-def _labels(folder: Folder, path: Path, mesh: Mesh) -> _Found:
+def _labels(folder: Folder, path: Path, mesh: Mesh) -> _Found | None:
     file = folder.search.find(path, mesh)
     if file is None:
-        hint = folder.search.passed_over(path) or f"say {mesh_stem(path)}.txt"
-        raise InputError(f"{path}: has no label file beside it or in seg/, gt/ or labels/ ({hint})")
+        return None
     labels = read_labels(file, mesh, on=folder.labels_on)
     if labels.on != "edges":
         return _Found(file, labels, from_edges=False)
@@ -37,8 +36,13 @@ def _labels(folder: Folder, path: Path, mesh: Mesh) -> _Found:
 
 def read_parts(folder: Folder) -> Dataset:
     name, layout, ignore = folder.name, folder.layout, folder.ignore_label
-    entries = layout.loose + layout.entries
-    found = [_labels(folder, path, mesh) for path, mesh in folder.meshes(entries)]
+    every = layout.loose + layout.entries
+    read = {path: _labels(folder, path, mesh) for path, mesh in folder.meshes(every)}
+    entries, found = [x for x in every if read[x.path]], [x for x in read.values() if x]
+    if not found:
+        path = every[0].path
+        hint = folder.search.passed_over(path) or f"say {mesh_stem(path)}.txt"
+        raise InputError(f"{path}: has no label file beside it or in seg/, gt/ or labels/ ({hint})")
     named = [x.labels.names is not None for x in found]
     if any(named) and not all(named):
         odd, other = entries[named.index(False)].path, entries[named.index(True)].path
@@ -51,9 +55,11 @@ def read_parts(folder: Folder) -> Dataset:
             np.array([*map(parts.index, x.labels.names or ()), UNLABELLED])[x.labels.values]
             for x in found
         ]
-    left_out = [x for x in (UNLABELLED if by_name else None, ignore) if x is not None]
+    left_out = [UNLABELLED] if ignore is None else [UNLABELLED, ignore]
     numbers = np.setdiff1d(np.concatenate([np.unique(x) for x in values]), left_out)
-    if not 0 < len(numbers) <= MAX_CLASSES:
+    if not len(numbers):
+        raise InputError(f"{name}: has no labels but {' and '.join(map(str, left_out))}")
+    if len(numbers) > MAX_CLASSES:
         raise InputError(f"{name}: has {len(numbers)} classes; the limit is 2 to {MAX_CLASSES}")
     root = layout.root
     splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
@@ -82,6 +88,7 @@ def read_parts(folder: Folder) -> Dataset:
         splits=splits,
         by_name=by_name,
         unread=tuple(map(folder.inside, layout.unread)),
+        unlabelled=tuple(folder.inside(path) for path, own in read.items() if own is None),
         origin=f"labels on {elements} such as {first}",
     )
 
@@ -99,6 +106,9 @@ def _class_names(root: Path, numbers: np.ndarray, ignore: int | None) -> tuple[s
         return unnamed
     if len(lines) == len(numbers) + 1 and ignore is not None:
         del lines[np.searchsorted(numbers, ignore)]
+    # Labels that count from 0 name their lines, even if a class has not been used yet.
+    if numbers[0] == 0 and len(numbers) < len(lines) and numbers[-1] < len(lines):
+        return tuple(lines[number] for number in numbers)
     if len(lines) != len(numbers):
         raise InputError(f"{path}: names {len(lines)} classes, but the labels have {len(numbers)}")
     return tuple(lines)

@@ -26,6 +26,8 @@ class Defaults:
     batch: int
     rate: float
     most_epochs: int
+    steps: int = 3000
+    keep: Literal["best", "last"] = "best"
     optimiser: Literal["adamw", "soap"] = "adamw"
     deform: float = 1.0
     model: dict[str, Any] = field(default_factory=dict)
@@ -73,6 +75,8 @@ class Task(ABC):
     """What the model's choices at the samples are called."""
     whole_mesh: bool = False
     """Whether the answer is one label for the mesh."""
+    has_parts: bool = False
+    """Whether the answer divides the surface."""
     measure: Literal["accuracy", "error"] = "accuracy"
 
     # From files to a loss.
@@ -137,6 +141,10 @@ class Task(ABC):
     @abstractmethod
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         """Its part of an `.npz` export."""
+
+    def part_names(self, prediction: Prediction) -> dict[int, str]:
+        """By label, the names that the parts have, if any."""
+        return {}
 
     # For diagnosis.
 

@@ -5,15 +5,19 @@ with saw teeth. Mean-field steps on a Potts model, whose cost is the border's le
 """
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from get_core.geometry import Geometry
 from get_core.mesh import Surface, face_average, triangulate
-from get_core.mesh.topology import edge_lengths, find_edges, group_rows
+from get_core.mesh.topology import edge_lengths, find_edges
+from get_core.parts.dual import one_hot, placed, welded
+from get_core.parts.mapping import corner_shares, same_triangles
 
 _STEPS = 10
+_FOLLOWING = 2.0
+"""The power of a class's share of the faces round a vertex, as a factor of its chance there."""
 
 
 def face_logits(
@@ -41,10 +45,34 @@ def face_logits(
         pull = neighbours @ belief
         # Half steps keep two neighbours from trading classes for ever.
         belief = (belief + softmax(own + pull, axis=1)) / 2
-    old, new = logits.argmax(1), (logits + _to_file_faces(geometry) @ pull).argmax(1)
-    face = np.arange(len(logits))
-    logits[face, old], logits[face, new] = logits[face, new], logits[face, old]
+    return promoted(logits, (logits + same_triangles(geometry.mesh, surface) @ pull).argmax(1))
+
+
+def promoted(logits: np.ndarray, chosen: Int[np.ndarray, " rows"]) -> np.ndarray:
+    """The logits, after each row's winner has traded places with the chosen class."""
+    row, old, logits = np.arange(len(logits)), logits.argmax(1), logits.copy()
+    logits[row, old], logits[row, chosen] = logits[row, chosen], logits[row, old]
     return logits
+
+
+def following_faces(
+    geometry: Geometry,
+    vertex_logits: Float[np.ndarray, "vertices classes"],
+    face_classes: Int[np.ndarray, " faces"],
+) -> Int[np.ndarray, " vertices"]:
+    """Each vertex's likeliest class among those of the faces round it."""
+    shares = shares_round_vertices(geometry, face_classes, vertex_logits.shape[1])
+    return (vertex_logits + _FOLLOWING * np.log(shares + 1e-30)).argmax(1)
+
+
+def shares_round_vertices(
+    geometry: Geometry, face_classes: Int[np.ndarray, " faces"], count: int
+) -> Float[np.ndarray, "vertices count"]:
+    """On the file's own mesh, across its seams. A vertex that no face uses has no shares."""
+    mesh, (triangles, face) = geometry.mesh, triangulate(geometry.mesh)
+    weld = welded(mesh, geometry.surface)
+    around = corner_shares(placed(mesh, geometry.surface), weld[triangles])
+    return (around @ one_hot(face_classes[face], count))[weld].toarray()
 
 
 def _perimeter_shares(surface: Surface) -> csr_array:
@@ -53,15 +81,3 @@ def _perimeter_shares(surface: Surface) -> csr_array:
     near, far = pairs.ravel(), pairs[:, ::-1].ravel()
     share = (sides / sides.sum(1, keepdims=True)).ravel()[near]
     return csr_array((share, (near // 3, far // 3)), shape=(len(sides), len(sides)))
-
-
-def _to_file_faces(geometry: Geometry) -> csr_array:
-    """File faces × working triangles: the mean over those of a face's triangles that were kept."""
-    surface, (triangles, face) = geometry.surface, triangulate(geometry.mesh)
-    welded = surface.file_vertex[surface.to_file.indices[surface.to_file.indptr[:-1]]]
-    corners = np.r_[surface.file_vertex[surface.faces], welded[triangles]]
-    count = len(surface.faces)
-    match = group_rows(np.sort(corners, axis=1))[count:]
-    face, match = face[match < count], match[match < count]
-    shape = geometry.mesh.face_count, count
-    return csr_array((1 / np.bincount(face)[face], (face, match)), shape=shape)

@@ -5,6 +5,8 @@ The labels of a training mesh only say which of its elements belong together.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +17,15 @@ from get_core.data import Dataset, Example, Folder
 from get_core.data.parts import read_parts
 from get_core.geometry import Geometry
 from get_core.geometry.sampling import heaviest
+from get_core.mesh import write_ply
 from get_core.mesh.polygons import element_areas
 from get_core.nn import ModelConfig
-from get_core.tasks.base import Defaults, Targets, Truth, choose_by_area, readout_of
-from get_core.tasks.segmentation import Segmentation
+from get_core.parts.agreement import connected_parts, rand_error
+from get_core.parts.export import label_colours
+from get_core.symmetries import VALUE_CHANGE
+from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
+from get_core.tasks.part_scores import PartReport, PartScore
+from get_core.tasks.prediction import Prediction
 
 _ELEMENTS, _PAIRS = 2048, 8192
 _REACH = 0.12
@@ -30,7 +37,7 @@ def same_part_logit(distance: Tensor) -> Tensor:
     return 4 - 4 * distance
 
 
-class Parts(Segmentation):
+class Parts(Task):
     defaults = Defaults(
         batch=1,
         rate=0.01,
@@ -39,12 +46,17 @@ class Parts(Segmentation):
         model={"exact": True, "profile": True, "relief": True, "detail": True},
     )
     does = "finds parts"
+    sample_answers = "descriptors"
+    has_parts = True
 
     def read(self, folder: Folder) -> Dataset:
         return replace(read_parts(folder), task="parts", class_names=(), class_labels=())
 
     def check_learnable(self, dataset: Dataset) -> None:
-        pass
+        """Any will do, as a mesh of one part teaches where no border lies."""
+
+    def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
+        """Any will do, as parts have no names."""
 
     def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
         """Each row is the difference of two elements, and says whether they are on one part."""
@@ -63,6 +75,59 @@ class Parts(Segmentation):
     def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
         hits = torch.cat([(_logits(rows) > 0) == (truth.values > 0) for rows, truth in meshes])
         return int(hits.sum()) / len(hits)
+
+    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> PartScore:
+        mesh, surface, on = prediction.geometry.mesh, prediction.geometry.surface, example.on
+        known, found = example.classes >= 0, prediction.labels(on)
+        truth = connected_parts(mesh, surface, example.classes, on)[known]
+        error = rand_error(found[known], truth, element_areas(mesh, on)[known] + 1e-300)
+        return PartScore(example, error, len(np.unique(found)), len(np.unique(truth)))
+
+    def report(self, config: ModelConfig, scores: list, split: str) -> PartReport:
+        protocol = "by area, against the labels' connected parts"
+        return PartReport(f"{protocol}; the mean over {len(scores)} {split} meshes", scores)
+
+    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
+        return prediction.vertex_logits[vertices]
+
+    def announce(self, prediction: Prediction) -> str:
+        count = prediction.part_count or prediction.hierarchy.default
+        return "1 part" if count == 1 else f"{count} parts"
+
+    def text_rows(self, prediction: Prediction, on: On) -> list:
+        return prediction.labels(on).tolist()
+
+    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
+        mesh, labels = prediction.geometry.mesh, prediction.labels(on)
+        colours = label_colours(labels)
+        if on == "vertices":
+            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels, predicted=True)
+        else:
+            write_ply(path, mesh, face_colours=colours, face_labels=labels, predicted=True)
+
+    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+        descriptors = prediction.logits(on).astype(np.float32)
+        return {"labels": prediction.labels(on), "descriptors": descriptors}
+
+    def collapse(self, prediction: Prediction) -> str | None:
+        # A ball is one part, so only a lack of any variation counts.
+        flat = np.ptp(prediction.sample_logits, axis=0).max() < 1e-4
+        return "the descriptors are the same all over the surface" if flat else None
+
+    def describe_change(self, share: float) -> str:
+        how = f"by over {VALUE_CHANGE:.0%} of their typical size"
+        some = f"at most {share:.1%} of the" if share else "no"
+        return f"{some} descriptors move {how}"
+
+    def remeshing(
+        self, before: Prediction, after: Prediction, at_samples: np.ndarray
+    ) -> tuple[float, str]:
+        old, new = (
+            replace(before, sample_logits=x, decoded=None)
+            for x in (before.sample_logits, at_samples)
+        )
+        error = rand_error(old.hierarchy.cut(), new.hierarchy.cut(), old.patches.dual.area)
+        return error, f"{error:.1%} of all pairs of points join or leave each other's part"
 
 
 def _logits(differences: Tensor) -> Tensor:

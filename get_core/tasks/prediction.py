@@ -1,8 +1,9 @@
 """A model's output on one mesh, read in the file's own order."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -11,11 +12,19 @@ from scipy.special import softmax
 from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.geometry.trust import mesh_warnings
-from get_core.mesh.topology import find_edges
+from get_core.mesh import face_average
+from get_core.mesh.load import naming
+from get_core.mesh.topology import find_edges, lengths
 from get_core.nn import ModelConfig
 from get_core.nn.familiar import Familiar
+from get_core.parts import Hierarchy, Mapping, Patches
+from get_core.parts.borders import refine_classes, refine_parts
+from get_core.parts.dual import file_dual
 from get_core.quantities import spans
-from get_core.tasks.borders import face_logits
+from get_core.tasks.borders import face_logits, following_faces, promoted, shares_round_vertices
+
+_NEAR = 0.01
+"""How far from one of the file's vertices its row holds on a skin."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +32,7 @@ class Prediction:
     """Labels are numbered as in the training data; probabilities follow `config.class_names`.
 
     The logits of a model of fields are its standardised targets. Its values are in the user's
-    units, with vectors in the file's 3D coordinates.
+    units, with vectors in the file's 3D coordinates. Those of a model of parts are descriptors.
     """
 
     geometry: Geometry
@@ -32,6 +41,8 @@ class Prediction:
     familiar: Familiar | None = None
     decoded: Float[np.ndarray, "vertices classes"] | None = None
     """The rows at the file's vertices, if the model gives them itself."""
+    refine: bool = False
+    part_count: int | None = None
 
     def __repr__(self) -> str:
         names = self.config.class_names + tuple(x.name for x in self.config.targets)
@@ -72,7 +83,101 @@ class Prediction:
         """A row for each of the "vertices" or "faces", or a single row for the "mesh"."""
         if on == "mesh":
             return self.mesh_logits[None]
-        return self.vertex_logits if on == "vertices" else self.face_logits
+        own = self.vertex_logits if on == "vertices" else self.face_logits
+        return promoted(own, self._refined(on)) if self.refine and self.config.class_names else own
+
+    @cached_property
+    def working_logits(self) -> Float[np.ndarray, "working classes"]:
+        """At the vertices of the working surface."""
+        surface, lifted = self.geometry.surface, self.geometry.sampled.lift @ self.sample_logits
+        if self.decoded is None:
+            return lifted
+        places = surface.to_file[surface.file_vertex] @ surface.vertices
+        near = np.exp(-np.square(lengths(places - surface.vertices) / _NEAR))[:, None]
+        return near * self.decoded[surface.file_vertex] + (1 - near) * lifted
+
+    def refined(self) -> "Prediction":
+        """With labels whose borders follow the creases of the file's mesh, and without islands."""
+        if self.config.task not in ("segmentation", "parts"):
+            raise InputError(f"a model for {self.config.task} has no borders to refine")
+        return self._with(refine=True)
+
+    def cut(self, count: int) -> "Prediction":
+        """With this many automatic parts as its labels. The network does not run again."""
+        with naming(self.geometry.mesh.name):
+            self.hierarchy.check(count)
+        return self._with(part_count=count)
+
+    def _with(self, **changes: Any) -> "Prediction":
+        other = replace(self, **changes)
+        vars(other).update({k: v for k, v in vars(self).items() if k in ("patches", "hierarchy")})
+        return other
+
+    @cached_property
+    def patches(self) -> Patches:
+        """What a `get_core.parts.Walker` is built from."""
+        if self.config.task != "parts":
+            raise InputError(f"a model for {self.config.task} finds no parts; use the model parts")
+        return Patches(self.geometry.mesh, self.geometry.surface, self.working_logits)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.patches)
+
+    @cached_property
+    def _refined_faces(self) -> Int[np.ndarray, " faces"]:
+        mesh = self.geometry.mesh
+        dual = file_dual(mesh, self.geometry.surface)
+        if self.config.class_names:
+            return refine_classes(dual, self.face_logits)
+        parts = self.hierarchy.cut(self.part_count, "faces")
+        return refine_parts(dual, parts, face_average(mesh) @ self.vertex_logits)
+
+    def _refined(self, on: str) -> Int[np.ndarray, " elements"]:
+        if on == "faces":
+            return self._refined_faces
+        if self.config.class_names:
+            return following_faces(self.geometry, self.vertex_logits, self._refined_faces)
+        parts = self.hierarchy.cut(self.part_count, "vertices")
+        return following_faces(self.geometry, np.eye(self._count)[parts] / 100, self._refined_faces)
+
+    def _chosen(self, on: str) -> Int[np.ndarray, " elements"]:
+        """The index of each element's class, or its part."""
+        if self.config.task != "parts":
+            self._check_classes()
+            return self.logits(on).argmax(1)
+        return self._refined(on) if self.refine else self.hierarchy.cut(self.part_count, on)  # type: ignore[arg-type]
+
+    @property
+    def _count(self) -> int:
+        return len(self.config.class_names) or self.part_count or self.hierarchy.default
+
+    def crisp_scores(self, *, file: bool = False) -> Float[np.ndarray, "vertices classes"]:
+        """The share of each class or part round each working vertex, or each of the `file`'s.
+
+        Interpolate them over a triangle and take the largest, to draw `face_labels` crisply.
+        """
+        geometry, faces = self.geometry, self._chosen("faces")
+        if file:
+            return shares_round_vertices(geometry, faces, self._count)
+        mapping = Mapping(geometry.mesh, geometry.surface)
+        if not self.config.class_names:
+            own = self.hierarchy.cut(self.part_count)
+        else:
+            own = self.working_logits[geometry.surface.faces].mean(1).argmax(1)
+        # A skin is finer than the file's faces, and a filled hole has none.
+        found = own if geometry.surface.skinned else mapping.from_file(faces, "faces")
+        return mapping.vertex_scores(np.where(found < 0, own, found), self._count)
+
+    @property
+    def uncertainty(self) -> float:
+        """From 0 to 1: the chance of the classes that were not chosen, over the area.
+
+        It orders the meshes of one model, and is no estimate of the error.
+        """
+        self._check_classes()
+        doubt = 1 - softmax(self.sample_logits, axis=1).max(1)
+        return float(np.average(doubt, weights=self.geometry.graph.fine.area.numpy()))
 
     def in_units(self, rows: Float[np.ndarray, "rows columns"]) -> np.ndarray:
         """Standardised targets in the user's units."""
@@ -112,8 +217,8 @@ class Prediction:
         return softmax(self.logits(on), axis=1)
 
     def labels(self, on: str) -> Int[np.ndarray, " elements"]:
-        self._check_classes()
-        return np.take(self.config.class_labels, self.logits(on).argmax(1))
+        chosen = self._chosen(on)
+        return np.take(self.config.class_labels, chosen) if self.config.class_names else chosen
 
     @property
     def vertex_probabilities(self) -> Float[np.ndarray, "vertices classes"]:

@@ -27,6 +27,7 @@ class Segmentation(Labelling):
     defaults = Defaults(batch=1, rate=0.006, most_epochs=60)
     does = "labels each vertex"
     sample_answers = "labels"
+    has_parts = True
     one_class_cause = "all their labels are the same"
 
     def read(self, folder: Folder) -> Dataset:
@@ -53,6 +54,10 @@ class Segmentation(Labelling):
 
     def text_rows(self, prediction: Prediction, on: On) -> list:
         return prediction.labels(on).tolist()
+
+    def part_names(self, prediction: Prediction) -> dict[int, str]:
+        config = prediction.config
+        return dict(zip(config.class_labels, config.class_names, strict=True))
 
     def collapse(self, prediction: Prediction) -> str | None:
         names, area = prediction.config.class_names, prediction.geometry.graph.fine.area.numpy()
@@ -86,5 +91,5 @@ def _soft_edges(
     wanted = len(edges), len(prediction.config.class_names)
     if accepted.shape != wanted:
         raise InputError(f"{path}: has {accepted.shape} rows and columns, not {wanted}")
-    chosen = prediction.vertex_logits[edges].sum(1).argmax(1)
+    chosen = prediction.logits("vertices")[edges].sum(1).argmax(1)
     return int(accepted[np.arange(len(edges)), chosen].sum()), len(edges)

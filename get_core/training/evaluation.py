@@ -17,7 +17,13 @@ from get_core.training.items import remeshed
 
 
 def score_meshes(
-    model: nn.Module, dataset: Dataset, split: str = "test", *, subdivisions: int = 0
+    model: nn.Module,
+    dataset: Dataset,
+    split: str = "test",
+    *,
+    subdivisions: int = 0,
+    parts: int | None = None,
+    refine: bool = False,
 ) -> Iterator[Any]:
     """Score one mesh after another, skipping those without any labelled element."""
     model, task = as_model(model), TASKS[dataset.task]
@@ -33,7 +39,9 @@ def score_meshes(
             for _ in range(subdivisions):
                 finer = subdivide(*finer)
             geometry = remeshed(geometry, *finer, geometry.settings)
-        yield task.score(predict(model, geometry), dataset, example)
+        prediction = predict(model, geometry)
+        prediction = prediction if parts is None else prediction.cut(parts)
+        yield task.score(prediction.refined() if refine else prediction, dataset, example)
 
 
 def evaluate(
@@ -42,21 +50,29 @@ def evaluate(
     split: str | None = None,
     *,
     subdivisions: int = 0,
+    parts: int | None = None,
+    refine: bool = False,
     progress: Progress = silent,
 ) -> Any:
     """Score `split`: by default test, or else val, or else train, and return the task's report.
 
     With `subdivisions`, the model sees finer meshes and is scored on the original elements.
+    `parts` and `refine` stand for `Prediction.cut` and `Prediction.refined`.
     """
     model, split = as_model(model), split or dataset.scored_split
     examples, scores = dataset.splits[split], []
-    for score in score_meshes(model, dataset, split, subdivisions=subdivisions):
+    for score in score_meshes(
+        model, dataset, split, subdivisions=subdivisions, parts=parts, refine=refine
+    ):
         scores.append(score)
         progress("Scoring", len(scores) / len(examples))
     if not scores:
         raise InputError(f"{dataset.name}: has no labelled meshes in {split}/; see --split")
     report = TASKS[dataset.task].report(model.config, scores, split)
-    if not subdivisions:
-        return report
-    finer = f"; the model saw each mesh subdivided {subdivisions} times"
-    return replace(report, protocol=report.protocol + finer)
+    notes = {
+        f"the model saw each mesh subdivided {subdivisions} times": subdivisions,
+        f"{parts} parts each": parts,
+        "refined borders": refine,
+    }
+    protocol = "; ".join([report.protocol, *(note for note, holds in notes.items() if holds)])
+    return replace(report, protocol=protocol)

@@ -21,7 +21,7 @@ from get_core.training.graphs import build_graphs
 from get_core.training.kept import finish_model, merit, restore_model
 from get_core.training.optimiser import make_optimiser
 from get_core.training.origin import digest, fingerprint
-from get_core.training.recipe import Recipe
+from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
 from get_core.training.setup import initial_model
 from get_core.training.splits import describe_split, split
@@ -44,8 +44,10 @@ def train(
     Under `torchrun` each process takes batches of its own, and only the first one writes.
     """
     recipe, run = recipe or Recipe(), Run(Path(out))
-    training, validation = split(dataset, recipe.train)
-    recipe = recipe.resolved(dataset.task, len(training))
+    start = None if init is None else init.config
+    keep = recipe.train.keep or defaults_for(dataset.task, start).keep
+    training, validation = split(dataset, replace(recipe.train, keep=keep))
+    recipe = recipe.resolved(dataset.task, len(training), start)
     recipe = replace(recipe, model=run.earlier_defaults() | recipe.model)
     schedule, model = recipe.train, initial_model(dataset, recipe, init, training)
     with _processes(choose_device(device)) as (rank, world, device):
@@ -67,7 +69,7 @@ def train(
         card |= {"train": description["train"], "augment": description["augment"]}
         if log and rank == 0 and not run.model.exists():
             model.card = _card_at(card, log[-1])
-            say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
+            say(f"Restored {run.model} from epoch {restore_model(run, model, log, keep)}")
         if len(log) == schedule.epochs:
             say(f"{run.folder} has already finished its {length}")
             return run.model
@@ -80,7 +82,7 @@ def train(
         )
         for note in describe_split(training, validation, schedule.sources):
             say(note)
-        if schedule.keep == "best" and not validation:
+        if keep == "best" and not validation:
             say("No mesh can be spared for validation, so the last epoch is kept")
         # Wrapping waits for all processes, so none sees the folder after the first has written.
         network = nn.parallel.DistributedDataParallel(model) if world > 1 else model
@@ -98,7 +100,7 @@ def train(
             if rank > 0:
                 continue
             model.card = _card_at(card, line)
-            if best or schedule.keep == "last":
+            if best or keep == "last":
                 save_model(model, run.model)
             if (schedule.epochs - len(log)) % checkpoint_gap == 0:
                 save_model(model, run.checkpoint(len(log)))

@@ -13,8 +13,16 @@ from get_core.nn import ModelConfig
 from get_core.settings import check_fields, from_mapping
 from get_core.task_names import TaskName
 from get_core.tasks import TASKS
+from get_core.tasks.base import Defaults
 
-_STEPS, _FEWEST_EPOCHS = 3000, 3
+_FEWEST_EPOCHS = 3
+_TEACHING = Defaults(batch=1, rate=0.003, most_epochs=270, steps=270, keep="last", optimiser="soap")
+
+
+def defaults_for(task: TaskName, init: ModelConfig | None = None) -> Defaults:
+    """A model of parts has only to learn their names, which takes few steps and all the meshes."""
+    teaching = init is not None and (init.task, task) == ("parts", "segmentation")
+    return _TEACHING if teaching else TASKS[task].defaults
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +36,7 @@ class Schedule:
     weight_decay: float = 0.02
     label_smoothing: float = 0.1
     seed: int = 0
-    keep: Literal["best", "last"] = "best"
+    keep: Literal["best", "last"] | None = None
     validation: tuple[str, ...] = ()
     per_class: int = 0
     balance: float = 0.5
@@ -43,16 +51,17 @@ class Schedule:
             **dict.fromkeys(("weight_decay", "label_smoothing", "balance"), share),
         )
 
-    def resolved(self, task: TaskName, meshes: int) -> "Schedule":
+    def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Schedule":
         """With defaults that give a small and a large data set a similar number of steps."""
-        defaults = TASKS[task].defaults
+        defaults = defaults_for(task, init)
         batch = self.batch or defaults.batch
-        epochs = min(max(round(_STEPS * batch / meshes), _FEWEST_EPOCHS), defaults.most_epochs)
+        epochs = max(round(defaults.steps * batch / meshes), _FEWEST_EPOCHS)
         return replace(
             self,
-            epochs=self.epochs or epochs,
+            epochs=self.epochs or min(epochs, defaults.most_epochs),
             batch=batch,
             rate=self.rate or defaults.rate,
+            keep=self.keep or defaults.keep,
             optimiser=self.optimiser or defaults.optimiser,
         )
 
@@ -103,10 +112,12 @@ class Recipe:
     units: dict[str, str] = field(default_factory=dict)
     """The unit of each signal or target that has one, to show beside its values."""
 
-    def resolved(self, task: TaskName, meshes: int) -> "Recipe":
-        deform = TASKS[task].defaults.deform if self.augment.deform is None else self.augment.deform
+    def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Recipe":
+        deform = (
+            defaults_for(task, init).deform if self.augment.deform is None else self.augment.deform
+        )
         augment = replace(self.augment, deform=deform)
-        return replace(self, train=self.train.resolved(task, meshes), augment=augment)
+        return replace(self, train=self.train.resolved(task, meshes, init), augment=augment)
 
 
 _TABLES = {

@@ -47,10 +47,10 @@ def test_named_parts_are_matched_by_name(folder):
 
 
 def test_ignored_labels_are_no_class(folder):
-    np.savetxt(folder / "train/blob0.txt", [-1] * 2 + [1] * 40, fmt="%d")
-    with pytest.raises(InputError, match=r"blob0.txt.*--ignore-label -1"):
+    np.savetxt(folder / "train/blob0.txt", [-2] * 2 + [1] * 40, fmt="%d")
+    with pytest.raises(InputError, match=r"blob0.txt.*--ignore-label -2"):
         open_dataset(folder)
-    dataset = open_dataset(folder, ignore_label=-1)
+    dataset = open_dataset(folder, ignore_label=-2)
     assert dataset.class_labels == (1, 2)
     assert dataset.splits["train"][0].classes[:3].tolist() == [-1, -1, 0]
 
@@ -60,8 +60,28 @@ def test_faults_are_found_before_training_and_name_the_file(folder):
     with pytest.raises(InputError, match=r"blob6.txt.*41 labels.*42 vertices, 80 faces"):
         open_dataset(folder)
     (folder / "test/blob6.txt").unlink()
-    with pytest.raises(InputError, match=r"blob6.ply: has no label file"):
-        open_dataset(folder)
+    assert open_dataset(folder).describe().endswith("unlabelled: 1, such as test/blob6.ply.")
+
+
+def test_partly_labelled_meshes_are_read_and_unlabelled_ones_passed_over(folder):
+    np.savetxt(folder / "train/blob0.txt", [-1] * 40 + [1, 2], fmt="%d")
+    np.savetxt(folder / "train/blob1.txt", [-1] * 42, fmt="%d")
+    (folder / "train/blob2.txt").unlink()
+    dataset = open_dataset(folder)
+    assert dataset.class_labels == (1, 2)
+    assert dataset.describe().endswith(
+        "Partly labelled: 1, such as train/blob0.ply. "
+        "Passed over as unlabelled: 2, such as train/blob2.ply."
+    )
+    training, _ = split(dataset, Schedule(keep="last"))
+    assert [x.path.stem for x in training[:2]] == ["blob0", "blob3"]
+
+
+def test_classes_that_count_from_zero_keep_their_names_when_one_is_unused(folder):
+    for file in folder.glob("*/blob*.txt"):
+        np.savetxt(file, [0, 2] * 21, fmt="%d")
+    (folder / "classes.txt").write_text("head\ntail\nleg\nwing\n")
+    assert open_dataset(folder).class_names == ("head", "leg")
 
 
 def test_validation_holds_out_whole_runs(folder):

@@ -102,7 +102,7 @@ def test_notes_beside_meshes_are_no_parts(make, note):
         ("a.obj a.json", '{"parts": 1}', "a.json: has no list named 'label'"),
         ("train/m/a.obj train/m/a.txt", "1\n2.5", "line 2: '2.5'"),
         ("ann/a.obj ann/a.seg bo/a.obj", "1\n2.5", "line 2: '2.5'"),
-        ("ann/a.obj ann/a.txt bo/a.obj", None, "a.obj: has no label file"),
+        ("a.obj a.txt", "-1\n" * 42, "has no labels but -1"),
         ("cat/a.obj cat/a.txt cat/b.obj dog/a.obj", "1 1 2", "--task"),
         ("ann/ann.obj ann/ann_parts.txt bo/bo.obj", None, "ann_parts.txt: looks like the labels"),
         ("x/scan_07.obj y/scan_08.obj masks/m-08.csv", None, "labels of scan_08.obj"),
