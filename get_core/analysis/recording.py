@@ -10,14 +10,16 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from get_core.brief import Brief
 from get_core.geometry import Graph, Level
-from get_core.nn import Model, SelfAttention
+from get_core.nn import EquivariantLinear, Model, SelfAttention
+from get_core.nn.detail import Detail
 from get_core.nn.device import beside
 from get_core.nn.wrapping import evaluating
 
 
-@dataclass(frozen=True, eq=False)
-class LayerTrace:
+@dataclass(frozen=True, eq=False, repr=False)
+class LayerTrace(Brief):
     """One call of an attention layer. `weights` has a row for each edge of `level`."""
 
     name: str
@@ -48,7 +50,7 @@ class LayerTrace:
         return values.new_zeros(len(self.level), values.shape[1]).index_add_(0, sample, values)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """One forward pass. Both collections are in the order in which the modules finished."""
 
@@ -57,6 +59,12 @@ class Trace:
     layers: list[LayerTrace]
     features: dict[str, Tensor]
     """Each submodule's output by its path; of its last call, if it ran more than once."""
+    vectors: frozenset[str] = frozenset()
+    """The paths of the library's layers whose outputs are vectors, and not regular fields."""
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.layers)} attention layers, {len(self.features)} features"
+        return f"Trace({self.graph!r}, {counts})"
 
 
 def record(model: nn.Module, graph: Graph) -> Trace:
@@ -93,7 +101,16 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
                 hook: Callable[..., None] = partial(keep, name)
                 hooks.enter_context(module.register_forward_hook(hook, with_kwargs=True))
         output = run(graph)
-    return Trace(graph, output, layers, features)
+    return Trace(graph, output, layers, features, _vector_layers(model))
+
+
+def _vector_layers(model: nn.Module) -> frozenset[str]:
+    decoding = {x for y in model.modules() if isinstance(y, Detail) for x in (y.mix, y.combine)}
+    return frozenset(
+        name
+        for name, x in model.named_modules()
+        if x in decoding or (isinstance(x, EquivariantLinear) and x.target == "local")
+    )
 
 
 def _uniform(level: Level, area_weights: bool) -> Tensor:

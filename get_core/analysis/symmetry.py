@@ -24,16 +24,20 @@ def moved(model: Model, base: Prediction, motion: Motion) -> Prediction:
     return run_model(model, base.geometry, motion)
 
 
-def compare_outputs(config: ModelConfig, before: np.ndarray, after: np.ndarray) -> Change:
-    """`compare` for the rows of this model, with vectors rotated back.
-
-    A target that is not standardised counts by its own size, or pascals would drown out the rest.
-    """
+def balanced(
+    config: ModelConfig, before: np.ndarray, after: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A target that is not standardised over its own size, or pascals would drown out the rest."""
     sizes = np.ones(before.shape[1])
     for target, columns in spans(config.targets):
         if set(target.scale) == {1}:
             sizes[columns] = np.sqrt(np.square(before[:, columns]).mean()) or 1
-    return compare(before / sizes, after / sizes, logits=bool(config.class_names))
+    return before / sizes, after / sizes
+
+
+def compare_outputs(config: ModelConfig, before: np.ndarray, after: np.ndarray) -> Change:
+    """`compare` for the rows of this model. Vectors must be rotated back first."""
+    return compare(*balanced(config, before, after), logits=bool(config.class_names))
 
 
 def check(

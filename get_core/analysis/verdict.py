@@ -6,7 +6,7 @@ from get_core.symmetries import Change
 from get_core.tasks import TASKS
 
 _ROUNDING = 1e-4
-"""Relative changes of the logits up to here come from float32."""
+"""Relative changes of the output up to here come from float32."""
 _WORDS = {
     "cyclic_gauge": "cyclic gauges",
     "any_gauge": "arbitrary gauges",
@@ -23,8 +23,8 @@ def verdict(config: ModelConfig, surface: Surface, changes: dict[str, Change]) -
     if not moved:
         return ["The output holds still: every change is of the size of rounding."]
     worst = max(change.labels_changed for change in moved.values())
-    labels = TASKS[config.task].describe_change(worst)
-    sentences = [f"The output moves under {_listed(list(moved))}; {labels}."]
+    effect = TASKS[config.task].describe_change(worst)
+    sentences = [f"The output moves under {_listed(list(moved))}; {effect}."]
     explained: set[str] = set()
     if resampled := [name for name, change in moved.items() if change.resampled]:
         sentences.append(f"Under {_listed(resampled)} {_resampling(surface)}")

@@ -9,7 +9,9 @@ from get_core.cli.console import (
     JsonOption,
     MeshArgument,
     ModelOption,
+    SignalOption,
     SkinOption,
+    parse_signals,
     printable,
     progress_bar,
 )
@@ -18,6 +20,7 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     model: ModelOption = "human",
+    signal: SignalOption = None,
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
     skin: SkinOption = None,
@@ -30,7 +33,7 @@ def command(
 
     network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
-        diagnosis = diagnose(network, mesh, progress=progress)
+        diagnosis = diagnose(network, mesh, signals=parse_signals(signal), progress=progress)
     if as_json:
         print(json.dumps(diagnosis.as_json(), indent=1))
         return

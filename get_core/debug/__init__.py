@@ -6,6 +6,7 @@ from get_core.debug.comparison import Disagreement, disagreement
 from get_core.debug.diagnosis import Diagnosis, diagnose
 from get_core.debug.equivariance import LayerError, equivariance_errors
 from get_core.debug.features import RegularField, field_counts, regular_field, value_kernel
+from get_core.debug.fields import relative_error, true_values, vertex_errors
 from get_core.debug.find import (
     RankedMesh,
     accuracy,
@@ -45,8 +46,11 @@ __all__ = [
     "rank_heads",
     "rank_meshes",
     "regular_field",
+    "relative_error",
     "rollout",
     "true_labels",
+    "true_values",
     "value_kernel",
+    "vertex_errors",
     "with_config",
 ]

@@ -8,14 +8,15 @@ from jaxtyping import Float, Int
 from torch import nn
 
 from get_core.analysis.recording import Trace
-from get_core.debug.subject import array, attention_layers, check_index, named
+from get_core.brief import Brief
+from get_core.debug.subject import array, attention_layer, check_index, named
 from get_core.groups import fourier_matrix
 from get_core.kernels import SCORE_FLOOR, transport
 from get_core.kernels.edges import monomials
 
 
-@dataclass(frozen=True, eq=False)
-class HeadArithmetic:
+@dataclass(frozen=True, eq=False, repr=False)
+class HeadArithmetic(Brief):
     """A row for each edge of the centre, with fields as values at the N directions."""
 
     neighbour: Int[np.ndarray, " edges"]
@@ -45,7 +46,7 @@ def explain_head(
 
     The transport rule is read from the layer, so call this under the trace's intervention.
     """
-    module = named(attention_layers(model), layer, "attention layer")
+    module = attention_layer(model, layer)
     level = named({x.name: x.level for x in trace.layers}, layer, "recorded layer")
     check_index(head, module.heads, "the head")
     check_index(sample, len(level), "the sample")

@@ -1,29 +1,34 @@
 """A test that users apply to their own layers and models."""
 
 import inspect
-from typing import Any
+from dataclasses import replace
+from typing import Any, get_args
 
 import numpy as np
 import torch
 from torch import nn
 
-from get_core.debug.equivariance import Transformation, deviation, group_order, locate
+from get_core.debug.equivariance import Declared, deviation, group_order, locate, typed_outputs
+from get_core.debug.subject import reading_of
+from get_core.debug.transformation import TensorType, Transformation
 from get_core.errors import InputError
 from get_core.geometry import Graph
-from get_core.geometry.inputs import Reading
 from get_core.groups import check_order
+from get_core.nn.declared import WIDTHS, Declaration, Form, declared_outputs, declared_signals
 from get_core.nn.device import beside
 from get_core.nn.probing import probe_graph
-from get_core.nn.wrapping import evaluating
+from get_core.nn.wrapping import evaluating, network_of, outputs_of
 from get_core.symmetries import Symmetry
 
+_TYPES = ("regular", *get_args(Form))
 _CAUSES = {
     "cyclic_gauge": "Look for a bias or weight that differs by direction, a transport angle that "
     "is missing or has the wrong sign, or coordinates that are read as scalars.",
     "any_gauge": "ReLU, the maximum over directions and the paper's kernels commute only with "
     "multiples of 2π/N; build the layers with exact=True, or test cyclic_gauge.",
     "rotation": "Look for a use of graph.positions or graph.frames in place of "
-    "graph.local_coordinates.",
+    "graph.local_coordinates, a vector signal that is not read with graph.local, or an output "
+    "that is declared as a vector in space and is not.",
 }
 
 
@@ -32,6 +37,9 @@ def assert_equivariant(
     *,
     fields: int | None = None,
     order: int | None = None,
+    input_type: TensorType | None = None,
+    output_type: TensorType | Declaration | None = None,
+    signals: Declaration | None = None,
     symmetry: Symmetry = "cyclic_gauge",
     graph: Graph | None = None,
     coarse: bool = False,
@@ -45,10 +53,21 @@ def assert_equivariant(
     has a parameter of that name, or the level if it needs a second argument. The N of the fields
     is `order`; by default that of the library's layers inside, or 9.
 
-    An output of the shape (samples, N, fields) must turn with the gauge, as must local vectors
-    (samples, 3, fields). One of the shape (samples, channels) must stay as it is.
+    The types are "regular", "scalar", "tangent", "local" and "vector". `input_type` gives a layer
+    features of the shape (samples, coordinates, fields). `output_type` is one type, or targets as
+    `as_model` takes them; a `Model` declares its own. With neither, an output of the shape
+    (samples, N, fields) is regular, (samples, 3, fields) local, and (samples, channels) scalar.
+
+    Without a `graph`, the `signals` and all that a `Model` reads are made up on a small surface.
     """
+    declared, reading = _declared(module, output_type), reading_of(module)
+    module = network_of(module)
     title = type(module).__name__
+    if signals is not None:
+        reading = replace(reading, signals=declared_signals(signals))
+    if input_type is not None:
+        _check_type(input_type, "input_type")
+        fields = 1 if fields is None else fields
     if fields is not None and fields < 1:
         raise InputError(f"fields must be at least 1, not {fields}")
     if order is None:
@@ -56,7 +75,7 @@ def assert_equivariant(
         if order == 1 and not any(hasattr(x, "order") for x in module.modules()):
             order = 9
     check_order(order)
-    change = Transformation(graph or probe_graph(Reading()), symmetry, order, seed)
+    change = Transformation(graph or probe_graph(reading), symmetry, order, seed)
     graphs = beside(module, change.before), beside(module, change.after)
 
     def calls() -> tuple[tuple, tuple]:
@@ -64,25 +83,31 @@ def assert_equivariant(
         if fields is None:
             return (graphs[0],), (graphs[1],)
         rows = len(graphs[0].coarse if coarse else graphs[0].fine)
-        noise = np.random.default_rng(seed).normal(size=(rows, order, fields))
+        kind = input_type or "regular"
+        width = (WIDTHS | {"regular": order, "scalar": 1})[kind]
+        noise = np.random.default_rng(seed).normal(size=(rows, width, fields))
         features = torch.from_numpy(noise).to(graphs[0].positions)
         before, after = (_context(module, x, coarse) for x in graphs)
-        return (features, *before), (change(features, "regular"), *after)
+        return (features, *before), (change(features.clone(), kind), *after)
 
     with evaluating(module):
         first, second = (_call(module, arguments) for arguments in calls())
-    kind = change.kind(first, output=True)
-    if kind is None:
+    firsts, seconds = (typed_outputs(x, declared, change) for x in (first, second))
+    if not firsts or (not isinstance(declared, tuple) and not isinstance(first, torch.Tensor)):
+        found = tuple(first.shape) if isinstance(first, torch.Tensor) else type(first).__name__
+        if isinstance(declared, str):
+            raise InputError(f"{title} gives {found}, which cannot have the type {declared!r}")
         raise InputError(
             f"{title} must return one tensor of the shape (samples, {order}, fields), "
-            "(samples, 3, fields) or (samples, channels)"
+            f"(samples, 3, fields) or (samples, channels), not {found}; or give its output_type="
         )
-    if not first.isfinite().all():
+    if not all(x.isfinite().all() for x, _ in firsts):
         raise AssertionError(f"{title} puts out NaN or infinity, so its symmetry cannot be tested.")
-    error = deviation("", second, change(first, kind), change.before).error
+    pairs = zip(firsts, seconds, strict=True)
+    error = max(deviation("", now, then, kind, change).error for (then, kind), (now, _) in pairs)
     if error <= tolerance:
         return
-    parts = sorted(locate(module, change, *calls()), key=lambda part: -part.error)
+    parts = sorted(locate(module, change, *calls(), declared), key=lambda part: -part.error)
     faulty = [part for part in parts if part.error > tolerance][:5] or parts[:1]
     lines = [
         f"{title} is not equivariant under {symmetry} (N = {order}): its output is off by "
@@ -92,6 +117,18 @@ def assert_equivariant(
         _CAUSES[symmetry],
     ]
     raise AssertionError("\n".join(lines))
+
+
+def _check_type(name: str, option: str) -> None:
+    if name not in _TYPES:
+        raise InputError(f"{option} must be one of {', '.join(_TYPES)}, not {name!r}")
+
+
+def _declared(module: nn.Module, output_type: TensorType | Declaration | None) -> Declared:
+    if isinstance(output_type, str):
+        _check_type(output_type, "output_type")
+        return output_type
+    return (outputs_of(module) if output_type is None else declared_outputs(output_type)) or None
 
 
 def _context(module: nn.Module, graph: Graph, coarse: bool) -> tuple:

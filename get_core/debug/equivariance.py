@@ -3,37 +3,43 @@
 The model runs twice, the second time on a transformed graph. There every tensor that enters or
 leaves a module is compared with the first run's, transformed, and then replaced by it. So a fault
 is charged to the module whose own code made it, and reaches neither its parents nor later layers.
+
+The library's layers declare their types, and the model those of its output. A tensor between a
+user's own modules has none, and passes if it moves as any one type does.
 """
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.debug.subject import array, attention_layers
+from get_core.brief import Brief
+from get_core.debug.subject import array, attention_layers, reading_of
+from get_core.debug.transformation import Layout, Transformation, declared_type
 from get_core.errors import InputError
-from get_core.geometry.graph import Graph, turn
-from get_core.groups import FieldType
-from get_core.kernels import transport
+from get_core.geometry import Graph
 from get_core.nn import EquivariantLinear, SelfAttention
+from get_core.nn.declared import Output, as_rows, split_outputs
 from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
-from get_core.symmetries import Symmetry, random_motion
+from get_core.nn.probing import probe_graph
+from get_core.nn.wrapping import evaluating, network_of, outputs_of
+from get_core.symmetries import Symmetry
 
-Visit = Callable[[str, Tensor, FieldType], Tensor]
-"""Takes the module that made a tensor, the tensor and its type; gives the tensor to go on with."""
+Visit = Callable[[str, Tensor, list[Layout]], Tensor]
+"""Takes a tensor's maker, the tensor and the types it may have; gives the tensor to go on with."""
+Declared = Layout | None
+"""The type of a model's output. None leaves it to `Transformation.usual_type`."""
 
 
-@dataclass(frozen=True, eq=False)
-class LayerError:
+@dataclass(frozen=True, eq=False, repr=False)
+class LayerError(Brief):
     layer: str
     """The module's path; empty for the code in the model's own `forward`."""
     error: float
@@ -48,56 +54,50 @@ def group_order(model: nn.Module) -> int:
     return math.gcd(*(x.order for x in layers if x.order > 1)) or 1
 
 
-class Transformation:
-    """One random symmetry, and what it should do to features."""
-
-    def __init__(self, graph: Graph, symmetry: Symmetry, order: int, seed: int) -> None:
-        if symmetry == "cyclic_gauge" and order == 1:
-            symmetry = "any_gauge"  # C_1 would leave every frame alone, and so pass any model.
-        self.motion = random_motion(symmetry, len(graph.fine), order, np.random.default_rng(seed))
-        self.order, self.before, self.after = order, graph, graph.move(self.motion)
-        angle = torch.from_numpy(self.motion.angles)
-        self._angles = {len(graph.coarse): angle[graph.coarse_sample.cpu()], len(angle): angle}
-
-    def kind(self, value: Any, *, output: bool) -> FieldType | None:
-        """Guess a tensor's type from its shape. Flat inputs may be geometry, so they have none."""
-        if not isinstance(value, Tensor) or not value.is_floating_point() or value.ndim < 2:
-            return None
-        if value.ndim == 2:
-            rows = (*self._angles, self.before.fine.mesh_count)
-            return "scalar" if output and len(value) in rows else None
-        if value.ndim > 3 or len(value) not in self._angles:
-            return None
-        kinds: dict[int, FieldType] = {3: "local", self.order: "regular", 1: "scalar"}
-        return kinds.get(value.shape[1])
-
-    def __call__(self, features: Tensor, kind: FieldType) -> Tensor:
-        if kind == "scalar":
-            return features
-        angle = -self._angles[len(features)].to(features.dtype).to(features.device)
-        if kind == "regular":
-            return transport(features, angle).contiguous()
-        tangents = turn(features[:, :2].mT, angle[:, None]).mT
-        return torch.cat([tangents, features[:, 2:]], dim=1)
+def typed_outputs(
+    given: Any, declared: Declared, change: Transformation
+) -> list[tuple[Tensor, Layout]]:
+    """The tensors that a model gives, each with its type. Those of no known type are left out."""
+    found: list[tuple[Any, Declared]]
+    if declared is None or isinstance(declared, str):
+        tensors = given if isinstance(given, tuple | list) else [given]
+        found = [(x, declared or change.usual_type(x)) for x in tensors if change.has_rows(x)]
+    else:
+        split_outputs(given, declared)  # It refuses what does not fit.
+        if isinstance(given, Mapping):
+            given = [given[x.quantity.name] for x in declared]
+        found = [(given, declared)]
+        if not isinstance(given, Tensor):
+            found = [(tensor, (x,)) for tensor, x in zip(given, declared, strict=True)]
+    return [
+        (x, kind) for x, kind in found if kind and change.has_rows(x) and change.allows(x, kind)
+    ]
 
 
 @contextmanager
-def _visiting(model: nn.Module, change: Transformation, visit: Visit) -> Iterator[None]:
-    """Pass the tensors that cross a module's boundary through `visit`."""
+def _visiting(
+    model: nn.Module, change: Transformation, outputs: Sequence[Output], visit: Visit
+) -> Iterator[None]:
+    """Pass the tensors that cross the boundary of a module within the model through `visit`."""
     running: list[str] = []
 
     def typed(maker: str, value: Any, module: nn.Module, output: bool) -> Any:
         if type(value) in (tuple, list):
             return type(value)(typed(maker, x, module, output) for x in value)
-        kind = change.kind(value, output=output)
-        if isinstance(module, EquivariantLinear) and len(value) > 1:
-            kind = module.target if output else module.source
-        return visit(maker, value, kind) if kind else value
+        if type(value) is dict:
+            return {key: typed(maker, x, module, output) for key, x in value.items()}
+        if not change.has_rows(value) or module is model:
+            return value
+        if kind := declared_type(module, value, output=output):
+            return visit(maker, value, [kind]) if change.allows(value, kind) else value
+        if value.ndim < 3 and not output:  # It may be geometry.
+            return value
+        kinds = change.possible_types(value, outputs_of(module) or outputs)
+        return visit(maker, value, kinds) if kinds else value
 
     def enter(name: str, module: nn.Module, args: tuple, kwargs: dict) -> tuple[tuple, dict]:
         if running:
-            args = typed(running[-1], args, module, False)
-            kwargs = {key: typed(running[-1], x, module, False) for key, x in kwargs.items()}
+            args, kwargs = typed(running[-1], (args, kwargs), module, False)
         running.append(name)
         return args, kwargs
 
@@ -118,35 +118,51 @@ def _visiting(model: nn.Module, change: Transformation, visit: Visit) -> Iterato
 
 
 def locate(
-    model: nn.Module, change: Transformation, before: tuple, after: tuple
+    model: nn.Module, change: Transformation, before: tuple, after: tuple, declared: Declared
 ) -> list[LayerError]:
     """Each module's worst error, between a call with the arguments `before` and one `after`."""
-    expected: dict[str, deque[Tensor]] = defaultdict(deque)
+    seen: dict[str, deque[tuple[Tensor, Tensor, list[Layout]]]] = defaultdict(deque)
     worst: dict[str, LayerError] = {}
 
-    def remember(maker: str, value: Tensor, kind: FieldType) -> Tensor:
-        expected[maker].append(change(value.clone(), kind))
+    def remember(maker: str, value: Tensor, kinds: list[Layout]) -> Tensor:
+        seen[maker].append((value, value.clone(), kinds))
         return value
 
-    def correct(maker: str, value: Tensor, kind: FieldType) -> Tensor:
-        if not expected[maker] or expected[maker][0].shape != value.shape:
+    def correct(maker: str, value: Tensor, _: list[Layout]) -> Tensor:
+        if not seen[maker] or seen[maker][0][1].shape != value.shape:
             raise InputError(f"{maker or 'the model'} runs other layers once the frames turn")
-        wanted = expected[maker].popleft()
-        found, known = deviation(maker, value, wanted, change.before), worst.pop(maker, None)
+        original, first, kinds = seen[maker].popleft()
+        if len(kinds) > 1:  # What the model returns untouched has the type of its output.
+            kinds = [kind for x, kind in finals if x is original] or kinds
+        fits = [(deviation(maker, value, first, kind, change), kind) for kind in kinds]
+        (found, kind), known = min(fits, key=lambda fit: fit[0].error), worst.pop(maker, None)
         worst[maker] = known if known and known.error >= found.error else found
-        return wanted
+        return change(first, kind)
 
-    with _visiting(model, change, remember):
-        model(*before)
-    with _visiting(model, change, correct):
-        model(*after)
+    outputs = declared if isinstance(declared, tuple) else ()
+    with _visiting(model, change, outputs, remember):
+        finals = typed_outputs(model(*before), declared, change)
+    for tensor, kind in finals:
+        remember("", tensor, [kind])
+    with _visiting(model, change, outputs, correct):
+        for tensor, kind in typed_outputs(model(*after), declared, change):
+            correct("", tensor, [kind])
     return list(worst.values())
 
 
-def deviation(layer: str, actual: Tensor, wanted: Tensor, graph: Graph) -> LayerError:
-    size = wanted.flatten(1).norm(dim=1).square().mean().sqrt().clamp_min(1e-12)
-    errors = array((actual - wanted).flatten(1).norm(dim=1) / size)
-    errors[np.isnan(errors)] = np.inf
+def deviation(
+    layer: str, actual: Tensor, first: Tensor, kind: Layout, change: Transformation
+) -> LayerError:
+    """How far `actual` is from `first` transformed. Of several targets, the worst counts."""
+    graph, actual, wanted = change.before, as_rows(actual), as_rows(change(first, kind))
+    widths = [wanted.shape[1]] if isinstance(kind, str) else [x.columns for x in kind]
+    parts = []
+    for found, part in zip(actual.split(widths, 1), wanted.split(widths, 1), strict=True):
+        size = part.norm(dim=1).square().mean().sqrt().clamp_min(1e-12)
+        parts.append(
+            np.nan_to_num(array((found - part).norm(dim=1) / size), nan=np.inf, posinf=np.inf)
+        )
+    errors = max(parts, key=lambda x: np.mean(x**2))
     error = float(np.sqrt(np.mean(errors**2)))
     if len(errors) != len(graph.fine):
         rows = graph.parent if len(errors) == len(graph.coarse) else graph.fine.mesh_index
@@ -155,11 +171,18 @@ def deviation(layer: str, actual: Tensor, wanted: Tensor, graph: Graph) -> Layer
 
 
 def equivariance_errors(
-    model: nn.Module, graph: Graph, symmetry: Symmetry = "cyclic_gauge", *, seed: int = 0
+    model: nn.Module,
+    graph: Graph | None = None,
+    symmetry: Symmetry = "cyclic_gauge",
+    *,
+    seed: int = 0,
 ) -> list[LayerError]:
     """Every module's own error under one random symmetry, in the order in which they finish.
 
-    `cyclic_gauge` turns each frame by a multiple of 2π/N, or by any angle if N is 1.
+    `cyclic_gauge` turns each frame by a multiple of 2π/N, or by any angle if N is 1. Without a
+    `graph`, the model runs on a small test surface with made-up signals.
     """
+    graph = graph or probe_graph(reading_of(model))
     change = Transformation(graph, symmetry, group_order(model), seed)
-    return locate(model, change, (beside(model, change.before),), (beside(model, change.after),))
+    before, after = ((beside(model, x),) for x in (change.before, change.after))
+    return locate(network_of(model), change, before, after, outputs_of(model) or None)

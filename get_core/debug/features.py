@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from get_core.analysis.recording import Trace
-from get_core.debug.subject import array, attention_layers, check_index, named
+from get_core.brief import Brief
+from get_core.debug.subject import array, attention_layer, check_index, named
 from get_core.errors import InputError
 from get_core.kernels.edges import monomials
 
 
-@dataclass(frozen=True, eq=False)
-class RegularField:
+@dataclass(frozen=True, eq=False, repr=False)
+class RegularField(Brief):
     """One field on one level. No method's result depends on the frames."""
 
     values: Float[np.ndarray, "n order"]
@@ -61,11 +62,11 @@ class RegularField:
 def field_counts(trace: Trace) -> dict[str, int]:
     """The modules whose recorded output is regular fields, and how many fields each has."""
     sizes = len(trace.graph.fine), len(trace.graph.coarse)
-    spectra = {f"{layer.name}.packed" for layer in trace.layers}
+    others = {f"{layer.name}.packed" for layer in trace.layers} | trace.vectors
     return {
         name: x.shape[2]
         for name, x in trace.features.items()
-        if x.ndim == 3 and len(x) in sizes and x.shape[1] % 2 and name not in spectra
+        if x.ndim == 3 and len(x) in sizes and x.shape[1] % 2 and name not in others
     }
 
 
@@ -82,7 +83,7 @@ def value_kernel(
     model: nn.Module, layer: str, out_field: int, in_field: int, points: ArrayLike
 ) -> Float[np.ndarray, "points out_direction in_direction"]:
     """The block of W_V(u) between two fields (Eq. 18), at points of the unit disc: u / radius."""
-    module = named(attention_layers(model), layer, "attention layer")
+    module = attention_layer(model, layer)
     matrices = array(module.value_matrices())
     check_index(out_field, matrices.shape[2], "the output field")
     check_index(in_field, matrices.shape[4], "the input field")

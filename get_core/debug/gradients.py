@@ -1,4 +1,4 @@
-"""Integrated gradients of a logit with respect to the input at each sample."""
+"""Integrated gradients of one number of the output, with respect to the input at each sample."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,25 +8,31 @@ from itertools import cycle
 import numpy as np
 import torch
 from jaxtyping import Float
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from get_core.brief import Brief
 from get_core.debug.rollouts import readout
-from get_core.debug.subject import array, check_index
+from get_core.debug.subject import array, check_index, named
 from get_core.errors import InputError
 from get_core.geometry import Graph
-from get_core.nn import FieldNorm, Model, as_model
+from get_core.nn import FieldNorm, Model, ModelConfig, as_model
 from get_core.nn.device import beside
 from get_core.nn.wrapping import evaluating
 from get_core.progress import Progress, silent
+from get_core.quantities import spans
 
 
-@dataclass(frozen=True, eq=False)
-class Attribution:
+@dataclass(frozen=True, eq=False, repr=False)
+class Attribution(Brief):
     values: Float[np.ndarray, " samples"]
-    """Each sample's contribution to `change`. Positive values speak for the class."""
+    """Each sample's contribution to `change`. Positive values raise the explained number."""
     target: int
+    """The index of the class, or of the target. It is 0 for a descriptor."""
     change: float
-    """How far the class's logit, less the mean logit, rises from the baseline to the mesh."""
+    """How far the explained number rises from the baseline to the mesh."""
+    explains: str = ""
+    """That number, in words."""
 
     @property
     def completeness_error(self) -> float:
@@ -39,43 +45,118 @@ def integrated_gradients(
     model: nn.Module,
     graph: Graph,
     sample: int | None = None,
-    target: int | None = None,
+    target: int | str | None = None,
     *,
+    direction: ArrayLike | None = None,
     steps: int = 8,
     progress: Progress = silent,
 ) -> Attribution:
-    """Explain the output at `sample`, or its mean over the surface, for the class index `target`.
+    """Explain one number of the output at `sample`, or of its mean over the surface.
 
-    The default is the predicted class. The baseline has zero positions and shape profile, and
-    the same neighbourhoods. Normalising each mesh would undo that scaling and put all the change
-    into a jump at zero, so every `FieldNorm` keeps the statistics of the real mesh.
+    `target` is a name or an index. For a class, by default the predicted one, the number is its
+    logit less the mean logit. For a target, by default the first, it is the value in the user's
+    units; for a vector, its part along `direction`, by default its own. For a descriptor, it is
+    the distance from the baseline's descriptor.
+
+    The baseline has zero positions, shape profile, relief and standardised signals, and the same
+    neighbourhoods. Normalising each mesh would undo that scaling and put all the change into a
+    jump at zero, so every `FieldNorm` keeps the statistics of the real mesh.
     """
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
-    model, graph = as_model(model), beside(model, graph)
+    model, graph = as_model(model, on=graph), beside(model, graph)
     weights = torch.from_numpy(readout(model, graph, sample)).to(graph.positions)
 
-    def margins(scale: Tensor) -> Tensor:
-        faded = replace(graph, positions=graph.positions * scale, profile=graph.profile * scale)
-        logits = weights @ model.outputs(faded)
-        return logits - logits.mean()
+    def row(scale: Tensor) -> Tensor:
+        return weights @ model.outputs(_faded(graph, scale))
 
     ones, total = torch.ones_like(weights)[:, None], np.zeros(len(weights))
     with evaluating(model), _fixed_statistics(model, graph):
-        end = margins(ones)
-        if not end.isfinite().all():
+        end = array(row(ones))
+        if not np.isfinite(end).all():
             raise InputError("the model's output is not finite; `diagnose` names the layer")
-        target = int(end.argmax()) if target is None else target
-        check_index(target, len(end), "the class")
-        change = float((end - margins(0 * ones))[target])
+        rise = end - array(row(0 * ones))
+        index, mix, explains = _explained(model.config, end, rise, target, direction)
         for done in range(steps):
             progress("Integrating gradients", done / steps)
             with torch.enable_grad():
                 scale = (ones * (done + 0.5) / steps).requires_grad_()
                 # The zero term gives a model that ignores its input a gradient too.
-                (slope,) = torch.autograd.grad(margins(scale)[target] + 0 * scale.sum(), scale)
+                number = row(scale) @ weights.new_tensor(mix) + 0 * scale.sum()
+                (slope,) = torch.autograd.grad(number, scale)
             total += array(slope[:, 0]) / steps
-    return Attribution(total, target, change)
+    return Attribution(total, index, float(rise @ mix), explains)
+
+
+def _faded(graph: Graph, scale: Float[Tensor, "samples 1"]) -> Graph:
+    points, placing = graph.points, graph.placing
+    if points is not None:
+        own = scale[points.nearest]
+        points = replace(points, signals=points.signals.scale(own), relief=points.relief.scale(own))
+    if placing.vectors:  # The gaps that a `SpaceLayer` reaches across stay, as neighbourhoods do.
+        origin = placing["origin"] + graph.positions * (1 - scale)
+        placing = replace(placing, vectors=placing.vectors | {"origin": origin})
+    return replace(
+        graph,
+        positions=graph.positions * scale,
+        profile=graph.profile * scale,
+        signals=graph.signals.scale(scale),
+        relief=graph.relief.scale(scale),
+        placing=placing,
+        points=points,
+    )
+
+
+def _explained(
+    config: ModelConfig,
+    end: np.ndarray,
+    rise: np.ndarray,
+    target: int | str | None,
+    direction: ArrayLike | None,
+) -> tuple[int, np.ndarray, str]:
+    """The target's index, the weights of the output's columns in the number, and its name."""
+    names = config.class_names or tuple(x.name for x in config.targets)
+    if not names:
+        if target is not None:
+            raise InputError("a descriptor has no classes or targets to choose from")
+        if direction is None:
+            return 0, _unit(rise), "the descriptor's distance from that of the baseline"
+        return 0, _chosen(direction, len(end)), "the descriptor along the given direction"
+    what = "class" if config.class_names else "target"
+    if target is None:
+        target = int(end.argmax()) if config.class_names else 0
+    indices = {name: i for i, name in enumerate(names)}
+    index = named(indices, target, what) if isinstance(target, str) else target
+    check_index(index, len(names), f"the {what}")
+    name, mix = names[index], np.zeros(len(end))
+    if direction is not None and (config.class_names or config.targets[index].columns == 1):
+        raise InputError(f"{name!r} is one number, and has no direction")
+    if config.class_names:
+        mix[index] = 1
+        return index, mix - mix.mean(), f"the logit of {name}, less the mean logit"
+    quantity, columns = list(spans(config.targets))[index]
+    if quantity.columns == 1:
+        along = np.ones(1)
+    elif direction is None:
+        along = _unit(end[columns] * quantity.scale + quantity.mean)
+        name += " along its own direction"
+    else:
+        along, name = _chosen(direction, quantity.columns), f"{name} along the given direction"
+    mix[columns] = along * quantity.scale
+    if quantity.turns and config.proportional_to:
+        name += f", per unit of {config.proportional_to}"
+    return index, mix, name
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
+def _chosen(direction: ArrayLike, columns: int) -> np.ndarray:
+    vector = np.asarray(direction, dtype=float)
+    if vector.shape != (columns,) or not 0 < np.linalg.norm(vector) < np.inf:
+        raise InputError(f"the direction must be {columns} finite numbers that are not all zero")
+    return _unit(vector)
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from get_core.analysis.recording import Trace, record
+from get_core.analysis.recording import Trace, record_outputs
 from get_core.debug.findings import Finding
 from get_core.debug.subject import attention_layers
 from get_core.geometry import Graph
-from get_core.nn import Activation
+from get_core.nn import Activation, Model
 from get_core.tasks import TASKS, Prediction
 
 DEAD_HEAD = 1e-4
@@ -45,7 +45,7 @@ def non_finite_activations(model: nn.Module, trace: Trace) -> Iterator[Finding]:
             return
 
 
-def record_with_fields(model: nn.Module, graph: Graph) -> tuple[Trace, list[Finding]]:
+def record_with_fields(model: Model, graph: Graph) -> tuple[Trace, list[Finding]]:
     """A trace and the dead fields, which it cannot show: it keeps only a module's last call."""
     findings: dict[Finding, None] = {}
 
@@ -62,10 +62,10 @@ def record_with_fields(model: nn.Module, graph: Graph) -> tuple[Trace, list[Find
             findings[Finding("warning" if many else "note", name, message)] = None
 
     with ExitStack() as hooks:
-        for name, module in model.named_modules():
+        for name, module in model.network.named_modules():
             if isinstance(module, Activation | nn.ReLU):
                 hooks.enter_context(module.register_forward_hook(partial(inspect, name)))
-        return record(model, graph), list(findings)
+        return record_outputs(model, graph), list(findings)
 
 
 @torch.no_grad()

@@ -1,22 +1,23 @@
 """Change a model for a while, and measure what that costs."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from get_core.analysis.prediction import predict
-from get_core.debug.find import Truth, aligned
-from get_core.debug.subject import attention_layers, check_index, named
+from get_core.analysis.prediction import model_and_geometry, predict
+from get_core.debug.fields import Values, known_values, relative_change, relative_error
+from get_core.debug.find import Truth, accuracy_and_loss
+from get_core.debug.subject import attention_layer, attention_layers, check_index, named
 from get_core.errors import InputError
-from get_core.geometry import Geometry
 from get_core.kernels import TRANSPORT_RULES
-from get_core.nn import Pool, SelfAttention, Unpool, as_model
+from get_core.nn import Pool, SelfAttention, Unpool
+from get_core.nn.wrapping import network_of
 from get_core.progress import Progress, silent
 from get_core.tasks import TASKS, Prediction
 
@@ -54,10 +55,10 @@ class Intervention:
 @contextmanager
 def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
     """Whatever runs the model inside this context runs the changed one. No weight is touched."""
-    layers, modules = attention_layers(model), dict(model.named_modules())
+    modules = dict(model.named_modules()) | dict(network_of(model).named_modules())
 
     def layer_of(name: str, head: int) -> SelfAttention:
-        layer = named(layers, name, "attention layer")
+        layer = attention_layer(model, name)
         check_index(head, layer.heads, f"the head of {name}")
         return layer
 
@@ -74,7 +75,7 @@ def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
         for name in intervention.muted_blocks:
             block, hook = named(modules, name, "block"), partial(_passed_on, name)
             undo.enter_context(block.register_forward_hook(hook, prepend=True, with_kwargs=True))
-        for module in modules.values():
+        for module in model.modules():
             if intervention.transport and isinstance(module, SelfAttention | Pool | Unpool):
                 undo.callback(setattr, module, "transport", module.transport)
                 module.transport = intervention.transport
@@ -96,39 +97,54 @@ def _passed_on(name: str, module: nn.Module, args: tuple, kwargs: dict, output: 
 
 @dataclass(frozen=True)
 class HeadHarm:
-    """What muting one head does."""
+    """What muting one head does. A measure that does not apply to the model is NaN."""
 
     layer: str
     head: int
-    accuracy_drop: float
-    loss_rise: float
+    accuracy_drop: float = math.nan
+    loss_rise: float = math.nan
     """Of the mean cross-entropy, in nats."""
+    error_rise: float = math.nan
+    """Of the relative error of fields. Without a truth, the relative change of the output."""
+
+    @property
+    def harm(self) -> float:
+        """The measure that heads are ranked by."""
+        return self.error_rise if math.isnan(self.accuracy_drop) else self.accuracy_drop
 
 
 def rank_heads(
-    model: nn.Module, mesh: Any, labels: Truth | None = None, *, progress: Progress = silent
+    model: nn.Module,
+    mesh: Any,
+    labels: Truth | Values | None = None,
+    *,
+    signals: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
 ) -> list[HeadHarm]:
-    """Mute each head in turn. The most harmful come first: by accuracy, and then by loss.
+    """Mute each head in turn. The most harmful come first: by `harm`, and then by loss.
 
-    Without labels, the model's own prediction stands in for them.
+    For fields, `labels` holds the true values by name. Without labels, the model's own prediction
+    stands in for them.
     """
-    runner = as_model(model, settings=mesh.settings if isinstance(mesh, Geometry) else None)
-    model, base = runner.network, predict(runner, mesh, progress=progress)
-    if labels is None:
+    runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
+    model, base = runner.network, predict(runner, geometry)
+    if labels is None and base.config.class_names:
         labels = np.take(base.config.class_labels, TASKS[base.config.task].answer(base).argmax(1))
     heads = [(name, i) for name, x in attention_layers(model).items() for i in range(x.heads)]
-    before, harms = _quality(base, labels), []
+    before, harms = _faults(base, base, labels), []
     for done, (layer, head) in enumerate(heads):
         progress("Muting heads", done / len(heads))
         with intervene(model, Intervention(muted_heads=((layer, head),))):
-            after = _quality(predict(runner, base.geometry), labels)
-        harms.append(HeadHarm(layer, head, before[0] - after[0], after[1] - before[1]))
-    return sorted(harms, key=lambda harm: (-harm.accuracy_drop, -harm.loss_rise))
+            after = _faults(predict(runner, geometry), base, labels)
+        harms.append(HeadHarm(layer, head, **{key: after[key] - before[key] for key in after}))
+    return sorted(harms, key=lambda x: (-x.harm, -np.nan_to_num(x.loss_rise)))
 
 
-def _quality(prediction: Prediction, labels: Truth) -> tuple[float, float]:
-    """Accuracy and loss."""
-    logits, truth, _ = aligned(prediction, labels)
-    logits, truth = logits[truth >= 0], truth[truth >= 0]
-    loss = -log_softmax(logits, axis=1)[np.arange(len(truth)), truth].mean()
-    return float(np.mean(logits.argmax(1) == truth)), float(loss)
+def _faults(found: Prediction, base: Prediction, labels: Truth | Values | None) -> dict[str, float]:
+    """The numbers whose rises a `HeadHarm` holds."""
+    if labels is None:
+        return {"error_rise": relative_change(base, found)}
+    if found.config.targets or isinstance(labels, Mapping):
+        return {"error_rise": relative_error(found, known_values(labels))}
+    accuracy, loss = accuracy_and_loss(found, labels)
+    return {"accuracy_drop": -accuracy, "loss_rise": loss}

@@ -13,10 +13,12 @@ from torch import Tensor, nn
 
 from get_core.debug.subject import array, attention_layers, check_index
 from get_core.errors import InputError
-from get_core.geometry import Graph, Level
+from get_core.geometry import Graph, Level, Signals
 from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
+from get_core.nn.detail import Detail
 from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
+from get_core.nn.space import SpaceLayer
+from get_core.nn.wrapping import config_of, evaluating
 
 _INPUT = -1
 Shares = dict[int, float]
@@ -43,9 +45,21 @@ class _Wiring:
         self.steps: list[_Step] = []
         self._known: dict[Any, Shares] = {}
         self._seen: dict[nn.Module, Tensor] = {}
-        inputs = ("positions", "frames", "profile")
-        leaves: dict[str, Any] = {x: self._leaf(getattr(graph, x), _INPUT) for x in inputs}
-        self.graph = replace(graph, **leaves)
+        # The frames are no input: turning a vector into space joins it with nothing new.
+        self.graph = replace(
+            graph,
+            positions=self._leaf(graph.positions, _INPUT),
+            profile=self._leaf(graph.profile, _INPUT),
+            signals=self._inputs(graph.signals),
+            relief=self._inputs(graph.relief),
+        )
+
+    def _inputs(self, signals: Signals) -> Signals:
+        scalars, vectors = (
+            {name: self._leaf(x, _INPUT) for name, x in values.items()}
+            for values in (signals.scalars, signals.vectors)
+        )
+        return Signals(scalars, vectors)
 
     def _leaf(self, tensor: Tensor, number: int) -> Tensor:
         leaf = tensor.detach().requires_grad_().clone()
@@ -71,13 +85,28 @@ class _Wiring:
         if output is features:
             return None
         level = next((x for x in given if isinstance(x, Level)), self.graph.fine)
-        rows, columns, weights = self._entries(module, level)
+        if isinstance(module, SpaceLayer):
+            rows, columns, weights = _through_space(level, args[2])
+        else:
+            rows, columns, weights = self._entries(module, level)
         if not weights.any():
             return output.detach()
         weights = weights / np.bincount(rows, weights)[rows]
         mixing = csr_array((weights, (rows, columns)), shape=(len(output), len(features)))
         self.steps.append(_Step(mixing, self.shares(features.grad_fn) or {_INPUT: 1.0}))
         return self._leaf(output, len(self.steps) - 1)
+
+    def decode(self, module: Detail, args: tuple, outputs: tuple) -> tuple:
+        """A point reads the samples near it and, as through a skip, its own signals and relief."""
+        scalars, *_, points = args
+        entries = points.point.cpu().numpy(), points.sample.cpu().numpy()
+        mixing = csr_array((array(points.weight), entries), shape=(len(points), len(scalars)))
+        sources = self.shares(scalars.grad_fn) or {_INPUT: 1.0}
+        if module.config.signals or module.config.relief:
+            sources = {number: share / 2 for number, share in sources.items()}
+            sources[_INPUT] = sources.get(_INPUT, 0) + 0.5
+        self.steps.append(_Step(mixing, sources))
+        return tuple(self._leaf(x, len(self.steps) - 1) for x in outputs)
 
     def _entries(self, module: nn.Module, level: Level) -> tuple[np.ndarray, ...]:
         if isinstance(module, SelfAttention):
@@ -91,6 +120,13 @@ class _Wiring:
         return group, samples, array(level.area) if module.area_weights else np.ones(len(level))
 
 
+def _through_space(level: Level, kernels: list[Tensor]) -> tuple[np.ndarray, ...]:
+    """Half is the layer's skip. The rest goes by area and the inverse square of the distance."""
+    pull = sum(array(kernel) ** (2 / 3) for kernel in kernels) * array(level.area)
+    weights = pull / pull.sum(1, keepdims=True) + np.eye(len(level))
+    return *weights.nonzero(), weights[weights != 0]
+
+
 @torch.inference_mode(False)
 def rollout(
     model: nn.Module, graph: Graph, sample: int | None = None
@@ -98,18 +134,20 @@ def rollout(
     """Each input sample's share in the output at `sample`, or in the mean over the surface.
 
     The shares sum to one. Heads count equally, except those that put out only zeros. Rollout
-    says where information can flow, and ignores the values and the class.
+    says where information can flow, and ignores the values and the class or target.
     """
-    start, runner = readout(model, graph, sample), as_model(model)
+    start, runner = readout(model, graph, sample), as_model(model, on=graph)
     with ExitStack() as hooks, evaluating(model), torch.enable_grad():
         wiring = _Wiring(beside(model, graph))
         for layer in attention_layers(model).values():
             for inner in (layer.weights, layer.head_outputs):
                 hooks.enter_context(inner.register_forward_hook(wiring.keep))
         for module in model.modules():
-            if isinstance(module, SelfAttention | Pool | Unpool | GlobalPool):
+            if isinstance(module, SelfAttention | Pool | Unpool | GlobalPool | SpaceLayer):
                 hooks.enter_context(module.register_forward_hook(wiring.cut, with_kwargs=True))
-        last = wiring.shares(runner.outputs(wiring.graph).grad_fn)
+            elif isinstance(module, Detail):
+                hooks.enter_context(module.register_forward_hook(wiring.decode))
+        last = wiring.shares(runner.outputs(wiring.graph).grad_fn) or {_INPUT: 1.0}
 
     reached = {n: np.zeros(step.mixing.shape[0]) for n, step in enumerate(wiring.steps)}
     reached[_INPUT] = np.zeros(len(start))
@@ -127,10 +165,13 @@ def rollout(
 
 
 def readout(model: nn.Module, graph: Graph, sample: int | None) -> Float[np.ndarray, " samples"]:
-    """The weights with which the logits at the samples make the output to be explained."""
+    """The weights with which the rows at the samples make the output to be explained."""
     weights = np.zeros(len(graph.fine))
     if sample is not None:
         check_index(sample, len(weights), "the sample")
+    config = config_of(model)
+    whole = config and config.targets and all(x.on == "mesh" for x in config.targets)
+    if sample is not None and not whole:
         weights[sample] = 1
     elif all(x.area_weights for x in model.modules() if isinstance(x, GlobalPool)):
         weights += array(graph.fine.area)

@@ -8,12 +8,25 @@ import numpy as np
 from torch import Tensor, nn
 
 from get_core.errors import InputError
+from get_core.geometry.inputs import Reading
 from get_core.nn import SelfAttention
+from get_core.nn.wrapping import config_of, network_of
 
 
 def attention_layers(model: nn.Module) -> dict[str, SelfAttention]:
     """A model's attention layers by their paths."""
     return {name: x for name, x in model.named_modules() if isinstance(x, SelfAttention)}
+
+
+def attention_layer(model: nn.Module, name: str) -> SelfAttention:
+    """By its path in the model, or in the module that `as_model` wrapped."""
+    layers = attention_layers(model) | attention_layers(network_of(model))
+    return named(layers, name, "attention layer")
+
+
+def reading_of(model: nn.Module) -> Reading:
+    """What the model reads, or else the first model within it."""
+    return next((x.reading for x in map(config_of, model.modules()) if x), Reading())
 
 
 def named(options: dict[str, Any], name: str, what: str) -> Any:

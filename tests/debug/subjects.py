@@ -3,9 +3,10 @@
 import torch
 from torch import nn
 
-from get_core import as_model
+from get_core import Quantity, as_model
 from get_core.kernels.transport import extension
 from get_core.nn import EquivariantLinear, GlobalPool, GroupPool, Pool, SelfAttention, Unpool
+from tests.shapes import untrained
 
 
 class Own(nn.Module):
@@ -87,3 +88,24 @@ def bias_by_direction(layer):
 
 def flipped(angle, order):
     return extension(-angle, order)
+
+
+WIND = {"wind": [1.0, 2.0, 0.5]}
+_READS = {"samples": 256, "order": 5, "exact": True, "relief": True, "fine_blocks": 1}
+
+
+def regressor(**options):
+    wind = Quantity(name="wind", kind="vector", on="mesh")
+    velocity = Quantity(name="velocity", kind="tangent", scale=(2.0,) * 3)
+    targets = velocity, Quantity(name="pressure", mean=(1.0,), scale=(3.0,))
+    options = _READS | {"signals": (wind,), "targets": targets, "space": True} | options
+    return untrained(task="regression", class_names=(), **options)
+
+
+def describer():
+    return untrained(task="parts", class_names=(), detail=True, **_READS)
+
+
+def reading_segmenter():
+    signals = Quantity(name="wind", kind="vector"), Quantity(name="heat")
+    return untrained(signals=signals, detail=True, **_READS)

@@ -6,8 +6,9 @@ import pytest
 
 from get_core import InputError, ModelConfig, Prediction, debug, load_model, predict
 from get_core.shipped import ASSETS
+from get_core.tasks import MeshScore
 from get_core.training import open_dataset
-from get_core.training.evaluation import MeshScore, score_meshes
+from get_core.training.evaluation import score_meshes
 from tests.debug.subjects import Own
 
 CONFIG = ModelConfig(class_names=("a", "b", "c"), class_labels=(10, 20, 30))

@@ -7,10 +7,8 @@ import get_core
 from get_core import GraphSettings, InputError, Quantity, as_model, predict, prepare
 from get_core.training import open_dataset
 from get_core.training.evaluation import evaluate
-from tests.debug.subjects import Own, Tied, Windy, declared
+from tests.debug.subjects import WIND, Own, Tied, Windy, declared
 from tests.shapes import blob, sphere, untrained
-
-WIND = {"wind": [1.0, 2.0, 0.5]}
 
 
 def test_a_model_is_its_own_and_its_features_are_what_the_head_reads(small_graph):
