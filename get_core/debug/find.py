@@ -17,7 +17,7 @@ from get_core.debug.subject import check_index
 from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, to_faces
 from get_core.nn import ModelConfig
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import Prediction
 from get_core.tasks.labelling import model_classes
 
 Truth = Labels | ArrayLike
@@ -73,7 +73,7 @@ def aligned(prediction: Prediction, labels: Truth) -> tuple[np.ndarray, np.ndarr
 
 
 def finds_parts(prediction: Prediction) -> bool:
-    return TASKS[prediction.config.task].has_parts
+    return not (prediction.config.class_names or prediction.config.targets)
 
 
 def accuracy_and_loss(prediction: Prediction, labels: Truth) -> tuple[float, float]:
