@@ -130,6 +130,18 @@ def idle(app: App) -> None:
     row("Idle window", f"{share:.1%} of a core, {rate:.1f} frames a second", "under 10%")
 
 
+def wind(app: App) -> None:
+    app.state.model, seconds = "flow", []
+    app.settle()
+    for angle in np.linspace(0.1, 3, 12):
+        began, before = time.perf_counter(), app.session.scene
+        app.state.signals = {"wind": [float(np.cos(angle)), float(np.sin(angle)), 0.0]}
+        while app.session.scene is before:
+            app.step()
+        seconds.append(time.perf_counter() - began)
+    row("From a new wind to its streamlines", f"{np.median(seconds):.2f} s (median)", "none")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mesh", nargs="?", default="body")
@@ -141,6 +153,7 @@ def main() -> None:
         selection(app)
         under_load(app, Path(folder))
         idle(app)
+        wind(app)
     row("Window process", f"torch imported: {'torch' in sys.modules}", "no torch")
 
 

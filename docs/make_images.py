@@ -1,5 +1,9 @@
-"""Regenerate everything in docs/images from the real viewer. It needs no display."""
+"""Regenerate everything in docs/images from the real viewer. It needs no display.
 
+With names as arguments, only those pictures are made.
+"""
+
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +22,16 @@ from viewer.worker import Worker
 FOLDER = Path(__file__).parent / "images"
 CYCLIC: list[Shuffle] = ["cyclic"] * 11
 
+FLOW = State(
+    mesh="torus",
+    model="flow",
+    signals={"wind": [0.8, -0.6, 0.0]},
+    exact_flow=True,
+    field_map="both",
+    show_samples=False,
+    camera=Camera(yaw=20, pitch=35),
+)
+
 # For each image: its state, the symmetry tests run first, and how close the camera comes.
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "viewer": (State(view="attention"), CYCLIC, 1.75),
@@ -26,6 +40,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
+    "flow": (FLOW, [], None),
 }
 SHUFFLE = State(
     mesh="body-waving", show_samples=False, camera=Camera(target=(0.1, 0.2, 0), yaw=8, zoom=1.6)
@@ -44,11 +59,13 @@ def choose_liveliest_head(app: App) -> None:
     app.state.layer, app.state.head = max(spreads, key=spreads.get)
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     open_window((1600, 1000), headless=True)
     with closing(Worker(background=False)) as worker:
         app = App(Session(State(), worker), animate=False)
         for name, (state, tests, zoom) in IMAGES.items():
+            if names and name not in names:
+                continue
             app.session.restore(replace(state, smooth_edges=True))
             app.settle()
             if state.view == "attention":
@@ -63,10 +80,12 @@ def main() -> None:
                 raise SystemExit(f"{name}: {app.session.message.text}")
             save_png(capture(), FOLDER / f"{name}.png")
             print(FOLDER / f"{name}.png")
+        if names and "shuffle" not in names:
+            return
         app.session.restore(SHUFFLE)
         render(app, Order(FOLDER / "shuffle.gif", (960, 560), panels=False, animation="shuffle"))
         print(FOLDER / "shuffle.gif")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

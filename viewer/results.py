@@ -6,6 +6,7 @@ Tangent vectors are complex numbers in the frames as loaded, and angles are in r
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -264,8 +265,10 @@ class Scene:
     """If not, `layers` are those of earlier inputs, and only their sizes and scales hold."""
 
     def after(self, rerun: Rerun) -> "Scene":
-        layers = self.layers if rerun.layers is None else rerun.layers
-        return replace(self, **vars(rerun) | {"layers": layers}, recorded=rerun.layers is not None)
+        changed: dict[str, Any] = {**vars(rerun), "recorded": rerun.layers is not None}
+        if rerun.layers is None:
+            del changed["layers"]
+        return replace(self, **changed)
 
     def on(self, canvas: Canvas, spread: Spread) -> np.ndarray:
         return spread.own if canvas is self.own and spread.own is not None else spread.working

@@ -112,7 +112,8 @@ class Session:
         if "rerun" in self.worker.channels or (current and (scene.recorded or not recorded)):
             return
         title = "Solving for the flow" if exact > scene.values.exact else "Running the network"
-        source, labels = replace(scene.source, signals=given), scene.truth and scene.truth.path
+        source = replace(scene.source, signals=given)
+        labels = scene.truth.path if scene.truth else None
         self.worker.request("rerun", title, remote.scene.rerun, source, labels, exact, recorded)
 
     def _take_rerun(self, request: Request[Rerun]) -> None:

@@ -230,6 +230,23 @@ def rotations(student):
     assert found["loaded"] < ROUNDING < min(found["gauge"], found["rotation"])
 
 
+def arrows(student):
+    before, after = student.read(), student.do("dial", 0.5, 0.05)
+    assert after["wy"] > 0.9 and abs(after["vy"] - before["vy"]) > 0.3
+    before = student.next()
+    after = student.do("any")
+    assert after["vx"] == pytest.approx(before["vx"], abs=ROUNDING)
+    assert abs(complex(after["a"], after["b"]) - complex(before["a"], before["b"])) > 0.05
+    before = student.next()
+    after = student.do("tilt", 0.5)
+    assert (after["vy"], after["a"]) == pytest.approx((before["vx"], before["a"]), abs=ROUNDING)
+    student.next()
+    found = student.do("any")
+    assert found["loaded"] < ROUNDING < found["gauge"] / 10
+    student.next()
+    assert 0 < student.do("exact")["velocity"] < 0.4 and student.driver.picture.twin
+
+
 @pytest.mark.parametrize("name", lessons())
 def test_lesson(shared_driver, name, monkeypatch):
     monkeypatch.setattr("viewer.experiment.SWEEP_STEPS", 2)

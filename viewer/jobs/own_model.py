@@ -17,6 +17,7 @@ from get_core.mesh.signals import placed, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.declared import declared_signals
 from get_core.nn.wrapping import config_of
+from get_core.quantities import Quantity
 from viewer.jobs.inputs import supplied
 from viewer.results import Factory, Source
 
@@ -28,10 +29,10 @@ def own_model(source: Source, mesh: Mesh, prepared: Callable[[GraphSettings], Ge
     module = _built(subject) if isinstance(subject, Factory) else subject
     if config_of(module) and not options.get("targets"):
         return as_model(module)
-    given, kinds = supplied(source) | dict(source.signals), dict(options.get("signals", {}))
-    for name in [name for name, kind in kinds.items() if kind is None]:
-        kinds[name] = read_signal(mesh, name, given=given).kind
-    wanted = declared_signals(kinds)
+    whole, kinds = dict(source.signals), options.get("signals", {})
+    given = {key: x for key, x in supplied(source).items() if placed(key)[0] not in whole}
+    given |= {f"{name}@mesh": values for name, values in whole.items()}
+    wanted = tuple(_declared(mesh, name, kind, given) for name, kind in kinds.items())
     given = {key: values for key, values in given.items() if placed(key)[0] in kinds}
     settings = options.get("settings") or GraphSettings()
     chosen: dict[str, Any] = dict(source.overrides)
@@ -40,6 +41,13 @@ def own_model(source: Source, mesh: Mesh, prepared: Callable[[GraphSettings], Ge
     # The store takes these for the model's own, and then applies the overrides.
     model.config = replace(model.config, **asdict(settings))
     return model
+
+
+def _declared(mesh: Mesh, name: str, kind: str | None, given: dict[str, Any]) -> Quantity:
+    """The signal as it is found, unscaled."""
+    stated = declared_signals({name: kind})[0].kind if kind else None
+    signal = read_signal(mesh, name, stated, given)
+    return Quantity(name=name, kind=signal.kind, on=signal.on, mean=(0.0,) * signal.values.shape[1])
 
 
 def _built(factory: Factory) -> nn.Module:

@@ -71,6 +71,8 @@ class Tracer:
             old, face = face, np.where(leaving & (beyond >= 0), beyond, face)
             shared = self._faces[old][:, :, None] == self._faces[face][:, None]
             weights = np.einsum("sc,scd->sd", weights, shared)
+            # Just inside the next face, or a line along an edge would cross it back and forth.
+            weights[leaving] += 1e-3
             weights /= weights.sum(1, keepdims=True)
             path.append(self._place(face, weights))
         return np.array(path)

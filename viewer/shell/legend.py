@@ -27,11 +27,13 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
     ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.9)
     for row, (label, (_, colour)) in enumerate(zip(labels, entries, strict=True)):
         y = rect.top + px(21 * (row + 0.5))
+        faint = max(abs(x - y) for x, y in zip(colour, theme.panel, strict=True)) < 0.4
         if row < dots:
             ui.dot((left + px(6), y), px(6), colour)
-            faint = max(abs(x - y) for x, y in zip(colour, theme.panel, strict=True)) < 0.4
             ui.ring((left + px(6), y), px(6), theme.muted if faint else colour)
         else:
+            if faint:
+                ui.arrow((left - px(2), y), (left + px(18), y), theme.muted, 3.2)
             ui.arrow((left - px(1), y), (left + px(15), y), colour, 1.8)
         ui.write((left + px(20), y), label, size=theme.small)
     if scale is None:

@@ -18,21 +18,22 @@ _FIRST_RUN = "The first run on a machine compiles its kernels, which takes about
 def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
     theme, px = ui.theme, ui.px
     inner = rect.inset(px(22), px(14), px(16), px(14))
+    # With two pictures side by side, `rect` is only the left one's.
+    beside = rect.width if shell.stage.twin else 0
     if (picture := shell.stage.picture) is not None:
         legend(ui, picture, rect)
         _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
         if not shell.state.present:
-            _plate(ui, inner, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
+            both = inner.inset(0, 0, -beside, 0)
+            _plate(ui, both, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
     elif not shell.session.busy:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
     if (scene := shell.session.scene) and picture and shell.workspace.shows_notices:
         caption = ui.measure(picture.caption, theme.body, inner.width)[1]
-        # With two pictures side by side, `rect` is only the left one's.
-        beside = rect.width if shell.stage.twin else 0
         notices(ui, shell, scene, inner.inset(-px(8), caption + px(14), -beside, 0))
-    _progress(ui, shell, rect)
-    _message(ui, shell, rect)
+    _progress(ui, shell, rect.inset(0, 0, -beside, 0))
+    _message(ui, shell, rect.inset(0, 0, -beside, 0))
 
 
 def split(ui: Ui, shell: Shell, area: Rect) -> Rect:

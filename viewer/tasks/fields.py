@@ -100,14 +100,17 @@ def in_space(
 def arrows(
     focus: Focus,
     quantity: Quantity,
-    spread: Spread,
+    at_samples: np.ndarray,
     top: float,
     colour: Colour,
     height: float = 0.004,
 ) -> Arrows:
-    """At well spread samples, as long as their vectors up to 1.5 times `top`."""
-    samples = np.flatnonzero(np.isfinite(spread.samples[:ARROWS]).all(1))
-    vectors, normals = spread.samples[samples] / top, focus.scene.frames[samples, 2]
+    """At well spread samples, as long as their vectors up to 1.5 times `top`.
+
+    Those that are unknown, or too short to have a direction on screen, are left out.
+    """
+    samples = np.flatnonzero(np.linalg.norm(at_samples[:ARROWS], axis=1) > 0.02 * top)
+    vectors, normals = at_samples[samples] / top, focus.scene.frames[samples, 2]
     vectors *= ARROW_LENGTH / (np.linalg.norm(vectors, axis=1, keepdims=True) / 1.5).clip(1)
     points, outline = focus.above(samples, height), focus.theme.outline
     upward = (vectors * normals).sum(1, keepdims=True)
@@ -132,15 +135,15 @@ def add_vectors(
         part = "its tangential part" if quantity.kind == "vector" else name
         picture.key.append((f"streamlines of {part}", theme.marker))
     if state.show_arrows:
-        picture.marks["arrows"] = arrows(focus, quantity, fields.surface[name], top, theme.marker)
+        vectors = fields.surface[name].samples
+        picture.marks["arrows"] = arrows(focus, quantity, vectors, top, theme.marker)
         picture.arrow_key.append((name, theme.marker))
     picture.has_own_frames = True
 
 
 def add_selected(picture: Picture, focus: Focus, name: str, vector: np.ndarray, top: float) -> None:
-    """The selected sample's arrow, large, in the frame that its coordinates are measured in."""
+    """The selected sample's arrow, large."""
     theme, coordinates = focus.theme, focus.in_frame(focus.sample, vector) / top
-    marks.add_axes(picture, focus, focus.sample)
     samples, length = np.array([focus.sample]), 1.5 * marks.AXIS_LENGTH
     picture.marks["vector"] = marks.arrows(focus, samples, coordinates, theme.vector, length, 0.013)
     picture.arrow_key.append((f"{name} at the selection", theme.vector))

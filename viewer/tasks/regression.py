@@ -18,6 +18,7 @@ MAPS: dict[FieldMap, tuple[str, str]] = {
     "error": ("Error", "How far the prediction is from the truth at each vertex."),
     "both": ("Both", "The prediction and the truth side by side, on one scale."),
 }
+GAINS = (1, 2, 5, 10, 20, 50)
 RELATIVE_ERROR = "The L2 norm of the error over that of the truth, by area, for the mesh as loaded."
 
 
@@ -61,20 +62,24 @@ def beside_truth(picture: Picture, focus: Focus, target: Quantity) -> None:
 
 
 def beside_control(picture: Picture, focus: Focus, target: Quantity) -> None:
-    """Both get their arrows as loaded, and over those their arrows in the turned frames."""
+    """Each also shows how its arrows moved, magnified alike so that the control's can be seen."""
     if focus.trial is None or focus.trial.control is None:
         return
     (before, after), theme = focus.trial.control, focus.theme
     twin = picture.twin = drawn(focus, target, after, "The control, with no transport.")
     if (vectors := _vectors(focus, target)) is None or not focus.state.show_arrows:
         return
-    top = scale(focus, vectors).high
-    for one, loaded in ((picture, focus.scene.values.predicted), (twin, before)):
-        spread = loaded.surface[vectors.name]
-        one.marks["before"] = fields.arrows(focus, vectors, spread, top, theme.flipped, 0.003)
+    moves = [
+        new.surface[vectors.name].samples - old.surface[vectors.name].samples
+        for old, new in ((focus.scene.values.predicted, focus.predicted), (before, after))
+    ]
+    top, typical = scale(focus, vectors).high, np.median(np.linalg.norm(moves[1], axis=1))
+    gain = next((x for x in GAINS if x * typical > top / 2), GAINS[-1])
+    for one, moved in zip((picture, twin), moves, strict=True):
+        one.marks["moved"] = fields.arrows(focus, vectors, gain * moved, top, theme.flipped, 0.006)
         one.marks.pop("streamlines", None)
     picture.key = [entry for entry in picture.key if not entry[0].startswith("streamlines")]
-    picture.arrow_key.append(("before the frames turned", theme.flipped))
+    picture.arrow_key.append((f"change of {vectors.name}, × {gain}", theme.flipped))
 
 
 def exact_button(ui: Ui, focus: Focus) -> None:
@@ -124,6 +129,7 @@ class RegressionDisplay(TaskDisplay):
             beside_truth(result, focus, target)
         if (vectors := _vectors(focus, target)) and state.frames_shown:
             here = focus.predicted.surface[vectors.name].samples[focus.sample]
+            marks.add_axes(result, focus, focus.sample)
             fields.add_selected(result, focus, vectors.name, here, scale(focus, vectors).high)
         return result
 

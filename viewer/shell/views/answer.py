@@ -31,8 +31,9 @@ def inspect(ui: Ui, focus: Focus) -> None:
     tip = "The network runs on these; colours between them are interpolated."
     ui.fact("Samples", f"{len(scene.samples):,}", tip)
     ui.fact("Runs on", model.device, "Choose another with --device.")
-    if model.notes:
-        ui.short_note(model.notes, ui.height)
+    # The limits of a model of flow stand by its exact answer.
+    if notes := model.notes.replace(model.limits, "").strip() if model.ideal_flow else model.notes:
+        ui.short_note(notes, ui.height)
 
 
 VIEW = View(

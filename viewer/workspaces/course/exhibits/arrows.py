@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from viewer.results import Fields, Trial
-from viewer.scene import Focus, Picture
+from viewer.scene import Focus, Picture, marks
 from viewer.tasks import fields, inputs, regression
 from viewer.widgets import Ui
 from viewer.workspaces.course.exhibits.base import Exhibit, disc_plot, tilt
@@ -58,6 +58,8 @@ def picture(subject: str, focus: Focus) -> Picture:
     elif subject != "exact":
         top = regression.scale(focus, velocity).high
         fields.add_selected(result, focus, "v", _here(focus, focus.predicted), top)
+    if subject == "plane":
+        marks.add_axes(result, focus, focus.sample)
     inputs.add_arrow(result, focus)
     return result
 
