@@ -27,11 +27,11 @@ def moved(model: Model, base: Prediction, motion: Motion) -> Prediction:
 def balanced(
     config: ModelConfig, before: np.ndarray, after: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A target that is not standardised over its own size, or pascals would drown out the rest."""
+    """With large unscaled targets brought down to a size of 1: pascals would drown out the rest."""
     sizes = np.ones(before.shape[1])
     for target, columns in spans(config.targets):
         if set(target.scale) == {1}:
-            sizes[columns] = np.sqrt(np.square(before[:, columns]).mean()) or 1
+            sizes[columns] = max(np.sqrt(np.square(before[:, columns]).mean()), 1)
     return before / sizes, after / sizes
 
 
