@@ -70,7 +70,7 @@ class Source:
     @property
     def network(self) -> tuple:
         """Equal for sources with the same model, set up in the same way."""
-        return self.stamps[1], self.pickled, self.overrides, self.signals
+        return self.stamps[1], self.pickled, self.overrides
 
 
 @dataclass(frozen=True, eq=False)

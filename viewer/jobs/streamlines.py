@@ -2,14 +2,15 @@
 
 import numpy as np
 from jaxtyping import Float, Int
+from numba import njit
 from scipy.sparse import csr_array
 
 from get_core.mesh.topology import area_vectors, lengths
 
-SEEDS, POINTS = 160, 33
+SEEDS = 160
 REACH = 0.13
 """How far a line runs each way from its seed, on a surface of unit area."""
-_STEP, _MOST_STEPS = 0.006, 200
+_STRIDES, _STEP, _MOST_STEPS = 16, 0.005, 1000
 _HEIGHT = 0.0015
 """Above the surface, so that a line is not buried where it cuts a corner."""
 
@@ -23,7 +24,7 @@ class Tracer:
         faces: Int[np.ndarray, "faces 3"],
         seeds: Int[np.ndarray, " seeds"],
     ) -> None:
-        self._faces, self._corners = faces, vertices[faces]
+        self._faces, self._corners = faces.astype(np.int64), vertices[faces]
         sides = area_vectors(vertices, faces)
         area = lengths(sides).clip(1e-30)[:, None]
         self._normals = sides / area
@@ -42,40 +43,70 @@ class Tracer:
         self, field: Float[np.ndarray, "vertices 3"]
     ) -> Float[np.ndarray, "lines points 3"]:
         """Along the tangential part, in its direction. A line ends where the field is unknown."""
-        paths = np.concatenate([self._walk(-field)[::-1], self._walk(field)]).swapaxes(0, 1)
-        lines = np.empty((len(paths), POINTS, 3))
-        for line, path in zip(lines, paths, strict=True):
-            run = np.r_[0, lengths(np.diff(path, axis=0)).cumsum()]
-            stops = np.linspace(0, run[-1], POINTS)
-            line[:] = np.transpose([np.interp(stops, run, axis) for axis in path.T])
-        return lines
+        tangents = np.nan_to_num(field).astype(float)[self._faces]
+        normals = self._normals[:, None]
+        tangents -= normals * np.einsum("fcx,fx->fc", tangents, self._normals)[..., None]
+        mesh, seeds = (self._faces, self._across, self._hats), (self._seed_face, self._seed_weights)
+        halves = [self._places(*_walk(sign * tangents, *mesh, *seeds)) for sign in (-1, 1)]
+        return np.concatenate([halves[0][:, :0:-1], halves[1]], axis=1)
 
-    def _walk(self, field: np.ndarray) -> Float[np.ndarray, "steps seeds 3"]:
-        face, weights = self._seed_face, self._seed_weights
-        left, heading = np.full(len(face), REACH), np.zeros((len(face), 3))
-        path = [self._place(face, weights)]
-        while left.any() and len(path) <= _MOST_STEPS:
-            vector = np.nan_to_num(np.einsum("sc,scx->sx", weights, field[self._faces[face]]))
-            normal = self._normals[face]
-            vector -= normal * (vector * normal).sum(1, keepdims=True)
-            vector /= lengths(vector).clip(1e-300)[:, None]
-            # It has come to rest, or has run past a point where the field does.
-            left[~vector.any(1) | ((vector * heading).sum(1) < -0.7)] = 0
-            rates = np.einsum("scx,sx->sc", self._hats[face], vector)
-            exits = np.where(rates < -1e-9, weights / (-rates).clip(1e-9), np.inf)
-            step = np.minimum(exits.min(1), left.clip(max=_STEP))
-            weights = (weights + step[:, None] * rates).clip(0)
-            leaving, left, heading = (step == exits.min(1)) & (left > 0), left - step, vector
-            beyond = self._across[face, exits.argmin(1)]
-            left[leaving & (beyond < 0)] = 0
-            old, face = face, np.where(leaving & (beyond >= 0), beyond, face)
-            shared = self._faces[old][:, :, None] == self._faces[face][:, None]
-            weights = np.einsum("sc,scd->sd", weights, shared)
-            # Just inside the next face, or a line along an edge would cross it back and forth.
-            weights[leaving] += 1e-3
-            weights /= weights.sum(1, keepdims=True)
-            path.append(self._place(face, weights))
-        return np.array(path)
+    def _places(self, face: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        points = np.einsum("spc,spcx->spx", weights, self._corners[face])
+        return points + _HEIGHT * self._normals[face]
 
-    def _place(self, face: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.einsum("sc,scx->sx", weights, self._corners[face]) + _HEIGHT * self._normals[face]
+
+@njit(cache=True, error_model="numpy")
+def _walk(
+    tangents: np.ndarray,
+    faces: np.ndarray,
+    across: np.ndarray,
+    hats: np.ndarray,
+    seed_face: np.ndarray,
+    seed_weights: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The face and the barycentric weights at each stop. `tangents` is the field at each corner."""
+    stop_face = np.empty((len(seed_face), _STRIDES + 1), np.int64)
+    stop_weights = np.empty((len(seed_face), _STRIDES + 1, 3))
+    for line in range(len(seed_face)):
+        face, weights, heading = seed_face[line], seed_weights[line].copy(), np.zeros(3)
+        steps_left = _MOST_STEPS
+        for stop in range(_STRIDES + 1):
+            left = REACH / _STRIDES if stop else 0.0
+            while left > 0 and steps_left:
+                vector = _mix(weights, tangents[face])
+                vector /= np.sqrt((vector * vector).sum())
+                # The field is at rest here, or the line has run past a point where it is.
+                if not (vector * heading).sum() > -0.7:
+                    steps_left = 0
+                    break
+                rates, step, edge = _mix(vector, hats[face].T), min(left, _STEP), -1
+                for corner in range(3):
+                    if weights[corner] + step * rates[corner] < 0:
+                        step, edge = -weights[corner] / rates[corner], corner
+                weights = np.maximum(weights + step * rates, 0)
+                left, steps_left, heading = left - step, steps_left - 1, vector
+                if edge >= 0 and across[face, edge] < 0:
+                    steps_left = 0
+                elif edge >= 0:
+                    weights = _crossed(weights, faces[face], faces[across[face, edge]])
+                    face = across[face, edge]
+            stop_face[line, stop] = face
+            for corner in range(3):
+                stop_weights[line, stop, corner] = weights[corner]
+    return stop_face, stop_weights
+
+
+@njit(cache=True)
+def _mix(shares: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return shares[0] * rows[0] + shares[1] * rows[1] + shares[2] * rows[2]
+
+
+@njit(cache=True)
+def _crossed(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Just inside the new face, or a line along an edge would cross it back and forth."""
+    result = np.full(3, 1e-3)
+    for before in range(3):
+        for after in range(3):
+            if old[before] == new[after]:
+                result[after] += weights[before]
+    return result / result.sum()
