@@ -4,7 +4,8 @@ They are not buffers of the modules: a buffer that has been float32 once would k
 after `model.double()`, and would fill every checkpoint.
 """
 
-from collections.abc import Callable, Hashable
+import operator
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,9 +13,18 @@ import torch
 from torch import Tensor
 
 
-def constant(like: Tensor, make: Callable[..., np.ndarray], *args: Hashable) -> Tensor:
-    """`make(*args)` with the type and device of `like`, computed once."""
-    return _constant(like.dtype, like.device, make, args)
+def constant(like: Tensor, make: Callable[..., np.ndarray], *args: int | str) -> Tensor:
+    """`make(*args)` with the type and device of `like`, computed once.
+
+    `make` is a function at the top level of its module.
+    """
+    if not torch.compiler.is_compiling():
+        return _constant(like.dtype, like.device, make, args)
+    from get_core.kernels.traced import traced_constant
+
+    # A size may be symbolic here, and `index` pins it to its value.
+    pinned = [x if isinstance(x, (str, bool)) else operator.index(x) for x in args]
+    return traced_constant(like.dtype, like.device, make.__module__, make.__name__, *pinned)
 
 
 @cache

@@ -1,11 +1,9 @@
 """Choose the attention path."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Literal
 
@@ -14,6 +12,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from get_core.errors import InputError
+from get_core.kernels import fused, plain
 from get_core.kernels.edges import Edges, Score
 
 Backend = Literal["auto", "plain", "numba", "triton"]
@@ -21,8 +20,18 @@ Backend = Literal["auto", "plain", "numba", "triton"]
 AUTO_USES_TRITON = False
 """Set this once `benchmarks/gpu.py` has passed on a real GPU. Until then Triton is by request."""
 
-_MODULES = {"plain": "plain", "numba": "fused_cpu", "triton": "fused_gpu"}
-_backend: ContextVar[Backend | None] = ContextVar("backend", default=None)
+_PATHS = ("plain", *fused.MODULES)
+_HAS_TRITON = find_spec("triton") is not None
+
+
+class _Chosen(threading.local):
+    """Not a `ContextVar`, which `torch.compile` cannot read."""
+
+    def __init__(self) -> None:
+        self.backend: Backend | None = None
+
+
+_chosen = _Chosen()
 
 
 @contextmanager
@@ -32,11 +41,11 @@ def use_backend(backend: Backend) -> Iterator[None]:
     Outside it, the environment variable GET_BACKEND names the path; the default is `auto`.
     """
     _check(backend)
-    token = _backend.set(backend)
+    before, _chosen.backend = _chosen.backend, backend
     try:
         yield
     finally:
-        _backend.reset(token)
+        _chosen.backend = before
 
 
 def attend(
@@ -48,19 +57,20 @@ def attend(
     The value kernel is Σ_t m_t(u) W_t, so its matrices apply to the moments once per sample
     rather than once per edge. α carries no gradient.
     """
-    backend = _backend.get() or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
+    backend = _chosen.backend or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
     if backend == "auto":
         backend = _automatic(packed, edges)
     if len(packed) != len(edges.weight):
         raise ValueError(f"features for {len(packed)} samples on a level of {len(edges.weight)}")
-    module = import_module(f"get_core.kernels.{_MODULES[backend]}")
-    return module.attend(packed, edges, heads, score)
+    if backend == "plain":
+        return plain.attend(packed, edges, heads, score)
+    return fused.attend(packed, edges, heads, score, backend)
 
 
 def _check(backend: str, origin: str = "") -> str:
-    if backend != "auto" and backend not in _MODULES:
-        raise InputError(f"{origin}unknown backend {backend!r}: use auto, {', '.join(_MODULES)}")
-    if backend == "triton" and not _has_triton():
+    if backend != "auto" and backend not in _PATHS:
+        raise InputError(f"{origin}unknown backend {backend!r}: use auto, {', '.join(_PATHS)}")
+    if backend == "triton" and not _HAS_TRITON:
         raise InputError(
             f"{origin}the triton backend needs the package triton, which comes with PyTorch's "
             "CUDA builds for Linux; use the backend auto or plain"
@@ -73,11 +83,6 @@ def _automatic(packed: Tensor, edges: Edges) -> str:
     fixed = not any(x.requires_grad for x in (edges.monomials, edges.turns, edges.weight))
     if packed.dtype != torch.float32 or not fixed:
         return "plain"
-    if packed.is_cuda and AUTO_USES_TRITON and _has_triton():
+    if packed.is_cuda and AUTO_USES_TRITON and _HAS_TRITON:
         return "triton"
     return "numba" if packed.is_cpu else "plain"
-
-
-@cache
-def _has_triton() -> bool:
-    return find_spec("triton") is not None

@@ -27,25 +27,38 @@ class Edges(NamedTuple):
     turns: Turns
     max_neighbours: int
 
+    def __repr__(self) -> str:
+        samples, (edges, terms) = len(self.weight), self.monomials.shape
+        return f"Edges({samples} samples, {edges} edges, {terms} monomials)"
+
 
 _tables: WeakKeyDictionary[Level, dict[tuple, Edges]] = WeakKeyDictionary()
 
 
 def edge_table(level: Level, *, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
     """The table for one level, shared by all the layers that read that level alike."""
+    options = order, degree, rule, area_weights
+    geometry = level.log_map, level.transport_angle, level.area
+    # A table with a gradient serves one backward pass only.
+    if torch.compiler.is_compiling() or any(x.requires_grad for x in geometry):
+        return _table(level, *options)
     known = _tables.setdefault(level, {})
-    key = (order, degree, rule, area_weights, torch.is_inference_mode_enabled())
+    key = (*options, torch.is_inference_mode_enabled())
     if key not in known:
-        known[key] = Edges(
-            offsets=level.offsets,
-            centre=level.centre,
-            neighbour=level.neighbour,
-            weight=level.area if area_weights else torch.ones_like(level.area),
-            monomials=monomials(level.log_map * (2 / level.radius), degree),
-            turns=TRANSPORT_RULES[rule](level.transport_angle, order),
-            max_neighbours=level.max_neighbours,
-        )
+        known[key] = _table(level, *options)
     return known[key]
+
+
+def _table(level: Level, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
+    return Edges(
+        offsets=level.offsets,
+        centre=level.centre,
+        neighbour=level.neighbour,
+        weight=level.area if area_weights else torch.ones_like(level.area),
+        monomials=monomials(level.log_map * (2 / level.radius), degree),
+        turns=TRANSPORT_RULES[rule](level.transport_angle, order),
+        max_neighbours=level.max_neighbours,
+    )
 
 
 def monomials(points: Float[Tensor, "n 2"], degree: int) -> Float[Tensor, "n terms"]:

@@ -1,7 +1,10 @@
 """Attention in plain PyTorch: any device, any floating-point type. The reference path."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
@@ -10,7 +13,26 @@ from get_core.kernels.transport import turn_spectrum
 
 
 def attend(packed: Tensor, edges: Edges, heads: int, score: Score) -> tuple[Tensor, Tensor]:
-    """See `dispatch.attend`. Neighbourhoods are padded to one size for batched products."""
+    """See `dispatch.attend`. The backward pass computes the features on the edges again.
+
+    Keeping them would take over a gigabyte for each mesh.
+    """
+    inputs = packed, edges.weight, edges.monomials, edges.turns
+    arguments = packed, heads, score, packed.new_full((), SCORE_FLOOR), *edges
+    if not (torch.is_grad_enabled() and any(x.requires_grad for x in inputs)):
+        return _attend(*arguments)
+    return checkpoint(_attend, *arguments, use_reentrant=False, preserve_rng_state=False)
+
+
+def _attend(
+    packed: Tensor, heads: int, score: Score, floor: Tensor, *table: Any
+) -> tuple[Tensor, Tensor]:
+    """Neighbourhoods are padded to one size for batched products.
+
+    The `Edges` come one by one, because `checkpoint` saves only the tensors among its arguments.
+    `floor` is a tensor, because with `dynamic=True` the compiler fails on a float in a checkpoint.
+    """
+    edges = Edges(*table)
     samples, order, width = packed.shape
     fields = width - 2 * heads
     slot = edges.offsets[:-1, None] + torch.arange(edges.max_neighbours, device=packed.device)
@@ -22,7 +44,7 @@ def attend(packed: Tensor, edges: Edges, heads: int, score: Score) -> tuple[Tens
     gathered = sources.index_select(0, neighbour.flatten()).unflatten(0, neighbour.shape)
     values, queries = turn_spectrum(gathered, edges.turns[slot]).split([fields, heads], dim=-1)
     summed = (keys[:, None] + queries).transpose(2, 3) @ constant(packed, fourier_matrix, order)
-    scores = (summed.relu() if score == "relu" else summed.square()).mean(-1) + SCORE_FLOOR
+    scores = (summed.relu() if score == "relu" else summed.square()).mean(-1) + floor
     scores = scores * (edges.weight[neighbour] * present)[..., None]
     attention = scores / scores.sum(1, keepdim=True)
 

@@ -17,6 +17,11 @@ from get_core.nn.derived import derived
 from get_core.nn.linear import EquivariantLinear, affine
 
 
+def _identity(size: int) -> np.ndarray:
+    """The compiler would put a function of its own in the place of `np.eye`."""
+    return np.eye(size)
+
+
 def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
     """Rank × monomials × output directions × input spectrum."""
     return taylor_basis("regular", "regular", order, degree, exact=exact) @ fourier_matrix(order).T
@@ -94,7 +99,7 @@ class SelfAttention(nn.Module):
     def _packing(self) -> tuple[Tensor, Tensor]:
         """One affine map that gives values, queries and keys in the Fourier basis."""
         order, fields = self.order, self.value.shape[1]
-        same = constant(self.value, np.eye, order * fields).view(order, fields, order, fields)
+        same = constant(self.value, _identity, order * fields).view(order, fields, order, fields)
         offset = self.value.new_zeros(order, fields + self.heads)
         if self.query is None or self.key is None:
             matrix = nn.functional.pad(same, (0, 2 * self.heads))

@@ -20,7 +20,7 @@ from get_core.nesting import parse_shallow
 from get_core.nn.config import ModelConfig
 from get_core.nn.device import choose_device
 from get_core.nn.familiar import Familiar
-from get_core.nn.models import Model, build_model, head_shape
+from get_core.nn.models import Model, build_model, head_shape, is_built_in
 from get_core.settings import from_mapping
 from get_core.shipped import locate
 
@@ -66,6 +66,15 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Save one of get-core's own networks. A compiled one is saved as the model inside it."""
+    model = getattr(model, "_orig_mod", model)
+    if not is_built_in(model):
+        name = type(model.network if isinstance(model, Model) else model).__name__
+        raise InputError(
+            "save_model stores only get-core's own networks, and load_model could not rebuild "
+            f"your {name}; use torch.save(module.state_dict(), path), then load_state_dict on a "
+            "new module, and get_core.as_model(module) to run it"
+        )
     header = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
     if model.familiar is not None:
         header["familiar"] = model.familiar.as_json()

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, TypeVar
 
+import torch
+
 Result = TypeVar("Result")
 _store: ContextVar[dict | None] = ContextVar("store", default=None)
 
@@ -25,7 +27,7 @@ def derived(method: Callable[[Any], Result]) -> Callable[[Any], Result]:
 
     @wraps(method)
     def remembered(layer: Any) -> Result:
-        store = _store.get()
+        store = None if torch.compiler.is_compiling() else _store.get()
         if store is None:
             return method(layer)
         if (layer, method) not in store:

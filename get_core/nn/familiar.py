@@ -55,6 +55,9 @@ class Familiar:
     variances: Float[np.ndarray, " axes+1"]
     limit: float = np.inf
 
+    def __repr__(self) -> str:
+        return f"Familiar({len(self.mean)} entries, {len(self.axes)} axes, limit {self.limit:.3g})"
+
     def distance(self, descriptions: Float[np.ndarray, "*shapes entries"]) -> np.ndarray:
         """The Mahalanobis distance, per entry."""
         offset = descriptions - self.mean

@@ -246,6 +246,11 @@ _NETWORKS: dict[TaskName, type[Model]] = {
 }
 
 
+def is_built_in(module: nn.Module) -> bool:
+    """Whether `build_model` makes this class of network from the module's config."""
+    return isinstance(module, Model) and type(module) is _NETWORKS[module.config.task]
+
+
 def build_model(config: ModelConfig) -> Model:
     """An untrained model for the config's task."""
     return _NETWORKS[config.task](config)

@@ -43,6 +43,19 @@ def attend_results(counts, order, fields, heads, degree, score, device="cpu", dt
     return {"moments": moments, "attention": attention, "values": values, "probes": probes}
 
 
+def check_operators(backend, counts, order, fields, heads, degree, device="cpu"):
+    """Raises if a fused path's schema, shapes, strides or autograd break PyTorch's rules."""
+    packed, edges = random_problem(counts, order, fields, heads, degree, device)
+    table = [edges.offsets, edges.neighbour, edges.weight, edges.monomials, edges.turns]
+    options, operators = (table, heads, False, backend), torch.ops.get_core
+    torch.library.opcheck(operators.attend.default, (packed, *options))
+    results = list(operators.attend(packed.detach(), *options))
+    torch.library.opcheck(
+        operators.attend_backward.default,
+        (packed.detach(), *options, results, torch.randn_like(results[0])),
+    )
+
+
 def relative_error(found, expected):
     """The largest difference, as a share of the largest entry."""
     assert found.shape == expected.shape

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from get_core.kernels import attend, use_backend
-from tests.cuda.cases import attend_results, random_problem, relative_error
+from tests.cuda.cases import attend_results, check_operators, random_problem, relative_error
 
 RAGGED = (1, 15, 16, 17, 31, 32, 33, 130)
 CROWDED = (100, 60, 140) * 100
@@ -32,6 +32,12 @@ def test_outputs_and_gradients(device, backend, counts, order, fields, heads, de
     # This one is a difference of two sums over all moments, 119,040 of them in the largest case.
     assert errors.pop("probes") < 1e-4
     assert all(error < 1e-5 for error in errors.values()), errors
+
+
+def test_the_operators_keep_pytorchs_rules(device):
+    if device.type != "cuda":
+        pytest.skip("tests/kernels checks the operators on the CPU")
+    check_operators("triton", RAGGED, 9, 12, 2, 2, device)
 
 
 def test_the_forward_pass_repeats_itself(device, backend):

@@ -23,7 +23,7 @@ def run(dtype=torch.float32):
 
 
 def test_a_missing_triton_is_named(monkeypatch):
-    monkeypatch.setattr(dispatch, "_has_triton", lambda: False)
+    monkeypatch.setattr(dispatch, "_HAS_TRITON", False)
     with pytest.raises(InputError, match="needs the package triton"), use_backend("triton"):
         run()
     monkeypatch.setenv("GET_BACKEND", "triton")
@@ -58,15 +58,11 @@ def test_triton_refuses_tensors_it_cannot_take(monkeypatch, dtype, need):
         ("turns", lambda x: x.to("meta"), "the model's device"),
     ],
 )
-def test_triton_refuses_graphs_it_cannot_take(monkeypatch, field, change, need):
+def test_triton_refuses_graphs_it_cannot_take(field, change, need):
     packed, edges = random_problem((2, 3), 3, 2, 1, 1)
     edges = edges._replace(**{field: change(getattr(edges, field))})
-    # The kernels must be imported before the flag is set, or they would stay interpreted.
-    from get_core.kernels import fused_gpu
-
-    monkeypatch.setenv("TRITON_INTERPRET", "1")
-    with pytest.raises(InputError, match=need):
-        fused_gpu.attend(packed, edges, 1, "relu")
+    with pytest.raises(InputError, match=need), use_backend("triton"):
+        attend(packed, edges, 1, "relu")
 
 
 @pytest.mark.parametrize(
@@ -75,6 +71,6 @@ def test_triton_refuses_graphs_it_cannot_take(monkeypatch, field, change, need):
 )
 def test_auto_on_cuda(monkeypatch, trusted, installed, expected):
     monkeypatch.setattr(dispatch, "AUTO_USES_TRITON", trusted)
-    monkeypatch.setattr(dispatch, "_has_triton", lambda: installed)
+    monkeypatch.setattr(dispatch, "_HAS_TRITON", installed)
     on_cuda = SimpleNamespace(dtype=torch.float32, is_cuda=True, is_cpu=False)
     assert dispatch._automatic(on_cuda, random_problem((2, 3), 3, 2, 1, 1)[1]) == expected

@@ -16,7 +16,7 @@ import torch
 
 from get_core.kernels import use_backend
 from get_core.nn import SelfAttention
-from tests.cuda.cases import attend_results, random_level, relative_error
+from tests.cuda.cases import attend_results, check_operators, random_level, relative_error
 
 pytestmark = pytest.mark.skipif(
     not find_spec("triton") and not (sys.platform == "linux" and os.environ.get("CI")),
@@ -38,11 +38,12 @@ CASES = {
 LAYERS = {"paper": {}, "exact": {"exact": True}, "shrinking": {"transport": "interpolation"}}
 
 
-def layer_results(options):
+def layer_results(options, compiled=False):
     torch.manual_seed(0)
     layer, level = SelfAttention(3, 4, 5, heads=2, **options), random_level((3, 5, 1, 4))
     features = torch.randn(len(level), 5, 3, requires_grad=True)
-    output = layer(features, level)
+    run = torch.compile(layer, fullgraph=True, backend="aot_eager") if compiled else layer
+    output = run(features, level)
     inputs = {"features": features, **dict(layer.named_parameters())}
     gradients = torch.autograd.grad(output, list(inputs.values()), torch.randn(output.shape))
     return {"output": output, **dict(zip(inputs, gradients, strict=True))}
@@ -69,7 +70,7 @@ def errors():
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("case", [*CASES, *LAYERS])
+@pytest.mark.parametrize("case", [*CASES, *LAYERS, "compiled"])
 def test_outputs_and_gradients_match_the_plain_path(errors, case):
     assert len(errors[case]) >= 4
     assert all(error < 1e-5 for error in errors[case].values()), errors[case]
@@ -78,4 +79,6 @@ def test_outputs_and_gradients_match_the_plain_path(errors, case):
 if __name__ == "__main__":
     table = {name: compare(attend_results, *case) for name, case in CASES.items()}
     table |= {name: compare(layer_results, options) for name, options in LAYERS.items()}
+    table["compiled"] = compare(layer_results, {}, True)
+    check_operators("triton", (2, 3), 3, 2, 1, 1)
     print(json.dumps(table))

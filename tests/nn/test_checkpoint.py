@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from get_core import InputError, load_model, save_model
 from get_core.nn import ModelConfig, build_model
 from get_core.nn.device import choose_device
+from get_core.nn.wrapping import as_model
 from tests.shapes import untrained
 
 
@@ -27,6 +28,31 @@ def refusal(path):
         load_model(path)
     assert str(path) in str(caught.value) and "\n" not in str(caught.value)
     return str(caught.value)
+
+
+class Own(torch.nn.Linear):
+    def forward(self, graph):
+        return super().forward(graph.local_coordinates)
+
+
+@pytest.mark.parametrize("wrap", [lambda module: module, as_model])
+def test_a_users_module_is_told_how_to_save_itself(tmp_path, wrap):
+    with pytest.raises(InputError, match=r"your Own; use torch\.save\(module\.state_dict"):
+        save_model(wrap(Own(3, 2)), tmp_path / "own.safetensors")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_subclass_is_not_saved_as_the_network_that_it_changes(saved, tmp_path):
+    class Changed(type(saved[0])):
+        pass
+
+    with pytest.raises(InputError, match="your Changed"):
+        save_model(Changed(saved[0].config), tmp_path / "changed")
+
+
+def test_a_compiled_model_is_saved_as_the_model_inside(saved, tmp_path):
+    save_model(torch.compile(saved[0], backend="eager"), tmp_path / "compiled")
+    assert (tmp_path / "compiled").read_bytes() == saved[1].read_bytes()
 
 
 def test_a_model_describes_itself(saved, small_graph):

@@ -1,0 +1,97 @@
+"""`torch.compile` takes the layers and the models as one graph, with the same numbers."""
+
+import pytest
+import torch
+from torch import nn
+from torch._dynamo.testing import CompileCounterWithBackend
+
+from get_core import geometry_for, load_model, prepare
+from get_core.kernels import use_backend
+from get_core.nn import (
+    Activation,
+    EquivariantLinear,
+    GlobalPool,
+    GroupPool,
+    Pool,
+    ResidualBlock,
+    SelfAttention,
+)
+from tests.shapes import blob, relative
+
+
+@pytest.fixture(autouse=True)
+def fresh_compiler():
+    torch.manual_seed(0)
+    torch.compiler.reset()
+
+
+@pytest.fixture(scope="module")
+def graphs(small_graph):
+    return [x.to(dtype=torch.float32) for x in (small_graph, prepare(blob(1)).graph)]
+
+
+def results(module, *inputs):
+    output = module(*inputs)
+    pull = torch.randn(output.shape, generator=torch.Generator().manual_seed(1))
+    gradients = torch.autograd.grad(output, list(module.parameters()), pull, materialize_grads=True)
+    return output, torch.cat([x.flatten() for x in gradients])
+
+
+def assert_same(compiled, module, *inputs):
+    for found, expected in zip(results(compiled, *inputs), results(module, *inputs), strict=True):
+        assert relative(found, expected) < 1e-4
+
+
+def test_a_block_compiles_once_for_all_sizes(graphs):
+    block, counter = ResidualBlock(12, 9, heads=2), CompileCounterWithBackend("aot_eager")
+    compiled = torch.compile(block, fullgraph=True, dynamic=True, backend=counter)
+    for graph in graphs:
+        assert_same(compiled, block, torch.randn(len(graph.fine), 9, 12), graph.fine)
+    assert counter.frame_count == 1
+
+
+@pytest.mark.parametrize(("dynamic", "backend"), [(False, "aot_eager"), (True, "eager")])
+def test_the_plain_path_compiles(graphs, dynamic, backend):
+    block, level = ResidualBlock(2, 3, degree=1), graphs[1].fine
+    compiled = torch.compile(block, fullgraph=True, dynamic=dynamic, backend=backend)
+    with use_backend("plain"):
+        assert_same(compiled, block, torch.randn(len(level), 3, 2), level)
+
+
+def test_a_compiled_layer_follows_the_choice_of_backend(graphs):
+    counter, level = CompileCounterWithBackend("eager"), graphs[1].fine
+    compiled = torch.compile(SelfAttention(12, 12, 9, heads=2), fullgraph=True, backend=counter)
+    features = torch.randn(len(level), 9, 12)
+    compiled(features, level)
+    with use_backend("plain"):
+        compiled(features, level)
+    assert ["get_core.attend" in graph.code for graph in counter.graphs] == [True, False]
+
+
+class Own(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.lift = EquivariantLinear(1, 12, 9, source="local")
+        self.activation, self.pool = Activation(exact=True), Pool()
+        self.attention = SelfAttention(12, 12, 9, heads=2, exact=True)
+        self.invariants, self.mean = GroupPool(exact=True), GlobalPool()
+
+    def forward(self, graph):
+        features = self.activation(self.lift(graph.local_coordinates[:, :, None]))
+        features = self.attention(self.pool(features, graph), graph.coarse)
+        return self.mean(self.invariants(features), graph.coarse)
+
+
+def test_a_users_module_compiles_for_meshes_and_batches(graphs):
+    module = Own()
+    compiled = torch.compile(module, fullgraph=True, backend="eager")
+    for graph in [*graphs, graphs[0].batch(graphs)]:
+        assert_same(compiled, module, graph)
+
+
+@pytest.mark.parametrize("name", ["human", "human-exact", "shrec11", "flow"])
+def test_a_shipped_model_compiles(name):
+    model = load_model(name)
+    signals = {"wind": [1, 0, 0]} if name == "flow" else None
+    graph = geometry_for(model, blob(2), signals=signals).graph.to(dtype=torch.float32)
+    assert_same(torch.compile(model, fullgraph=True, backend="eager"), model, graph)
