@@ -41,7 +41,7 @@ class GraphSettings:
             raise InputError(f"radius must be above 0 and at most 2, not {self.radius}")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sampled:
     """A surface's graph, in float64, and how it sits on the surface."""
 
@@ -52,6 +52,9 @@ class Sampled:
     """Surface vertices × samples, rows summing to one."""
     frames: Float[np.ndarray, "vertices 3 3"]
     """The frame at every vertex of the surface."""
+
+    def __repr__(self) -> str:
+        return f"Sampled({len(self.samples)} samples of {len(self.frames)} vertices)"
 
 
 def build_graph(

@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Mesh:
     """The vertices and faces of a file, in its order and units, with nothing mended.
 
@@ -21,14 +21,17 @@ class Mesh:
     name: str = "mesh"
     notes: tuple[str, ...] = ()
     """What the reader passed over in the file, each as a short clause."""
-    vertex_arrays: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    vertex_arrays: dict[str, np.ndarray] = field(default_factory=dict)
     """The file's own named values, such as `label`, with a row for each vertex."""
-    face_arrays: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    face_arrays: dict[str, np.ndarray] = field(default_factory=dict)
     """The same, with a row for each face."""
     path: Path | None = None
     """The file that it was read from, beside which its signals may lie."""
     predicted: bool = False
     """Whether the file is an export, whose arrays are a model's output and no truth."""
+
+    def __repr__(self) -> str:
+        return f"Mesh({self.name!r}, {self.vertex_count} vertices, {self.face_count} faces)"
 
     @property
     def vertex_count(self) -> int:
@@ -39,7 +42,7 @@ class Mesh:
         return len(self.face_offsets) - 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Repair:
     """One kind of fault that was mended, and the file's vertices where it was."""
 
@@ -47,8 +50,11 @@ class Repair:
     message: str
     vertices: Int[np.ndarray, " places"]
 
+    def __repr__(self) -> str:
+        return f"Repair({self.kind!r}, {self.message!r})"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Surface:
     """The working mesh: oriented manifold triangles, centred on their centroid.
 
@@ -74,3 +80,7 @@ class Surface:
     coarsened: bool = False
     skinned: bool = False
     """Whether a skin stands in for the pieces of at least one object."""
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.vertices)} vertices, {len(self.faces)} triangles"
+        return f"Surface({sizes}, repairs={[repair.kind for repair in self.repairs]})"

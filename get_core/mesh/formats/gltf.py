@@ -41,8 +41,8 @@ def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part,
     if len(surfaces) < len(primitives):
         notes.append("passed over points and lines")
     for primitive, matrices in surfaces:
-        positions, indices = data.primitive(primitive)
-        part = Part(positions, *_faces(indices, primitive.get("mode", _TRIANGLES)))
+        positions, indices, colours = data.primitive(primitive)
+        part = Part(positions, *_faces(indices, primitive.get("mode", _TRIANGLES)), colours)
         for matrix in matrices:
             yield part, matrix
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from get_core.errors import InputError
+from get_core.mesh.formats.colours import UNREADABLE_NOTE, Colours
 from get_core.mesh.formats.guards import check_expansion
 from get_core.mesh.formats.text import unpadded
 from get_core.mesh.validate import check_size, truncated
@@ -28,7 +30,7 @@ class GltfData:
     """A file of either form. Buffers are read and decoded only when a mesh needs them."""
 
     def __init__(self, path: Path, notes: list[str]) -> None:
-        self._path = path
+        self._path, self._notes = path, notes
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self._expanded = 0
@@ -66,16 +68,39 @@ class GltfData:
         rows = np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
         return _as_fractions(rows, accessor)
 
-    def primitive(self, primitive: Json) -> tuple[np.ndarray, np.ndarray]:
-        """A primitive's positions, and its vertex numbers in a row."""
+    def primitive(self, primitive: Json) -> tuple[np.ndarray, np.ndarray, Colours | None]:
+        """A primitive's positions, its vertex numbers in a row, and its colours if it has any."""
+        decoded: dict[str, np.ndarray] = {}
         if _DRACO in primitive.get("extensions", {}):
-            return self._draco_primitive(primitive)
-        positions = self.accessor(primitive["attributes"]["POSITION"])
-        if "indices" in primitive:
-            return positions, self.accessor(primitive["indices"]).ravel()
-        return positions, np.arange(len(positions))
+            decoded, indices = self._draco_primitive(primitive)
+            positions = self._attribute(primitive, "POSITION", decoded)
+        else:
+            positions = self._attribute(primitive, "POSITION", decoded)
+            numbered = "indices" in primitive
+            indices = self.accessor(primitive["indices"]) if numbered else np.arange(len(positions))
+        return positions, indices.ravel(), self._colours(primitive, decoded, len(positions))
 
-    def _draco_primitive(self, primitive: Json) -> tuple[np.ndarray, np.ndarray]:
+    def _attribute(self, primitive: Json, name: str, decoded: dict[str, np.ndarray]) -> np.ndarray:
+        index = primitive["attributes"][name]
+        if name in decoded:
+            return _as_fractions(decoded[name], self.entry("accessors", index))
+        return self.accessor(index)
+
+    def _colours(
+        self, primitive: Json, decoded: dict[str, np.ndarray], count: int
+    ) -> Colours | None:
+        if "COLOR_0" not in primitive["attributes"]:
+            return None
+        # The shape is of use without its colours.
+        with suppress(ValueError, LookupError, TypeError):
+            rows = self._attribute(primitive, "COLOR_0", decoded)
+            if rows.shape in ((count, 3), (count, 4)):
+                return rows[:, :3] / (np.iinfo(rows.dtype).max if rows.dtype.kind in "iu" else 1)
+        self._notes.append(UNREADABLE_NOTE)
+        return None
+
+    def _draco_primitive(self, primitive: Json) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The attributes by name, and the faces."""
         import DracoPy
 
         draco = primitive["extensions"][_DRACO]
@@ -85,8 +110,10 @@ class GltfData:
         )
         check_size(accessor["count"], counted["count"] // 3)
         mesh = DracoPy.decode(bytes(self._view(draco["bufferView"])))
-        rows = mesh.get_attribute_by_unique_id(draco["attributes"]["POSITION"])["data"]
-        return _as_fractions(rows, accessor), np.ravel(mesh.faces)
+        found = {
+            name: mesh.get_attribute_by_unique_id(i) for name, i in draco["attributes"].items()
+        }
+        return {name: x["data"] for name, x in found.items() if x}, np.asarray(mesh.faces)
 
     def _view(self, index: int) -> memoryview:
         if index not in self._views:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from get_core.mesh.formats.colours import colour_arrays, line_colours
 from get_core.mesh.formats.text import number_rows, number_table, text_blocks, unreadable
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
@@ -22,14 +23,16 @@ _TEXTURE_AND_NORMAL = re.compile(r"/\S*")
 
 
 def read_obj(path: Path, progress: Progress) -> Mesh:
-    """One vertex per `v` line and one face per `f` line."""
+    """One vertex per `v` line, which may end in a colour, and one face per `f` line."""
     vertices, corners, sizes = [np.empty((0, 3))], [np.empty(0, int)], [np.empty(0, int)]
     vertex_count = face_count = 0
     notes: list[str] = []
-    block = ""
+    colours, block = [], ""
     for block in text_blocks(path, progress, notes):
         block = "\n" + _TEXTURE_AND_NORMAL.sub("", block)
-        points = number_table(_VERTEX.findall(block), (1, 2, 3), "vertex")
+        lines = _VERTEX.findall(block)
+        points = number_table(lines, (1, 2, 3), "vertex")
+        colours.append(line_colours(lines, 4, notes))
         numbers, counts = number_rows(_FACE.findall(block), "face")
         indices = numbers - 1
         if (numbers < 0).any():
@@ -47,6 +50,11 @@ def read_obj(path: Path, progress: Progress) -> Mesh:
     last_line = block[block.rfind("\n") :]
     if _FACE.match(last_line) and len(last_line.split()) < 4:
         raise unreadable("face", last_line)
+    arrays = colour_arrays(colours, notes)
     return build_mesh(
-        np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes), notes=notes
+        np.concatenate(vertices),
+        np.concatenate(corners),
+        np.concatenate(sizes),
+        notes=notes,
+        vertex_arrays=arrays,
     )

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from get_core.errors import InputError
+from get_core.mesh.formats.colours import Colours, colour_arrays, no_colours
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
 
@@ -28,6 +29,7 @@ class Part:
     vertices: Float[np.ndarray, "vertices 3"]
     corners: Int[np.ndarray, " corners"]
     sizes: Int[np.ndarray, " faces"]
+    colours: Colours | None = None
 
 
 def walk(
@@ -61,6 +63,7 @@ def join_parts(placed: Iterable[tuple[Part, Matrix]], notes: list[str]) -> Mesh:
         face_count += len(part.sizes)
         check_size(vertex_count, face_count)
     vertices, corners, sizes = [np.empty((0, 3))], [np.empty(0, int)], [np.empty(0, int)]
+    colours = []
     for part, matrix, first in listed:
         if ((part.corners < 0) | (part.corners >= len(part.vertices))).any():
             raise InputError(
@@ -71,8 +74,14 @@ def join_parts(placed: Iterable[tuple[Part, Matrix]], notes: list[str]) -> Mesh:
         wound = _reversed_corners(part) if np.linalg.det(matrix) < 0 else part.corners
         corners.append(wound.astype(np.int64) + first)
         sizes.append(part.sizes)
+        colours.append(no_colours(len(part.vertices)) if part.colours is None else part.colours)
+    arrays = colour_arrays(colours, notes)
     return build_mesh(
-        np.concatenate(vertices), np.concatenate(corners), np.concatenate(sizes), notes=notes
+        np.concatenate(vertices),
+        np.concatenate(corners),
+        np.concatenate(sizes),
+        notes=notes,
+        vertex_arrays=arrays,
     )
 
 
