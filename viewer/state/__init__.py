@@ -12,6 +12,7 @@ import scipy
 
 from get_core.symmetries import Motion, Symmetry, random_motion
 from viewer.state.debug import DebugState
+from viewer.state.label import LabelState
 from viewer.state.lesson import LessonState
 
 Vector = tuple[float, float, float]
@@ -100,6 +101,8 @@ class Camera:
 class State:
     mesh: str = "body"
     model: str = "human"
+    choose_model: bool = False
+    """Whether the viewer may change the model to suit a mesh: until the person picks one."""
     labels: str | None = None
     """None takes the label file beside the mesh, if there is one."""
     flip: bool = False
@@ -178,6 +181,7 @@ class State:
 
     debug: DebugState = field(default_factory=DebugState)
     lesson: LessonState = field(default_factory=LessonState)
+    labelling: LabelState = field(default_factory=LabelState)
 
     @property
     def inputs(self) -> dict[str, Any]:

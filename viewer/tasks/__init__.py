@@ -5,6 +5,7 @@ from viewer.scene import Focus
 from viewer.tasks.base import TaskDisplay
 from viewer.tasks.classes import ClassDisplay
 from viewer.tasks.classification import ClassificationDisplay
+from viewer.tasks.parts import PartsDisplay
 from viewer.tasks.regression import RegressionDisplay
 from viewer.tasks.segmentation import SegmentationDisplay
 
@@ -12,6 +13,7 @@ DISPLAYS: dict[TaskName, TaskDisplay] = {
     "segmentation": SegmentationDisplay(),
     "classification": ClassificationDisplay(),
     "regression": RegressionDisplay(),
+    "parts": PartsDisplay(),
 }
 
 
