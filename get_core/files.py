@@ -1,6 +1,7 @@
 """Atomic writes."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from get_core.errors import InputError
+
+_WAITS = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
 
 
 @contextmanager
@@ -19,9 +22,19 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             yield file
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while another program has the file open, as a viewer may for a moment."""
+    for seconds in _WAITS:
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(seconds)
+    partial.replace(path)

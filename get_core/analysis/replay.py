@@ -1,5 +1,7 @@
 """Run one model on one graph again and again, under changing gauges and rotations."""
 
+import logging
+
 import numpy as np
 import torch
 from jaxtyping import Float
@@ -45,6 +47,14 @@ class Replay:
             return self._model.outputs(graph)
 
     def _capture(self) -> None:
+        """A module that waits for the device cannot be captured, and then runs as it is."""
+        try:
+            self._captured = self._record()
+        except (RuntimeError, AssertionError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            logging.getLogger("get_core").warning("The pass could not be captured (%s)", cause)
+
+    def _record(self) -> torch.cuda.CUDAGraph:
         with torch.cuda.device(self._angles.device):
             # Constants are uploaded and kernels compiled on a first run, which a capture forbids.
             side = torch.cuda.Stream()
@@ -52,6 +62,8 @@ class Replay:
             with torch.cuda.stream(side):
                 self._run()
             torch.cuda.current_stream().wait_stream(side)
-            self._captured = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(self._captured):
+            captured = torch.cuda.CUDAGraph()
+            # A capture that fails leaves its stream current, unless an outer context restores it.
+            with torch.cuda.stream(side), torch.cuda.graph(captured):
                 self._output = self._run()
+        return captured

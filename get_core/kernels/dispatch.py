@@ -1,5 +1,6 @@
 """Choose the attention path."""
 
+import operator
 import os
 import threading
 from collections.abc import Iterator
@@ -12,16 +13,14 @@ from jaxtyping import Float
 from torch import Tensor
 
 from get_core.errors import InputError
-from get_core.kernels import fused, plain
+from get_core.kernels import fused, plain, proof
 from get_core.kernels.edges import Edges, Score
+from get_core.kernels.proof import LayerShape
 
 Backend = Literal["auto", "plain", "numba", "triton"]
 
-AUTO_USES_TRITON = False
-"""Set this once `benchmarks/gpu.py` has passed on a real GPU. Until then Triton is by request."""
-
 _PATHS = ("plain", *fused.MODULES)
-_HAS_TRITON = find_spec("triton") is not None
+HAS_TRITON = find_spec("triton") is not None
 
 
 class _Chosen(threading.local):
@@ -57,9 +56,11 @@ def attend(
     The value kernel is Σ_t m_t(u) W_t, so its matrices apply to the moments once per sample
     rather than once per edge. α carries no gradient.
     """
-    backend = _chosen.backend or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
-    if backend == "auto":
-        backend = _automatic(packed, edges)
+    (_, order, width), terms = packed.shape, edges.monomials.shape[1]
+    shape = LayerShape(order, width - 2 * heads, heads, terms, score == "square")
+    # The fused paths have no gradient with respect to the geometry.
+    fixed = not any(x.requires_grad for x in (edges.monomials, edges.turns, edges.weight))
+    backend = path_for(packed.device, shape, fusable=fixed and packed.dtype == torch.float32)
     if len(packed) != len(edges.weight):
         raise ValueError(f"features for {len(packed)} samples on a level of {len(edges.weight)}")
     if backend == "plain":
@@ -70,7 +71,7 @@ def attend(
 def _check(backend: str, origin: str = "") -> str:
     if backend != "auto" and backend not in _PATHS:
         raise InputError(f"{origin}unknown backend {backend!r}: use auto, {', '.join(_PATHS)}")
-    if backend == "triton" and not _HAS_TRITON:
+    if backend == "triton" and not HAS_TRITON:
         raise InputError(
             f"{origin}the triton backend needs the package triton, which comes with PyTorch's "
             "CUDA builds for Linux; use the backend auto or plain"
@@ -78,11 +79,21 @@ def _check(backend: str, origin: str = "") -> str:
     return backend
 
 
-def _automatic(packed: Tensor, edges: Edges) -> str:
-    # The fused paths have no gradient with respect to the geometry.
-    fixed = not any(x.requires_grad for x in (edges.monomials, edges.turns, edges.weight))
-    if packed.dtype != torch.float32 or not fixed:
-        return "plain"
-    if packed.is_cuda and AUTO_USES_TRITON and _HAS_TRITON:
+def path_for(device: torch.device, shape: LayerShape, *, fusable: bool = True) -> str:
+    """The path that such a layer takes. `fusable` is whether a fused one could run it."""
+    backend = _chosen.backend or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
+    if backend != "auto":
+        return backend
+    if fusable and device.type == "cpu":
+        return "numba"
+    if fusable and device.type == "cuda" and HAS_TRITON and _is_proved(device, shape):
         return "triton"
-    return "numba" if packed.is_cpu else "plain"
+    return "plain"
+
+
+def _is_proved(device: torch.device, shape: LayerShape) -> bool:
+    if not torch.compiler.is_compiling():
+        return proof.is_proved(device, *shape)
+    from get_core.kernels.traced import traced_proof
+
+    return traced_proof(device, *[operator.index(x) for x in shape[:4]], shape.square)

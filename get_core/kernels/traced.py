@@ -5,6 +5,8 @@ from importlib import import_module
 import numpy as np
 import torch
 
+from get_core.kernels import proof
+
 
 @torch.compiler.allow_in_graph
 def traced_constant(
@@ -13,3 +15,8 @@ def traced_constant(
     """The compiler does not look inside. It can pass a function's name, but not a function."""
     make = getattr(import_module(module), function)
     return torch.tensor(np.ascontiguousarray(make(*args)), dtype=dtype, device=device)
+
+
+@torch.compiler.assume_constant_result
+def traced_proof(device: torch.device, *shape: int) -> bool:
+    return proof.is_proved(device, *shape)

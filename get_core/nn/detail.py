@@ -32,7 +32,7 @@ class Detail(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.transport = config, config.transport
         scalars, vectors = input_counts(config)
         scalars += 2 * SCALARS
         vectors += 3 * VECTORS + 2 + sum(x.turns for x in config.signals)
@@ -50,7 +50,7 @@ class Detail(nn.Module):
         points: Points,
     ) -> tuple[Float[Tensor, "points features"], Float[Tensor, "points 3 outputs"]]:
         """`local` is in the samples' frames. The vectors that come out are in space."""
-        scalars, vectors = self._gather(scalars, graph.frames.mT @ local, graph, points)
+        scalars, vectors = self._gather(scalars, local, graph, points)
         normals = points.normals[:, :, None]
         upward = (vectors * normals).sum(1)
         measured, left, right, passed = self.mix(tangential(vectors, normals)).chunk(4, dim=2)
@@ -63,7 +63,7 @@ class Detail(nn.Module):
         return torch.cat([hidden, squares], dim=1), outputs
 
     def _gather(
-        self, scalars: Tensor, vectors: Tensor, graph: Graph, points: Points
+        self, scalars: Tensor, local: Tensor, graph: Graph, points: Points
     ) -> tuple[Tensor, Tensor]:
         """The samples' values twice over: blurred, and from the nearest on the point's own side."""
         normals = graph.frames[:, 2]
@@ -76,20 +76,21 @@ class Detail(nn.Module):
         arrows = [points.signals[x.name] for x in self.config.signals if x.turns]
         around = [points.offsets, interpolate(normals, points)]
         around += [cross(points.normals, x) for x in arrows]
-        return (
-            torch.cat(
-                [interpolate(scalars, points), interpolate(scalars, points, sharp), *own_scalars], 1
-            ),
-            torch.cat(
-                [
-                    interpolate(vectors, points),
-                    interpolate(vectors, points, sharp),
-                    interpolate_tangents(vectors, graph, points),
-                    torch.stack([*around, *own_vectors], dim=2),
-                ],
-                dim=2,
-            ),
-        )
+        blurred, near = interpolate(scalars, points), interpolate(scalars, points, sharp)
+        own = torch.stack([*around, *own_vectors], dim=2)
+        vectors = torch.cat([*self._carry(local, graph, points, sharp), own], dim=2)
+        return torch.cat([blurred, near, *own_scalars], dim=1), vectors
+
+    def _carry(self, local: Tensor, graph: Graph, points: Points, sharp: Tensor) -> list[Tensor]:
+        """The samples' vectors at the points: as vectors in space twice, then as tangent ones."""
+        if self.transport == "none":
+            # The control copies coordinates into the frame of the point's nearest sample.
+            frames = graph.frames[points.nearest].mT
+            blurred, near = (frames @ interpolate(local, points, x) for x in (None, sharp))
+            return [blurred, near, tangential(blurred, points.normals[:, :, None])]
+        vectors = graph.frames.mT @ local
+        carried = [interpolate(vectors, points, x) for x in (None, sharp)]
+        return [*carried, interpolate_tangents(vectors, graph, points)]
 
 
 def _perceptron(inputs: int) -> nn.Module:

@@ -1,5 +1,9 @@
 """Choose where a model runs, and put graphs beside it."""
 
+import logging
+import warnings
+from functools import cache
+
 import torch
 from torch import nn
 
@@ -8,17 +12,46 @@ from get_core.geometry import Graph
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """`auto` takes a CUDA or Apple GPU when there is one."""
-    counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
-    counts["cpu"] = 1
+    """`auto` takes a CUDA GPU that works, or else the CPU.
+
+    Apple's GPU is by request: it has no fused kernel, and compiles anew for every size of mesh.
+    """
     if name == "auto":
-        name = next(kind for kind, count in counts.items() if count)
+        return _automatic()
     kind, _, index = str(name).partition(":")
-    if kind not in counts or not (index or "0").isdecimal():
+    if kind not in ("cpu", "cuda", "mps") or not (index or "0").isdecimal():
         raise InputError(f"unknown device {name!r}: use auto, cpu, cuda, cuda:N or mps")
-    if int(index or 0) >= counts[kind]:
+    if int(index or 0) >= _count(kind):
         raise InputError(f"the device {name} is not available on this machine; use --device cpu")
+    if kind == "cuda" and (fault := cuda_fault(str(name))):
+        raise InputError(f"the device {name} does not work ({fault}); use --device cpu")
     return torch.device(name)
+
+
+def _count(kind: str) -> int:
+    if kind == "cuda":
+        return torch.cuda.device_count()
+    return int(kind == "cpu" or torch.backends.mps.is_available())
+
+
+@cache
+def _automatic() -> torch.device:
+    if not _count("cuda"):
+        return torch.device("cpu")
+    if fault := cuda_fault("cuda"):
+        logging.getLogger("get_core").warning("Using the CPU, as the GPU does not work (%s)", fault)
+    return torch.device("cpu" if fault else "cuda")
+
+
+def cuda_fault(name: str) -> str | None:
+    """Why a GPU that torch counts cannot compute, as with a driver that is too old for torch."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=name)
+            (ones @ ones).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0]
+    return None
 
 
 def beside(model: nn.Module, graph: Graph) -> Graph:

@@ -23,9 +23,9 @@ def space_kernels(graph: Graph) -> Kernels:
     """1 / distance³ between all samples of one mesh, which takes memory as their count squared."""
     x, y, z = _places(graph).T.contiguous()
     square = (x[:, None] - x).square() + (y[:, None] - y).square() + (z[:, None] - z).square()
-    if graph.fine.mesh_count > 1:
-        mesh = graph.fine.mesh_index
-        square = square.masked_fill(mesh[:, None] != mesh, torch.inf)
+    # A sample does not pull itself. Its huge term would cancel, but for its rounding error.
+    mesh = graph.fine.mesh_index
+    square = square.masked_fill((mesh[:, None] != mesh) | (square == 0), torch.inf)
     return [(square + softening**2).rsqrt() ** 3 for softening in SOFTENINGS]
 
 

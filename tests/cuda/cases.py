@@ -2,26 +2,8 @@
 
 import torch
 
-from get_core.geometry import Level
 from get_core.kernels import attend, edge_table
-
-
-def random_level(counts):
-    """A level with this many neighbours at each sample. They repeat, and are not mutual."""
-    generator, counts = torch.Generator().manual_seed(0), torch.tensor(counts)
-    samples, edges = len(counts), int(counts.sum())
-    return Level(
-        offsets=torch.cat([counts.new_zeros(1), counts.cumsum(0)]),
-        centre=torch.arange(samples).repeat_interleave(counts),
-        neighbour=torch.randint(samples, (edges,), generator=generator),
-        log_map=0.3 * torch.rand(edges, 2, generator=generator) - 0.15,
-        transport_angle=7 * torch.rand(edges, generator=generator),
-        area=(0.5 + torch.rand(samples, generator=generator)) / samples,
-        mesh_index=counts.new_zeros(samples),
-        mesh_count=1,
-        max_neighbours=int(counts.max()),
-        radius=0.2,
-    )
+from get_core.kernels.trial import random_level
 
 
 def random_problem(counts, order, fields, heads, degree, device="cpu", dtype=torch.float32):

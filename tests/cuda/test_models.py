@@ -8,7 +8,7 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from get_core.analysis.prediction import infer
+from get_core.analysis.prediction import geometry_for, infer
 from get_core.analysis.replay import Replay
 from get_core.geometry import Graph, GraphSettings, prepare
 from get_core.kernels import use_backend
@@ -30,6 +30,13 @@ def reference(compute, name, graph):
         return compute(load_model(name).double(), graph)
 
 
+@cache
+def graph_for(name):
+    model = load_model(name)
+    signals = {x.name: np.ones(x.columns) for x in model.config.signals}
+    return geometry_for(model, "body", signals=signals).graph
+
+
 def gradient(model, graph):
     loss = model(beside(model, graph)).square().mean()
     return torch.cat([x.flatten() for x in torch.autograd.grad(loss, list(model.parameters()))])
@@ -40,11 +47,11 @@ def moved(graph, angles, rotation):
 
 
 @pytest.mark.parametrize("name", shipped("model"))
-def test_outputs_match_the_cpu(device, backend, body, name):
+def test_outputs_match_the_cpu(device, backend, name):
     model = load_model(name, device=device)
     assert model.head.weight.device.type == device.type
-    found = infer(model, body)
-    assert relative_error(found, reference(infer, name, body)) < 1e-4
+    graph = graph_for(name)
+    assert relative_error(infer(model, graph), reference(infer, name, graph)) < 1e-4
 
 
 # Rounding puts a few of the first model's ReLUs on the other side of their kinks.

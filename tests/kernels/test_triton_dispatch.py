@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib.util import find_spec
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -23,7 +22,7 @@ def run(dtype=torch.float32):
 
 
 def test_a_missing_triton_is_named(monkeypatch):
-    monkeypatch.setattr(dispatch, "_HAS_TRITON", False)
+    monkeypatch.setattr(dispatch, "HAS_TRITON", False)
     with pytest.raises(InputError, match="needs the package triton"), use_backend("triton"):
         run()
     monkeypatch.setenv("GET_BACKEND", "triton")
@@ -63,14 +62,3 @@ def test_triton_refuses_graphs_it_cannot_take(field, change, need):
     edges = edges._replace(**{field: change(getattr(edges, field))})
     with pytest.raises(InputError, match=need), use_backend("triton"):
         attend(packed, edges, 1, "relu")
-
-
-@pytest.mark.parametrize(
-    ("trusted", "installed", "expected"),
-    [(False, True, "plain"), (True, False, "plain"), (True, True, "triton")],
-)
-def test_auto_on_cuda(monkeypatch, trusted, installed, expected):
-    monkeypatch.setattr(dispatch, "AUTO_USES_TRITON", trusted)
-    monkeypatch.setattr(dispatch, "_HAS_TRITON", installed)
-    on_cuda = SimpleNamespace(dtype=torch.float32, is_cuda=True, is_cpu=False)
-    assert dispatch._automatic(on_cuda, random_problem((2, 3), 3, 2, 1, 1)[1]) == expected

@@ -10,7 +10,6 @@ from safetensors.torch import load_file, save_file
 
 from get_core import InputError, load_model, save_model
 from get_core.nn import ModelConfig, build_model
-from get_core.nn.device import choose_device
 from get_core.nn.wrapping import as_model
 from tests.shapes import untrained
 
@@ -121,14 +120,3 @@ def test_foreign_and_damaged_files_are_refused(saved, tmp_path):
         assert cause in refusal(path)
     save_file({"weight": torch.ones(1)}, path)
     assert "not one of get-core's" in refusal(path)
-
-
-def test_auto_takes_a_gpu_when_there_is_one(monkeypatch):
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    assert choose_device("auto").type == "cuda"
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
-    assert choose_device("auto").type == "cpu"
-    for name, cause in (("cuda", "not available"), ("gpu", "unknown device")):
-        with pytest.raises(InputError, match=cause):
-            choose_device(name)

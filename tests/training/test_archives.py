@@ -35,6 +35,14 @@ def test_links_and_absolute_names_give_their_files(tmp_path):
     )
     found = {path.name: path.read_bytes() for path in (folder / "val").iterdir()}
     assert found == dict.fromkeys("abcd", b"mesh")
+    assert not any(path.is_symlink() for path in folder.rglob("*"))
+
+
+def test_links_to_links_may_not_expand_without_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("get_core.data.archives.MAX_BYTES", 10**6)
+    doubling = [(f"{i + 1}/{x}", tarfile.SYMTYPE, f"../{i}") for i in range(20) for x in "ab"]
+    with pytest.raises(InputError, match="links expand too far"):
+        unpacked(tmp_path, "0/mesh", *doubling)
 
 
 @pytest.mark.parametrize(
