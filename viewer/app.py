@@ -28,8 +28,14 @@ from viewer.window import set_view, supersample, wait_for_input
 from viewer.workspaces.course.workspace import Course
 from viewer.workspaces.debug.workspace import Debug
 from viewer.workspaces.explore.workspace import Explore
+from viewer.workspaces.label.workspace import Label
 
-WORKSPACES: dict[str, type[Workspace]] = {"explore": Explore, "lesson": Course, "debug": Debug}
+WORKSPACES: dict[str, type[Workspace]] = {
+    "explore": Explore,
+    "lesson": Course,
+    "label": Label,
+    "debug": Debug,
+}
 
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
@@ -67,6 +73,12 @@ class App:
     def busy(self) -> bool:
         return self.session.busy or self.shell.saved_views.busy or self.shell.easing.moving
 
+    @property
+    def _at_work(self) -> bool:
+        """Whether there is progress to show."""
+        aside = self.session.worker.aside.pending
+        return bool(self.session.busy or aside or self.state.shuffling or self.shell.exporting)
+
     def tick(self) -> None:
         shell = self.shell
         self._update()
@@ -103,7 +115,7 @@ class App:
             # A software renderer must not starve the worker, whose priority is lower.
             spare = cost / 2 if self.session.busy and not self.shell.easing.moving else 0.0
             rest = max(FRAME_SECONDS - (now - began), spare)
-        elif self.session.busy or self.state.shuffling or self.shell.exporting:
+        elif self._at_work:
             rest = min(max(3 * cost, 0.04), 0.25)
         else:
             rest = min(max(cost / IDLE_SHARE, 0.04), LONGEST_REST)

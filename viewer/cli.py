@@ -14,6 +14,7 @@ from viewer.state import read_numbers
 from viewer.theme import SCALES, THEMES
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
+from viewer.workspaces.label import options as label_options
 
 
 class _Parser(argparse.ArgumentParser):
@@ -96,6 +97,7 @@ def parser() -> argparse.ArgumentParser:
     add("--animate", choices=ANIMATIONS, default="shuffle", help="what the GIF shows (shuffle)")
     add("--panels", "--no-panels", nargs=0, help="with or without them (a PNG with, a GIF without)")
     add("--save-view", type=Path, metavar="OUT.json", help="save the view, to reopen as MESH")
+    label_options.add_arguments(result)
     debug_options.add_arguments(result)
     lesson_options.add_arguments(result)
     return result

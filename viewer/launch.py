@@ -26,6 +26,7 @@ from viewer.window import open_window
 from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
+from viewer.workspaces.label import options as label_options
 
 SMOOTH_BELOW = 0.015
 """Seconds for a redraw, below which there is time to smooth the edges."""
@@ -89,6 +90,10 @@ def first_state(options: Namespace) -> tuple[State, str]:
         state.camera = replace(state.camera, up=options.up)
     debug_options.apply(options, state)
     lesson_options.apply(options, state)
+    label_options.apply(options, state)
+    writes = options.screenshot or options.gif or options.save_view
+    named = "model" in options.typed or is_view(options.mesh)
+    state.choose_model = state.workspace == "explore" and not (writes or named)
     return state, warning
 
 
@@ -103,7 +108,9 @@ def keep_open(
         leaving |= ps.window_requests_close()
         if first is not None and first is not app.session.worker.channels.get("open"):
             if first.done and first.error != "cancelled":
-                _check_first_scene(app, options, signals)
+                # One faulty mesh must not close the window on a whole folder.
+                if app.state.workspace != "label":
+                    _check_first_scene(app, options, signals)
                 app.session.message = Message(warning) if warning else app.session.message
                 app.state.smooth_edges = _redraw_seconds(app) < SMOOTH_BELOW
             first = None

@@ -1,7 +1,8 @@
 """Drives the real interface through Dear ImGui's input queue, as a user's hands would."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from polyscope import imgui
@@ -98,13 +99,20 @@ class Driver:
             imgui.GetIO().AddKeyEvent(getattr(imgui, f"ImGuiKey_{key}"), down)
             self.tick()
 
+    @contextmanager
+    def holding_ctrl(self) -> Iterator[None]:
+        imgui.GetIO().AddKeyEvent(imgui.ImGuiMod_Ctrl, True)
+        try:
+            yield
+        finally:
+            imgui.GetIO().AddKeyEvent(imgui.ImGuiMod_Ctrl, False)
+        self.tick()
+
     def type(self, name: str, text: str) -> None:
         """Replace what a field holds, and press Enter."""
         self.click(name)
-        imgui.GetIO().AddKeyEvent(imgui.ImGuiMod_Ctrl, True)
-        self.press("A")
-        imgui.GetIO().AddKeyEvent(imgui.ImGuiMod_Ctrl, False)
-        self.tick()
+        with self.holding_ctrl():
+            self.press("A")
         imgui.GetIO().AddInputCharactersUTF8(text)
         self.tick()
         self.press("Enter")

@@ -135,8 +135,11 @@ def handle_keys(shell: Shell) -> bool:
     """Returns whether one was pressed. While text is being typed, only Esc counts."""
     io, pressed = imgui.GetIO(), False
     blocked = io.WantTextInput or io.KeyCtrl or io.KeySuper
+    workspace = shell.workspace
     for key in KEYS:
-        if key.arrow and shell.workspace.takes_arrow_keys:
+        if key.arrow and workspace.takes_arrow_keys:
+            continue
+        if workspace.shared_keys is not None and key.name not in workspace.shared_keys:
             continue
         code = getattr(imgui, f"ImGuiKey_{key.name}")
         if imgui.IsKeyPressed(code, False) and (not blocked or key.name == "Escape"):

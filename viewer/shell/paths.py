@@ -10,11 +10,18 @@ NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or 
 
 
 def path_row(
-    ui: Ui, context: Context, name: str, action: str, endings: tuple[str, ...] = ()
+    ui: Ui,
+    context: Context,
+    name: str,
+    action: str,
+    endings: tuple[str, ...] = (),
+    *,
+    folder: bool = False,
 ) -> str | None:
     """A path field with its two buttons. Returns the path once it is confirmed.
 
-    With `endings` it is for a file to open, and without them for one to write.
+    With `endings` it is for a file to open, and without them for one to write, unless it is
+    for a `folder`.
     """
     width = ui.width - ui.px(2 * (92 + ui.theme.gap))
     draft, focus = context.drafts.get(name, ""), imgui.IsWindowAppearing()
@@ -24,7 +31,9 @@ def path_row(
     path = typed_path(context.drafts[name])
     ui.same_line()
     if ui.button("browse", "Browse…", NATIVE, ui.px(92)):
-        if endings:
+        if folder:
+            browse(context, name, "select_folder", action)
+        elif endings:
             browse(context, name, "open_file", action, "", _filters(endings))
         else:
             browse(context, name, "save_file", action, path)

@@ -28,6 +28,8 @@ def handle_pointer(ui: Ui, workspace: Workspace, focus: Focus, lens: Lens) -> No
             state.camera = replace(state.camera, target=vector(state.camera.target + shift))
         elif dragging:
             state.camera = orbit(state.camera, 0.4 * across / ui.px(1), 0.4 * down / ui.px(1))
+        elif not workspace.selects:
+            session.hovered = None
         elif free and imgui.IsMouseReleased(0) and imgui.GetMouseDragDelta(0) == (0, 0):
             _click(context, focus, context.stage.pick(*pointer), io.KeyShift)
         else:

@@ -61,10 +61,10 @@ class Shell(Context):
         if views := [path for path in paths if is_view(path) and not may_be_labels(path)]:
             self.saved_views.open(Path(views[-1]))
             return
-        files = {}
+        files, asked = {}, dict.fromkeys([self.workspace, *self.workspaces.values()])
         # Runs come before data, as the tool for the data should end up on screen.
         for path in sorted(paths, key=lambda x: not os.path.isfile(Path(x, "run.json"))):
-            if not any(workspace.drop(path) for workspace in self.workspaces.values()):
+            if not any(workspace.drop(path) for workspace in asked):
                 files[kind_of(path)] = path
         # A mesh clears the labels, so it goes first.
         for kind in ("mesh", "model", "labels"):

@@ -23,6 +23,10 @@ class Workspace(ABC):
     """Whether the session runs the symmetry tests for the state's pose."""
     shows_notices = True
     takes_arrow_keys = False
+    shared_keys: frozenset[str] | None = None
+    """The names of those in `KEYS` that work here, if not all. It may use the others itself."""
+    selects = True
+    """Whether the pointer hovers over samples, and a click selects one."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -51,7 +55,7 @@ class Workspace(ABC):
         return False
 
     def drop(self, path: str) -> bool:
-        """Whether it has taken a dropped file or folder. Every workspace is asked."""
+        """Whether it has taken a dropped file or folder. All are asked, the current one first."""
         return False
 
     def hint(self) -> str:

@@ -1,10 +1,23 @@
 """What the Label workspace keeps in the state."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+LabelTool = Literal["click", "brush", "fill", "erase"]
+
+BRUSH_SIZES = (4.0, 120.0)
 
 
 @dataclass
 class LabelState:
     """The choices of the Label workspace. The labels themselves are in files."""
 
-    tool: str = "brush"
+    data_path: str | None = None
+    """A folder of meshes, or one mesh, which stands for those beside it too."""
+    tool: LabelTool = "click"
+    label: int = 0
+    """The number of the class to paint with."""
+    size: float = 24.0
+    """The radius of the brush and the eraser, in the theme's units."""
+    parts: int | None = None
+    """How many automatic parts there are to fill. None is the mesh's own number."""

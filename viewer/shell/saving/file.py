@@ -17,7 +17,7 @@ from viewer.state import State
 
 FORMAT, VERSION, SUFFIX = "get-viewer view", 2, ".json"
 MOST_BYTES = 2**20
-_UNSAVED = ("dialog", "smooth_edges")
+_UNSAVED = ("dialog", "smooth_edges", "choose_model")
 """They belong to the moment and to the machine."""
 
 
@@ -70,7 +70,7 @@ def load_view(
         state: State = decode(State, content.get("state"))
         stamps = decode(dict[str, Stamp], content.get("files", {}), "files")
         check_limits(state, workspaces)
-        state.dialog, changed = None, []
+        state.dialog, state.choose_model, changed = None, False, []
         for name, owner, field in named_files(state):
             if name not in replaced:
                 found, differs = find(getattr(owner, field), stamps.get(name, Stamp()), path.parent)

@@ -1,0 +1,1 @@
+"""Label meshes by hand, and teach a model to label the rest."""

@@ -1,0 +1,46 @@
+"""The picture of a draft: paint is strong and outlined, and what follows from it is pale."""
+
+import numpy as np
+
+from viewer.scene import Lines, Picture
+from viewer.theme import Theme
+from viewer.widgets import as_colour
+from viewer.workspaces.label.classes import Class, Classes
+from viewer.workspaces.label.results import Sheet
+
+INFERRED = 0.55
+"""How much of its class's colour an element has that was not painted."""
+
+
+def draw(
+    sheet: Sheet, labels: np.ndarray, painted: np.ndarray, classes: Classes, theme: Theme
+) -> Picture:
+    labels, painted = labels[sheet.element], painted[sheet.element]
+    colours = classes.colours_of(np.where(painted >= 0, painted, labels), theme.surface)
+    colours = np.where(painted[:, None] >= 0, colours, pale(colours, theme))
+    picture = Picture(np.repeat(colours, 3, axis=0), canvas=sheet.canvas)
+    picture.marks["paint"] = Lines.of_segments(borders(sheet, painted), theme.outline, 0.001)
+    return picture
+
+
+def add_parts(picture: Picture, sheet: Sheet, parts: np.ndarray, theme: Theme) -> None:
+    segments = borders(sheet, parts[sheet.element])
+    picture.marks["parts"] = Lines.of_segments(segments, theme.marker, 0.0011)
+    picture.key.append(("border of an automatic part", theme.marker))
+
+
+def add_key(picture: Picture, chosen: Class, theme: Theme) -> None:
+    picture.key += [
+        (f"{chosen.name}, painted", chosen.colour),
+        (f"{chosen.name}, inferred", as_colour(pale(np.array(chosen.colour), theme))),
+    ]
+
+
+def pale(colours: np.ndarray, theme: Theme) -> np.ndarray:
+    return INFERRED * colours + (1 - INFERRED) * np.array(theme.surface, np.float32)
+
+
+def borders(sheet: Sheet, labels: np.ndarray) -> np.ndarray:
+    """Segments × 2 × 3: the edges between drawn triangles with different labels."""
+    triangle, corner = np.nonzero(labels[:, None] > labels[sheet.neighbours])
+    return sheet.corners[triangle[:, None], (corner[:, None] + [0, 1]) % 3]

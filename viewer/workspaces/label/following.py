@@ -1,0 +1,79 @@
+"""The labels of a whole mesh, from what was painted and what the work started from.
+
+With nothing to start from, the random walker spreads the paint. Otherwise the start holds, except
+round paint that contradicts it. The deeper in a region that paint lies, the further it may spread:
+a stroke along a border only moves the border, and a click in the middle of a leg takes the leg.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from viewer.workspaces.label.results import Sheet
+
+_LEAST_REACH, _MOST_REACH = 0.02, 0.4
+"""On a surface of unit area."""
+_REACH_PER_DEPTH = 3.0
+
+
+class Follower:
+    def __init__(self, sheet: Sheet, start: np.ndarray) -> None:
+        self.sheet, self.start = sheet, start
+
+    def labels(self, painted: np.ndarray) -> np.ndarray:
+        """All are −1 if there is neither paint nor a start."""
+        sheet, start = self.sheet, self.start
+        contrary = (painted >= 0) & (start >= 0) & (painted != start)
+        in_doubt = self._round(contrary) & (painted < 0)
+        given = np.where(painted >= 0, painted, np.where(in_doubt, -1, start))
+        if given.min() >= 0 or given.max() < 0:
+            return given
+        spread = sheet.walker.spread(given, sheet.on)
+        return np.where(in_doubt & ~np.isin(spread, painted[contrary]), start, spread)
+
+    def _round(self, contrary: np.ndarray) -> np.ndarray:
+        """The elements within reach of these, in the same region and automatic part."""
+        sheet = self.sheet
+        found = np.zeros(sheet.count, bool)
+        if len(sources := np.flatnonzero(contrary[sheet.element])):
+            reach = (_LEAST_REACH + _REACH_PER_DEPTH * self._depth[sources]).clip(max=_MOST_REACH)
+            # One more node leads to every source: the less its reach, the longer the way.
+            graph, count = self._within_parts, len(sheet.element)
+            entries = (
+                np.r_[graph.data, _MOST_REACH - reach],
+                np.r_[graph.indices, sources],
+                np.r_[graph.indptr, graph.nnz + len(sources)],
+            )
+            graph = csr_array(entries, shape=(count + 1, count + 1))
+            distance = dijkstra(graph, indices=count, limit=_MOST_REACH)[:-1]
+            found[sheet.element[np.isfinite(distance)]] = True
+        return found
+
+    @cached_property
+    def _depth(self) -> np.ndarray:
+        """From each triangle to the border of its region."""
+        same = self._alike(self.start)
+        if not len(border := np.flatnonzero(~same.all(1))):
+            return np.full(len(same), np.inf)
+        limit = _MOST_REACH / _REACH_PER_DEPTH
+        return dijkstra(self._graph(same), indices=border, min_only=True, limit=limit)
+
+    @cached_property
+    def _within_parts(self) -> csr_array:
+        parts = self.sheet.hierarchy.cut(None, self.sheet.on)
+        return self._graph(self._alike(self.start) & self._alike(parts))
+
+    def _alike(self, labels: np.ndarray) -> np.ndarray:
+        """Triangles × 3: whether each neighbour has the same label."""
+        own = labels[self.sheet.element]
+        return own[self.sheet.neighbours] == own[:, None]
+
+    def _graph(self, kept: np.ndarray) -> csr_array:
+        entries = (
+            self.sheet.steps[kept],
+            self.sheet.neighbours[kept],
+            np.r_[0, kept.sum(1).cumsum()],
+        )
+        return csr_array(entries, shape=(len(kept), len(kept)))

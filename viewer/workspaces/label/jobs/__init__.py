@@ -1,0 +1,1 @@
+"""What this workspace has the worker do."""

@@ -1,0 +1,28 @@
+"""This workspace's command-line options. Imports nothing heavy."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from get_core.errors import InputError
+from viewer.state import State
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("labelling").add_argument
+    add("--label", metavar="FILE_OR_FOLDER", help="paint labels on meshes, and teach a model")
+
+
+def apply(options: Namespace, state: State) -> None:
+    if options.label is None:
+        return
+    if options.mesh != "body" or state.workspace != "explore":
+        raise InputError("--label names its own meshes, so it goes with no MESH, lesson or tool")
+    if options.typed & {"model", "labels"}:
+        raise InputError("--label takes no --model or --labels; choose them under Start from")
+    # Imported here, as the readers would add to the start-up time.
+    from viewer.workspaces.label.listing import list_meshes
+
+    meshes = list_meshes(options.label).entries
+    first = os.path.abspath(options.label) if os.path.isfile(options.label) else meshes[0].path
+    state.workspace, state.labelling.data_path = "label", options.label
+    state.mesh, state.model = str(first), "parts"

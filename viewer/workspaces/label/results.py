@@ -1,0 +1,85 @@
+"""What this workspace's jobs send to the window."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from viewer.results import Canvas
+
+if TYPE_CHECKING:
+    from get_core.parts import Hierarchy, Place, Walker
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """Labels to start from: one for each of a sheet's elements, or −1."""
+
+    labels: np.ndarray
+    names: dict[int, str]
+    """By label. Empty if the numbers are the folder's own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A mesh as it is painted. Its elements are the file's faces or, if those are too many to
+    draw, the working triangles. Half-edge 3t + k leaves corner k of the drawn triangle t.
+    """
+
+    on: "Place"
+    count: int
+    """Of the elements."""
+    corners: np.ndarray
+    """Drawn triangles × 3 × 3, in the working mesh's units."""
+    element: np.ndarray
+    """That each drawn triangle belongs to."""
+    across: np.ndarray
+    """For each half-edge, another on the same edge; at an open edge, itself."""
+    walker: "Walker"
+    hierarchy: "Hierarchy"
+    digest: str
+    """Changes if the elements do."""
+    ambiguous: bool
+    """Whether the file has as many vertices as faces, so that labels must say what they are on."""
+    labels_inside: bool
+    """Whether the mesh's file holds labels itself."""
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        return self.corners.mean(1)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """From each triangle's centre to its furthest corner."""
+        return np.linalg.norm(self.corners - self.centres[:, None], axis=2).max(1)
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """Triangles × 3."""
+        return self.across.reshape(-1, 3) // 3
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """From each triangle's centre to those of its neighbours."""
+        return np.linalg.norm(self.centres[self.neighbours] - self.centres[:, None], axis=2)
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        """No two triangles share a vertex, so that each has a colour of its own."""
+        points = self.corners.reshape(-1, 3)
+        faces = np.arange(len(points)).reshape(-1, 3)
+        return Canvas(points, faces, np.zeros(0, int), csr_array((0, 0)))
+
+
+@dataclass
+class Taught:
+    """What came of the last teaching."""
+
+    model: str | None = None
+    """Its path from the folder's root."""
+    meshes: int = 0
+    """How many it learned from."""
+    doubts: dict[str, float] = field(default_factory=dict)
+    """`Prediction.uncertainty` of each mesh that had no labels then."""

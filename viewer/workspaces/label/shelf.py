@@ -1,0 +1,97 @@
+"""The panels on the right: the folder's meshes, accepting one, and teaching."""
+
+import time
+
+from viewer.shell.context import Context
+from viewer.theme import Colour, Theme
+from viewer.widgets import Ui, imgui
+from viewer.widgets.charts import progress_bar
+from viewer.workspaces.label.collection import Collection, Member
+from viewer.workspaces.label.desk import Desk
+from viewer.workspaces.label.dialogs import accept
+from viewer.workspaces.label.rows import row
+
+FOLDER_HEIGHT, ACTIONS_HEIGHT = 76, 270
+
+
+def folder(ui: Ui, context: Context, collection: Collection | None) -> None:
+    name = collection.root.name if collection else "No folder"
+    title = ui.reserve(
+        ui.width - ui.px(96), ui.px(ui.theme.row), str(collection.root) if collection else ""
+    )
+    ui.write(title.at(0, 0.5), ui.shorten(name, title.width, ui.theme.title), size=ui.theme.title)
+    ui.same_line()
+    if ui.button("open folder", "Open…", "A folder of meshes (O). Dropping it works too."):
+        context.state.dialog = "label folder"
+    if collection is not None:
+        done = sum(x.done for x in collection.members)
+        order = "  ·  least certain first" if collection.taught.doubts else ""
+        ui.note(f"{done} of {len(collection.members)} labelled{order}")
+
+
+def status(member: Member, collection: Collection, theme: Theme) -> tuple[str, str, Colour]:
+    """A word, its meaning and its colour."""
+    if member.edited:
+        return "in progress", "Its strokes are saved, but have not been accepted.", theme.caution
+    if member.label_file is not None:
+        return "labelled", f"Its labels are in {member.label_file.name}.", theme.good
+    if (doubt := collection.taught.doubts.get(member.name)) is not None:
+        meaning = "The doubt is the chance that the model gives to the classes it did not choose."
+        return f"proposed, {doubt:.0%} doubt", meaning, theme.accent_hovered
+    return "unlabelled", "It has no labels yet.", theme.muted
+
+
+def mesh_list(ui: Ui, desk: Desk, collection: Collection, *, scroll: bool) -> None:
+    for member in collection.ordered:
+        word, meaning, colour = status(member, collection, ui.theme)
+        tip, chosen = f"{member.name}\n{meaning}", member is desk.member
+        if row(ui, f"mesh:{member.name}", member.name, word, tip, colour, chosen=chosen):
+            desk.go(member)
+        if chosen and scroll and not imgui.IsItemVisible():
+            imgui.SetScrollHereY(0.5)
+
+
+def actions(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
+    ui.heading("Start this mesh from")
+    width, ready = ui.columns(3), desk.ready
+    if ui.button("start:nothing", "Nothing", "Clear it. This can be undone.", width) and ready:
+        with desk.acting():
+            desk.clear()
+    for name, label, what in (("model", "A model…", "a prediction"), ("file", "A file…", "labels")):
+        ui.same_line()
+        if ui.button(f"start:{name}", label, f"Correct {what}. Your paint stays.", width) and ready:
+            context.state.dialog = f"label {name}"
+    tip = "Write this mesh's label file, and go on to the next (Enter)."
+    if ui.button("accept", "Accept", tip, primary=True) and ready:
+        accept(context, desk)
+    ui.heading("The other meshes")
+    _teaching(ui, context, desk, collection)
+
+
+def _teaching(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
+    if (request := desk.teaching) is not None:
+        if ui.button("cancel teaching", "Cancel", "Stop teaching. Your labels stay."):
+            desk.cancel_teaching()
+        share = f"  ·  {request.share:.0%}" if request.share else ""
+        ui.text(f"{request.stage or 'Waiting'}{share}  ·  {time.monotonic() - request.began:.0f} s")
+        progress_bar(ui, request.share)
+        ui.note("You can go on labelling meanwhile.")
+        return
+    count, taught = sum(x.label_file is not None for x in collection.members), collection.taught
+    label = "Teach again" if taught.model else "Teach"
+    label += f" from {_meshes(count)}" if count else ""
+    tip = "Fine-tune the model parts on the labelled meshes. The others then get proposals."
+    if ui.button("teach", label, tip, primary=count > 0):
+        with desk.acting():
+            desk.teach()
+    if collection.model is None:
+        ui.note("Accept about three meshes, then teach. A model proposes labels for the rest.")
+        return
+    ui.note(f"{taught.model}\nlearned from {_meshes(taught.meshes)}.", str(collection.model))
+    if ui.button("explore model", "Explore this model", "Open it on this mesh.", quiet=True):
+        context.state.workspace, context.state.model = "explore", str(collection.model)
+        context.state.choose_model = False
+
+
+def _meshes(count: int) -> str:
+    return "1 mesh" if count == 1 else f"{count} meshes"
