@@ -17,13 +17,13 @@ from get_core.parts.dual import Dual, one_hot, winners
 _BAND = 0.04
 """How far a border may move in one sweep."""
 _SWEEPS = 2
-_TENSION = 0.03
+_TENSION = 0.05
 """The cost of a border on flat ground, in logits times length."""
 _VALLEY, _RIDGE = 15.0, 100.0
 """The curvatures at which a border costs half as much."""
 _STEEP = 20.0
 """The slope of the descriptors at which it does."""
-_SLOPE = 150.0
+_SLOPE = 250.0
 """Where there are only labels, how fast a face's logit is taken to rise away from the border."""
 _ISLAND, _SMALLER = 0.01, 0.2
 """An island has less than this area, and less than this share of its class's largest region."""

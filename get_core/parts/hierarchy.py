@@ -20,13 +20,13 @@ from get_core.parts.patches import Patches
 
 _MOST_PARTS = 128
 _REACH = 0.08
-_APART = 0.9
+_APART = 0.65
 """The default cut keeps apart the regions that differ by more."""
 _MOST_DIFFERENCE = 2.0
 _SMALL = 0.003
 """A region of this area counts as half as different."""
-_OTHER_PIECE, _SAME_PIECE = 1.0, 0.8
-"""Added to the difference across separately modelled pieces, and its factor within one."""
+_OTHER_PIECE = 1.0
+"""Added to the difference across separately modelled pieces."""
 
 
 class Hierarchy:
@@ -109,9 +109,7 @@ def _between(patches: Patches) -> list[dict[int, tuple[float, float]]]:
     """For each patch and each near it: their weighted difference, and the weight."""
     pairs, _ = patches.near(_REACH)
     difference = patches.difference(pairs).clip(max=_MOST_DIFFERENCE)
-    if len(np.unique(patches.piece)) > len(np.unique(patches.component)):
-        same = np.equal(*patches.piece[pairs])
-        difference = np.where(same, _SAME_PIECE * difference, difference + _OTHER_PIECE)
+    difference += _OTHER_PIECE * np.not_equal(*patches.piece[pairs])
     weights = np.prod(patches.area[pairs], axis=0)
     between: list[dict[int, tuple[float, float]]] = [{} for _ in range(len(patches))]
     sums = zip((weights * difference).tolist(), weights.tolist(), strict=True)

@@ -16,7 +16,7 @@ from get_core.parts.dual import one_hot
 from get_core.parts.mapping import Place
 from get_core.parts.patches import Patches
 
-_DIFFERENCE, _CONCAVITY, _OTHER_PIECE = 8.0, 0.02, 4.0
+_DIFFERENCE, _CONCAVITY, _OTHER_PIECE = 12.0, 0.05, 6.0
 """How fast the logarithm of a step's weight falls with each."""
 _LEAST_WEIGHT = 1e-9
 _BLUR = 6
@@ -53,7 +53,10 @@ class Walker:
         index = np.where(given >= 0, np.searchsorted(numbers, given), -1)
         seeds = (self._seeds[on] @ one_hot(index, len(numbers))).toarray()
         labels = numbers[(self._blend @ self._chances(seeds).astype(np.float32)).argmax(1)]
-        return labels if on == "vertices" else _over(labels, self.mapping.from_file(given, on))
+        if on == "vertices":
+            return labels
+        painted = self.mapping.from_file(given, on)
+        return np.where(painted >= 0, painted, labels)
 
     def _chances(self, seeds: Float[np.ndarray, "patches labels"]) -> np.ndarray:
         fixed = seeds.any(1)
@@ -74,10 +77,6 @@ class Walker:
             source = nearest[order[first]][np.searchsorted(components, self._component[loose])]
             chances[loose] = chances[reached][source]
         return chances
-
-
-def _over(labels: np.ndarray, given: np.ndarray) -> np.ndarray:
-    return np.where(given >= 0, given, labels)
 
 
 def _blend(patches: Patches, members: csr_array) -> csr_array:

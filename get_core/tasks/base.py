@@ -30,6 +30,7 @@ class Defaults:
     keep: Literal["best", "last"] = "best"
     optimiser: Literal["adamw", "soap"] = "adamw"
     deform: float = 1.0
+    bend: float = 0.0
     model: dict[str, Any] = field(default_factory=dict)
 
 

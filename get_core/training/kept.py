@@ -12,6 +12,8 @@ from get_core.training.graphs import TrainingGraphs
 from get_core.training.run import Run
 
 _MOST_SHAPES = 256
+_FEWEST_MESHES = 5
+"""Fewer say so little of their kind that most others of it would be warned of."""
 
 
 def merit(line: dict[str, Any]) -> float:
@@ -41,6 +43,8 @@ def finish_model(run: Run, graphs: TrainingGraphs, device: torch.device) -> None
 def summarise(model: Model, graphs: TrainingGraphs) -> Familiar | None:
     """From evenly spaced meshes and copies among all that the run has seen."""
     groups = graphs.versions + [[item] for item in graphs.validation]
+    if len(groups) < _FEWEST_MESHES:
+        return None
     shapes = [(mesh, item.graph) for mesh, items in enumerate(groups) for item in items]
     spaced = np.linspace(0, len(shapes) - 1, min(len(shapes), _MOST_SHAPES)).round().astype(int)
     meshes, chosen = zip(*(shapes[index] for index in spaced), strict=True)

@@ -16,7 +16,9 @@ from get_core.tasks import TASKS
 from get_core.tasks.base import Defaults
 
 _FEWEST_EPOCHS = 3
-_TEACHING = Defaults(batch=1, rate=0.003, most_epochs=270, steps=270, keep="last", optimiser="soap")
+_TEACHING = Defaults(
+    batch=1, rate=0.02, most_epochs=240, steps=240, keep="last", optimiser="soap", bend=30.0
+)
 
 
 def defaults_for(task: TaskName, init: ModelConfig | None = None) -> Defaults:
@@ -84,7 +86,7 @@ class Augmentation:
     """None leaves it to the task: a deformed copy keeps its parts, but not its physics."""
     scale: float = 0.15
     mirror: bool = False
-    bend: float = 0.0
+    bend: float | None = None
     shift: float = 0.02
     rotate: bool = False
     subdivisions: int = 1
@@ -113,10 +115,12 @@ class Recipe:
     """The unit of each signal or target that has one, to show beside its values."""
 
     def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Recipe":
-        deform = (
-            defaults_for(task, init).deform if self.augment.deform is None else self.augment.deform
+        defaults, own = defaults_for(task, init), self.augment
+        augment = replace(
+            own,
+            deform=defaults.deform if own.deform is None else own.deform,
+            bend=defaults.bend if own.bend is None else own.bend,
         )
-        augment = replace(self.augment, deform=deform)
         return replace(self, train=self.train.resolved(task, meshes, init), augment=augment)
 
 

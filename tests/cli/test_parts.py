@@ -108,6 +108,7 @@ def test_teaching_takes_partial_labels_and_passes_over_the_rest(run):
     assert "4 training and 0 validation meshes" in errors
     taught = predict(load_model("run/model.safetensors"), "data/new.ply")
     assert np.mean(taught.face_labels == TRUTH) > 0.6
+    assert taught.familiar is None  # So few meshes cannot tell what is unlike them.
 
 
 def test_teaching_can_be_cancelled_and_resumed(tmp_path):
