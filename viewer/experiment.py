@@ -75,9 +75,8 @@ class Experiment:
     def _run(
         self, channel: str, title: str, scene: Scene, pose: Pose, recorded: bool
     ) -> Request[Trial]:
-        return self.worker.request(
-            channel, title, remote.trial.run_trial, scene.source, pose, recorded
-        )
+        job, drawn = remote.trial.run_trial, channel == "trial"
+        return self.worker.request(channel, title, job, scene.source, pose, recorded, drawn)
 
     def _take(self, state: State) -> None:
         request, self._request = self._request, None

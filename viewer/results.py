@@ -6,7 +6,7 @@ Tangent vectors are complex numbers in the frames as loaded, and angles are in r
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,6 +15,9 @@ from get_core.quantities import Quantity
 from get_core.shipped import locate
 from get_core.task_names import TaskName
 from viewer.state import Given, Overrides, Pose
+
+if TYPE_CHECKING:  # It would add to the start-up time.
+    from get_core.parts import Hierarchy
 
 
 def name_model(path: Path) -> str:
@@ -132,13 +135,17 @@ class ModelInfo:
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """A label file. `classes` has a model class for each of the file's vertices, or −1."""
+    """A label file. `classes` has a model class for each of the file's vertices, or −1.
+
+    For a model of parts, they are the connected regions of the labels.
+    """
 
     name: str
     classes: np.ndarray
     accuracy: float
     on: str
     path: str
+    rand_error: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +162,41 @@ class Canvas(Triangles):
     """The file's vertex at, or nearest to, each of its own."""
     lift: csr_array
     """Its vertices × samples: interpolates values at the samples."""
+    file_face: np.ndarray | None = None
+    """On the file's own mesh: the file's face that each triangle is a part of."""
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """A canvas in classes or parts: a label for each of its vertices, or −1."""
+
+    labels: np.ndarray
+    margins: np.ndarray
+    """How far each vertex's label is ahead. A border divides an edge in the ratio of these."""
+    triangles: np.ndarray | None = None
+    """A label for each triangle, if the borders run along the edges."""
+
+    @staticmethod
+    def of(scores: np.ndarray, triangles: np.ndarray | None = None) -> "Division":
+        """From vertices × labels, of which the highest wins."""
+        best = np.sort(scores, axis=1)[:, -2:]
+        return Division(scores.argmax(1), best[:, -1] - best[:, 0], triangles)
+
+    @property
+    def count(self) -> int:
+        return 1 + int(max(x.max() for x in (self.labels, self.triangles) if x is not None))
+
+
+@dataclass(frozen=True, eq=False)
+class Refined:
+    """Each canvas with refined borders, and how they score."""
+
+    working: Division
+    own: Division | None
+    truth: Truth | None
+
+    def on(self, scene: "Scene", canvas: Canvas) -> Division:
+        return self.own if canvas is scene.own and self.own is not None else self.working
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,6 +242,7 @@ class Rerun:
     source: Source
     logits: np.ndarray
     decoded: Spread | None
+    hierarchy: "Hierarchy | None"
     values: Values
     truth: Truth | None
     warnings: tuple[str, ...]
@@ -234,6 +277,8 @@ class Scene:
     """The model's rows at the samples: logits, standardised targets or descriptors."""
     decoded: Spread | None
     """The same at the vertices, if the model gives them itself."""
+    hierarchy: "Hierarchy | None"
+    """The automatic parts, if the model finds parts."""
     values: Values
     mean_weights: np.ndarray
     """Each sample's share in a classifier's mean."""
@@ -337,6 +382,7 @@ class Trial:
     readings: list[Reading]
     logits: np.ndarray
     decoded: Spread | None
+    hierarchy: "Hierarchy | None"
     layers: list[Layer] | None
     predicted: Fields
     """Its vectors are rotated back, so they turn with the mesh on screen."""

@@ -12,6 +12,9 @@ from viewer.results import Rerun, Scene, Source
 from viewer.state import Camera, Pose, State
 from viewer.worker import Request, Worker
 
+BODY_MODEL, SHAPE_MODEL = "human", "parts"
+"""The two models that `State.choose_model` chooses between."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -38,6 +41,9 @@ class Session:
         """Goes up whenever a result arrives."""
         self.restored = 0
         """Goes up whenever a whole state is put in place."""
+        self.switched = False
+        """Whether the viewer chose the model for any shape, as the mesh is not a body."""
+        self._choosing = False
         self._asked: dict[str, Any] | None = None
         self._shown: dict[str, Any] | None = None
         self._fresh_selection = False
@@ -54,12 +60,15 @@ class Session:
         """Put a whole state in place, and forget the tests so far. Only new files are loaded."""
         self.state, self.message, self._fresh_selection = state, None, False
         self.experiment, self.restored = Experiment(self.worker), self.restored + 1
+        self.switched = False
 
     def open(self, kind: str, path: str) -> None:
         """Open a mesh, model or label file, also the one on screen. A new mesh starts afresh."""
         setattr(self.state, kind, path)
         if kind == "mesh":
             self.state.labels, self.state.flip, self._fresh_selection = None, False, True
+        elif kind == "model":
+            self.state.choose_model = False
         self._asked = None
 
     def cancel(self) -> None:
@@ -69,11 +78,23 @@ class Session:
             setattr(self.state, name, value)
         self._asked, self._fresh_selection = self.state.inputs, False
 
-    def export(self, path: Path, on: Literal["vertices", "faces"]) -> None:
+    def export(self, path: Path, on: Literal["vertices", "faces"], *, split: bool = False) -> None:
+        """With the parts and borders that are on screen. `split` writes a file for each part."""
         assert self.scene is not None
+        state, title, job = self.state, f"Exporting {path.name}", remote.export.export_results
         self.worker.cancel("export")
-        title, job = f"Exporting {path.name}", remote.export.export_results
-        self.worker.request("export", title, job, self.scene.source, self.state.labels, path, on)
+        self.worker.request(
+            "export",
+            title,
+            job,
+            self.scene.source,
+            state.labels,
+            path,
+            on,
+            split=split,
+            count=state.part_count,
+            refine=state.refine_borders,
+        )
 
     def fail(self, text: str) -> None:
         self.message = Message(text, error=True)
@@ -96,7 +117,9 @@ class Session:
                     self._show(request.value)
                 self.cancel()
             elif request is self.worker.channels.get("export") and request.value:
-                self.message = Message(f"Wrote {request.value}")
+                first, *rest = request.value
+                more = f" and {len(rest)} more beside it" if rest else ""
+                self.message = Message(f"Wrote {first}{more}")
             elif request is self.worker.channels.get("rerun"):
                 self._take_rerun(request)
         if (scene := self.scene) is None or not scene.finite or self.opening:
@@ -132,18 +155,31 @@ class Session:
         state, self._asked = self.state, self.state.inputs
         self.worker.cancel("open")
         self.worker.cancel("rerun")
-        pickled = self.supplied.get(state.model)
+        self._choosing = self._may_choose()
+        title = f"Opening {Path(state.mesh).name}"
         try:
-            source = Source.of(
-                state.mesh, state.model, state.flip, self.device, pickled, state.overrides
-            )
+            source = self._source(BODY_MODEL if self._choosing else state.model)
+            other = self._source(SHAPE_MODEL) if self._choosing and not state.labels else None
         except InputError as error:
             self.fail(str(error))
             self.cancel()
             return
-        source = replace(source, signals=state.given, arrays=self.arrays.get(state.mesh))
-        job = remote.scene.open_scene
-        self.worker.request("open", f"Opening {Path(state.mesh).name}", job, source, state.labels)
+        if other is None:
+            self.worker.request("open", title, remote.scene.open_scene, source, state.labels)
+        else:
+            self.worker.request("open", title, remote.scene.open_suited, source, other)
+
+    def _may_choose(self) -> bool:
+        """Only for a mesh that the person has just opened in Explore."""
+        state = self.state
+        fresh = self.scene is None or self._fresh_selection
+        ours = state.model in (BODY_MODEL, SHAPE_MODEL)
+        return state.choose_model and fresh and ours and state.workspace == "explore"
+
+    def _source(self, model: str) -> Source:
+        state, pickled = self.state, self.supplied.get(model)
+        source = Source.of(state.mesh, model, state.flip, self.device, pickled, state.overrides)
+        return replace(source, signals=state.given, arrays=self.arrays.get(state.mesh))
 
     def _show(self, scene: Scene) -> None:
         state = self.state
@@ -152,10 +188,18 @@ class Session:
             state.camera = replace(Camera(), up=state.camera.up)
             state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
             state.show_warnings = state.show_notes = True
-            state.exact_flow = False
+            state.exact_flow, state.part_count = False, None
+        notice, model = scene.notice, scene.source.model
+        if self._choosing and model == BODY_MODEL != state.model:
+            why = "has labels" if scene.truth else "looks like a body"
+            notice = notice or f"This mesh {why}, so the model is {BODY_MODEL} again."
+        if self._choosing:
+            state.model, self.switched = model, model == SHAPE_MODEL
+        elif self._fresh_selection or model != SHAPE_MODEL:
+            self.switched = False
         self.scene, self._shown, self.hovered = scene, state.inputs, None
         self.experiment = Experiment(self.worker)
-        self.message = Message(scene.notice) if scene.notice else None
+        self.message = Message(notice) if notice else None
 
 
 def check_selection(state: State, scene: Scene) -> None:

@@ -19,7 +19,7 @@ def report(stage: str, share: float) -> None:
 
 def main() -> None:
     order, state, device, supplied, tests = pickle.load(sys.stdin.buffer)
-    state.shuffling = state.smooth_edges = False
+    state.shuffling = state.smooth_edges = state.choose_model = False
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
         session.supplied, session.arrays = supplied

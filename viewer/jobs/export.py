@@ -8,18 +8,31 @@ import numpy as np
 from get_core.analysis.export import check_target, export
 from get_core.errors import InputError
 from get_core.mesh.labels import find_labels
+from viewer.jobs.parts import as_chosen
 from viewer.jobs.store import Store
 from viewer.results import Source
 
 
 def export_results(
-    store: Store, source: Source, labels: str | None, path: Path, on: Literal["vertices", "faces"]
-) -> Path:
+    store: Store,
+    source: Source,
+    labels: str | None,
+    path: Path,
+    on: Literal["vertices", "faces"],
+    *,
+    split: bool = False,
+    count: int | None = None,
+    refine: bool = False,
+) -> list[Path]:
+    """`split` writes a file for each part, and `count` is the number of automatic parts."""
     mesh, model = (file for file, _ in source.stamps)
-    check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh))
     loaded = store.load(source)
     if not np.isfinite(loaded.prediction.sample_logits).all():
         raise InputError(f"{source.model}: its output is not finite, so there is nothing to export")
     store.progress("Writing", 0.0)
-    export(loaded.model, loaded.prediction, path, on=on)
-    return path
+    try:
+        check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh), split=split)
+        prediction = as_chosen(loaded.prediction, count, refine)
+        return export(loaded.model, prediction, path, on=on, split=split)
+    except InputError as error:  # The window has no such option.
+        raise InputError(str(error).removesuffix(", or pass --overwrite")) from error

@@ -41,8 +41,26 @@ def predicted(loaded: Loaded, prediction: Prediction) -> Fields:
     return result
 
 
-def values(loaded: Loaded, source: Source, *, exact: bool) -> Values:
-    prediction, geometry, config = loaded.prediction, loaded.geometry, loaded.model.config
+def beside(loaded: Loaded, prediction: Prediction) -> Fields:
+    """Another model's targets, on the loaded one's samples and canvases."""
+    signals, found = {}, prediction.vertex_values | prediction.mesh_values
+    for target in prediction.config.targets:
+        rows = np.reshape(found[target.name], (-1, target.columns))
+        signals[target.name] = Signal(
+            rows, "mesh" if target.on == "mesh" else "vertices", target.kind
+        )
+    return _fields(loaded, prediction.config.targets, signals)
+
+
+def true_values(loaded: Loaded, source: Source, *, exact: bool) -> dict[str, np.ndarray]:
+    """The truth on screen, as `get_core.debug` takes it."""
+    read = loaded.geometry.inputs.signals if loaded.geometry.inputs else {}
+    found = _exact(loaded, read["wind"].values[0]) if exact else _own_truth(loaded, source, read)
+    return {f"{name}@{signal.on}": signal.values for name, signal in found[0].items()}
+
+
+def values(loaded: Loaded, source: Source, prediction: Prediction, *, exact: bool) -> Values:
+    geometry, config = loaded.geometry, loaded.model.config
     read = geometry.inputs.signals if geometry.inputs else {}
     guessed = tuple(defaults(source, config, geometry.mesh))
     if exact:

@@ -14,18 +14,18 @@ def under_skin(geometry: Geometry) -> Canvas | None:
     """All but the floor. None if there is no skin, or if the file is too large to draw."""
     if not geometry.surface.skinned:
         return None
-    file_vertex, part = _part(geometry, floor=False)
+    file_vertex, file_face, part = _part(geometry, floor=False)
     if len(file_vertex) > MOST_VERTICES:
         return None
     lift = geometry.surface.to_file[file_vertex] @ geometry.sampled.lift
-    return Canvas(part.vertices, part.faces, file_vertex, lift)
+    return Canvas(part.vertices, part.faces, file_vertex, lift, file_face)
 
 
 def floor(geometry: Geometry) -> Triangles | None:
     """What was set aside. None if nothing was, or if it is too large to draw."""
     if not 0 < np.count_nonzero(_aside(geometry)) <= MOST_VERTICES:
         return None
-    return _part(geometry, floor=True)[1]
+    return _part(geometry, floor=True)[2]
 
 
 def _aside(geometry: Geometry) -> np.ndarray:
@@ -37,12 +37,13 @@ def _aside(geometry: Geometry) -> np.ndarray:
     return aside
 
 
-def _part(geometry: Geometry, *, floor: bool) -> tuple[np.ndarray, Triangles]:
-    """The floor or the rest: its vertices' numbers in the file, and it as a mesh of its own."""
+def _part(geometry: Geometry, *, floor: bool) -> tuple[np.ndarray, np.ndarray, Triangles]:
+    """The floor or the rest: its vertices' and faces' numbers in the file, and it as a mesh."""
     mesh, surface = geometry.mesh, geometry.surface
-    triangles, _ = triangulate(mesh)
-    triangles = triangles[_aside(geometry)[triangles].all(axis=1) == floor]
+    triangles, face = triangulate(mesh)
+    kept = _aside(geometry)[triangles].all(axis=1) == floor
+    triangles = triangles[kept]
     used = np.zeros(mesh.vertex_count, dtype=bool)
     used[triangles] = True
     vertices = (mesh.vertices[used] - surface.centre) * surface.scale
-    return np.flatnonzero(used), Triangles(vertices, (np.cumsum(used) - 1)[triangles])
+    return np.flatnonzero(used), face[kept], Triangles(vertices, (np.cumsum(used) - 1)[triangles])

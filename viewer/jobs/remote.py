@@ -34,12 +34,13 @@ class RemoteModule:
 
 
 if TYPE_CHECKING:
-    from viewer.jobs import export, scene, surface, trial
+    from viewer.jobs import export, parts, scene, surface, trial
     from viewer.jobs.store import Store
 else:
     export = RemoteModule("viewer.jobs.export")
+    parts = RemoteModule("viewer.jobs.parts")
     scene = RemoteModule("viewer.jobs.scene")
     surface = RemoteModule("viewer.jobs.surface")
     trial = RemoteModule("viewer.jobs.trial")
 
-__all__ = ["export", "scene", "surface", "trial"]
+__all__ = ["export", "parts", "scene", "surface", "trial"]

@@ -16,14 +16,23 @@ from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
 from get_core.shipped import ASSETS
-from get_core.tasks import TASKS
-from viewer.jobs import fields, own_mesh
+from get_core.tasks import TASKS, Prediction
+from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import read_truth
 from viewer.results import Layer, Level, ModelInfo, Rerun, Scene, Source
 
 MOST_REPAIR_MARKS = 1500
 _BODY_LABELS = tuple(range(1, 9))
+
+
+def open_suited(store: Store, source: Source, other: Source) -> Scene:
+    """With the `other` model, if the mesh has no labels and is unlike what the first knows."""
+    prediction = store.load(source).prediction
+    geometry, familiar = prediction.geometry, prediction.familiar
+    strange = familiar is not None and familiar.warnings(geometry.graph, prediction.sample_logits)
+    labelled = find_labels(source.stamps[0][0], geometry.mesh)
+    return open_scene(store, other if strange and not labelled else source, None)
 
 
 def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
@@ -36,7 +45,10 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     if path and not labels and _for_other_classes(Path(path), model.config):
         path = None
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
-    if path and model.config.class_names and not TASKS[model.config.task].whole_mesh:
+    if model.config.task == "parts":
+        store.progress("Finding parts", 0.0)
+    hierarchy = parts.hierarchy(loaded.prediction)
+    if path and TASKS[model.config.task].has_parts and (hierarchy or model.config.class_names):
         store.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction)
@@ -81,7 +93,8 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         parent=graph.parent.numpy(),
         logits=np.nan_to_num(loaded.prediction.sample_logits, posinf=0, neginf=0),
         decoded=fields.decoded(loaded, loaded.prediction),
-        values=fields.values(loaded, source, exact=False),
+        hierarchy=hierarchy,
+        values=fields.values(loaded, source, loaded.prediction, exact=False),
         mean_weights=shares / shares.sum(),
         layers=layers,
         truth=truth,
@@ -109,20 +122,29 @@ def rerun(store: Store, source: Source, labels: str | None, exact: bool, recorde
     if not np.isfinite(prediction.sample_logits).all():
         raise InputError(f"{source.model_name}: its output is not finite with these inputs")
     calls = record(loaded.subject, loaded.geometry.graph).layers if recorded else None
+    layers = None if calls is None else [describe_layer(call) for call in calls]
+    return replace(describe_output(loaded, source, prediction, labels, exact), layers=layers)
+
+
+def describe_output(
+    loaded: Loaded, source: Source, prediction: Prediction, labels: str | None, exact: bool
+) -> Rerun:
+    """Any prediction of the loaded model on its mesh, without a record."""
     return Rerun(
         source=source,
         logits=prediction.sample_logits,
         decoded=fields.decoded(loaded, prediction),
-        values=fields.values(loaded, source, exact=exact),
+        hierarchy=parts.hierarchy(prediction),
+        values=fields.values(loaded, source, prediction, exact=exact),
         truth=read_truth(Path(labels), prediction) if labels else None,
         warnings=prediction.warnings,
-        layers=None if calls is None else [describe_layer(call) for call in calls],
+        layers=None,
     )
 
 
 def _for_other_classes(labels: Path, config: ModelConfig) -> bool:
     """The shipped bodies' labels would be matched by number to a model of anything."""
-    return labels.is_relative_to(ASSETS) and config.class_labels != _BODY_LABELS
+    return labels.is_relative_to(ASSETS) and config.class_labels not in ((), _BODY_LABELS)
 
 
 def _sample_of(geometry: graphs.Geometry, nearest: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from get_core.mesh import Mesh, load_mesh
 from get_core.nn import Model, load_model
 from get_core.progress import Progress, silent
 from get_core.shipped import locate
+from get_core.symmetries import Motion
 from get_core.tasks import Prediction
 from viewer.jobs.inputs import given_signals
 from viewer.jobs.own_mesh import under_skin
@@ -95,6 +96,12 @@ class Loaded:
             if isinstance(getattr(module, "transport", None), str):
                 vars(module)["transport"] = "none"
         return Loaded(model, run_model(model, self.geometry), self.own_settings)
+
+    def moved(self, motion: Motion) -> Prediction:
+        """From a real pass on the moved graph."""
+        if self.model.config.detail or self.model.config.targets:
+            return run_model(self.model, self.geometry, motion)
+        return replace(self.prediction, sample_logits=self.replay(*motion).astype(float))
 
     def read(self, source: Source) -> None:
         """Run again with the source's inputs, and forget what came of the last."""

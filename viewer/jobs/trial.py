@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
 from get_core.shipped import shipped
-from get_core.symmetries import Motion, compare
+from get_core.symmetries import compare
 from get_core.tasks import TASKS, Prediction
-from viewer.jobs import fields
+from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_layer
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Reading, Source, Trial
@@ -18,13 +17,16 @@ from viewer.state import OVERRIDABLE, Pose
 REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-xyz"}
 
 
-def run_trial(store: Store, source: Source, pose: Pose, recorded: bool) -> Trial:
+def run_trial(
+    store: Store, source: Source, pose: Pose, recorded: bool, drawn: bool = True
+) -> Trial:
+    """Parts are found only for a trial that is `drawn`."""
     loaded, path = store.load(source), source.stamps[1][0]
     order, config = loaded.order, loaded.model.config
     motion = pose.motion(len(loaded.geometry.graph.fine), order)
     trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion)) if recorded else None
     if trace is None or config.detail or config.targets:
-        after = _moved(loaded, motion)
+        after = loaded.moved(motion)
     else:
         after = replace(loaded.prediction, sample_logits=trace.output.cpu().double().numpy())
 
@@ -37,7 +39,7 @@ def run_trial(store: Store, source: Source, pose: Pose, recorded: bool) -> Trial
     # Where all frames turn alike the transport angles stay, and leaving them out breaks nothing.
     if config.targets and (pose.gauge != "none" or pose.sample_angle):
         broken, fitting["gauge"] = loaded.without_transport, False
-        moved = _moved(broken, motion)
+        moved = broken.moved(motion)
         readings.append(_measure("no transport", "gauge", broken, moved))
         control = fields.predicted(loaded, broken.prediction), fields.predicted(loaded, moved)
 
@@ -46,23 +48,18 @@ def run_trial(store: Store, source: Source, pose: Pose, recorded: bool) -> Trial
     for role, name in REFERENCES.items():
         if fitting[role] and name in models and models[name] != path:
             other = store.beside(source, str(models[name]), same_surface)
-            moved = _moved(other, pose.motion(len(other.geometry.graph.fine), order))
+            moved = other.moved(pose.motion(len(other.geometry.graph.fine), order))
             readings.append(_measure(name, role, other, moved))
     return Trial(
         pose=pose,
         readings=readings,
         logits=after.sample_logits,
         decoded=fields.decoded(loaded, after),
+        hierarchy=parts.hierarchy(after) if drawn else None,
         layers=None if trace is None else [describe_layer(layer) for layer in trace.layers],
         predicted=fields.predicted(loaded, after),
         control=control,
     )
-
-
-def _moved(loaded: Loaded, motion: Motion) -> Prediction:
-    if loaded.model.config.detail or loaded.model.config.targets:
-        return run_model(loaded.model, loaded.geometry, motion)
-    return replace(loaded.prediction, sample_logits=loaded.replay(*motion).astype(float))
 
 
 def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Reading:

@@ -79,8 +79,19 @@ class Picture:
     """A second picture of the same mesh. `Stage.split` says where it goes."""
     canvas: Canvas | None = None
     """What a result is painted on. None is for a picture that only the working mesh can carry."""
+    margins: np.ndarray | None = None
+    """With these, colours are not blended. They meet in a line, as `Division.margins` says."""
+    face_colours: np.ndarray | None = None
+    """With `margins`: the colour of each triangle, which is drawn in place of `colours`."""
 
     def paint(self, where: np.ndarray, name: str, colour: Colour) -> None:
         """Colour some vertices, and name the colour in the legend."""
         self.colours[where] = colour
         self.key.append((name, colour))
+        if self.margins is not None:
+            # Or a painted vertex beside a border would be too small to see.
+            self.margins[where] = self.margins[where].clip(np.median(self.margins))
+        if self.face_colours is not None and self.canvas is not None:
+            chosen = np.zeros(len(self.colours), bool)
+            chosen[where] = True
+            self.face_colours[chosen[self.canvas.faces].sum(1) > 1] = colour

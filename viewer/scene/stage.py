@@ -9,6 +9,7 @@ import polyscope as ps
 from viewer.results import Canvas, Scene
 from viewer.scene.arrows import arrow_mesh
 from viewer.scene.camera import Lens
+from viewer.scene.crisp import tiles
 from viewer.scene.picture import Arrows, Lines, Mark, Picture, Solid
 from viewer.theme import Colour, Theme
 
@@ -45,11 +46,8 @@ class Stage:
             self._set_canvas(scene, canvas)
         self.scene = scene
         old, self.picture = self.picture, picture
-        if old is None:
-            self._mesh.add_color_quantity("colour", linear(picture.colours), enabled=True)
-        elif not np.array_equal(old.colours, picture.colours):
-            buffer = self._mesh.get_quantity_buffer("colour", "colors")
-            buffer.update_data_from_host(linear(picture.colours))
+        if old is None or not _same_colours(old, picture):
+            self._colour(canvas, picture, old)
         if old is None or old.wireframe != picture.wireframe:
             self._mesh.set_edge_color(linear(theme.ink))
             self._mesh.set_edge_width(0.6 if picture.wireframe else 0.0)
@@ -64,6 +62,28 @@ class Stage:
         else:
             self._show_twin(scene, picture.twin, theme)
         ps.request_redraw()
+
+    def _colour(self, canvas: Canvas, picture: Picture, old: Picture | None) -> None:
+        mesh, colours = self._mesh, linear(picture.colours)
+        if picture.margins is not None:
+            faces = None if picture.face_colours is None else linear(picture.face_colours)
+            corners, texture = tiles(canvas.faces, colours, picture.margins, faces)
+            mesh.remove_all_quantities()
+            mesh.add_parameterization_quantity("tiles", corners, defined_on="corners")
+            mesh.add_color_quantity(
+                "crisp",
+                texture,
+                defined_on="texture",
+                param_name="tiles",
+                image_origin="lower_left",
+                filter_mode="nearest",
+                enabled=True,
+            )
+        elif old is None or old.margins is not None:
+            mesh.remove_all_quantities()
+            mesh.add_color_quantity("colour", colours, enabled=True)
+        else:
+            mesh.get_quantity_buffer("colour", "colors").update_data_from_host(colours)
 
     def split(self, lens: Lens, divide: float, shift: float) -> None:
         """Draw the twin `shift` pixels to the right, and part the two at the column `divide`."""
@@ -178,6 +198,11 @@ class Stage:
             structure.set_radius(thickness * mark.radius, relative=False)
         structure.set_transform(self.transform)
         return structure
+
+
+def _same_colours(old: Picture, new: Picture) -> bool:
+    names = "colours", "margins", "face_colours"
+    return all(np.array_equal(getattr(old, name), getattr(new, name)) for name in names)
 
 
 def _same(old: Mark, new: Mark) -> bool:

@@ -8,6 +8,7 @@ from viewer.shell.order import ANIMATIONS, Order
 from viewer.shell.paths import suggest, target_row
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
+from viewer.tasks import parts
 from viewer.widgets import Rect, Ui
 
 _KINDS = {
@@ -24,6 +25,19 @@ _FIELD_FORMATS = {
     ".txt": ("Values .txt", "A heading, then a row of numbers for each, in the file's order."),
     ".ply": ("Mesh .ply", "The mesh with the targets as properties, for other mesh tools."),
     ".npz": ("Arrays .npz", "The targets by name, features and attention, for NumPy."),
+}
+_PART_FORMATS = _FORMATS | {
+    ".npz": ("Arrays .npz", "Labels, descriptors, features and attention, for NumPy.")
+}
+_GROUP_FORMATS = {
+    ".obj": ("Groups .obj", "One mesh, with a named group for each part."),
+    ".glb": ("Groups .glb", "One scene, with a named and coloured object for each part."),
+}
+_SPLIT_FORMATS = {x: (x, "The format of each file.") for x in (".obj", ".glb", ".ply", ".stl")}
+_LAYOUTS = {
+    "labels": ("Labels", "A result for each vertex or face of the mesh."),
+    "groups": ("Named groups", "One OBJ or GLB, in which each part can be selected by name."),
+    "split": ("A mesh for each part", "Each file's name ends with its part's name."),
 }
 _ELEMENTS = {
     "vertices": ("On vertices", "One result for each vertex of the file."),
@@ -73,17 +87,37 @@ def _choose(
 def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
     drafts = shell.drafts
     ui.heading("For the mesh as loaded, in its file's own order")
-    file = f"{Path(scene.name).stem}-{scene.model.name}{drafts.get('format', '.ply')}"
-    suggest(shell, "export", file)
-    stem, suffix = os.path.splitext(drafts["export"])
-    formats = _FIELD_FORMATS if scene.model.targets else _FORMATS
-    if (chosen := ui.choice("format", formats, suffix.lower())) != suffix.lower():
-        drafts["format"] = chosen
-        if drafts["export"] != drafts["suggested export"]:
-            drafts["export"] = stem + chosen
-    on = _choose(ui, shell, "on", _ELEMENTS, "vertices")
-    if path := target_row(ui, shell, "export", "Export", drafts.get("format", ".ply")):
-        shell.session.export(path, "faces" if on == "faces" else "vertices")
+    divides = scene.model.task in ("segmentation", "parts")
+    layout = _choose(ui, shell, "layout", _LAYOUTS, "labels") if divides else "labels"
+    formats = _formats(scene, layout)
+    if drafts.get("format") not in formats:
+        _set_format(drafts, ".ply" if layout == "labels" else ".obj")
+    suggest(shell, "export", f"{Path(scene.name).stem}-{scene.model.name}{drafts['format']}")
+    suffix = os.path.splitext(drafts["export"])[1].lower()
+    if (chosen := ui.choice("format", formats, suffix)) != suffix:
+        _set_format(drafts, chosen)
+    on = _choose(ui, shell, "on", _ELEMENTS, "vertices") if layout == "labels" else "faces"
+    if divides and shell.focus is not None:
+        number = f"{parts.count(shell.focus)} parts, and " if shell.focus.scene.hierarchy else ""
+        borders = "refined" if shell.state.refine_borders else "not refined"
+        ui.note(f"As on screen: {number}borders {borders}.")
+    if path := target_row(ui, shell, "export", "Export", drafts["format"]):
+        shell.session.export(
+            path, "faces" if on == "faces" else "vertices", split=layout == "split"
+        )
+
+
+def _formats(scene: Scene, layout: str) -> dict[str, tuple[str, str]]:
+    if layout != "labels":
+        return _SPLIT_FORMATS if layout == "split" else _GROUP_FORMATS
+    return _FIELD_FORMATS if scene.model.targets else _PART_FORMATS if scene.hierarchy else _FORMATS
+
+
+def _set_format(drafts: dict[str, str], suffix: str) -> None:
+    """A path that the user has typed gets the new ending too."""
+    if "format" in drafts and drafts.get("export") != drafts.get("suggested export"):
+        drafts["export"] = os.path.splitext(drafts["export"])[0] + suffix
+    drafts["format"] = suffix
 
 
 def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:

@@ -1,6 +1,7 @@
 """Two cards over the mesh: why not to trust the result, and what was done to the mesh."""
 
 from viewer.results import Scene
+from viewer.session import BODY_MODEL, SHAPE_MODEL
 from viewer.shell.context import Context
 from viewer.shell.overrides import describe_overrides, overrides_button
 from viewer.theme import Colour
@@ -16,14 +17,16 @@ def notices(ui: Ui, context: Context, scene: Scene, area: Rect) -> None:
     state, theme = context.state, ui.theme
     notes = area._replace(left=area.right - ui.px(_NOTES_WIDTH))
     right = min(area.left + ui.px(_WARNINGS_WIDTH), notes.left - ui.px(theme.gap))
-    if scene.warnings:
+    switched = _switched(context)
+    if scene.warnings or switched:
         title = "Warning" if len(scene.warnings) == 1 else "Warnings"
+        title, colour = ("Not a body", theme.text) if switched else (title, theme.caution)
         with ui.panel("warnings", area._replace(right=right), floating=True, behind=True):
-            state.show_warnings = _fold(
-                ui, "show_warnings", title, theme.caution, state.show_warnings
-            )
+            state.show_warnings = _fold(ui, "show_warnings", title, colour, state.show_warnings)
+            if switched and state.show_warnings:
+                _switch(ui, context)
             for sentence in scene.warnings if state.show_warnings else ():
-                ui.text(sentence, size=theme.small)
+                ui.text(sentence, theme.caution if switched else None, theme.small)
     if _has_notes(scene):
         with ui.panel("mesh notes", notes, floating=True, behind=True):
             state.show_notes = _fold(ui, "show_notes", "This mesh", theme.text, state.show_notes)
@@ -36,7 +39,21 @@ def clear_of_notes(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
     """Where the mesh is centred: beside the card of notes, if that is the only one and fits."""
     beside = area.inset(0, 0, ui.px(_NOTES_WIDTH), 0)
     shown = context.state.show_notes and _has_notes(scene) and not scene.warnings
+    shown = shown and not _switched(context)
     return beside if shown and not context.stage.twin and beside.width > 0.8 * area.height else area
+
+
+def _switched(context: Context) -> bool:
+    state = context.state
+    return context.session.switched and state.choose_model and state.workspace == "explore"
+
+
+def _switch(ui: Ui, context: Context) -> None:
+    text = f"So the viewer has switched to the model {SHAPE_MODEL}, which divides any shape."
+    ui.text(text, size=ui.theme.small)
+    tip = "Go back to the model of bodies, and keep it for every mesh."
+    if ui.button("keep model", f"Use {BODY_MODEL} anyway", tip, quiet=True):
+        context.session.open("model", BODY_MODEL)
 
 
 def _has_notes(scene: Scene) -> bool:

@@ -150,6 +150,9 @@ class State:
     attention_map: str = "weights"
     relative: bool = True
     segmentation_map: str = "parts"
+    part_count: int | None = None
+    """Of a model that finds parts. None is the number that it finds by itself."""
+    refine_borders: bool = False
     evidence_class: int | None = None
     quantity: str | None = None
     """The target or input on the surface. None is the model's answer, or its first target."""

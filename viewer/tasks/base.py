@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture
+from viewer.state.debug import SurfaceMap
 from viewer.widgets import Ui
 
 
@@ -18,6 +21,10 @@ class TaskDisplay(ABC):
         """The answer on the surface."""
 
     @abstractmethod
+    def judged(self, focus: Focus, truth: np.ndarray | None, shown: SurfaceMap) -> Picture:
+        """The scene's answer, its truth or its errors. `truth` has labels at the drawn vertices."""
+
+    @abstractmethod
     def controls(self, ui: Ui, focus: Focus) -> None: ...
 
     @abstractmethod
@@ -30,6 +37,10 @@ class TaskDisplay(ABC):
     @abstractmethod
     def describe(self, reading: Reading) -> str:
         """What a symmetry test did to the answer."""
+
+    def changes(self, focus: Focus, trial: Trial) -> tuple[int, str]:
+        """How many of the drawn vertices a test has changed, and that in words."""
+        return trial.readings[0].flipped, self.describe(trial.readings[0])
 
     def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
         """With `marks_changes`: show on any view's picture where a test changed the answer."""

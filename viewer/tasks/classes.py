@@ -1,24 +1,15 @@
 """What the displays of models with classes share."""
 
-from abc import abstractmethod
-
 import numpy as np
 from scipy.special import softmax
 
-from viewer.scene import Focus, Picture
-from viewer.state.debug import SurfaceMap
+from viewer.scene import Focus
 from viewer.tasks.base import TaskDisplay
 from viewer.widgets import Ui
 from viewer.widgets.charts import class_shares
 
 
 class ClassDisplay(TaskDisplay):
-    @abstractmethod
-    def judged(
-        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
-    ) -> Picture:
-        """Outputs at the samples, against the truth at the drawn vertices."""
-
     def subject(self, focus: Focus, *, numbered: bool = False) -> str:
         """What the answer at the selection is for."""
         if self.whole_mesh:

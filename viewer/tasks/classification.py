@@ -35,10 +35,8 @@ class ClassificationDisplay(ClassDisplay):
         ui.fact("At this vertex", f"{votes[focus.sample]:+.2f}", tip)
         ui.fact("Mean over the surface", f"{scene.mean_weights @ votes:+.2f}", tip)
 
-    def judged(
-        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
-    ) -> Picture:
-        names = focus.scene.model.class_names
+    def judged(self, focus: Focus, truth: np.ndarray | None, shown: SurfaceMap) -> Picture:
+        names, outputs = focus.scene.model.class_names, focus.scene.logits
         order = np.argsort(-focus.scene.mean_weights @ outputs).tolist()
         index = order[0] if truth is None or shown == "parts" else int(truth[0])
         against, caption = outputs.mean(axis=1), f"Red speaks for {names[index]}, and blue against."

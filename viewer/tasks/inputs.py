@@ -71,13 +71,14 @@ def add_arrow(picture: Picture, focus: Focus) -> None:
     picture.arrow_key.append((f"the input {quantity.name}", theme.wind))
 
 
-def choose_quantity(ui: Ui, focus: Focus, answer: str) -> None:
+def choose_quantity(ui: Ui, focus: Focus, answer: str, *, with_inputs: bool = True) -> None:
     """Among the targets on the surface, or else the `answer`, and the inputs there."""
     state, targets = focus.state, [x for x in focus.scene.model.targets if x.on != "mesh"]
     options: dict[str | None, tuple[str, str]] = {
         x.name: (x.name, f"The target {x.describe()}.") for x in targets
     } or {None: (answer, "The model's answer.")}
-    options |= {x.name: (x.name, f"The input {x.describe()}.") for x in on_surface(focus)}
+    if with_inputs:
+        options |= {x.name: (x.name, f"The input {x.describe()}.") for x in on_surface(focus)}
     names = list(options)
     current = state.quantity if state.quantity in options else names[0]
     if len(names) > MOST_BUTTONS:

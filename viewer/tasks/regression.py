@@ -8,6 +8,7 @@ from get_core.quantities import Quantity
 from viewer.results import Fields, Reading
 from viewer.scene import Focus, Picture, marks
 from viewer.state import FieldMap
+from viewer.state.debug import SurfaceMap
 from viewer.tasks import fields
 from viewer.tasks.base import TaskDisplay
 from viewer.widgets import Scale, Ui, top_of
@@ -26,7 +27,7 @@ def _on_surface(focus: Focus) -> list[Quantity]:
     return [x for x in focus.scene.model.targets if x.on != "mesh"]
 
 
-def _target(focus: Focus) -> Quantity | None:
+def chosen_target(focus: Focus) -> Quantity | None:
     targets = _on_surface(focus)
     return next((x for x in targets if x.name == focus.state.quantity), next(iter(targets), None))
 
@@ -116,7 +117,7 @@ class RegressionDisplay(TaskDisplay):
 
     def picture(self, focus: Focus) -> Picture:
         state, whole = focus.state, focus.predicted.whole
-        if (target := _target(focus)) is None:
+        if (target := chosen_target(focus)) is None:
             targets = focus.scene.model.targets
             answers = [f"{x.name} = {fields.written(whole[x.name], x.unit)}" for x in targets]
             return replace(marks.blank(focus, focus.canvas), caption="; ".join(answers))
@@ -133,8 +134,15 @@ class RegressionDisplay(TaskDisplay):
             fields.add_selected(result, focus, vectors.name, here, scale(focus, vectors).high)
         return result
 
+    def judged(self, focus: Focus, truth: np.ndarray | None, shown: SurfaceMap) -> Picture:
+        if (target := chosen_target(focus)) is None:
+            return self.picture(focus)
+        if shown == "parts" or target.name not in focus.scene.values.truth.surface:
+            return drawn(focus, target, focus.predicted, f"The predicted {target.name}.")
+        return (_truth if shown == "truth" else _error)(focus, target)
+
     def controls(self, ui: Ui, focus: Focus) -> None:
-        if (target := _target(focus)) is None:
+        if (target := chosen_target(focus)) is None:
             ui.note("This model gives numbers for the whole mesh. They are on the right.")
             return
         shown, known = _map(focus, target), target.name in focus.scene.values.truth.surface

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import softmax
 
-from viewer.results import Reading, Trial
-from viewer.scene import Focus, Picture, marks
+from viewer.results import Division, Reading, Trial
+from viewer.scene import Focus, Picture
 from viewer.state.debug import SurfaceMap
+from viewer.tasks import regions
 from viewer.tasks.classes import ClassDisplay
 from viewer.widgets import Scale, Ui, as_colour, palette
 
@@ -17,35 +18,31 @@ LABELLED_MAPS = {
     "truth": ("True parts", "The parts as the label file has them."),
     "errors": ("Errors", "Where the prediction differs from the label file."),
 }
+_UNKNOWN = "no label that the model knows"
 CONFIDENCE = Scale("Confidence", "viridis", 0, 100, "%", MAPS["confidence"][1])
 
 
-def parts(focus: Focus, logits: np.ndarray, *, whole_key: bool = False) -> Picture:
-    """From logits at the drawn vertices. The legend has the classes in sight, or all."""
+def parts(focus: Focus, division: Division, *, whole_key: bool = False) -> Picture:
+    """The legend has the classes in sight, or all."""
     names = focus.scene.model.class_names
     colours = palette(len(names))
-    # A steep softmax in place of the maximum keeps borders from following the triangles.
-    result = Picture(softmax(4 * logits, axis=1) @ colours, canvas=focus.canvas)
-    listed = range(len(names)) if whole_key else np.unique(logits.argmax(1)).tolist()
-    result.key = [(names[index], as_colour(colours[index])) for index in listed]
+    result = regions.painted(focus.canvas, division, colours)
+    listed = range(len(names)) if whole_key else np.unique(division.labels).tolist()
+    result.key = [(names[index], as_colour(colours[index])) for index in listed if index >= 0]
     return result
 
 
 def _against(
-    focus: Focus, logits: np.ndarray, truth: np.ndarray | None, shown: str, whole_key: bool
+    focus: Focus, division: Division, truth: np.ndarray | None, shown: str, whole_key: bool
 ) -> Picture:
-    """From logits and classes at the drawn vertices."""
-    theme = focus.theme
+    """`truth` has the classes at the drawn vertices."""
     if truth is None or shown == "parts":
-        return parts(focus, logits, whole_key=whole_key)
-    if shown == "truth":
-        result = parts(focus, 9 * np.eye(logits.shape[1])[truth], whole_key=whole_key)
-    else:
-        result = marks.blank(focus, focus.canvas)
-        result.key = [("right", theme.surface)]
-        result.paint(logits.argmax(1) != truth, "wrong", theme.bad)
+        return parts(focus, division, whole_key=whole_key)
+    if shown == "errors":
+        return regions.against(focus, division.labels != truth, truth < 0, _UNKNOWN)
+    result = parts(focus, regions.of_labels(focus.canvas, truth), whole_key=whole_key)
     if (truth < 0).any():
-        result.paint(truth < 0, "no label that the model knows", theme.far_vector)
+        result.paint(truth < 0, _UNKNOWN, focus.theme.far_vector)
     return result
 
 
@@ -66,7 +63,9 @@ class SegmentationDisplay(ClassDisplay):
             result = Picture(CONFIDENCE(surest), scale=CONFIDENCE, canvas=canvas)
         else:
             truth = scene.truth.classes[canvas.file_vertex] if scene.truth else None
-            result = _against(focus, logits, truth, shown, whole_key=True)
+            refined = regions.refined(focus)
+            division = refined.on(scene, canvas) if refined else Division.of(logits)
+            result = _against(focus, division, truth, shown, whole_key=True)
         result.caption = (MAPS | LABELLED_MAPS)[shown][1]
         return result
 
@@ -75,6 +74,7 @@ class SegmentationDisplay(ClassDisplay):
         for options in (MAPS, LABELLED_MAPS) if focus.scene.truth else (MAPS,):
             if (chosen := ui.choice("segmentation", options, shown)) != shown:
                 focus.state.segmentation_map = chosen
+        regions.refine_switch(ui, focus)
         if not focus.scene.truth:
             ui.note("Open a label file to see where the model is wrong.")
 
@@ -92,13 +92,13 @@ class SegmentationDisplay(ClassDisplay):
             ui.fact("True part here", name, tip, colour if index >= 0 else None)
             tip = "The share labelled rightly, for the mesh as loaded, before any symmetry test."
             ui.fact("Accuracy", f"{truth.accuracy:.1%} of {truth.on}", tip)
+            if (refined := regions.refined(focus)) and refined.truth:
+                tip = "The same for the labels on screen, whose borders are refined."
+                ui.fact("Refined", f"{refined.truth.accuracy:.1%} of {truth.on}", tip)
 
-    def judged(
-        self, focus: Focus, outputs: np.ndarray, truth: np.ndarray | None, shown: SurfaceMap
-    ) -> Picture:
-        scene, canvas = focus.scene, focus.canvas
-        logits = scene.rows(canvas) if outputs is scene.logits else canvas.lift @ outputs
-        return _against(focus, logits, truth, shown, whole_key=False)
+    def judged(self, focus: Focus, truth: np.ndarray | None, shown: SurfaceMap) -> Picture:
+        division = Division.of(focus.scene.rows(focus.canvas))
+        return _against(focus, division, truth, shown, whole_key=False)
 
     def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
         if len(flipped := focus.scene.flipped(picture.canvas or focus.scene.working, trial)):

@@ -32,7 +32,6 @@ class Tool:
     edited: bool = False
     """Whether it shows the model as the Intervene tool has changed it."""
     needs_attention: bool = False
-    needs_classes: bool = False
     needs_output: bool = True
     """Whether it is of no use for a model whose output is not finite."""
 
@@ -58,6 +57,11 @@ def outcome(focus: DebugFocus) -> Outcome | None:
     return focus.ask(
         "outcome", "Running the network", remote.verdicts.outcome, edits(focus), answer
     )
+
+
+def after(focus: DebugFocus, found: Outcome) -> DebugFocus:
+    """The same selection, on the scene as the edited model has it."""
+    return focus.on(focus.scene.after(found.output) if found.output else focus.scene)
 
 
 def stepper(

@@ -9,14 +9,10 @@ from viewer.scene import Focus
 from viewer.session import Session
 from viewer.tasks import DISPLAYS
 from viewer.workspaces.debug import remote
-from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey
+from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey, TrueFields
 
 LOOK_SECONDS = 0.5
 """Between two looks at a run's folder."""
-
-
-def _scorable(scene: Scene) -> bool:
-    return scene.finite and bool(scene.model.class_names)
 
 
 class DebugData:
@@ -47,7 +43,7 @@ class DebugData:
         """Whether the scene's mesh only holds the place of the data set's first."""
         state = self.session.state
         coming = state.debug.open_worst or state.mesh == self._mesh != scene.source.mesh
-        return bool(coming and state.debug.data_path and _scorable(scene) and not self.row(scene))
+        return bool(coming and state.debug.data_path and scene.finite and not self.row(scene))
 
     def row(self, scene: Scene) -> Row | None:
         """The scene's mesh, if it is one of the data set's."""
@@ -57,6 +53,8 @@ class DebugData:
     def answer(self, scene: Scene) -> Answer:
         if DISPLAYS[scene.model.task].whole_mesh:
             return next(iter(row.cells))[0] if (row := self.row(scene)) else None
+        if scene.model.targets:
+            return TrueFields(scene.values.exact) if scene.values.errors else None
         return scene.truth.path if scene.truth else None
 
     def open_data(self, path: str) -> None:
@@ -77,7 +75,7 @@ class DebugData:
         if (key := (subject, scene.source.network)) != self._surveyed:
             self._surveyed, self.survey = key, None
             session.worker.cancel("survey")
-        if not (debug.data_path and debug.scoring and wanted and _scorable(scene)):
+        if not (debug.data_path and debug.scoring and wanted and scene.finite):
             session.worker.cancel("survey")
             return
         while self.survey is None or self.survey.done < self.survey.total:
@@ -130,3 +128,9 @@ class DebugFocus(Focus):
     def __init__(self, focus: Focus, data: DebugData) -> None:
         super().__init__(focus.session, focus.scene, focus.angles, focus.theme)
         self.data, self.channel = data, focus.state.debug.channel
+
+    def on(self, scene: Scene) -> "DebugFocus":
+        """The same selection on this scene, whatever symmetry test was run last."""
+        other = DebugFocus(Focus(self.session, scene, self.angles, self.theme), self.data)
+        other.trial = None
+        return other

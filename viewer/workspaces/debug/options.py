@@ -1,7 +1,11 @@
 """This workspace's command-line options. Imports nothing heavy."""
 
+import atexit
+import json
 import os
+import tempfile
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import get_args
 
 from get_core.errors import InputError
@@ -41,7 +45,34 @@ def apply(options: Namespace, state: State) -> None:
         tool, debug.data_path, debug.split = tool or "find", options.data, options.split
         debug.ignore_label, debug.scoring = options.ignore_label, True
         debug.open_worst = options.mesh == "body" and not options.typed & {"labels", "vertex"}
+        if debug.open_worst and _reads_surface_signals(state.model):
+            state.mesh = _first_mesh(Path(options.data)) or state.mesh
     elif options.split is not None or options.ignore_label is not None:
         raise InputError("--split and --ignore-label need --data")
     if chosen := options.debug or tool:
         state.workspace, debug.tool = "debug", chosen
+
+
+def _reads_surface_signals(model: str) -> bool:
+    """Such a model cannot open on the default body. A bad file is left for the worker to report."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(locate("model", model), "numpy") as file:
+            signals = json.loads(file.metadata()["get_core"])["config"]["signals"]
+        return any(signal["on"] != "mesh" for signal in signals)
+    except (OSError, SafetensorError, InputError, KeyError, TypeError, ValueError):
+        return False
+
+
+def _first_mesh(data: Path) -> str | None:
+    from get_core.data.archives import unpack
+    from get_core.data.layouts import read_layout
+
+    if data.is_file():
+        folder = tempfile.TemporaryDirectory(prefix="get-data-")
+        atexit.register(folder.cleanup)
+        unpack(data, Path(folder.name))
+        data = Path(folder.name)
+    entries = read_layout(data).entries if data.is_dir() else []
+    return str(entries[0].path) if entries else None

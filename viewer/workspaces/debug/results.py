@@ -1,14 +1,27 @@
 """What the debugging jobs take and send back. As in `viewer.results`, no torch comes along."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.results import Scene
+from viewer.results import Fields, Rerun, Scene
 from viewer.state.debug import DebugState, Heads, Split
 
-Answer = str | int | None
-"""What is true of a mesh: the path of its label file, its class for a classifier, or nothing."""
+if TYPE_CHECKING:
+    from get_core.parts import Hierarchy
+
+
+@dataclass(frozen=True)
+class TrueFields:
+    """Stands for the true values on screen: the mesh's own signals, or the exact flow."""
+
+    exact: bool
+
+
+Known = str | int | TrueFields
+"""What is true of a mesh: the path of its label file, a classifier's class, or its fields."""
+Answer = Known | None
 
 
 @dataclass(frozen=True)
@@ -43,7 +56,8 @@ class Row:
 
     name: str
     path: str
-    accuracy: float
+    error: float
+    """The share that is wrong; for fields the relative error, and for parts the Rand error."""
     cells: dict[tuple[int, int], int]
     """Its counts in the confusion matrix, by true and predicted class."""
     swapped: tuple[int, int] | None
@@ -59,6 +73,9 @@ class Survey:
     done: int
     rows: list[Row]
     confusion: np.ndarray
+    """Empty for a model without classes."""
+    errors: dict[str, float]
+    """For such a model, what `get-core eval` reports, by name."""
     elements: str
 
     @property
@@ -78,11 +95,12 @@ class Mistakes:
 class Outcome:
     """The output under some edits, against that of the model as loaded."""
 
-    logits: np.ndarray
-    accuracy: tuple[float, float] | None
-    """Before and after."""
+    output: Rerun | None
+    """None without edits."""
+    scores: tuple[float, float] | None
+    """Before and after: the accuracy or, for fields, the relative error."""
     changed: float
-    """The share of the file's vertices whose label changed."""
+    """The share of the file's vertices whose class changed, or the output's relative change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +153,7 @@ class Influence:
     target: int | None = None
     change: float = 1.0
     completeness_error: float = 0.0
+    explains: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +183,11 @@ class SecondModel:
     sample_distance: np.ndarray
     differing: float
     """The share of the file's vertices."""
-    accuracy: float | None
+    score: float | None
+    """As in `Outcome`."""
+    predicted: Fields
+    hierarchy: "Hierarchy | None"
+    """This and the last lie on the first model's surface."""
 
 
 @dataclass(frozen=True)

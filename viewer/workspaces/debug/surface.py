@@ -1,19 +1,23 @@
 """Pictures of the model's answer, which several tools show."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from viewer.results import Fields
 from viewer.scene import Picture
 from viewer.state.debug import SurfaceMap
-from viewer.tasks import class_display, display
+from viewer.tasks import display, fields, inputs, parts
 from viewer.widgets import Ui
 from viewer.workspaces.debug.data import DebugFocus
 
 _MAPS: dict[SurfaceMap, tuple[str, str]] = {
-    "parts": ("Predicted", "The likeliest class at each vertex."),
-    "truth": ("True", "The classes as the labels have them."),
-    "errors": ("Errors", "Where the prediction differs from the labels."),
+    "parts": ("Predicted", "The model's answer at each vertex."),
+    "truth": ("True", "What the labels or the mesh's own signals say."),
+    "errors": ("Errors", "Where the prediction differs from the truth."),
+}
+_CAPTIONS: dict[SurfaceMap, str] = {
+    "parts": "The likeliest class at each vertex.",
+    "truth": "The classes as the labels have them.",
+    "errors": "Where the prediction differs from the labels.",
 }
 
 
@@ -25,22 +29,68 @@ def true_classes(focus: DebugFocus) -> np.ndarray | None:
     return scene.truth.classes[focus.canvas.file_vertex] if scene.truth else None
 
 
-def answer(focus: DebugFocus, outputs: np.ndarray) -> Picture:
-    """The predicted classes, the true ones or the errors, as the user has chosen."""
-    if not focus.scene.model.class_names:
-        return replace(display(focus).picture(focus), twin=None)
-    truth = true_classes(focus)
-    shown = "parts" if truth is None else focus.state.debug.surface
-    result = class_display(focus).judged(focus, outputs, truth, shown)
-    result.caption = result.caption or _MAPS[shown][1]
+def answer(focus: DebugFocus) -> Picture:
+    """The prediction, the truth or the errors, as the user has chosen."""
+    focus, known = focus.on(focus.scene), focus.data.answer(focus.scene) is not None
+    shown = focus.state.debug.surface if known else "parts"
+    result = display(focus).judged(focus, true_classes(focus), shown)
+    result.caption = result.caption or _CAPTIONS[shown]
     return result
 
 
+def subject_choice(ui: Ui, focus: DebugFocus) -> None:
+    """Which target is drawn, or how many parts."""
+    if focus.scene.hierarchy:
+        parts.count_slider(ui, focus)
+    elif focus.scene.model.targets:
+        inputs.choose_quantity(ui, focus, "", with_inputs=False)
+
+
 def answer_choice(ui: Ui, focus: DebugFocus) -> None:
-    debug = focus.state.debug
-    if focus.data.answer(focus.scene) is not None:
+    debug, scene = focus.state.debug, focus.scene
+    known = focus.data.answer(scene) is not None
+    if known or scene.hierarchy or len(scene.values.predicted.surface) > 1:
         ui.heading("On the surface")
+    if known:
         debug.surface = ui.choice("surface", _MAPS, debug.surface)
+    subject_choice(ui, focus)
+
+
+def score_name(focus: DebugFocus) -> str:
+    """Of the scores in an `Outcome` and a `SecondModel`."""
+    model = focus.scene.model
+    return "Relative error" if model.targets else "Accuracy" if model.class_names else "Pairs right"
+
+
+def score_tip(focus: DebugFocus) -> str:
+    if focus.scene.model.targets:
+        return "The L2 norm of the error over that of the truth, as a mean over the targets."
+    if focus.scene.model.class_names:
+        return "The share of this mesh that is labelled rightly."
+    return "The share of pairs of nearby samples that are rightly joined or parted."
+
+
+def score_fact(ui: Ui, focus: DebugFocus) -> None:
+    """How right the scene's model is on its mesh, if that is known."""
+    scene = focus.scene
+    if errors := scene.values.errors:
+        ui.fact("Relative error", f"{np.mean([*errors.values()]):.1%}", score_tip(focus))
+    elif scene.truth and scene.truth.rand_error is not None:
+        tip = f"{parts.RAND_ERROR} It is for the automatic number of parts."
+        ui.fact("Rand error", f"{scene.truth.rand_error:.3f}", tip)
+    elif scene.truth:
+        ui.fact("Accuracy", f"{scene.truth.accuracy:.1%} of {scene.truth.on}", score_tip(focus))
+
+
+def values_here(ui: Ui, focus: DebugFocus, found: Fields, prefix: str = "") -> None:
+    """The first few targets at the selection."""
+    for target in focus.scene.model.targets[:4]:
+        name, tip = target.name, "For the whole mesh."
+        if name in found.surface:
+            here = found.surface[name].samples[focus.sample]
+            fields.value_fact(ui, prefix + name, target, here, "At the selected vertex.")
+        elif name in found.whole:
+            fields.value_fact(ui, prefix + name, target, found.whole[name], tip)
 
 
 def true_class_fact(ui: Ui, focus: DebugFocus, predicted: int) -> None:

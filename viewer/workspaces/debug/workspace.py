@@ -49,8 +49,6 @@ def _obstacle(tool: Tool, scene: Scene) -> str | None:
         return f"{tool.title} needs a model whose output is finite. Diagnose says what is wrong."
     if tool.needs_attention and not scene.layers:
         return f"{tool.title} needs a model with attention layers."
-    if tool.needs_classes and not scene.model.class_names:
-        return f"{tool.title} needs a model with classes."
     return None
 
 
@@ -101,7 +99,7 @@ class Debug(Workspace):
         result = marks.blank(focus) if _obstacle(tool, focus.scene) else tool.picture(focus)
         if self.context.bare and (twin := result.twin):
             # In a figure, the second picture says the most.
-            result = replace(result, colours=twin.colours, caption=twin.caption, twin=None)
+            result = replace(twin, key=result.key, scale=result.scale, arrow_key=result.arrow_key)
         for one in filter(None, (result, result.twin)):
             marks.add_overlays(one, focus)
         return result

@@ -67,9 +67,14 @@ def sub(number: int) -> str:
 
 def readout(ui: Ui, context: Context) -> None:
     """The latest result. It is greyed while the next is on its way."""
-    if (scene := context.session.scene) is None:
+    if (focus := context.focus) is None:
         return
-    theme, state, experiment = ui.theme, context.state, context.session.experiment
+    scene, theme, state, experiment = (
+        focus.scene,
+        ui.theme,
+        context.state,
+        context.session.experiment,
+    )
     trial, current = experiment.trial, experiment.is_current(state)
     if trial is None or not (trial.pose.regauges or trial.pose.rotates):
         ui.note("Output change", _CHANGE)
@@ -88,7 +93,7 @@ def readout(ui: Ui, context: Context) -> None:
     ui.text(f"{reading.error:.1e}", colour if current else theme.muted, theme.figure, tip=_CHANGE)
     ui.text(name, colour if current else theme.muted)
     ui.note(why)
-    label = DISPLAYS[reading.task].describe(reading)
+    changed, label = DISPLAYS[reading.task].changes(focus, trial)
     if trial.control is not None:
         tip = "Draw the same model with its transport switched off, in the same frames."
         state.show_control = ui.checkbox(
@@ -99,7 +104,7 @@ def readout(ui: Ui, context: Context) -> None:
         ui.note(label.capitalize())
         return
     tip = "The drawn vertices whose part changed. Ticked, they are marked on the surface."
-    if reading.flipped:
+    if changed:
         state.show_flips = ui.checkbox("show_flips", label, state.show_flips, tip)
     else:
         ui.text(label, None if current else theme.muted, tip=tip)

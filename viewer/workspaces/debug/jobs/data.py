@@ -6,15 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
 from get_core.debug import RankedMesh, rank_meshes
 from get_core.errors import InputError
-from get_core.nn import load_model
+from get_core.nn import ModelConfig, load_model
+from get_core.quantities import Quantity
 from get_core.task_names import TaskName
-from get_core.tasks import MeshScore
+from get_core.tasks import TASKS
 from get_core.training import Dataset, open_dataset
 from get_core.training.evaluation import score_meshes
 from get_core.training.run import Run
@@ -29,14 +30,22 @@ TURN_SECONDS = 0.4
 
 @cache
 def _open(
-    store: Store, task: TaskName, path: str, ignore: int | None, opened: float
-) -> tuple[Dataset, dict[tuple, list[MeshScore]]]:
+    store: Store,
+    task: TaskName,
+    targets: tuple[Quantity, ...],
+    path: str,
+    ignore: int | None,
+    opened: float,
+) -> tuple[Dataset, dict[tuple, list]]:
     """A data set, and its scores so far by model and split.
 
     It is read again whenever the user has `opened` it again, perhaps with mended labels. Earlier
     ones stay, as the mesh on screen may lie in an unpacked archive.
     """
-    return open_dataset(path, task=task, ignore_label=ignore, progress=store.progress), {}
+    dataset = open_dataset(
+        path, task=task, ignore_label=ignore, targets=targets, progress=store.progress
+    )
+    return dataset, {}
 
 
 def survey(
@@ -48,7 +57,7 @@ def survey(
 ) -> Survey:
     """Score at least one mesh beyond the first `done`, and rank all so far."""
     model = store.load(source).model
-    dataset, all_scores = _open(store, model.config.task, *data)
+    dataset, all_scores = _open(store, model.config.task, model.config.targets, *data)
     labelled = {
         name: kept
         for name in get_args(Split)
@@ -64,21 +73,38 @@ def survey(
         store.progress("Scoring", len(scores) / len(examples))
         if len(scores) > done and time.monotonic() > began + TURN_SECONDS:
             break
+    classes = model.config.class_names
     return Survey(
         name=dataset.name,
         split=split,
         sizes={name: len(kept) for name, kept in labelled.items()},
         done=len(scores),
-        rows=[_row(mesh) for mesh in rank_meshes(scores)],
-        confusion=np.sum([score.confusion for score in scores], axis=0),
+        rows=[_row(mesh, model.config) for mesh in rank_meshes(scores)],
+        confusion=np.sum([x.confusion for x in scores], axis=0) if classes else np.zeros((0, 0)),
+        errors={} if classes else _errors(model.config, scores),
         elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
     )
 
 
-def _row(mesh: RankedMesh) -> Row:
+def _errors(config: ModelConfig, scores: list) -> dict[str, float]:
+    report = TASKS[config.task].report(config, scores, "").as_json()
+    if not config.targets:
+        return {"Rand error": report["rand_error"]}
+    errors = {"Relative error": report["relative_error"]}
+    if len(report["targets"]) > 1:
+        errors |= {f"   of {name}": x["relative_error"] for name, x in report["targets"].items()}
+    errors["Predicting the mean"] = report["baseline_error"]
+    return {name: error for name, error in errors.items() if error is not None}
+
+
+def _row(mesh: RankedMesh[Any], config: ModelConfig) -> Row:
     score = mesh.score
+    name, path = score.example.name, str(score.example.path)
+    if not config.class_names:
+        error = score.relative_error if config.targets else score.rand_error
+        return Row(name, path, np.nan if error is None else error, {}, None)
     cells = {(a, b): int(score.confusion[a, b]) for a, b in np.argwhere(score.confusion).tolist()}
-    return Row(score.example.name, str(score.example.path), score.accuracy, cells, mesh.swapped)
+    return Row(name, path, 1 - score.accuracy, cells, mesh.swapped)
 
 
 def history(store: Store, path: str, written: list[int]) -> History:

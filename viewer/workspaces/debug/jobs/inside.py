@@ -91,26 +91,26 @@ def kernel(store: Store, source: Source, layer: str, out_field: int, in_field: i
 def rollout(store: Store, source: Source, edits: Edits, sample: int | None) -> Influence:
     loaded = store.load(source)
     with edited(loaded, edits):
-        return Influence(debug.rollout(loaded.subject, loaded.geometry.graph, sample))
+        return Influence(debug.rollout(loaded.model, loaded.geometry.graph, sample))
 
 
 def gradients(
     store: Store, source: Source, edits: Edits, sample: int | None, target: int | None, steps: int
 ) -> Influence:
     loaded = store.load(source)
-    model, graph = loaded.subject, loaded.geometry.graph
+    model, graph = loaded.model, loaded.geometry.graph
     with edited(loaded, edits):
         found = debug.integrated_gradients(
             model, graph, sample, target, steps=steps, progress=store.progress
         )
-    return Influence(found.values, found.target, found.change, found.completeness_error)
+    return Influence(
+        found.values, found.target, found.change, found.completeness_error, found.explains
+    )
 
 
 def breaks(store: Store, source: Source, edits: Edits, symmetry: Symmetry, seed: int) -> Breaks:
     loaded = store.load(source)
     with edited(loaded, edits):
-        found = debug.equivariance_errors(
-            loaded.subject, loaded.geometry.graph, symmetry, seed=seed
-        )
+        found = debug.equivariance_errors(loaded.model, loaded.geometry.graph, symmetry, seed=seed)
     errors, samples = np.array([x.error for x in found]), np.array([x.samples for x in found])
     return Breaks([x.layer for x in found], errors, samples, BROKEN)

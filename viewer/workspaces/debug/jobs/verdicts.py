@@ -1,63 +1,85 @@
 """Judge the model's output: against labels, against itself unedited, and against another model."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from get_core import debug
 from get_core.analysis.prediction import predict
-from get_core.debug.find import Truth
+from get_core.debug.fields import relative_change
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.nn import load_model
 from get_core.shipped import locate, shipped
 from get_core.tasks import TASKS, Prediction
-from viewer.jobs.store import Store
+from viewer.jobs import fields, parts
+from viewer.jobs.scene import describe_output
+from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import model_labels
 from viewer.results import Source, name_model
 from viewer.workspaces.debug.jobs.inside import edited
-from viewer.workspaces.debug.results import Answer, Edits, Mistakes, Outcome, Report, SecondModel
+from viewer.workspaces.debug.results import (
+    Answer,
+    Edits,
+    Known,
+    Mistakes,
+    Outcome,
+    Report,
+    SecondModel,
+    TrueFields,
+)
 
 
-def _labels(prediction: Prediction, answer: str | int) -> Truth:
+def _truth(loaded: Loaded, source: Source, prediction: Prediction, answer: Known) -> Any:
+    """Labels as this prediction numbers them, or true values by name."""
+    if isinstance(answer, TrueFields):
+        return fields.true_values(loaded, source, exact=answer.exact)
     if isinstance(answer, int):
         return prediction.config.class_labels[answer]
     return model_labels(Path(answer), prediction)
 
 
-def mistakes(
-    store: Store, source: Source, answer: str | int, cell: tuple[int, int] | None
-) -> Mistakes:
-    prediction = store.load(source).prediction
-    labels, geometry = _labels(prediction, answer), prediction.geometry
-    inside = debug.confused_vertices(prediction, labels, *cell) if cell else np.empty(0, int)
-    worst = debug.most_wrong_vertex(prediction, labels)
+def _score(prediction: Prediction, truth: Any) -> float:
+    measure = debug.relative_error if prediction.config.targets else debug.accuracy
+    return measure(prediction, truth)
+
+
+def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] | None) -> Mistakes:
+    loaded = store.load(source)
+    prediction, geometry = loaded.prediction, loaded.geometry
+    truth = _truth(loaded, source, prediction, answer)
+    inside = debug.confused_vertices(prediction, truth, *cell) if cell else np.empty(0, int)
+    worst = debug.most_wrong_vertex(prediction, truth)
     return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
 
 
 def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outcome:
     loaded = store.load(source)
     before = after = loaded.prediction
+    output = scores = None
     if edits.count:
         with edited(loaded, edits):
             after = predict(loaded.model, loaded.geometry)
-    accuracy = None
+        labels = answer if isinstance(answer, str) else None
+        output = describe_output(loaded, source, after, labels, answer == TrueFields(exact=True))
     if answer is not None:
-        labels = _labels(before, answer)
-        accuracy = debug.accuracy(before, labels), debug.accuracy(after, labels)
-    changed = float(np.mean(before.vertex_labels != after.vertex_labels))
-    return Outcome(after.sample_logits, accuracy, changed)
+        truth = _truth(loaded, source, before, answer)
+        scores = _score(before, truth), _score(after, truth)
+    if not before.config.class_names:
+        return Outcome(output, scores, relative_change(before, after))
+    return Outcome(output, scores, float(np.mean(before.vertex_labels != after.vertex_labels)))
 
 
 def harms(store: Store, source: Source, answer: Answer) -> list[tuple[str, int, float, float]]:
-    """Layer, head, drop in accuracy and rise in loss; the most harmful first."""
+    """Layer, head, harm and rise in loss, which may be NaN; the most harmful first."""
     loaded = store.load(source)
-    labels = None if answer is None else _labels(loaded.prediction, answer)
-    ranked = debug.rank_heads(loaded.model, loaded.geometry, labels, progress=store.progress)
-    return [(x.layer, x.head, x.accuracy_drop, x.loss_rise) for x in ranked]
+    truth = None if answer is None else _truth(loaded, source, loaded.prediction, answer)
+    ranked = debug.rank_heads(loaded.model, loaded.geometry, truth, progress=store.progress)
+    return [(x.layer, x.head, x.harm, x.loss_rise) for x in ranked]
 
 
 def own_rules(store: Store, source: Source) -> set[str]:
@@ -77,7 +99,7 @@ def peers(store: Store, source: Source) -> list[str]:
 
 
 def second_model(
-    store: Store, source: Source, name: str, labels: str | None, on_own: bool
+    store: Store, source: Source, name: str, answer: Answer, on_own: bool
 ) -> SecondModel:
     """`on_own` says that the file's own mesh is drawn, and not the working one."""
     loaded = store.load(source)
@@ -92,10 +114,14 @@ def second_model(
     canvas = loaded.own if on_own and loaded.own else loaded.working
     found, drawn = debug.disagreement(first, second), canvas.file_vertex
     sampled = first.geometry.sample_vertices
-    config, accuracy = second.config, None
-    if labels is not None:
+    config, score = second.config, None
+    if answer is not None and not isinstance(answer, int):
         with suppress(InputError):  # The labels may fit the first model's classes only.
-            accuracy = debug.accuracy(second, _labels(second, labels))
+            score = _score(second, _truth(loaded, source, second, answer))
+    alike = second
+    if config.task == "parts" and second.geometry.settings != first.geometry.settings:
+        rows = second.vertex_logits
+        alike = replace(first, sample_logits=rows[sampled], decoded=rows)
     return SecondModel(
         name=title,
         class_names=config.class_names,
@@ -107,7 +133,9 @@ def second_model(
         distance=found.distance[drawn],
         sample_distance=found.distance[sampled],
         differing=float(found.differs.mean()),
-        accuracy=accuracy,
+        score=score,
+        predicted=fields.beside(loaded, second),
+        hierarchy=parts.hierarchy(alike),
     )
 
 

@@ -5,11 +5,11 @@ import numpy as np
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
 from viewer.state.debug import Method
-from viewer.tasks import class_display
+from viewer.tasks import class_display, display, fields
 from viewer.widgets import Scale, Ui, imgui, top_of
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote
-from viewer.workspaces.debug.base import Tool, edits, outcome, vertex_head, waiting
+from viewer.workspaces.debug.base import Tool, after, edits, outcome, vertex_head, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import Influence
 from viewer.workspaces.debug.surface import true_class_fact
@@ -20,45 +20,69 @@ _METHODS: dict[Method, tuple[str, str]] = {
     "rollout": (
         "Rollout",
         "Attention weights multiplied out through all layers, skips and pooling. It says where "
-        "information can come from, and ignores the values and the class.",
+        "information can come from, and ignores the values and the output.",
     ),
     "gradients": (
         "Gradients",
-        "Integrated gradients of one class's logit, from an input of zeros to the real one.",
+        "Integrated gradients of one number of the output, from an input of zeros to the real one.",
     ),
 }
 _STEPS = {n: (str(n), f"Take {n} gradients along the way.") for n in (8, 16, 32, 64)}
 
 
+def _target(focus: DebugFocus) -> int | None:
+    """The index of the class or the target to explain. None leaves it to the model's answer."""
+    model, state = focus.scene.model, focus.state
+    if model.targets:
+        names = [x.name for x in model.targets]
+        return names.index(state.quantity) if state.quantity in names else 0
+    return state.evidence_class if state.evidence_class in range(len(model.class_names)) else None
+
+
+def _whole_mesh(focus: DebugFocus) -> bool:
+    targets = focus.scene.model.targets
+    return targets[_target(focus) or 0].on == "mesh" if targets else display(focus).whole_mesh
+
+
 def _influence(focus: DebugFocus) -> Influence | None:
-    debug, model, target = focus.state.debug, focus.scene.model, focus.state.evidence_class
-    subject = edits(focus), None if class_display(focus).whole_mesh else focus.sample
+    debug, subject = focus.state.debug, (edits(focus), None if _whole_mesh(focus) else focus.sample)
     if debug.method == "rollout":
         return focus.ask("influence", "Rolling attention out", remote.inside.rollout, *subject)
-    target = target if target in range(len(model.class_names)) else None
-    title = "Integrating gradients"
-    return focus.ask("influence", title, remote.inside.gradients, *subject, target, debug.steps)
+    title, job = "Integrating gradients", remote.inside.gradients
+    return focus.ask("influence", title, job, *subject, _target(focus), debug.steps)
 
 
 def picture(focus: DebugFocus) -> Picture:
-    scene, result = focus.scene, marks.blank(focus)
+    scene, result, names = focus.scene, marks.blank(focus), focus.scene.model.class_names
     if (found := _influence(focus)) is None:
         return result
-    where = (
-        "the mesh" if class_display(focus).whole_mesh else f"vertex {scene.vertex_of(focus.sample)}"
-    )
+    where = "the mesh" if _whole_mesh(focus) else f"vertex {scene.vertex_of(focus.sample)}"
     tip = _METHODS[focus.state.debug.method][1]
     if found.target is None:
         values = found.values / scene.mean_weights
         result.scale = Scale("Influence ÷ share of the area", "inferno", 0.1, 10, "×", tip, True)
         result.caption = f"Where the output for {where} draws on the input."
     else:
-        values, name = found.values, scene.model.class_names[found.target]
+        values, title = found.values, f"A sample's part in the {_number(focus)}"
         top = top_of(np.abs(values), 0.99)
-        result.scale = Scale("A sample's part in the logit", "diverging", -top, top, tip=tip)
-        result.caption = f"Red speaks for {name} at {where}, and blue against."
+        result.scale = Scale(title, "diverging", -top, top, tip=tip)
+        result.caption = (
+            f"Red speaks for {names[found.target]} at {where}, and blue against."
+            if names
+            else f"For {where}: {found.explains}. Red raises it, and blue lowers it."
+        )
     result.colours = result.scale(scene.lift @ values)
     return result
+
+
+def _signed(value: float, decimals: int) -> str:
+    """A target in the user's units may be of any size."""
+    return f"{value:+.{decimals}f}" if 10 ** (1 - decimals) <= abs(value) < 1e4 else f"{value:+.2e}"
+
+
+def _number(focus: DebugFocus) -> str:
+    model = focus.scene.model
+    return "logit" if model.class_names else "value" if model.targets else "distance"
 
 
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -71,39 +95,65 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         debug.steps = ui.choice("steps", _STEPS, debug.steps)
 
 
-def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    vertex_head(ui, context, focus)
-    scene, state, theme, names = focus.scene, focus.state, ui.theme, focus.scene.model.class_names
-    if (output := outcome(focus)) is None:
-        waiting(ui, focus, "outcome")
-        return
+def _choose_class(ui: Ui, focus: DebugFocus) -> None:
+    state, names = focus.state, focus.scene.model.class_names
     ui.heading("Prediction: click a class to explain it")
-    chances = class_display(focus).chances(focus, output.logits)
+    chances = class_display(focus).chances(focus, focus.scene.logits)
     clicked = class_shares(ui, "class", names, chances, 4, "Its probability. Click to explain it.")
     if clicked is not None:
         state.evidence_class, state.debug.method = clicked, "gradients"
     true_class_fact(ui, focus, int(chances.argmax()))
+
+
+def _choose_target(ui: Ui, focus: DebugFocus) -> None:
+    state, found = focus.state, focus.scene.values.predicted
+    ui.heading("Prediction: click a target to explain it")
+    for index, target in enumerate(focus.scene.model.targets):
+        name = target.name
+        here = (
+            found.whole[name] if name in found.whole else found.surface[name].samples[focus.sample]
+        )
+        label, value = ui.shorten(name, 0.4 * ui.width), fields.written(here, target.unit)
+        chosen = state.debug.method == "gradients" and index == _target(focus)
+        if ui.entry(f"target:{name}", label, value, target.describe(), chosen):
+            state.quantity, state.debug.method = name, "gradients"
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    vertex_head(ui, context, focus)
+    scene, theme, names = focus.scene, ui.theme, focus.scene.model.class_names
+    if (output := outcome(focus)) is None:
+        waiting(ui, focus, "outcome")
+        return
+    edited = after(focus, output)
+    if names:
+        _choose_class(ui, edited)
+    elif scene.model.targets:
+        _choose_target(ui, edited)
     if (found := _influence(focus)) is None:
         waiting(ui, focus, "influence")
         return
     if found.target is not None:
-        ui.heading(ui.shorten(f"Does it add up, for {names[found.target]}?", ui.width))
-        tip = "Of this class's logit less the mean logit, from an input of zeros to the real one."
-        ui.fact("Change of the logit", f"{found.change:+.3f}", tip)
-        ui.fact("Sum over the samples", f"{found.values.sum():+.3f}", "It should equal the change.")
+        every = names or [x.name for x in scene.model.targets] or ["the descriptor"]
+        ui.heading(ui.shorten(f"Does it add up, for {every[found.target]}?", ui.width))
+        tip = f"Of {found.explains}, from an input of zeros to the real one."
+        ui.fact(f"Change of the {_number(focus)}", _signed(found.change, 3), tip)
+        ui.fact(
+            "Sum over the samples", _signed(found.values.sum(), 3), "It should equal the change."
+        )
         error, tip = found.completeness_error, "The gap between the two. More steps shrink it."
         colour = theme.good if error < INCOMPLETE else theme.caution
         ui.fact("Completeness error", f"{error:.1%}", tip, colour)
     size = np.abs(found.values)
-    if not class_display(focus).whole_mesh:
+    if names and not _whole_mesh(focus):
         tip = "The share of all influence, for or against, from samples predicted as this class."
         ui.heading("Influence by predicted part", tip)
-        shares = np.bincount(output.logits.argmax(1), size, len(names)) / (size.sum() or 1)
+        shares = np.bincount(edited.scene.logits.argmax(1), size, len(names)) / (size.sum() or 1)
         class_shares(ui, "part", names, shares, 4, tip)
     ui.heading("The most influential samples")
     for sample in np.argsort(-size)[:5].tolist():
         value, vertex = found.values[sample], scene.vertex_of(sample)
-        shown = f"{value:.2%}" if found.target is None else f"{value:+.4f}"
+        shown = f"{value:.2%}" if found.target is None else _signed(value, 4)
         tip = "Its part in the output. It is ringed on the surface; click to select it."
         if ui.entry(f"source:{sample}", f"Vertex {vertex}", shown, tip, False):
             focus.select(sample)
@@ -118,5 +168,4 @@ TOOL = Tool(
     controls,
     inspect,
     edited=True,
-    needs_classes=True,
 )

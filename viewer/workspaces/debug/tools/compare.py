@@ -1,70 +1,127 @@
 """Compare: two models side by side on one camera, and where they disagree."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import softmax
 
-from viewer.scene import Picture
+from viewer.results import Division, Fields, ModelInfo
+from viewer.scene import Picture, marks
 from viewer.shell.catalogue import model_descriptions
 from viewer.shell.context import Context
 from viewer.state.debug import Difference
-from viewer.tasks import class_display
-from viewer.tasks.segmentation import parts
-from viewer.widgets import Scale, Ui, as_colour, palette
+from viewer.tasks import class_display, parts, regions, regression, segmentation
+from viewer.widgets import Scale, Ui, as_colour, palette, top_of
 from viewer.widgets.charts import class_shares
-from viewer.workspaces.debug import remote
+from viewer.workspaces.debug import remote, surface
 from viewer.workspaces.debug.base import Tool, path_row, vertex_head, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import SecondModel
 
 _MAPS: dict[Difference, tuple[str, str]] = {
-    "parts": ("Parts", "Each model's likeliest class."),
+    "parts": ("Answer", "Each model's answer."),
     "marked": ("Marked", "The same, with the vertices where they differ painted on the right."),
-    "distance": ("Distance", "How far apart their probabilities are, as the total variation."),
+    "distance": ("Distance", "How far apart their answers are."),
 }
-DISTANCE = Scale("Distance of the probabilities", "viridis", 0, 100, "%", _MAPS["distance"][1])
+_DISTANCES = {
+    "classes": (
+        "Distance of the probabilities",
+        "The total variation between the two models' probabilities.",
+        "Classes are matched by name, and those left over by how many vertices they share.",
+    ),
+    "regression": (
+        "Gap between the fields",
+        "The gap between targets of one name, over the first model's root mean square.",
+        "Where the gap is over a tenth of the first model's root mean square.",
+    ),
+    "parts": (
+        "Gap between the chances of one part",
+        "The mean gap between the two models' chances that a nearby sample is on the same part.",
+        "Of the drawn vertices. Parts are matched by how many vertices they share.",
+    ),
+}
+"""The distance's title and tip, and the tip of the share that differs."""
+
+
+def _words(focus: DebugFocus) -> tuple[str, str, str]:
+    return _DISTANCES.get(focus.scene.model.task, _DISTANCES["classes"])
 
 
 def second_model(focus: DebugFocus) -> SecondModel | None:
-    name, truth = focus.state.debug.compare_path, focus.scene.truth
-    if name is None:
+    if (name := focus.state.debug.compare_path) is None:
         return None
-    labels = truth.path if truth else None
-    on_own = focus.canvas is focus.scene.own
-    return focus.ask(
-        "second_model",
-        "Running the second model",
-        remote.verdicts.second_model,
-        name,
-        labels,
-        on_own,
-    )
+    answer, on_own = focus.data.answer(focus.scene), focus.canvas is focus.scene.own
+    title, job = "Running the second model", remote.verdicts.second_model
+    return focus.ask("second_model", title, job, name, answer, on_own)
 
 
-def picture(focus: DebugFocus) -> Picture:
-    scene, theme, names = focus.scene, focus.theme, focus.scene.model.class_names
-    result = parts(focus, focus.canvas.lift @ scene.logits)
-    result.caption = scene.model.name
-    if (other := second_model(focus)) is None:
+def _differs(focus: DebugFocus, other: SecondModel) -> np.ndarray:
+    return parts.changed(focus, other.hierarchy) if other.hierarchy else other.differs
+
+
+def _classes(focus: DebugFocus, other: SecondModel | None) -> Picture:
+    names = focus.scene.model.class_names
+    result = segmentation.parts(focus, Division.of(focus.scene.rows(focus.canvas)))
+    if other is None:
         return result
     # Matched classes share a colour, and the others get colours that the first model lacks.
     slots = len(names) + np.arange(len(other.class_names))
     slots[list(other.matched.values())] = list(other.matched)
     colours = np.r_[palette(len(names)), palette(len(names) + len(slots))[len(names) :]][slots]
-    twin = result.twin = Picture(softmax(4 * other.logits, axis=1) @ colours, caption=other.name)
-    twin.canvas = focus.canvas
-    shown = focus.state.debug.difference
-    if shown == "distance":
-        twin.caption = f"{scene.model.name} against {other.name}"
-        result.scale, twin.colours = DISTANCE, DISTANCE(100 * other.distance)
-        return result
+    division = Division.of(other.logits)
+    result.twin = regions.painted(focus.canvas, division, colours)
     known = {colour for _, colour in result.key}
-    for index in np.unique(other.logits.argmax(1)).tolist():
-        if (colour := as_colour(colours[index])) not in known:
-            slot = slots[index]
+    for index in np.unique(division.labels).tolist():
+        colour, slot = as_colour(colours[index]), slots[index]
+        if colour not in known and focus.state.debug.difference != "distance":
             name = names[slot] if slot < len(names) else f"{other.class_names[index]} (right only)"
             result.key.append((name, colour))
-    if shown == "marked":
-        twin.colours[other.differs] = theme.flipped
+    return result
+
+
+def _fields(focus: DebugFocus, other: SecondModel | None) -> Picture:
+    """Both are on the first model's scale."""
+    if (target := regression.chosen_target(focus)) is None:
+        result, twin = (marks.blank(focus, focus.canvas) for _ in range(2))
+        return replace(result, twin=twin if other else None)
+    own = focus.scene.values.predicted
+    result = regression.drawn(focus, target, own, "")
+    if other is not None:
+        theirs = other.predicted.surface.get(target.name)
+        if theirs and theirs.samples.shape == own.surface[target.name].samples.shape:
+            result.twin = regression.drawn(focus, target, other.predicted, "")
+        else:
+            result.twin = marks.blank(focus, focus.canvas)
+            result.twin.caption = f"{other.name} has no such {target.name}"
+    return result
+
+
+def _parts(focus: DebugFocus, other: SecondModel | None) -> Picture:
+    result = parts.drawn(focus, parts.cut(focus))
+    if other is not None:
+        result.twin = parts.drawn(focus, parts.cut(focus, other.hierarchy))
+    return result
+
+
+def picture(focus: DebugFocus) -> Picture:
+    scene, theme, other = focus.scene, focus.theme, second_model(focus)
+    both = _classes if scene.model.class_names else _fields if scene.model.targets else _parts
+    result, shown = both(focus.on(scene), other), focus.state.debug.difference
+    result.caption = scene.model.name
+    if other is None or result.twin is None:
+        return result
+    result.twin.caption = result.twin.caption or other.name
+    if shown == "distance":
+        (title, tip, _), percent = _words(focus), 100 * other.distance
+        top = top_of(np.nan_to_num(percent), 0.99) if scene.model.targets else 100
+        scale = Scale(title, "viridis", 0, top, "%", tip)
+        caption = f"{scene.model.name} against {other.name}"
+        twin = Picture(scale(percent), caption=caption, canvas=focus.canvas)
+        if scene.model.targets:  # The legend has room for one colour bar.
+            return replace(twin, scale=scale)
+        result.scale, result.twin = scale, twin
+    elif shown == "marked":
+        result.twin.paint(_differs(focus, other), "they disagree", theme.flipped)
         result.key.append(("they disagree", theme.flipped))
     return result
 
@@ -85,6 +142,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         focus.session.worker.cancel("debug/compare/second_model")
     ui.heading("On the right")
     debug.difference = ui.choice("difference", _MAPS, debug.difference)
+    surface.subject_choice(ui, focus)
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -97,26 +155,34 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         waiting(ui, focus, "second_model")
         return
     ui.heading("Over the mesh")
-    tip = "Classes are matched by name, and those left over by how many vertices they share."
-    ui.fact("They disagree on", f"{other.differing:.1%} of vertices", tip)
+    _, meaning, tip = _words(focus)
+    differing = _differs(focus, other).mean() if other.hierarchy else other.differing
+    ui.fact("They disagree on", f"{differing:.1%} of vertices", tip)
     distances = other.sample_distance
-    tip = "Select the sample where the two models' probabilities are furthest apart."
+    tip = "Select the sample where the two models are furthest apart."
     if ui.button("widest gap", "Jump to the widest gap", tip):
         focus.select(int(distances.argmax()))
         context.fly_to_selection()
-    ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", _MAPS["distance"][1])
-    here = [logits[focus.sample] for logits in other.sample_logits]
-    first, second = other.mesh_logits if class_display(focus).whole_mesh else here
-    accuracy = scene.truth.accuracy if scene.truth else None
-    for side, one, logits, right in (
-        ("Left", model, first, accuracy),
-        ("Right", other, second, other.accuracy),
-    ):
+    ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", meaning)
+    errors, score = scene.values.errors, scene.truth.accuracy if scene.truth else None
+    score = float(np.mean([*errors.values()])) if errors else score
+    sides: list[tuple[str, ModelInfo | SecondModel, float | None, Fields]] = [
+        ("Left", model, score, scene.values.predicted),
+        ("Right", other, other.score, other.predicted),
+    ]
+    for place, (side, one, right, predicted) in enumerate(sides):
         ui.heading(ui.shorten(f"{side}: {one.name}", ui.width))
         if right is not None:
-            ui.fact("Accuracy on the mesh", f"{right:.1%}", "Against the mesh's label file.")
-        tip = f"Its probability for {class_display(focus).subject(focus)}."
-        class_shares(ui, side, one.class_names, softmax(logits), 3, tip)
+            name = f"{surface.score_name(focus)} on the mesh"
+            ui.fact(name, f"{right:.1%}", surface.score_tip(focus))
+        surface.values_here(ui, focus, predicted)
+        if parted := (scene.hierarchy, other.hierarchy)[place]:
+            ui.fact("Parts found", str(parted.default), "Both are drawn with the slider's number.")
+        if model.class_names:
+            whole, here = class_display(focus).whole_mesh, other.sample_logits[place][focus.sample]
+            chances = softmax(other.mesh_logits[place] if whole else here)
+            tip = f"Its probability for {class_display(focus).subject(focus)}."
+            class_shares(ui, side, one.class_names, chances, 3, tip)
 
 
 TOOL = Tool(
@@ -125,5 +191,4 @@ TOOL = Tool(
     picture,
     controls,
     inspect,
-    needs_classes=True,
 )

@@ -24,7 +24,7 @@ def _report(focus: DebugFocus) -> Report | None:
 
 def picture(focus: DebugFocus) -> Picture:
     if focus.scene.finite:
-        return surface.answer(focus, focus.scene.logits)
+        return surface.answer(focus)
     result = marks.blank(focus)
     result.caption = "The model's output is not finite, so there is no prediction to show."
     return result

@@ -1,8 +1,10 @@
 """Find: the worst mesh of a data set, its wrong regions and its most wrong vertex."""
 
+import math
+
 from viewer.scene import Picture
 from viewer.shell.context import Context
-from viewer.tasks import class_display
+from viewer.tasks import class_display, display, parts
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
 from viewer.workspaces.debug import remote, surface
@@ -29,13 +31,20 @@ def _cell_name(focus: DebugFocus, cell: Cell) -> str:
     return f"{true} taken for {predicted}"
 
 
+def _error_text(focus: DebugFocus, error: float) -> str:
+    """For a model without classes. A truth that is zero everywhere has no relative error."""
+    if focus.scene.model.targets:
+        return "none" if math.isnan(error) else f"{error:.1%}"
+    return f"{error:.3f}"
+
+
+def _error_tip(focus: DebugFocus) -> str:
+    return surface.score_tip(focus) if focus.scene.model.targets else parts.RAND_ERROR
+
+
 def picture(focus: DebugFocus) -> Picture:
-    result = surface.answer(focus, focus.scene.logits)
-    if (
-        not class_display(focus).whole_mesh
-        and (cell := _cell(focus))
-        and (found := _mistakes(focus))
-    ):
+    result = surface.answer(focus)
+    if not display(focus).whole_mesh and (cell := _cell(focus)) and (found := _mistakes(focus)):
         # Magenta would be too like the red of the errors.
         colour = (
             focus.theme.accent if focus.state.debug.surface == "errors" else focus.theme.flipped
@@ -53,7 +62,8 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if path := path_row(ui, context, "data", "A folder or an archive", folder=True):
         data.open_data(path)
     if debug.data_path is None:
-        if ui.button("data:bodies", "Use the built-in bodies", "A small labelled set of humans."):
+        tip, fits = "A small labelled set of humans.", not focus.scene.model.targets
+        if fits and ui.button("data:bodies", "Use the built-in bodies", tip):
             data.open_data("bodies")
     elif survey := data.survey:
         splits = {
@@ -82,7 +92,17 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         label = "Stop" if debug.scoring else "Go on scoring"
         if ui.button("scoring", label, "What has been scored stays in the list."):
             debug.scoring, debug.open_worst = not debug.scoring, False
-    if survey:
+    if survey is None:
+        return
+    if survey.split == "train":
+        tip = "If the model learned from them, it scores better here than on new meshes."
+        ui.text(
+            "These are training meshes, so scores may flatter.", theme.caution, theme.small, tip=tip
+        )
+    for name, error in survey.errors.items():
+        tip = f"{_error_tip(focus)} Over the meshes scored, as get-core eval has it."
+        ui.fact(ui.shorten(name, 0.7 * ui.width), _error_text(focus, error), tip)
+    if survey.confusion.size:
         right, tip = survey.confusion.trace() / survey.confusion.sum(), "Over the meshes scored."
         ui.fact("Accuracy", f"{right:.1%} of {survey.elements}", tip)
         debug.cell = confusion_matrix(ui, survey, focus.scene.model.class_names, _cell(focus))
@@ -93,7 +113,8 @@ def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     rows, cell = survey.rows, _cell(focus)
     if cell is None:
-        ui.heading("Meshes, worst first", "Those whose labels look swapped come before the rest.")
+        tip = "Those whose labels look swapped come before the rest."
+        ui.heading("Meshes, worst first", tip if survey.confusion.size else _error_tip(focus))
     else:
         rows = sorted((x for x in rows if cell in x.cells), key=lambda x: -x.cells[cell])
         label = ui.shorten(_cell_name(focus, cell), ui.width - ui.px(110))
@@ -107,9 +128,12 @@ def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None) -> bool:
     theme, px, names = ui.theme, ui.px, focus.scene.model.class_names
-    value = f"{row.accuracy:.1%}"
-    tip = f"{row.name}: {row.accuracy:.1%} of {survey.elements} right."
-    if class_display(focus).whole_mesh:
+    value = f"{1 - row.error:.1%}"
+    tip = f"{row.name}: {value} of {survey.elements} right."
+    if not names:
+        value = _error_text(focus, row.error)
+        tip = f"{row.name}: an error of {value}."
+    elif display(focus).whole_mesh:
         true, predicted = next(iter(row.cells))
         value = "right" if true == predicted else f"as {names[predicted]}"
         tip = f"{row.name}: {names[true]} taken for {names[predicted]}."
@@ -119,8 +143,8 @@ def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None)
         tip += f" Its labels {' and '.join(names[x] for x in row.swapped)} look swapped."
     rect, clicked = ui.area(f"mesh:{row.name}", height=px(23), tip=tip)
     ui.box(rect, theme.chosen if row.path == focus.state.mesh else theme.well)
-    if row.accuracy < 1:
-        wrong = Rect(*rect.at(0, 0.9), *rect.at(1 - row.accuracy, 1))
+    if row.error > 0:
+        wrong = Rect(*rect.at(0, 0.9), *rect.at(min(row.error, 1), 1))
         ui.box(wrong, theme.bad, square=True)
     inner, value = rect.inset(px(8), 0, px(8), px(1)), ui.shorten(value, rect.width / 2)
     value = f"swapped?  {value}" if row.swapped else value
@@ -133,13 +157,16 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
     scene, theme, data = focus.scene, ui.theme, focus.data
     ui.text(ui.shorten(scene.name, ui.width))
     if data.answer(scene) is None:
-        ui.note("This mesh has no labels. Choose one from a data set, or open a label file.")
+        lack = "This mesh has no labels. Choose one from a data set, or open a label file."
+        if scene.model.targets:
+            lack = "This mesh has no true values. Choose one from a data set."
+        ui.note(scene.values.remark or lack)
         return
-    if scene.truth:
-        tip = (
-            "The share that the model labels rightly. The red line under a listed mesh is the rest."
-        )
-        ui.fact("Accuracy", f"{scene.truth.accuracy:.1%} of {scene.truth.on}", tip)
+    surface.score_fact(ui, focus)
+    if scene.values.remark:
+        ui.text(scene.values.remark, theme.caution, theme.small)
+    if scene.model.targets and not scene.values.truth.surface:
+        return
     if (row := data.row(scene)) and row.swapped:
         first, second = (scene.model.class_names[index] for index in row.swapped)
         tip = "Each is most often predicted as the other on this mesh, and not on the others."
@@ -148,6 +175,10 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (found := _mistakes(focus)) is None:
         return
     tip = "Select the wrong vertex with the highest probability for its predicted class."
+    if scene.model.targets:
+        tip = "Select the vertex with the largest error, over all targets."
+    elif scene.hierarchy:
+        tip = "Select the sample that is most surely joined to other parts, or cut from its own."
     if found.worst is None:
         ui.text("No vertex is wrong.", theme.good)
     elif ui.button("worst vertex", "Jump to the most wrong vertex", tip, primary=True):
@@ -156,11 +187,19 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    scene, chances = focus.scene, class_display(focus).chances(focus, focus.scene.logits)
+    scene = focus.scene
     vertex, asked = scene.vertex_of(focus.sample), focus.state.vertex
     snapped = "" if asked in (None, vertex) else f", the sample nearest to {asked}"
-    title = "The whole mesh" if class_display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
+    title = "The whole mesh" if display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
     ui.text(ui.shorten(title, ui.width))
+    if scene.model.targets:
+        surface.values_here(ui, focus, scene.values.predicted)
+        surface.values_here(ui, focus, scene.values.truth, "true ")
+        return
+    if scene.hierarchy:
+        display(focus).summary(ui, focus, 2)
+        return
+    chances = class_display(focus).chances(focus, scene.logits)
     surface.true_class_fact(ui, focus, int(chances.argmax()))
     class_shares(ui, "class", scene.model.class_names, chances, 4, "The model's probability.")
 
@@ -173,5 +212,4 @@ TOOL = Tool(
     inspect,
     strips=(this_mesh, this_vertex),
     listing=listing,
-    needs_classes=True,
 )

@@ -6,13 +6,14 @@ from viewer.results import Scene
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
 from viewer.state.debug import DebugState
-from viewer.tasks import class_display
+from viewer.tasks import class_display, display, parts
 from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote, surface
-from viewer.workspaces.debug.base import Tool, edits, outcome, waiting
+from viewer.workspaces.debug.base import Tool, after, edits, outcome, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import cell, visible
+from viewer.workspaces.debug.results import Outcome
 
 _RULES = {
     "extension": "The paper's rule: each frequency k turns by kθ.",
@@ -31,19 +32,30 @@ def _toggled(items: tuple, item: object) -> tuple:
     return tuple(x for x in items if x != item) if item in items else (*items, item)
 
 
+def _has_labels(focus: DebugFocus) -> bool:
+    return display(focus).marks_changes
+
+
 def picture(focus: DebugFocus) -> Picture:
     if (output := outcome(focus)) is None:
         return marks.blank(focus, focus.canvas)
-    scene, result = focus.scene, surface.answer(focus, output.logits)
-    if class_display(focus).whole_mesh or not (
-        edits(focus).count and focus.state.debug.mark_changes
-    ):
+    edited, debug, theme = after(focus, output), focus.state.debug, focus.theme
+    result = surface.answer(edited)
+    if not (_has_labels(focus) and output.output and debug.mark_changes):
         return result
-    before, after = ((focus.canvas.lift @ x).argmax(1) for x in (scene.logits, output.logits))
-    changed, truth, theme = before != after, surface.true_classes(focus), focus.theme
-    if truth is not None and focus.state.debug.surface == "errors":
-        result.paint(changed & (after == truth), "made right by the edits", theme.good)
-        result.paint(changed & (before == truth), "made wrong by the edits", theme.accent)
+    if focus.scene.hierarchy:
+        if debug.surface == "parts" or not focus.scene.truth:
+            # Numbered as before the edits, the parts keep their colours.
+            result = parts.drawn(focus, parts.cut(focus, edited.scene.hierarchy))
+            result.caption = parts.MAPS["parts"][1]
+        changed = parts.changed(focus, edited.scene.hierarchy)
+        result.paint(changed, "changed by the edits", theme.flipped)
+        return result
+    old, new = (x.scene.rows(focus.canvas).argmax(1) for x in (focus, edited))
+    changed, truth = old != new, surface.true_classes(focus)
+    if truth is not None and debug.surface == "errors":
+        result.paint(changed & (new == truth), "made right by the edits", theme.good)
+        result.paint(changed & (old == truth), "made wrong by the edits", theme.accent)
     else:
         result.paint(changed, "changed by the edits", theme.flipped)
     return result
@@ -60,7 +72,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         if ui.button(f"transport:{rule}", rule, _RULES.get(rule, ""), width, chosen=chosen):
             debug.transport = None if chosen or own == {rule} else rule
     surface.answer_choice(ui, focus)
-    if class_display(focus).whole_mesh:
+    if not _has_labels(focus):
         return
     tip = "Paint the vertices whose label differs from that of the model as loaded."
     debug.mark_changes = ui.checkbox("mark_changes", "Mark changed labels", debug.mark_changes, tip)
@@ -113,9 +125,24 @@ def switchboard(ui: Ui, context: Context, focus: DebugFocus) -> None:
             debug.muted_blocks = _toggled(now.muted_blocks, block)
 
 
-def _accuracy(scene: Scene, share: float) -> str:
-    """A classifier has no label file, and one answer for the mesh."""
+def _score(scene: Scene, share: float) -> str:
+    if not scene.model.class_names:
+        return f"{share:.1%}"
+    # A classifier has no label file, and one answer for the mesh.
     return f"{share:.1%} of {scene.truth.on}" if scene.truth else "right" if share else "wrong"
+
+
+def _changes(ui: Ui, focus: DebugFocus, output: Outcome) -> None:
+    tip = "The share of the vertices whose label differs from that of the model as loaded."
+    if focus.scene.model.class_names:
+        name = "Votes changed" if display(focus).whole_mesh else "Labels changed"
+        ui.fact(name, f"{output.changed:.1%}", tip)
+        return
+    if focus.scene.hierarchy:
+        changed = parts.changed(focus, output.output.hierarchy if output.output else None)
+        ui.fact("Changed their part", f"{changed.mean():.1%}", tip)
+    tip = "The L2 norm of the change of the output, over the output's own."
+    ui.fact("Output changed by", f"{output.changed:.1%}", tip)
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -125,25 +152,32 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (output := outcome(focus)) is None:
         waiting(ui, focus, "outcome")
         return
-    tip = "The share of the file's vertices whose label differs from that of the model as loaded."
-    ui.fact(
-        "Votes changed" if class_display(focus).whole_mesh else "Labels changed",
-        f"{output.changed:.1%}",
-        tip,
-    )
-    if output.accuracy is None:
+    _changes(ui, focus, output)
+    if output.scores is None and scene.model.targets:
+        ui.note("A mesh with true values also shows the error.")
+    elif output.scores is None:
         ui.note("Open labels to see the accuracy too.")
     else:
-        before, after = output.accuracy
-        ui.fact("Accuracy as loaded", _accuracy(scene, before), "On this mesh, without the edits.")
-        colour = theme.bad if after < before else theme.good if after > before else None
-        tip = "On this mesh, from a pass with the edits."
-        ui.fact("Accuracy now", _accuracy(scene, after), tip, colour)
-    where = class_display(focus).subject(focus, numbered=True)
-    for name, logits in (("As loaded", scene.logits), ("Now", output.logits)):
-        ui.heading(f"{name}, for {where}")
-        chances = class_display(focus).chances(focus, logits)
-        class_shares(ui, name, scene.model.class_names, chances, 3, "The model's probability.")
+        (old, new), name, tip = output.scores, surface.score_name(focus), surface.score_tip(focus)
+        ui.fact(f"{name} as loaded", _score(scene, old), f"{tip} Without the edits.")
+        gain = old - new if scene.model.targets else new - old
+        colour = theme.bad if gain < 0 else theme.good if gain > 0 else None
+        ui.fact(f"{name} now", _score(scene, new), f"{tip} From a pass with the edits.", colour)
+    for name, shown in (("As loaded", scene), ("Now", after(focus, output).scene)):
+        if scene.model.targets:
+            ui.heading(f"{name}, for vertex {scene.vertex_of(focus.sample)}")
+            surface.values_here(ui, focus, shown.values.predicted)
+        elif names := scene.model.class_names:
+            ui.heading(f"{name}, for {class_display(focus).subject(focus, numbered=True)}")
+            chances = class_display(focus).chances(focus, shown.logits)
+            class_shares(ui, name, names, chances, 3, "The model's probability.")
+
+
+def _harm_name(focus: DebugFocus) -> str:
+    model = focus.scene.model
+    if focus.data.answer(focus.scene) is None:
+        return "labels changed" if model.class_names else "output changed"
+    return "error added" if model.targets else "accuracy lost"
 
 
 def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -159,14 +193,14 @@ def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
             focus.session.worker.cancel("debug/intervene/harms")
         waiting(ui, focus, "harms")
         return
-    lost = "labels changed" if answer is None else "accuracy lost"
-    ui.heading(f"Heads, by {lost} when muted")
+    ui.heading(f"Heads, by {_harm_name(focus)} when muted")
     top, muted = max(np.abs([x[2] for x in harms]).max(), 1e-9), edits(focus).muted_heads
     numbers = {layer.name: number for number, layer in enumerate(focus.scene.layers)}
     for layer, head, drop, rise in harms:
         if not visible(ui, px(23)):
             continue
-        tip = f"{layer}, head {head}: the loss changes by {rise:+.4f} nats. Click to mute it."
+        loss = "" if np.isnan(rise) else f": the loss changes by {rise:+.4f} nats"
+        tip = f"{layer}, head {head}{loss}. Click to mute it."
         rect, clicked = ui.area(f"harm:{layer}:{head}", height=px(23), tip=tip)
         ui.box(rect, theme.chosen if (layer, head) in muted else theme.well)
         bar = Rect(*rect.at(0, 0.9), *rect.at(abs(drop) / top, 1))
@@ -191,5 +225,4 @@ TOOL = Tool(
     listing=ranking,
     edited=True,
     needs_attention=True,
-    needs_classes=True,
 )

@@ -13,9 +13,11 @@ from viewer.workspaces.debug.plots import curves
 from viewer.workspaces.debug.results import History
 
 _METRICS = {
-    "loss": ("Training loss", ".3f", "The mean cross-entropy over the epoch."),
+    "loss": ("Training loss", ".3f", "The mean loss over the epoch."),
     "val_accuracy": ("Validation", ".1%", "The accuracy on the meshes held out."),
     "finer_val_accuracy": ("Subdivided", ".1%", "The same, on finer copies of those meshes."),
+    "val_error": ("Validation error", ".1%", "The relative error on the meshes held out."),
+    "finer_val_error": ("Subdivided", ".1%", "The same, on finer copies of those meshes."),
     "seconds": ("Seconds", ".0f", "How long the epoch took."),
 }
 
@@ -27,6 +29,12 @@ def _epoch(history: History, model: str) -> int | None:
 def _line(history: History, metric: str) -> dict[int, float]:
     values = {line["epoch"]: line.get(metric) for line in history.metrics}
     return {n: x for n, x in values.items() if isinstance(x, int | float) and math.isfinite(x)}
+
+
+def _validation(focus: DebugFocus, history: History) -> str:
+    """The name of the run's score. Without any, it is the one that the model would have."""
+    errors = focus.scene.model.targets and not _line(history, "val_accuracy")
+    return "val_error" if errors or _line(history, "val_error") else "val_accuracy"
 
 
 def _scrub(focus: DebugFocus, history: History, epoch: int) -> None:
@@ -41,7 +49,7 @@ def picture(focus: DebugFocus) -> Picture:
         result = marks.blank(focus)
         result.caption = f"{scene.model.name} has no finite output. Diagnose names the layer."
         return result
-    result = surface.answer(focus, scene.logits)
+    result = surface.answer(focus)
     result.caption = f"{scene.model.name}. {result.caption}"
     return result
 
@@ -78,10 +86,8 @@ def plots(ui: Ui, context: Context, focus: DebugFocus) -> None:
     rect = ui.reserve(ui.width, ui.height - ui.px(2))
     last = max(x["epoch"] for x in history.metrics)
     halves = rect.inset(0, 0, rect.width * 0.55, 0), rect.inset(rect.width * 0.45, 0, 0, 0)
-    groups = (
-        {"loss": theme.loaded_model},
-        {"val_accuracy": theme.good, "finer_val_accuracy": theme.caution},
-    )
+    score = _validation(focus, history)
+    groups = {"loss": theme.loaded_model}, {score: theme.good, f"finer_{score}": theme.caution}
     marked = _epoch(history, focus.scene.source.model)
     for half, group in zip(halves, groups, strict=True):
         lines = [(_METRICS[x][0], colour, _line(history, x)) for x, colour in group.items()]
@@ -106,8 +112,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     planned = f" of {history.planned}" if history.planned else ""
     ui.fact("Epochs done", f"{len(history.metrics)}{planned}", "New ones appear by themselves.")
-    if scores := _line(history, "val_accuracy"):
-        best, tip = max(scores, key=scores.__getitem__), "The highest validation accuracy so far."
+    if scores := _line(history, score := _validation(focus, history)):
+        best = (min if score == "val_error" else max)(scores, key=scores.__getitem__)
+        tip = f"{_METRICS[score][2]} This is the best so far."
         ui.fact("Best validation", f"{scores[best]:.1%} at epoch {best}", tip)
     if (epoch := _epoch(history, scene.source.model)) is None:
         ui.note("The model on screen is not one of this run's checkpoints.")
@@ -116,8 +123,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     for metric, (label, form, tip) in _METRICS.items():
         if (value := _line(history, metric).get(epoch)) is not None:
             ui.fact(label, format(value, form), tip)
-    if scene.truth and scene.finite:
-        ui.fact("On this mesh", f"{scene.truth.accuracy:.1%}", "The accuracy against its labels.")
+    if scene.finite and (scene.truth or scene.values.errors):
+        ui.heading("On this mesh")
+        surface.score_fact(ui, focus)
     if (newest := max(history.checkpoints, default=epoch)) != epoch:
         tip = "Show the newest checkpoint beside this one."
         if ui.button("compare newest", f"Compare with epoch {newest}", tip):
@@ -133,5 +141,4 @@ TOOL = Tool(
     inspect,
     strips=(plots,),
     needs_output=False,
-    needs_classes=True,
 )
