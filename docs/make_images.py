@@ -6,9 +6,12 @@ With names as arguments, only those pictures are made.
 import sys
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import trimesh
 
 from viewer.app import App
 from viewer.experiment import shuffle
@@ -32,6 +35,12 @@ FLOW = State(
     camera=Camera(yaw=20, pitch=35),
 )
 
+CREATURE = 0
+"""The seed of a generated shape."""
+PARTS = State(
+    model="parts", refine_borders=True, show_samples=False, camera=Camera(yaw=40, pitch=20)
+)
+
 # For each image: its state, the symmetry tests run first, and how close the camera comes.
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "viewer": (State(view="attention"), CYCLIC, 1.75),
@@ -41,6 +50,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "logmap": (State(view="logmap"), [], 1.75),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
     "flow": (FLOW, [], None),
+    "parts": (PARTS, [], None),
 }
 SHUFFLE = State(
     mesh="body-waving", show_samples=False, camera=Camera(target=(0.1, 0.2, 0), yaw=8, zoom=1.6)
@@ -59,14 +69,22 @@ def choose_liveliest_head(app: App) -> None:
     app.state.layer, app.state.head = max(spreads, key=spreads.get)
 
 
+def generated_shape(folder: Path) -> str:
+    sys.path.append(str(FOLDER.parents[1] / "assets"))
+    shape, path = import_module("generated").generate(CREATURE), folder / "creature.ply"
+    trimesh.Trimesh(shape.vertices, shape.faces, process=False).export(path)
+    return str(path)
+
+
 def main(names: list[str]) -> None:
     open_window((1600, 1000), headless=True)
-    with closing(Worker(background=False)) as worker:
+    with closing(Worker(background=False)) as worker, TemporaryDirectory() as folder:
         app = App(Session(State(), worker), animate=False)
         for name, (state, tests, zoom) in IMAGES.items():
             if names and name not in names:
                 continue
-            app.session.restore(replace(state, smooth_edges=True))
+            mesh = generated_shape(Path(folder)) if state is PARTS else state.mesh
+            app.session.restore(replace(state, mesh=mesh, smooth_edges=True))
             app.settle()
             if state.view == "attention":
                 choose_liveliest_head(app)

@@ -191,7 +191,8 @@ def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
         if ui.button("rank", label, tip, primary=not debug.ranking):
             debug.ranking = not debug.ranking
             focus.session.worker.cancel("debug/intervene/harms")
-        waiting(ui, focus, "harms")
+        if debug.ranking:
+            waiting(ui, focus, "harms")
         return
     ui.heading(f"Heads, by {_harm_name(focus)} when muted")
     top, muted = max(np.abs([x[2] for x in harms]).max(), 1e-9), edits(focus).muted_heads
