@@ -71,7 +71,7 @@ def test_the_keys_scale_the_interface_as_far_as_it_fits(driver):
     assert driver.app.ui.theme.scale < scales[-1]
 
 
-@pytest.mark.parametrize("workspace", ["lesson", "debug"])
+@pytest.mark.parametrize("workspace", ["lesson", "label", "debug"])
 def test_the_first_screen_offers_the_other_workspaces(driver, workspace):
     driver.click(f"workspace:{workspace}")
     assert driver.state.workspace == workspace

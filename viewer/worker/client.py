@@ -71,7 +71,7 @@ class Worker:
     @cached_property
     def aside(self) -> "Worker":
         """A second process, for a long job that must not keep the others waiting."""
-        return Worker()
+        return Worker(background=self.background)
 
     def request(
         self,

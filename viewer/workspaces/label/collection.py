@@ -27,6 +27,8 @@ class Member:
     drafted: set[int] = field(default_factory=set)
     """The classes in its strokes."""
     edited: bool = False
+    fault: str = ""
+    """Why it could not be opened."""
 
     @property
     def done(self) -> bool:
@@ -65,7 +67,7 @@ class Collection:
     def next_to_do(self, after: Member | None = None) -> Member | None:
         order = self.ordered
         at = order.index(after) + 1 if after else 0
-        return next((x for x in order[at:] + order[:at] if not x.done), None)
+        return next((x for x in order[at:] + order[:at] if not (x.done or x.fault)), None)
 
     def add(self, name: str) -> Class:
         added = self.classes.named(self._checked(name))

@@ -29,9 +29,14 @@ class Desk:
         self.member: Member | None = None
         self.draft: Draft | None = None
         self.teaching: Request[Taught] | None = None
+        self.earlier_model: str | None = None
+        """The segmenter that was open before, as its prediction is a likely start."""
         self.path: str | None = None
         """The state's `data_path` that the collection was read from."""
         self._again = False
+        self._wanted: Member | None = None
+        """The mesh that was last asked for, which may not have opened."""
+        self._awaited = False
         self._source: Source | None = None
         self._survey: tuple[str, Request[Collection]] | None = None
         self._sheet: Request[Sheet] | None = None
@@ -68,6 +73,10 @@ class Desk:
     def update(self) -> None:
         self._follow_path()
         self._follow_scene()
+        if self._awaited and self._wanted is not None and not self.session.busy:
+            message, self._awaited = self.session.message, False
+            if self.member is not self._wanted and message is not None and message.error:
+                self._wanted.fault = message.text
         if self._sheet is not None and self._sheet.done:
             sheet, self._sheet = self._sheet.value, None
             with self.acting():
@@ -91,16 +100,22 @@ class Desk:
             self.draft.unsaved = False
             self.session.fail("The strokes on this mesh could not be saved. Try again to leave it.")
             return
-        state = self.session.state
-        state.model, state.labels, state.labelling.parts = "parts", None, None
-        if Path(os.path.abspath(state.mesh)) != member.path or self.draft is None:
+        state, member.fault = self.session.state, ""
+        self._wanted, self._awaited = member, True
+        state.model, state.labels = "parts", None
+        if Path(os.path.abspath(state.mesh)) != member.path:
+            state.labelling.parts = None
             self.session.open("mesh", str(member.path))
+        elif self.draft is None and not self.session.opening:
+            # It may have changed on disk, or failed before. The camera stays.
+            choose, self._source = state.choose_model, None
+            self.session.open("model", "parts")
+            state.choose_model = choose
 
     def step(self, by: int) -> None:
-        if self.collection is not None:
+        if self.collection is not None and self._wanted is not None:
             order = self.collection.ordered
-            now = self.collection.member_at(Path(os.path.abspath(self.session.state.mesh)))
-            self.go(order[(order.index(now) + by) % len(order) if now else 0])
+            self.go(order[(order.index(self._wanted) + by) % len(order)])
 
     def clear(self) -> None:
         assert self.draft is not None
@@ -134,6 +149,10 @@ class Desk:
     def accept(self) -> None:
         """Write the label file, whatever is in the way, and go on to the next mesh."""
         assert self.collection is not None and self.member is not None and self.draft is not None
+        assert self._source is not None
+        mesh, written = self._source.stamps[0]
+        if not mesh.is_file() or mesh.stat().st_mtime_ns != written:
+            raise InputError(f"{self.member.name} has changed on disk; open its folder again.")
         sheet, labels = self.draft.sheet, self.draft.labels
         if sheet.on != "faces":
             labels = sheet.walker.mapping.to_file(labels, "faces")
@@ -180,12 +199,13 @@ class Desk:
         shown = Path(os.path.abspath(self.session.state.mesh))
         wanted = collection.member_at(Path(os.path.abspath(path))) or collection.member_at(shown)
         wanted = wanted or collection.next_to_do() or collection.members[0]
-        if wanted.path != shown or self.session.state.model != "parts":
-            self.go(wanted)
+        self.go(wanted)
 
     def _follow_scene(self) -> None:
         scene, worker = self.session.scene, self.session.worker
         if scene is None or self.collection is None or scene.source == self._source:
+            return
+        if self._source is None and self.session.busy:  # It is about to be replaced.
             return
         self._source, self.draft, self._sheet, self._start = scene.source, None, None, None
         worker.cancel("label sheet")

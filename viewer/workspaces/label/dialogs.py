@@ -63,7 +63,10 @@ def _model(ui: Ui, context: Context, desk: Desk) -> None:
     ui.note("A model's classes are matched to yours by name, and added if they are new.")
     chosen = path_row(ui, context, "label model", "Start", suffixes("model"))
     offered = [(name, name, description) for name, description in _SHIPPED.items()]
-    if desk.collection is not None and (taught := desk.collection.model):
+    taught = desk.collection.model if desk.collection else None
+    if (earlier := desk.earlier_model) and earlier not in (*_SHIPPED, str(taught)):
+        offered.insert(0, (earlier, name_model(Path(earlier)), "The model that you had open."))
+    if taught is not None:
         offered.insert(0, (str(taught), name_model(taught), "The model that you last taught."))
     for model, name, description in offered:
         if ui.described_button(f"model:{name}", name, description, chosen=False):

@@ -70,7 +70,7 @@ class Draft:
 
     def _keep(self, strokes: Strokes) -> None:
         self.show(strokes)
-        self.save(edited=True)
+        self.save(edited=bool(self.labels.max() >= 0))
 
     def _read(self) -> Strokes:
         try:

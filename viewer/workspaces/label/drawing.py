@@ -8,7 +8,7 @@ from viewer.widgets import as_colour
 from viewer.workspaces.label.classes import Class, Classes
 from viewer.workspaces.label.results import Sheet
 
-INFERRED = 0.55
+INFERRED = 0.6
 """How much of its class's colour an element has that was not painted."""
 
 
@@ -43,4 +43,4 @@ def pale(colours: np.ndarray, theme: Theme) -> np.ndarray:
 def borders(sheet: Sheet, labels: np.ndarray) -> np.ndarray:
     """Segments × 2 × 3: the edges between drawn triangles with different labels."""
     triangle, corner = np.nonzero(labels[:, None] > labels[sheet.neighbours])
-    return sheet.corners[triangle[:, None], (corner[:, None] + [0, 1]) % 3]
+    return sheet.corners[triangle[:, None], np.c_[corner, (corner + 1) % 3]]

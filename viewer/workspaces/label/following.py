@@ -9,13 +9,15 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from viewer.workspaces.label.results import Sheet
 
 _LEAST_REACH, _MOST_REACH = 0.02, 0.4
 """On a surface of unit area."""
 _REACH_PER_DEPTH = 3.0
+_MOST_OF = 0.6
+"""Paint that reaches this share of a region reaches its far side too."""
 
 
 class Follower:
@@ -48,7 +50,9 @@ class Follower:
             )
             graph = csr_array(entries, shape=(count + 1, count + 1))
             distance = dijkstra(graph, indices=count, limit=_MOST_REACH)[:-1]
-            found[sheet.element[np.isfinite(distance)]] = True
+            reached, region = np.isfinite(distance), self._regions
+            areas = np.bincount(region, sheet.areas * reached), np.bincount(region, sheet.areas)
+            found[sheet.element[reached | (areas[0] > _MOST_OF * areas[1])[region]]] = True
         return found
 
     @cached_property
@@ -64,6 +68,10 @@ class Follower:
     def _within_parts(self) -> csr_array:
         parts = self.sheet.hierarchy.cut(None, self.sheet.on)
         return self._graph(self._alike(self.start) & self._alike(parts))
+
+    @cached_property
+    def _regions(self) -> np.ndarray:
+        return connected_components(self._within_parts, directed=False)[1]
 
     def _alike(self, labels: np.ndarray) -> np.ndarray:
         """Triangles × 3: whether each neighbour has the same label."""

@@ -1,14 +1,18 @@
 """Which meshes there are to label. It imports the readers, so the window does so late."""
 
 import os
+import re
 from pathlib import Path
 
 from get_core.data.layouts import Entry, Layout, read_layout
 from get_core.errors import InputError
 from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
 from get_core.mesh.labels.find import LabelSearch
+from get_core.mesh.labels.headings import is_label
 from get_core.shipped import ASSETS
 from viewer.workspaces.label.storage import OWN_FOLDER
+
+_HEADER_BYTES = 2**14
 
 
 def list_meshes(source: str) -> Layout:
@@ -32,9 +36,25 @@ def list_meshes(source: str) -> Layout:
 def awaits_labels(folder: str) -> bool:
     """Whether a folder is for labelling, and not a finished data set to score a model on."""
     try:
-        layout, search = list_meshes(folder), LabelSearch()
+        layout = list_meshes(folder)
     except InputError:
         return False
     if (layout.root / OWN_FOLDER).is_dir():
         return True
-    return len(layout.groups) < 2 and not all(search.find(x.path) for x in layout.entries)
+    return len(layout.groups) < 2 and first_unlabelled(layout) is not None
+
+
+def first_unlabelled(layout: Layout) -> Path | None:
+    search, paths = LabelSearch(), (entry.path for entry in layout.entries)
+    return next((x for x in paths if not (search.find(x) or announces_labels(x))), None)
+
+
+def announces_labels(mesh: Path) -> bool:
+    """Whether it is a PLY whose header names labels. Reading every mesh whole would take long."""
+    try:
+        with mesh.open("rb") as file:
+            header = file.read(_HEADER_BYTES).decode("latin-1").partition("end_header")[0]
+    except OSError:
+        return False
+    names = re.findall(r"^property \S+ (\S+)", header, re.MULTILINE)
+    return header.startswith("ply") and any(map(is_label, names))

@@ -20,9 +20,10 @@ def apply(options: Namespace, state: State) -> None:
     if options.typed & {"model", "labels"}:
         raise InputError("--label takes no --model or --labels; choose them under Start from")
     # Imported here, as the readers would add to the start-up time.
-    from viewer.workspaces.label.listing import list_meshes
+    from viewer.workspaces.label.listing import first_unlabelled, list_meshes
 
-    meshes = list_meshes(options.label).entries
-    first = os.path.abspath(options.label) if os.path.isfile(options.label) else meshes[0].path
+    layout = list_meshes(options.label)
+    named = os.path.abspath(options.label) if os.path.isfile(options.label) else None
+    first = named or first_unlabelled(layout) or layout.entries[0].path
     state.workspace, state.labelling.data_path = "label", options.label
     state.mesh, state.model = str(first), "parts"

@@ -56,6 +56,11 @@ class Sheet:
         return np.linalg.norm(self.corners - self.centres[:, None], axis=2).max(1)
 
     @cached_property
+    def areas(self) -> np.ndarray:
+        sides = self.corners[:, 1:] - self.corners[:, :1]
+        return np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
+
+    @cached_property
     def neighbours(self) -> np.ndarray:
         """Triangles × 3."""
         return self.across.reshape(-1, 3) // 3

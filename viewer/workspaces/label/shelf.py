@@ -31,6 +31,8 @@ def folder(ui: Ui, context: Context, collection: Collection | None) -> None:
 
 def status(member: Member, collection: Collection, theme: Theme) -> tuple[str, str, Colour]:
     """A word, its meaning and its colour."""
+    if member.fault:
+        return "cannot be opened", member.fault, theme.bad
     if member.edited:
         return "in progress", "Its strokes are saved, but have not been accepted.", theme.caution
     if member.label_file is not None:

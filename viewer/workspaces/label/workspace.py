@@ -56,7 +56,9 @@ class Label(Workspace):
         """A mesh of the user's own that is on screen is the one to label."""
         state, collection = self.context.state, self.desk.collection
         self._before, mesh = (state.mesh, state.model), Path(os.path.abspath(state.mesh))
-        state.shuffling = False
+        session, state.shuffling = self.context.session, False
+        if session.scene is not None and session.scene.model.task == "segmentation":
+            self.desk.earlier_model = None if state.model in session.supplied else state.model
         if self.desk.opening:
             return
         if collection is not None and (member := collection.member_at(mesh)):

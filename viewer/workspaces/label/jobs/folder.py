@@ -21,7 +21,7 @@ from get_core.training import read_recipe, teaching
 from viewer.jobs.store import Store
 from viewer.workspaces.label.classes import Classes
 from viewer.workspaces.label.collection import CLASSES_FILE, TAUGHT_FILE, Collection, Member
-from viewer.workspaces.label.listing import list_meshes
+from viewer.workspaces.label.listing import announces_labels, list_meshes
 from viewer.workspaces.label.results import Taught
 from viewer.workspaces.label.storage import read_record, unused, write_record
 from viewer.workspaces.label.strokes import read_strokes
@@ -68,8 +68,7 @@ def _filed(path: Path, search: LabelSearch) -> tuple[Path | None, Stored | None]
         with suppress(InputError, OSError):
             return file, read_stored(file)
         return file, None
-    # Reading every mesh would take long, and it is PLY that usually holds labels.
-    if path.suffix.lower() == ".ply" and has_own_labels(mesh := load_mesh(path)):
+    if announces_labels(path) and has_own_labels(mesh := load_mesh(path)):
         return path, own_labels(mesh, None)
     return None, None
 

@@ -29,7 +29,7 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
     mesh, surface = prediction.geometry.mesh, prediction.geometry.surface
     digest = hashlib.sha256()
     for array in (mesh.vertices, mesh.corners, mesh.face_offsets):
-        digest.update(np.ascontiguousarray(array, np.float64))
+        digest.update(array.astype("<f8").tobytes())
     on: Place
     if len(mesh.corners) - 2 * mesh.face_count <= most_triangles:
         on, count, points = "faces", mesh.face_count, placed(mesh, surface)
@@ -37,7 +37,7 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
     else:
         on, count, points = "triangles", len(surface.faces), surface.vertices
         triangles, element = surface.faces, np.arange(count)
-        digest.update(np.ascontiguousarray(triangles, np.int64))
+        digest.update(triangles.astype("<i8").tobytes())
     return Sheet(
         on=on,
         count=count,

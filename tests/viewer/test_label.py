@@ -1,0 +1,295 @@
+"""The Label workspace, through the real interface."""
+
+import json
+import time
+
+import numpy as np
+import pytest
+import trimesh
+
+import get_core
+from get_core.errors import InputError
+from get_core.mesh.labels import read_labels
+from get_core.shipped import locate
+from get_core.training import open_dataset
+from tests.parts.beads import beads, table
+from tests.viewer.driver import PATIENCE
+from tests.viewer.test_layout import assert_whole
+from viewer.cli import parser
+from viewer.launch import first_state
+from viewer.shell.saving import save_view
+from viewer.state import Camera, State
+from viewer.workspaces.label import desk as desks
+
+NAMES = ("base", "100%s ##middle", "top, #1")
+
+
+def write_beads(path, stretch=1.0):
+    """They stand upright, and meet at y = 1 and 2 before the stretch."""
+    vertices, faces = beads(rings=10, around=20)
+    trimesh.Trimesh(vertices[:, [1, 2, 0]] * [1, stretch, 1], faces, process=False).export(path)
+    return vertices[faces, 2].mean(1).astype(int)
+
+
+def state_of(*arguments):
+    return first_state(parser().parse_args(list(map(str, arguments))))[0]
+
+
+def launch(driver, path):
+    """As a new window would, which knows only what is on disk."""
+    driver.session.restore(state_of("--label", path))
+    driver.app.shell.drafts.clear()
+    driver.wait()
+    return driver.app.shell.workspace.desk
+
+
+@pytest.fixture
+def window(shared_driver):
+    """Without the cost of the first screen."""
+    if shared_driver.app.shell.window[2:] != (1280, 720):
+        shared_driver.resize(1280, 720)
+    return shared_driver
+
+
+def spot(driver, height):
+    """The pixel at a share of the mesh's height, on its axis."""
+    low, high = driver.scene.vertices.min(0), driver.scene.vertices.max(0)
+    return driver.on_screen(low + (high - low) * [0.5, height, 0.5])
+
+
+def click_each_bead(driver):
+    for label in range(3):
+        driver.click(f"class:{label}")
+        driver.click_at(*spot(driver, (label + 0.5) / 3))
+
+
+def meanwhile(driver, condition):
+    """Unlike `until` it draws nothing, as frames would take the processor from the teaching."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+        driver.app.shell.update()
+    driver.wait()
+
+
+def accept(driver):
+    driver.click("accept")
+    driver.wait()
+
+
+def test_the_whole_job(window, tmp_path):
+    driver, stretches = window, {"a": 1.0, "b": 1.1, "c": 0.9, "d": 1.3}
+    for name, stretch in stretches.items():
+        truth = write_beads(tmp_path / f"{name}.ply", stretch)
+    recipe = tmp_path / "train.toml"
+    driver.reset(mesh=str(tmp_path / "a.ply"), model="parts")
+    driver.app.shell.drop([str(tmp_path)])
+    driver.wait()
+    desk = driver.app.shell.workspace.desk
+    assert "0 of 4 labelled" in driver.text and len(list(tmp_path.iterdir())) == 4
+
+    driver.click_at(*spot(driver, 0.5))
+    assert "Name a class first" in driver.session.message.text
+    driver.press("Escape")
+    for name in ("bottom", *NAMES[1:]):
+        driver.type("new class", name)
+    driver.click("class:0")
+    driver.type("name of 0", NAMES[0])
+    driver.type("colour of 0", "#FF0080")
+    assert all(name in driver.app.ui.texts for name in NAMES)
+
+    driver.click_at(*spot(driver, 1 / 6))
+    driver.tick()
+    painted = desk.draft.strokes.painted >= 0
+    assert 0 < painted.sum() < 20 and (desk.draft.labels == 0).all()
+    colours = driver.picture.colours[::3]
+    assert np.allclose(colours[painted], (1, 0, 128 / 255)) and (colours[~painted, 1] > 0.2).all()
+    click_each_bead(driver)
+    labels = desk.draft.labels
+    assert (labels == truth).mean() > 0.8
+    accept(driver)
+    assert np.array_equal(np.loadtxt(tmp_path / "a.labels.txt"), labels)
+    assert desk.member.name == "b.ply" and "1 of 4 labelled" in driver.text
+
+    recipe.write_text("[train]\nepochs = 1000\n[augment]\ncopies = 0\n")
+    driver.click("teach")
+    meanwhile(driver, lambda: desk.teaching.stage == "Training")
+    assert_whole(driver)
+    driver.click("cancel teaching")
+    recipe.write_text(recipe.read_text().replace("1000", "2"))
+    driver.click("teach")
+    meanwhile(driver, lambda: desk.teaching is None)
+    assert [x.name for x in (tmp_path / "runs").iterdir()] == ["taught-1"]
+    model = get_core.load_model(tmp_path / "runs/taught-1/model.safetensors")
+    assert model.config.class_names == NAMES
+    doubts = desk.collection.taught.doubts
+    rows = sorted(doubts, key=lambda name: driver.app.ui.places[f"mesh:{name}"].top)
+    assert len(rows) == 3 and rows == sorted(doubts, key=doubts.get, reverse=True)
+    assert desk.member.name == rows[0]
+    expected = get_core.predict(model, desk.member.path)
+    assert np.array_equal(desk.draft.labels, expected.refined().face_labels)
+    assert doubts[rows[0]] == pytest.approx(expected.uncertainty, abs=1e-4)
+    assert_whole(driver)
+
+    driver.press("Escape")
+    click_each_bead(driver)
+    painted, corrected = desk.draft.strokes.painted, desk.member
+    accept(driver)
+    assert np.array_equal(np.loadtxt(corrected.target)[painted >= 0], painted[painted >= 0])
+    driver.click("teach")
+    meanwhile(driver, lambda: desk.teaching is None)
+    assert desk.collection.taught.meshes == 2 and "started from taught-2" in driver.text
+    assert (tmp_path / "runs/taught-2/run.json").is_file()
+
+    for task in (None, "segmentation"):
+        data = open_dataset(tmp_path, task=task)
+        assert (data.class_names, len(data.splits["train"]), data.unread) == (NAMES, 2, ())
+    desk = launch(driver, tmp_path)
+    assert desk.collection.classes.get(0).code == "ff0080" and "taught-2" in driver.text
+    driver.click("explore model")
+    driver.wait()
+    assert driver.scene.model.class_names == NAMES
+
+
+def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
+    driver, mesh = window, tmp_path / "a.ply"
+    write_beads(mesh)
+    (tmp_path / "classes.txt").write_text("one\ntwo\n")
+    desk = launch(driver, mesh)
+    draft, camera = desk.draft, driver.state.camera
+    start, end = spot(driver, 0.1), spot(driver, 0.9)
+
+    driver.press("B")
+    driver.drag(start, end)
+    brushed = draft.strokes.painted
+    centres = draft.sheet.centres[brushed == 0] - driver.scene.middle
+    assert centres[:, 2].min() > 0 and np.histogram(centres[:, 1], 6)[0].all()
+    assert driver.state.camera == camera and driver.state.vertex is None
+    driver.press("2")
+    driver.click("tool:fill")
+    driver.state.labelling.parts = 2
+    driver.press("RightBracket")
+    driver.click_at(*spot(driver, 0.5))
+    filled, parts = draft.strokes.painted, draft.sheet.hierarchy.cut(3, "faces")
+    assert np.array_equal(filled == 1, parts == parts[filled == 1][0])
+    driver.press("E")
+    driver.drag(start, end)
+    erased = draft.strokes.painted
+    assert np.array_equal(erased, np.where(brushed >= 0, -1, filled))
+    with driver.holding_ctrl():
+        driver.press("Z")
+    driver.click("undo")
+    assert np.array_equal(draft.strokes.painted, brushed)
+    driver.click("redo")
+    assert np.array_equal(draft.strokes.painted, filled)
+
+    driver.drag((300, 300), (340, 300))
+    turned = driver.state.camera
+    with driver.holding_ctrl():
+        driver.drag(spot(driver, 0.5), (700, 400))
+    assert camera != turned != driver.state.camera
+    assert np.array_equal(draft.strokes.painted, filled)
+
+    desk = launch(driver, tmp_path)
+    assert np.array_equal(desk.draft.strokes.painted, filled) and "in progress" in driver.text
+    target = tmp_path / "a.labels.txt"
+    target.write_text(theirs := "1\n" * len(filled))
+    driver.press("Enter")
+    driver.press("Enter")
+    assert "would be overwritten" in driver.text
+    driver.click("close")
+    assert target.read_text() == theirs
+    driver.click("accept")
+    driver.click("replace")
+    assert np.array_equal(np.loadtxt(target), desk.draft.labels)
+
+    few = np.full(len(trimesh.load(mesh, process=False).vertices), -1)
+    few[[30, -30]] = 0, 5
+    np.savetxt(tmp_path / "few.csv", few, "%d")
+    driver.press("Escape")
+    driver.click("start:nothing")
+    assert (desk.draft.labels == -1).all()
+    driver.click("start:file")
+    driver.type("path", str(tmp_path / "few.csv"))
+    driver.wait()
+    assert set(desk.draft.labels) == {0, 5} and "class 5" in driver.text
+    driver.click("start:model")
+    driver.tick(2)
+    driver.click("model:parts")
+    driver.wait()
+    assert desk.collection.classes.get(desk.draft.labels[0]).name.startswith("part ")
+
+    driver.state.present = True
+    for dialog in (None, "label help", "label model", "label folder"):
+        driver.state.dialog = dialog
+        driver.tick(3)
+        assert driver.app.ui.clipped == [] and set(driver.app.ui.overflowing) <= {"label classes"}
+
+    write_beads(mesh, 1.2)
+    (tmp_path / "b.obj").touch()
+    desk = launch(driver, mesh)
+    assert "has changed since it was painted" in driver.session.message.text
+    assert (desk.draft.strokes.painted == -1).all()
+    assert (tmp_path / ".get-labels/a.ply-old-1.npz").is_file()
+    driver.press("RightArrow")
+    driver.wait()
+    assert "cannot be opened" in driver.text and desk.member.name == "a.ply" and desk.ready
+
+
+@pytest.mark.parametrize("most", [desks.MOST_TRIANGLES, 10], ids=["own faces", "too many to draw"])
+def test_labels_under_a_skin_are_in_the_files_order(window, tmp_path, monkeypatch, most):
+    """Beside a file of named parts they are named too, or training would refuse the folder."""
+    monkeypatch.setattr(desks, "MOST_TRIANGLES", most)
+    vertices, faces = table()
+    order = np.random.default_rng(0).permutation(len(faces))
+    for name in "ab":
+        upright = trimesh.Trimesh(vertices[:, [1, 2, 0]], faces[order], process=False)
+        upright.export(tmp_path / f"{name}.ply")
+    (tmp_path / "b_labels.txt").write_text("slab\n1 2\nleg\n3 4\n")
+    desk = launch(window, tmp_path)
+    assert window.scene.skin and desk.draft.sheet.on == ("faces" if most > 10 else "triangles")
+    window.state.camera = Camera(yaw=20, pitch=10)
+    window.wait()
+    low, high = window.scene.vertices.min(0), window.scene.vertices.max(0)
+    window.click_at(*window.on_screen(low + (high - low) * [0.5, 1, 0.5]))
+    window.press("2")
+    for x in (1 / 6, 5 / 6):
+        for z in (0.1, 0.9):
+            window.click_at(*window.on_screen(low + (high - low) * [x, 0.2, z]))
+    accept(window)
+    labels = read_labels(tmp_path / "a.labels.txt", get_core.load_mesh(tmp_path / "a.ply"))
+    assert labels.names == ("slab", "leg") and np.array_equal(labels.values, order >= 12)
+    assert len(open_dataset(tmp_path).splits["train"]) == 2
+
+
+def test_the_command_refuses_what_it_cannot_label(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    for arguments, cause in (
+        ([tmp_path / "gone"], "no such file or folder"),
+        ([tmp_path], "has no meshes"),
+        ([tmp_path / "notes.txt"], "is no folder, and no mesh"),
+        ([locate("mesh", "body")], "label a copy"),
+        ([tmp_path, "--model", "human"], "takes no --model"),
+        ([tmp_path, "sphere"], "goes with no MESH"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            state_of("--label", *arguments)
+
+
+def test_only_a_person_who_names_no_model_has_it_chosen(tmp_path):
+    save_view(State(choose_model=True), view := tmp_path / "view.json")
+    content = json.loads(view.read_text())
+    assert "choose_model" not in content["state"]
+    content["state"]["choose_model"] = True
+    view.write_text(json.dumps(content))
+    assert state_of().choose_model and state_of("sphere").choose_model
+    for arguments in (
+        [view],
+        ["--model", "human"],
+        ["--lesson", "gauges"],
+        ["--screenshot", "a.png"],
+        ["--gif", "a.gif"],
+        ["--save-view", "a.json"],
+    ):
+        assert not state_of(*arguments).choose_model
