@@ -23,7 +23,7 @@ _VALLEY, _RIDGE = 15.0, 100.0
 """The curvatures at which a border costs half as much."""
 _STEEP = 20.0
 """The slope of the descriptors at which it does."""
-_SLOPE = 250.0
+_SLOPE = 150.0
 """Where there are only labels, how fast a face's logit is taken to rise away from the border."""
 _ISLAND, _SMALLER = 0.01, 0.2
 """An island has less than this area, and less than this share of its class's largest region."""

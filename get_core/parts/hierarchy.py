@@ -1,8 +1,8 @@
 """Automatic parts, from many to few: join the two neighbours that differ least, again and again.
 
 Two regions differ by the mean distance between the descriptors of their patches that lie near
-each other, which is what the network was trained on. A small region counts as less different than
-it is, so that slivers join a neighbour early.
+each other, which is what the network was trained on. A small or thin region counts as less
+different than it is, so that slivers join a neighbour early.
 """
 
 import heapq
@@ -20,11 +20,13 @@ from get_core.parts.patches import Patches
 
 _MOST_PARTS = 128
 _REACH = 0.08
-_APART = 0.65
+_APART = 0.6
 """The default cut keeps apart the regions that differ by more."""
 _MOST_DIFFERENCE = 2.0
 _SMALL = 0.003
 """A region of this area counts as half as different."""
+_THIN = 0.025
+"""So does one with this ratio of area to perimeter, such as a collar along a border."""
 _OTHER_PIECE = 1.0
 """Added to the difference across separately modelled pieces."""
 
@@ -66,14 +68,17 @@ class Hierarchy:
 def _merges(patches: Patches) -> tuple[Int[np.ndarray, "merges 2"], np.ndarray]:
     """In order: the larger region and the smaller, each named by a patch; and their difference."""
     area, between = patches.area.tolist(), _between(patches)
-    touching: list[set[int]] = [set() for _ in area]
-    for first, second in patches.links.T.tolist():
-        touching[first].add(second)
-        touching[second].add(first)
+    # A strap that was modelled separately is no sliver, so only borders within a piece count.
+    lengths = patches.length * np.equal(*patches.piece[patches.links])
+    touching: list[dict[int, float]] = [{} for _ in area]
+    for (first, second), length in zip(patches.links.T.tolist(), lengths.tolist(), strict=True):
+        touching[first][second] = touching[second][first] = length
+    perimeter = [sum(shared.values()) for shared in touching]
 
     def cost(first: int, second: int) -> float:
         total, weight = between[first][second]
-        return total / weight / (1 + _SMALL / min(area[first], area[second]))
+        thin = _THIN * max(perimeter[first] / area[first], perimeter[second] / area[second])
+        return total / weight / (1 + _SMALL / min(area[first], area[second]) + thin**2)
 
     queue = [(cost(first, second), first, second) for first, second in patches.links.T.tolist()]
     heapq.heapify(queue)
@@ -92,12 +97,12 @@ def _merges(patches: Patches) -> tuple[Int[np.ndarray, "merges 2"], np.ndarray]:
             before = between[kept].get(other, (0.0, 0.0))
             between[kept][other] = between[other][kept] = before[0] + total, before[1] + weight
             del between[other][gone]
-        for other in touching[gone]:
-            touching[other].remove(gone)
-            if other != kept:
-                touching[other].add(kept)
-                touching[kept].add(other)
-        touching[gone] = set()
+        perimeter[kept] += perimeter[gone] - 2 * touching[kept].pop(gone)
+        del touching[gone][kept]
+        for other, length in touching[gone].items():
+            touching[kept][other] = touching[other][kept] = touching[kept].get(other, 0) + length
+            del touching[other][gone]
+        touching[gone] = {}
         for other in touching[kept]:
             heapq.heappush(queue, (cost(kept, other), kept, other))
     merges += _loose_merges(patches, np.array(merges, dtype=np.int64).reshape(-1, 2))

@@ -43,6 +43,13 @@ def test_further_parts_are_no_slivers(bead_patches):
     assert np.bincount(Hierarchy(bead_patches).cut(8), area).min() > 0.003
 
 
+def test_a_collar_along_a_border_is_no_part():
+    def with_collar(points):
+        return np.c_[bead_descriptors(points[:, 2]), 1.2 * (np.abs(points[:, 2] - 1) < 0.06)]
+
+    assert Hierarchy(patches_of(beads(), with_collar)).default == 3
+
+
 def test_pose_size_and_numbering_change_nothing(bead_patches):
     rng = np.random.default_rng(0)
     other, place = renumber(as_mesh(beads()), rng)
