@@ -16,7 +16,7 @@ from get_core.quantities import Quantity
 from get_core.training import open_dataset
 from get_core.training.evaluation import evaluate
 from get_core.training.run import Run
-from tests.viewer.debugging import beside, click, listed, painted, start
+from tests.viewer.debugging import beside, click, listed, painted, start, supply
 from viewer.state import State
 from viewer.workspaces.debug import options
 
@@ -137,6 +137,18 @@ def test_the_best_epoch_of_a_run_of_fields_has_the_least_error(driver, root, tmp
     assert "On screen: epoch 1" in driver.text
     click(driver, "compare newest")
     assert "They disagree on" in driver.text
+
+
+def test_a_wrapped_module_keeps_its_declared_types(driver, ball):
+    class Outward(torch.nn.Module):
+        def forward(self, graph):
+            return {"push": graph.positions}
+
+    model = get_core.as_model(Outward(), targets={"push": "vector"}, on=ball)
+    start(driver, "symmetry", ball, supply(driver, model), symmetry="rotation")
+    assert float(beside(driver, "Over the surface")) < 1e-5
+    click(driver, "tool:attribute", "target:push")
+    assert "push along its own direction" in driver.picture.caption
 
 
 def test_every_tool_takes_a_model_of_parts(driver, root):

@@ -178,3 +178,12 @@ def test_labelled_meshes_and_scripts_never_switch(driver, ball, tmp_path):
     assert driver.scene.model.name == "human" and driver.scene.truth
     drop(driver, ball)
     assert driver.scene.model.name == "parts"
+
+
+def test_nothing_is_clipped_in_presenter_mode(driver):
+    driver.reset(model="parts", present=True)
+    assert_whole(driver)
+    click(driver, "menu", "open export")
+    for layout in ("labels", "groups", "split"):
+        click(driver, f"layout:{layout}")
+        assert_whole(driver)

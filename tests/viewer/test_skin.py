@@ -193,9 +193,9 @@ def test_exports_and_scores_follow_an_override(driver, snowman, tmp_path):
     join(tmp_path / "snowman.ply", *snowman_pieces())
     driver.app.shell.drop([str(tmp_path)])
     driver.wait()
-    assert driver.app.shell.workspace.data.survey.rows[0].accuracy == 1
+    assert driver.app.shell.workspace.data.survey.rows[0].error == 0
     choose(driver, "skin:None")
-    assert driver.app.shell.workspace.data.survey.rows[0].accuracy < 1
+    assert driver.app.shell.workspace.data.survey.rows[0].error > 0
 
 
 def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
@@ -220,7 +220,7 @@ def test_flags_set_the_overrides_and_saved_views_keep_them(tmp_path, opengl):
     from viewer.shell.saving import save_view
 
     def state(*arguments):
-        return first_state(parser().parse_args(arguments))[0]
+        return first_state(parser().parse_args([*arguments, "--model", "human"]))[0]
 
     assert state().overrides == ()
     chosen = state("--no-skin", "--keep-holes", "--drop-floor")

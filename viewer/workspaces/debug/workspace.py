@@ -72,6 +72,9 @@ class Debug(Workspace):
         scene, debug = self.context.session.scene, self.context.state.debug
         if scene and scene is not self._scene and not scene.finite and debug.tool != "training":
             debug.tool = "diagnose"
+        if scene and scene is not self._scene and debug.tool == "diagnose":
+            # A module of fields without attention opens here, and its arrows should be seen.
+            debug.surface = "parts" if scene.model.targets and not scene.layers else debug.surface
         if debug.tool != self._tool:
             self.leave()
         self._scene, self._tool = scene, debug.tool
