@@ -156,7 +156,12 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     driver, mesh = window, tmp_path / "a.ply"
     write_beads(mesh)
     (tmp_path / "classes.txt").write_text("one\ntwo\n")
-    desk = launch(driver, mesh)
+    driver.reset(mesh=str(mesh))
+    for workspace, model in (("label", "parts"), ("explore", "human"), ("label", "parts")):
+        driver.click(f"workspace:{workspace}")
+        driver.wait()
+        assert driver.scene.source.model == model
+    desk = driver.app.shell.workspace.desk
     draft, camera = desk.draft, driver.state.camera
     start, end = spot(driver, 0.1), spot(driver, 0.9)
 

@@ -91,6 +91,11 @@ class Collection:
             self._write_names(self.classes.listing(self.filed))
         write_record(self.root / CLASSES_FILE, self.classes)
 
+    def pin_classes(self) -> None:
+        """Strokes hold numbers, so classes that came from label files must keep theirs."""
+        if not (self.root / CLASSES_FILE).exists():
+            write_record(self.root / CLASSES_FILE, self.classes)
+
     def write_labels(self, member: Member, labels: np.ndarray, *, heading: bool) -> None:
         """One for each face. It replaces the member's `target`."""
         numbers = np.unique(labels).tolist()

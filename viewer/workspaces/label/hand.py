@@ -51,6 +51,8 @@ class Hand:
             wet, self.wet = self.wet, None
             with self.desk.acting():
                 self._draft.paint(wet)
+                if self.desk.collection is not None:
+                    self.desk.collection.pin_classes()
 
     def _begin(self, draft: Draft, lens: Lens, at: np.ndarray, radius: float) -> None:
         own, collection = self.context.state.labelling, self.desk.collection
