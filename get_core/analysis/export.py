@@ -86,7 +86,10 @@ def export(
         return [path]
     with atomic_write(path) as file:
         if suffix == ".npz":
-            arrays = task.arrays(prediction, on) | _inside(as_model(model), prediction.geometry, on)
+            geometry = prediction.geometry
+            arrays = task.arrays(prediction, on) | _inside(
+                as_model(model, on=geometry), geometry, on
+            )
             np.savez(file, format=FORMAT, on=on, **arrays)
         else:
             file.write("".join(f"{row}\n" for row in task.text_rows(prediction, on)).encode())

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from get_core.cli import check, diagnose, evaluate, export, predict, spread, train
+from get_core.cli import check, diagnose, doctor, evaluate, export, predict, spread, train
 from get_core.cli.console import say
 from get_core.errors import InputError, out_of_memory_advice
 
@@ -22,6 +22,7 @@ app.command("check")(check.command)
 app.command("diagnose")(diagnose.command)
 app.command("train")(train.command)
 app.command("eval")(evaluate.command)
+app.command("doctor")(doctor.command)
 
 
 def main() -> None:

@@ -48,7 +48,7 @@ def augment(
         ring = inside * (1 - inside) + 1e-9
         pivot = mean(ring * state[:, 0]) / mean(ring)
         state[:, 0] -= pivot
-        state = _rotate(state, normal(3), inside * angle * math.radians(settings.bend))
+        state = _rotate(state, normal(3), inside * angle * math.radians(settings.bend or 0))
         state[:, 0] += pivot
     if settings.rotate:
         real, axis = normalize(normal(4)).split([1, 3], dim=1)
