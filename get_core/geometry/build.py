@@ -25,7 +25,7 @@ MAX_SAMPLES = 8192
 class GraphSettings:
     """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius.
 
-    `make_surface` explains the last three.
+    `make_surface` explains the last four.
     """
 
     samples: int = 1024
@@ -33,6 +33,7 @@ class GraphSettings:
     skin: bool = False
     fill_holes: bool = True
     drop_floor: bool = False
+    split_faces: bool = False
 
     def __post_init__(self) -> None:
         if not 256 <= self.samples <= MAX_SAMPLES:

@@ -94,6 +94,7 @@ def prepare(
             skin=settings.skin,
             fill_holes=settings.fill_holes,
             drop_floor=settings.drop_floor,
+            split_faces=settings.split_faces,
             progress=progress,
         )
         return surface, build_graph(surface, settings, progress=progress)

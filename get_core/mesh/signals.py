@@ -64,13 +64,17 @@ def signal_names(mesh: Mesh) -> list[str]:
 
 
 def read_signal(
-    mesh: Mesh, name: str, kind: Kind | None = None, given: Mapping[str, Any] | None = None
+    mesh: Mesh,
+    name: str,
+    kind: Kind | None = None,
+    given: Mapping[str, Any] | None = None,
+    hint: str = "",
 ) -> Signal:
     """Without a `kind`, three columns are a vector unless they are named as a colour."""
     sources = _sources(mesh, given or {})
     if name not in sources:
         why = "is an exported prediction, so it " if mesh.predicted else ""
-        raise _refusal(mesh, f"{why}has no signal {name!r}", sources)
+        raise _refusal(mesh, f"{why}has no signal {name!r}{hint}", sources)
     found = sources[name].read()
     try:
         return _checked(mesh, name, found, sources[name].on, kind)
@@ -79,7 +83,10 @@ def read_signal(
 
 
 def read_quantity(mesh: Mesh, wanted: Quantity, given: Mapping[str, Any] | None = None) -> Signal:
-    signal = read_signal(mesh, wanted.name, wanted.kind, given)
+    example = ",".join(["1", *"0" * (wanted.columns - 1)])
+    can_give = wanted.on == "mesh" and given is not None
+    hint = f" (give it as in --signal {wanted.name}={example})" if can_give else ""
+    signal = read_signal(mesh, wanted.name, wanted.kind, given, hint)
     if (columns := signal.values.shape[1]) != wanted.columns:
         problem = f"has {columns} numbers in a row, but the model takes {wanted.describe()}"
     elif wanted.on == "mesh" and signal.on != "mesh":

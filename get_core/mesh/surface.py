@@ -8,6 +8,7 @@ from get_core.mesh.load import naming
 from get_core.mesh.objects import group_components
 from get_core.mesh.polygons import doubled_polygons, triangulate
 from get_core.mesh.repair import Draft, Sheet, mend, unfold
+from get_core.mesh.split import split_large_faces
 from get_core.mesh.topology import areas, centroids, edge_ends, find_edges
 from get_core.mesh.types import Mesh, Repair, Surface
 from get_core.mesh.working import Working, from_sheet
@@ -27,6 +28,7 @@ def make_surface(
     skin: bool = False,
     fill_holes: bool = True,
     drop_floor: bool = False,
+    split_faces: bool = False,
     progress: Progress = silent,
 ) -> Surface:
     """Mend a mesh into oriented manifold triangles of unit area, coarsened if it is very fine.
@@ -35,6 +37,7 @@ def make_surface(
     result inside out, for an open surface whose outside was guessed wrongly. With `skin`, one
     outer surface replaces each object that is made of pieces. Without `fill_holes` every opening
     stays open, in a skin too. `drop_floor` sets aside a floor or plinth that is a piece of its own.
+    `split_faces` adds vertices to a mesh whose faces are large.
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
@@ -49,6 +52,8 @@ def make_surface(
             working = from_sheet(draft, sheet)
         if skins:
             repairs = _with_skin(repairs, skins, found.pieces, found.covers_debris)
+        finer = split_large_faces(working) if split_faces else None
+        working = finer or working
         coarsened = len(working.vertices) > COARSEN_ABOVE
         if coarsened:
             working = _coarsened(working, progress)
@@ -74,6 +79,7 @@ def make_surface(
         outside_guessed=sheet.outside_guessed and not skins,
         coarsened=coarsened,
         skinned=skins > 0,
+        split=finer is not None,
     )
 
 

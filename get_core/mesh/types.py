@@ -80,6 +80,8 @@ class Surface:
     coarsened: bool = False
     skinned: bool = False
     """Whether a skin stands in for the pieces of at least one object."""
+    split: bool = False
+    """Whether large faces were split, so that most vertices are none of the file's."""
 
     def __repr__(self) -> str:
         sizes = f"{len(self.vertices)} vertices, {len(self.faces)} triangles"

@@ -19,6 +19,7 @@ TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
     "detail": ("segmentation", "regression", "parts"),
     "space": ("segmentation", "regression", "parts"),
     "fine_blocks": ("segmentation", "regression", "parts"),
+    "split_faces": ("regression",),
     "targets": ("regression",),
 }
 """The options that belong to some tasks, and must keep their defaults in any other."""
@@ -52,6 +53,7 @@ class ModelConfig:
     skin: bool = False
     fill_holes: bool = True
     drop_floor: bool = False
+    split_faces: bool = False
     signals: tuple[Quantity, ...] = ()
     targets: tuple[Quantity, ...] = ()
     relief: bool = False
@@ -116,6 +118,7 @@ class ModelConfig:
             skin=self.skin,
             fill_holes=self.fill_holes,
             drop_floor=self.drop_floor,
+            split_faces=self.split_faces,
         )
 
     @property

@@ -101,6 +101,7 @@ def as_model(
     The result shares the module's layers, so it follows interventions on them. Of its config, the
     options that shape the library's own networks do not describe the module.
     """
+    module = getattr(module, "_orig_mod", module)  # Hooks cannot reach into a compiled module.
     if isinstance(module, Model):
         return module
     if (config := config_of(module)) and not targets and signals is None:

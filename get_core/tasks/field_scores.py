@@ -90,7 +90,7 @@ class FieldReport:
             f"Relative error {_percent(result['relative_error'])} ({self.protocol})",
             f"Predicting the mean gives {_percent(result['baseline_error'])}",
             "",
-            f"{'':{left}}  relative  of the mean  RMS error",
+            f"{'':{left}}     model     the mean  RMS error of the model",
         ]
         for name, x in result["targets"].items():
             shares = f"{_percent(x['relative_error']):>10}{_percent(x['baseline_error']):>13}"
@@ -117,4 +117,7 @@ class FieldReport:
 
 
 def _percent(share: float | None) -> str:
-    return "none" if share is None else f"{share:.1%}"
+    """A target with a large offset, such as air pressure, has tiny relative errors."""
+    if share is None:
+        return "none"
+    return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%"

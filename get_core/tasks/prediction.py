@@ -21,6 +21,7 @@ from get_core.parts import Hierarchy, Mapping, Patches
 from get_core.parts.borders import refine_classes, refine_parts
 from get_core.parts.dual import file_dual
 from get_core.quantities import spans
+from get_core.tasks.ranges import range_warnings
 from get_core.tasks.borders import face_logits, following_faces, promoted, shares_round_vertices
 
 _NEAR = 0.01
@@ -61,7 +62,7 @@ class Prediction:
                 "The mesh is open, and this model knows only closed surfaces, so its result may "
                 "mean nothing. Close the openings in a mesh editor."
             )
-        return tuple(sentences)
+        return (*sentences, *range_warnings(self.config, self.geometry.graph, self.sample_logits))
 
     @cached_property
     def vertex_logits(self) -> Float[np.ndarray, "vertices classes"]:

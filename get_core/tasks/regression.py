@@ -139,11 +139,17 @@ class Regression(Task):
 
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         values, targets = prediction.values(on) | prediction.mesh_values, prediction.config.targets
-        return {_exported(x.name): values[x.name] for x in targets} | {
-            "target_names": [_exported(x.name) for x in targets],
-            "target_kinds": [x.kind for x in targets],
-            "target_units": [x.unit for x in targets],
-        }
+        inputs = prediction.geometry.inputs.signals if prediction.geometry.inputs else {}
+        used = {f"input_{name}": x.values[0] for name, x in inputs.items() if x.on == "mesh"}
+        return (
+            used
+            | {_exported(x.name): values[x.name] for x in targets}
+            | {
+                "target_names": [_exported(x.name) for x in targets],
+                "target_kinds": [x.kind for x in targets],
+                "target_units": [x.unit for x in targets],
+            }
+        )
 
     def collapse(self, prediction: Prediction) -> str | None:
         flat = [
@@ -184,7 +190,7 @@ def _sums(
 
 def _exported(name: str) -> str:
     taken = name in _RESERVED or name.startswith(
-        ("target_", "layer_", "fine_", "coarse_", "features_", "attention_")
+        ("target_", "input_", "layer_", "fine_", "coarse_", "features_", "attention_")
     )
     return f"{name}_predicted" if taken else name
 

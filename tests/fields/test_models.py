@@ -10,6 +10,7 @@ from get_core import (
     Graph,
     InputError,
     check,
+    diagnose,
     geometry_for,
     load_model,
     predict,
@@ -17,7 +18,7 @@ from get_core import (
     save_model,
 )
 from get_core.analysis import prediction as running
-from get_core.analysis.ideal_flow import flow_over
+from get_core.analysis.ideal_flow import flow_over, solve_flow
 from get_core.geometry.inputs import Reading
 from get_core.nn import interpolate, interpolate_tangents
 from tests.fields.cases import SIGNALS, regressor, signals_on
@@ -115,8 +116,8 @@ def test_flow_is_near_the_exact_answer_in_any_units(shape):
     prediction = predict(load_model("flow"), shape, signals={"wind": wind})
     exact, found = flow_over(prediction.geometry.surface), prediction.vertex_values
     error = np.linalg.norm(found["velocity"] - exact.velocity(wind))
-    assert error < 0.16 * np.linalg.norm(exact.velocity(wind))
-    assert np.abs(found["pressure"] - exact.pressure(wind)).mean() < 0.2
+    assert error < 0.1 * np.linalg.norm(exact.velocity(wind))
+    assert np.abs(found["pressure"] - exact.pressure(wind)).mean() < 0.12
     assert not prediction.warnings
 
 
@@ -127,3 +128,28 @@ def test_flow_tells_of_an_open_mesh_and_of_no_wind():
         predict(model, "saddle", signals={"wind": [0, 0, 0]})
     with pytest.raises(InputError, match="has no input 'wnd'; it reads wind"):
         predict(model, "saddle", signals={"wnd": [1, 0, 0]})
+
+
+def test_flow_on_a_low_poly_mesh_is_that_on_a_fine_one_of_the_same_shape():
+    rod = trimesh.creation.cylinder(0.2, 2, sections=7).apply_transform(np.diag([1, 0.7, 1, 1]))
+    prediction = predict(load_model("flow"), rod, signals={"wind": [0.6, 0, 0.8]})
+    surface = prediction.geometry.surface
+    finer = trimesh.Trimesh(surface.vertices / surface.scale, surface.faces, process=False)
+    assert surface.split and finer.is_watertight and finer.volume == pytest.approx(rod.volume)
+    assert np.linalg.norm(prediction.vertex_values["velocity"], axis=1).max() < 4
+    exact = solve_flow(surface.vertices, surface.faces).velocity([0.6, 0, 0.8])
+    exact = exact[prediction.geometry.sampled.samples]
+    error = np.linalg.norm(prediction.values("samples")["velocity"] - exact)
+    assert error < 0.15 * np.linalg.norm(exact) and not prediction.warnings
+
+
+def test_an_input_in_other_units_gets_a_warning():
+    def warnings(heat):
+        return predict(regressor(), MESH, signals=GIVEN | {"heat": heat}).warnings
+
+    assert not warnings(305.0)
+    assert "heat lies far outside" in warnings(27.0)[0]
+
+
+def test_a_compiled_model_can_be_diagnosed():
+    assert not diagnose(torch.compile(regressor(), backend="eager"), MESH, signals=GIVEN).errors

@@ -121,7 +121,9 @@ def test_the_commands_from_data_to_an_export(run, folder, tmp_path):
     run("predict", mesh, "--model", model, "--signal", "wind=0,0,1", "--out", "out.npz")
     assert not np.allclose(np.load("out.npz")["breeze"], found.vertex_values["breeze"])
     status, _, said = run("predict", "torus", "--model", model, "--out", "t.npz")
-    assert (status, said) == (1, "error: torus: has no signal 'wind'; signals found: none\n")
+    assert status == 1 and said.endswith(
+        "(give it as in --signal wind=1,0,0); signals found: none\n"
+    )
 
 
 @pytest.mark.parametrize("out", ["train/blob0.npz", "train/ --format npz"])

@@ -87,10 +87,10 @@ def _spread(loaded: Loaded, at_file: np.ndarray, working: np.ndarray | None = No
 
 
 def _rows(loaded: Loaded, prediction: Prediction) -> Spread:
-    """A skin's vertices are none of the file's, so there the samples are interpolated."""
+    """A skin's or a split face's vertices are not the file's, so there the samples are spread."""
     samples, spread = prediction.sample_logits, _spread(loaded, prediction.vertex_logits)
-    skinned = loaded.geometry.surface.skinned
-    return Spread(samples, loaded.working.lift @ samples if skinned else spread.working, spread.own)
+    added = loaded.geometry.surface.skinned or loaded.geometry.surface.split
+    return Spread(samples, loaded.working.lift @ samples if added else spread.working, spread.own)
 
 
 def _add(fields: Fields, loaded: Loaded, quantity: Quantity, spread: Spread) -> None:

@@ -32,5 +32,6 @@ def given_signals(source: Source, config: ModelConfig, mesh: Mesh) -> dict[str, 
     given = {key: x for key, x in supplied(source).items() if placed(key)[0] not in whole}
     given |= {f"{name}@mesh": values for name, values in whole.items() if name in names}
     for quantity in config.signals:
-        read_quantity(mesh, quantity, given)
+        # Against the mesh's own, so that a refusal lists no default among the signals found.
+        read_quantity(mesh, quantity, given if quantity.name in whole else supplied(source))
     return {key: values for key, values in given.items() if placed(key)[0] in names}

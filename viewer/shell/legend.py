@@ -2,6 +2,7 @@
 
 from viewer.scene import Picture
 from viewer.widgets import Rect, Ui, as_colour, imgui
+from viewer.widgets.colours import digits_for
 from viewer.widgets.painter import packed
 
 MOST_ENTRIES = 20
@@ -45,8 +46,9 @@ def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
         start, end = stops[step], stops[step + 1]
         corners = bar.at(step / 24, 0), bar.at((step + 1) / 24, 1)
         ui.list.AddRectFilledMultiColor(*corners, start, end, end, start)
+    digits = digits_for(max(abs(scale.low), abs(scale.high)), scale.high - scale.low)
     for share, value in zip((0, 0.5, 1), scale.steps(3), strict=True):
-        label = f"{value:.3g}{scale.unit}"
+        label = f"{value:.{digits}g}{scale.unit}"
         ui.write(bar.at(share, 1.3), label, theme.muted, theme.small, anchor=(share, 0))
     if scale.tip and rect.holds(*imgui.GetMousePos()) and not imgui.GetIO().WantCaptureMouse:
         ui.tooltip(scale.tip)

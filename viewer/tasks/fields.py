@@ -7,18 +7,21 @@ from viewer.results import Fields, Spread
 from viewer.scene import Arrows, Focus, Lines, Picture, marks
 from viewer.theme import Colour
 from viewer.widgets import Scale, Ui
+from viewer.widgets.colours import digits_for
 
 ARROWS = 320
 ARROW_LENGTH = 0.05
 """Of a vector at the top of its scale."""
 
 
-def written(values: np.ndarray, unit: str = "") -> str:
-    """Three digits of the largest, and as many decimals of the rest."""
+def written(values: np.ndarray, unit: str = "", spread: float = np.inf) -> str:
+    """Three digits of the largest, or of the quantity's `spread` if that is far smaller."""
     if not np.isfinite(values).all():
         return "unknown"
     largest = np.abs(values).max()
-    if 0.01 <= largest < 1e4:
+    if spread < largest / 10:
+        parts = [f"{x:.{digits_for(largest, spread)}g}" for x in values]
+    elif 0.01 <= largest < 1e4:
         decimals = max(2 - int(np.floor(np.log10(largest))), 0)
         parts = [f"{x:.{decimals}f}" for x in values.round(decimals) + 0.0]
     else:
@@ -27,9 +30,16 @@ def written(values: np.ndarray, unit: str = "") -> str:
     return f"{text} {unit}".rstrip()
 
 
+def spread_of(quantity: Quantity) -> float:
+    """How much it varies round an offset, as air pressure does round 101,325 Pa."""
+    return min(quantity.scale) if any(quantity.mean) else np.inf
+
+
 def value_fact(ui: Ui, name: str, quantity: Quantity, values: np.ndarray, tip: str) -> None:
     label = ui.shorten(name, 0.45 * ui.width)
-    ui.fact(label, written(values, quantity.unit), f"{tip}\n{quantity.describe()}")
+    ui.fact(
+        label, written(values, quantity.unit, spread_of(quantity)), f"{tip}\n{quantity.describe()}"
+    )
 
 
 def column(focus: Focus, quantity: Quantity) -> int:

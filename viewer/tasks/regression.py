@@ -58,6 +58,7 @@ def drawn(focus: Focus, target: Quantity, source: Fields, caption: str) -> Pictu
 
 def beside_truth(picture: Picture, focus: Focus, target: Quantity) -> None:
     picture.twin = _truth(focus, target)
+    picture.key += [entry for entry in picture.twin.key if entry not in picture.key]
     if (error := focus.scene.values.errors.get(target.name)) is not None:
         picture.caption += f" Its relative error is {error:.1%}."
 
@@ -119,7 +120,10 @@ class RegressionDisplay(TaskDisplay):
         state, whole = focus.state, focus.predicted.whole
         if (target := chosen_target(focus)) is None:
             targets = focus.scene.model.targets
-            answers = [f"{x.name} = {fields.written(whole[x.name], x.unit)}" for x in targets]
+            answers = [
+                f"{x.name} = {fields.written(whole[x.name], x.unit, fields.spread_of(x))}"
+                for x in targets
+            ]
             return replace(marks.blank(focus, focus.canvas), caption="; ".join(answers))
         if (shown := _map(focus, target)) in ("truth", "error"):
             return (_truth if shown == "truth" else _error)(focus, target)

@@ -68,3 +68,10 @@ def palette(count: int) -> np.ndarray:
 
 def blend(under: np.ndarray, over: np.ndarray, cover: np.ndarray) -> np.ndarray:
     return under + (over - under) * cover.clip(0, 1)[:, None]
+
+
+def digits_for(largest: float, spread: float) -> int:
+    """The significant digits that tell numbers apart which differ by `spread`; at least three."""
+    if not 0 < spread < largest:
+        return 3
+    return min(3 + int(np.log10(largest / spread)), 12)

@@ -113,7 +113,10 @@ def _choose_target(ui: Ui, focus: DebugFocus) -> None:
         here = (
             found.whole[name] if name in found.whole else found.surface[name].samples[focus.sample]
         )
-        label, value = ui.shorten(name, 0.4 * ui.width), fields.written(here, target.unit)
+        label, value = (
+            ui.shorten(name, 0.4 * ui.width),
+            fields.written(here, target.unit, fields.spread_of(target)),
+        )
         chosen = state.debug.method == "gradients" and index == _target(focus)
         if ui.entry(f"target:{name}", label, value, target.describe(), chosen):
             state.quantity, state.debug.method = name, "gradients"
