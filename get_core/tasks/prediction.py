@@ -21,8 +21,8 @@ from get_core.parts import Hierarchy, Mapping, Patches
 from get_core.parts.borders import refine_classes, refine_parts
 from get_core.parts.dual import file_dual
 from get_core.quantities import spans
-from get_core.tasks.ranges import range_warnings
 from get_core.tasks.borders import face_logits, following_faces, promoted, shares_round_vertices
+from get_core.tasks.ranges import range_warnings
 
 _NEAR = 0.01
 """How far from one of the file's vertices its row holds on a skin."""

@@ -20,6 +20,7 @@ from get_core import (
 from get_core.analysis import prediction as running
 from get_core.analysis.ideal_flow import flow_over, solve_flow
 from get_core.geometry.inputs import Reading
+from get_core.mesh.polygons import element_areas
 from get_core.nn import interpolate, interpolate_tangents
 from tests.fields.cases import SIGNALS, regressor, signals_on
 from tests.shapes import blob, relative, sphere
@@ -115,9 +116,10 @@ def test_flow_is_near_the_exact_answer_in_any_units(shape):
     wind = [0, 6, 8]
     prediction = predict(load_model("flow"), shape, signals={"wind": wind})
     exact, found = flow_over(prediction.geometry.surface), prediction.vertex_values
-    error = np.linalg.norm(found["velocity"] - exact.velocity(wind))
-    assert error < 0.1 * np.linalg.norm(exact.velocity(wind))
-    assert np.abs(found["pressure"] - exact.pressure(wind)).mean() < 0.12
+    area, velocity = element_areas(prediction.geometry.mesh, "vertices"), exact.velocity(wind)
+    error, size = (area @ np.square(x).sum(1) for x in (found["velocity"] - velocity, velocity))
+    assert error < 0.1**2 * size
+    assert np.average(np.abs(found["pressure"] - exact.pressure(wind)), weights=area) < 0.12
     assert not prediction.warnings
 
 
