@@ -25,10 +25,12 @@ def command(
 ) -> None:
     """Write a mesh with a named group for each label, or as one file for each."""
     from get_core import load_mesh
-    from get_core.cli.labels import check_output, read_given, write_labels
+    from get_core.cli.labels import check_output, names_of, usable, write_labels
+    from get_core.mesh.labels import read_labels
     from get_core.parts.export import check_suffix
 
     check_suffix(out, split)
     check_output(out, [locate("mesh", mesh), labels], split=split, overwrite=overwrite)
     file = load_mesh(mesh)
-    write_labels(out, file, read_given(labels, file, on), split=split, overwrite=overwrite)
+    given = usable(labels, file, read_labels(labels, file, on=on))
+    write_labels(out, file, given, names_of(labels, given), split=split, overwrite=overwrite)

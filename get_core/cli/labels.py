@@ -6,11 +6,13 @@ from pathlib import Path
 
 from get_core.analysis.export import check_target
 from get_core.cli.console import say
+from get_core.data.class_list import names_for_file
 from get_core.errors import InputError
 from get_core.files import atomic_write
 from get_core.mesh import Mesh, write_ply
-from get_core.mesh.labels import Element, Labels, read_labels, to_faces
+from get_core.mesh.labels import Labels, to_faces
 from get_core.mesh.labels.guard import first_loss
+from get_core.mesh.labels.text import as_text
 from get_core.mesh.load import naming
 from get_core.parts.export import GROUPED, export_parts, label_colours
 from get_core.parts.mapping import check_labels
@@ -33,9 +35,8 @@ def check_output(path: Path, inputs: list[Path], *, split: bool, overwrite: bool
     check_target(path, *inputs, split=split, overwrite=overwrite)
 
 
-def read_given(path: Path, mesh: Mesh, on: Element | None) -> Labels:
-    """Labels on vertices or faces. Those on edges go to the faces."""
-    labels = read_labels(path, mesh, on=on)
+def usable(path: Path, mesh: Mesh, labels: Labels) -> Labels:
+    """A file's labels on vertices or faces. Those on edges go to the faces."""
     if labels.on == "edges":
         labels = replace(labels, values=to_faces(labels, mesh), on="faces")
     with naming(path):
@@ -43,16 +44,26 @@ def read_given(path: Path, mesh: Mesh, on: Element | None) -> Labels:
     return labels
 
 
-def write_labels(path: Path, mesh: Mesh, labels: Labels, *, split: bool, overwrite: bool) -> None:
+def names_of(path: Path, labels: Labels) -> dict[int, str]:
+    """From the label file itself, or else from its folder's classes.txt."""
+    names = dict(enumerate(labels.names or ())) or names_for_file(path, labels.values)
+    if names:
+        origin = "Labels" if labels.names else "Labels, named by classes.txt"
+        say(f"{origin}: {', '.join(f'{label} {name}' for label, name in names.items())}")
+    return names
+
+
+def write_labels(
+    path: Path, mesh: Mesh, labels: Labels, names: dict[int, str], *, split: bool, overwrite: bool
+) -> None:
     values, suffix, written = labels.values, path.suffix.lower(), [path]
     if split or suffix in GROUPED:
-        names = dict(enumerate(labels.names or ()))
         written = export_parts(
             mesh, values, path, on=labels.on, names=names, split=split, overwrite=overwrite
         )
     elif suffix == ".txt":
         with atomic_write(path) as file:
-            file.write("".join(f"{label}\n" for label in values.tolist()).encode())
+            file.write(as_text(labels).encode(errors="replace"))
     elif labels.on == "vertices":
         write_ply(path, mesh, vertex_colours=label_colours(values), vertex_labels=values)
     else:

@@ -16,7 +16,6 @@ from get_core.cli.console import (
     SkinOption,
     SplitOption,
     progress_bar,
-    say,
 )
 from get_core.errors import InputError
 from get_core.shipped import locate, shipped
@@ -27,17 +26,27 @@ def command(
     labels: LabelsOption,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .txt, .ply, .obj or .glb.")],
     on: PlaceOption = None,
+    ignore_label: Annotated[
+        str | None, typer.Option(metavar="N", help="A number or name that means unlabelled.")
+    ] = None,
+    count_from: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=1, metavar="0|1", help="The first element's number, in a table of a few."
+        ),
+    ] = None,
     model: ModelOption = "parts",
     split: SplitOption = False,
     overwrite: OverwriteOption = False,
     device: DeviceOption = "auto",
     skin: SkinOption = None,
 ) -> None:
-    """Label a whole mesh from a few labels. In the file, -1 marks what is unlabelled."""
+    """Label a whole mesh from a few labels. In the file, -1 or a blank means unlabelled."""
     from get_core import load_mesh, predict
-    from get_core.analysis.spreading import check_given
-    from get_core.cli.labels import check_output, keep_labels, read_given, write_labels
+    from get_core.analysis.spreading import check_gaps, check_given, without_label
+    from get_core.cli.labels import check_output, keep_labels, names_of, usable, write_labels
     from get_core.cli.running import open_model, report
+    from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
     from get_core.parts import Walker
 
@@ -46,9 +55,14 @@ def command(
     if not overwrite:
         keep_labels([mesh], [out], "name")
     file = load_mesh(mesh)
-    given = read_given(labels, file, on)
+    given = read_few(labels, file, on, count_from)
+    if ignore_label is not None:
+        with naming(labels):
+            given = without_label(given, ignore_label)
+    given = usable(labels, file, given)
     with naming(labels):
         check_given(file, given.values, given.on)
+        check_gaps(given)
     network = open_model(model, device, skin=skin)
     if network.config.task != "parts":
         raise InputError(
@@ -58,6 +72,5 @@ def command(
         prediction = predict(network, file, progress=progress)
         filled = Walker(prediction.patches).spread(given.values, given.on)  # type: ignore[arg-type]
     report(mesh, prediction)
-    if given.names:
-        say(f"Labels: {', '.join(f'{label} {name}' for label, name in enumerate(given.names))}")
-    write_labels(out, file, replace(given, values=filled), split=split, overwrite=overwrite)
+    whole = replace(given, values=filled)
+    write_labels(out, file, whole, names_of(labels, given), split=split, overwrite=overwrite)

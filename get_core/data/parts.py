@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from get_core.data.class_list import class_names
 from get_core.data.dataset import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
 from get_core.errors import InputError
@@ -75,7 +76,8 @@ def read_parts(folder: Folder) -> Dataset:
             folder.inside(entry.path), entry.path, on, classes, own.from_edges, own.file
         )
         splits[entry.split].append(example)
-    names = tuple(parts[i] for i in numbers) if by_name else _class_names(root, numbers, ignore)
+    listed = dict(enumerate(parts)) if by_name else class_names(root, numbers.tolist(), ignore)
+    names = tuple(listed.get(number, f"class {number}") for number in numbers.tolist())
     examples = [example for split in splits.values() for example in split]
     elements = " and ".join(sorted({"edges" if x.from_edges else x.on for x in examples}))
     first = Path(os.path.relpath(examples[0].label_file or root, root)).as_posix()
@@ -91,24 +93,3 @@ def read_parts(folder: Folder) -> Dataset:
         unlabelled=tuple(folder.inside(path) for path, own in read.items() if own is None),
         origin=f"labels on {elements} such as {first}",
     )
-
-
-def _class_names(root: Path, numbers: np.ndarray, ignore: int | None) -> tuple[str, ...]:
-    """From classes.txt: one name a line, in the order of the labels."""
-    path, unnamed = root / "classes.txt", tuple(f"class {number}" for number in numbers)
-    if not path.is_file():
-        return unnamed
-    text = path.read_text("utf-8-sig", "replace")
-    if "\0" in text:
-        raise InputError(f"{path}: holds binary or UTF-16 data; save it as UTF-8 text")
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    if all(line.isdecimal() for line in lines):
-        return unnamed
-    if len(lines) == len(numbers) + 1 and ignore is not None:
-        del lines[np.searchsorted(numbers, ignore)]
-    # Labels that count from 0 name their lines, even if a class has not been used yet.
-    if numbers[0] == 0 and len(numbers) < len(lines) and numbers[-1] < len(lines):
-        return tuple(lines[number] for number in numbers)
-    if len(lines) != len(numbers):
-        raise InputError(f"{path}: names {len(lines)} classes, but the labels have {len(numbers)}")
-    return tuple(lines)

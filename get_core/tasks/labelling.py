@@ -10,7 +10,7 @@ from jaxtyping import Int
 from torch import Tensor, nn
 
 from get_core.data import Dataset, Example
-from get_core.data.classes import class_index
+from get_core.data.classes import class_index, describe_class, listed_indices
 from get_core.errors import InputError
 from get_core.mesh import write_ply
 from get_core.mesh.load import naming
@@ -23,19 +23,28 @@ from get_core.tasks.scores import MeshScore, Report
 
 def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " classes+1"]:
     """The model's index for each class of the data; the last entry keeps −1 as −1."""
-    theirs: tuple = dataset.class_names if dataset.by_name else dataset.class_labels
-    ours: tuple = config.class_names if dataset.by_name else config.class_labels
     if dataset.by_name:
         with naming(dataset.name):
-            found = [class_index(name, ours) for name in theirs]
-    else:
-        found = [ours.index(label) if label in ours else None for label in theirs]
-    if unknown := [kind for kind, index in zip(theirs, found, strict=True) if index is None]:
-        raise InputError(
-            f"{dataset.name}: has the class {unknown[0]!r}, but the model knows only "
-            f"{', '.join(map(str, ours))}"
-        )
+            found = [class_index(name, config.class_names) for name in dataset.class_names]
+    elif None in (found := listed_indices(dataset.class_names, config.class_names)):
+        ours = config.class_labels
+        found = [ours.index(label) if label in ours else None for label in dataset.class_labels]
+    if unknown := [at for at, index in enumerate(found) if index is None]:
+        raise InputError(_unknown_classes(config, dataset, unknown))
     return np.array([*found, -1])
+
+
+def _unknown_classes(config: ModelConfig, dataset: Dataset, unknown: list[int]) -> str:
+    label, name = dataset.class_labels[unknown[0]], dataset.class_names[unknown[0]]
+    numbered = map(describe_class, config.class_labels, config.class_names)
+    known = ", ".join(config.class_names if dataset.by_name else numbered)
+    theirs = repr(name) if dataset.by_name else describe_class(label, name)
+    remedy = "teach or train a model again on these classes"
+    if len(unknown) > 1:
+        theirs += f" and {len(unknown) - 1} more"
+    elif dataset.task == "segmentation":
+        remedy += f", or pass --ignore-label {label}"
+    return f"{dataset.name}: has the class {theirs}, but the model knows only {known}; {remedy}"
 
 
 class Labelling(Task):

@@ -67,6 +67,22 @@ def test_spread_fills_in_the_labels_and_export_groups_them(run):
     assert Path("all.obj").read_text().count("\ng part_") == 3
 
 
+def test_spread_and_export_keep_the_names(run):
+    few = np.loadtxt("few.txt", int)
+    Path("few.csv").write_text("\n".join(["label", *np.array(["a", "b #2", "c", "none"])[few]]))
+    words = "spread", "beads.ply", "--labels", "few.csv", "--out", "all.txt"
+    assert "pass --ignore-label none" in run(*words)[2]
+    assert run(*words, "--ignore-label", "none")[0] == 0
+    assert run("export", "beads.ply", "--labels", "all.txt", "--out", "all.glb")[0] == 0
+    assert set(trimesh.load("all.glb").geometry) == {"a", "b #2", "c"}
+
+    np.savetxt("zero.txt", few + 1, fmt="%d")
+    Path("classes.txt").write_text("low\nmiddle\nhigh\n")
+    words = "spread", "beads.ply", "--labels", "zero.txt", "--ignore-label", 0, "--split"
+    assert run(*words, "--out", "b.stl")[0] == 0
+    assert {x.stem for x in Path().glob("*.stl")} == {"b-low", "b-middle", "b-high"}
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -76,6 +92,8 @@ def test_spread_fills_in_the_labels_and_export_groups_them(run):
         ("spread beads.ply --labels few.txt --out a.npz", "must end in"),
         ("spread beads.ply --labels few.txt --out a.txt --on vertices", "labels, but beads.ply"),
         ("spread beads.ply --labels none.txt --out a.txt", "nothing to spread"),
+        ("spread beads.ply --labels beads.txt --out a.txt", "pass --ignore-label"),
+        ("spread beads.ply --labels few.txt --out a.txt --ignore-label x", "are numbers"),
         ("spread beads.ply --labels missing.txt --out a.txt", "missing.txt"),
         ("spread beads.ply --labels few.txt --out a.txt --model human", "one for parts"),
         ("export beads.ply --labels few.txt --out own.obj", "not an earlier export"),

@@ -7,6 +7,8 @@ import pytest
 from get_core.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, write_ply
 from get_core.mesh.labels import Labels, find_labels, mesh_edges, read_labels, to_faces
+from get_core.mesh.labels.sparse import read_few
+from get_core.mesh.labels.text import as_text
 
 POINTS = np.random.default_rng(0).random((5, 3))
 STRIP = as_mesh((POINTS, [[2, 1, 0], [1, 2, 3, 4]]))  # 5 vertices, 2 faces, 6 edges
@@ -68,7 +70,11 @@ def test_labeled_psb(read):
         ("5 1\n7 1", {}, "first column does not number every element"),
         ("1,0\n1,0", {}, "first column does not number every element"),
         ("face,label\n0,1\n0,2", {}, "column 'face' does not number every element"),
-        ("face,label\n0,1\n1,", {}, "line 3 has 1 values"),
+        ("face,x,label\n0,0,1\n1,0", {}, "line 3 has 2 values"),
+        ("face,label\n0,\n1,", {}, "column 'label' is empty"),
+        ("vertex,label\n3,1\n1,2", {}, "with get-core spread"),
+        ("label\nhead\n2\n-1\n-1\n-1", {"name": "a.csv"}, "all whole numbers or all names"),
+        ("# name of label 0: a\n0\n1", {}, "not the label 1"),
         ("label\n1\n2\nNA\n3\n4", {}, "line 4: 'NA'"),
         ("a,b\n1,1\n2,1", {}, "unclear which holds the labels"),
         ("part,class\n1,1\n2,1", {}, "unclear which column"),
@@ -83,7 +89,7 @@ def test_labeled_psb(read):
     ],
 )
 def test_refusals(read, content, options, cause):
-    with pytest.raises(InputError, match=rf"a\.txt: .*{cause}"):
+    with pytest.raises(InputError, match=rf"a\.(txt|csv): .*{cause}"):
         read(content, **options)
 
 
@@ -190,7 +196,7 @@ def test_a_heading_says_what_labels_are_on(read):
         ("a.npy", b"", "damaged"),
         ("a.npz", saved(np.savez, FIVE)[:-30], "damaged"),
         ("a.npy", saved(np.save, [1, np.nan, 1, 1, 1]), "entry 1: nan"),
-        ("a.json", "[1, 2, null, 1, 2]", "entry 2: null"),
+        ("a.json", '[1, 2, "a", 1, 2]', "entry 2: .* not both"),
         ("a.json", f"[1, {10**400}]", "not whole numbers"),
         ("a.json", "[1, 2", "damaged"),
         ("a.json", "[" * 5000 + "]" * 5000, "nested more than"),
@@ -242,3 +248,57 @@ def test_the_shared_label_files(benchmark_data):
         values = read_labels(path, mesh).values
         assert len(values) == (80 if path.name == "idxhdr.tsv" else 42)
         assert path.suffix == ".ply" or (values == np.arange(len(values)) % 3 + 1).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "names"),
+    [
+        ("a.csv", "label\n-1\nleft leg\n-1\nhead\n-1", ("left leg", "head")),
+        ("a.txt", "-1\nleft leg\n-1\nhead\n-1", ("left leg", "head")),
+        ("a.csv", "\ufeffVertex;Label\r\n0;\r\n1;a\r\n2;\r\n3;b\r\n4;\r\n", ("a", "b")),
+        ("a.csv", ",label\n0,\n1,0.0\n2,\n3,1.0\n4,\n", None),
+        ("a.tsv", "\tlabel\n0\t\n1\t0.0\n2\t\n3\t1.0\n4\t\n", None),
+        ("a.txt", "vertex,label\n0,\n1,0\n2,-1\n3,1\n4,\n", None),
+        ("a.csv", 'label\n""\n0.0\n""\n1.0\n""\n', None),
+        ("a.json", '[null, "a", -1, "b", ""]', ("a", "b")),
+        ("a.json", "[null, 0, null, 1, -1]", None),
+    ],
+)
+def test_blank_null_and_minus_one_mean_unlabelled(read, name, content, names):
+    labels = read(content, name=name)
+    assert (labels.values.tolist(), labels.names) == ([-1, 0, -1, 1, -1], names)
+
+
+def test_any_name_survives_as_text(read):
+    labels = Labels(np.array([2, 0, -1, 1, 2]), "vertices", ("arm, left #1", "7", "tête label"))
+    again = read(text := as_text(labels))
+    assert again.names == labels.names and again.values.tolist() == labels.values.tolist()
+    assert np.array_equal(np.loadtxt(io.StringIO(text)), labels.values)
+
+
+@pytest.mark.parametrize(
+    ("content", "on", "first", "expected"),
+    [
+        ("vertex,label\n3,7\n0,8", None, None, [8, -1, -1, 7, -1]),
+        ("vertex,label\n5,7\n2,8", None, None, [-1, 8, -1, -1, 7]),
+        ("vertex,label\n3,a\n2,b", None, 1, [-1, 1, 0, -1, -1]),
+        (",vertex,label\n0,3,7\n1,2,8", None, 0, [-1, -1, 8, 7, -1]),
+        ('{"0": "a", "4": "b"}', "vertices", None, [0, -1, -1, -1, 1]),
+        ("vertex,label\n3,7\n2,8", None, None, "pass --count-from 0 or"),
+        ("vertex,label\n0,7\n1,8\n2,8", None, None, "a row for each of 3 vertices"),
+        ("vertex,label\n3,7\n0,8", None, 1, "has 5 vertices, counted from 1"),
+        ("vertex,label\n5,7\n0,8", None, None, "lists vertices 0 to 5"),
+        ("vertex,label\n3,7\n3,8", None, 0, "3 twice"),
+        ("vertex,label\n3,7\n0,8", "faces", None, "on vertices, not faces"),
+        ("id,label\n3,7\n0,8", None, None, "pass --on"),
+    ],
+)
+def test_a_sparse_table_is_read_only_if_it_cannot_be_misread(
+    tmp_path, content, on, first, expected
+):
+    (path := tmp_path / ("a.json" if "{" in content else "a.csv")).write_text(content)
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            read_few(path, STRIP, on, first)
+    else:
+        assert read_few(path, STRIP, on, first).values.tolist() == expected

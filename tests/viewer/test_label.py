@@ -242,6 +242,24 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     assert "cannot be opened" in driver.text and desk.member.name == "a.ply" and desk.ready
 
 
+def test_undo_takes_back_a_starts_classes_and_leaves_the_mesh_labelled(window, tmp_path):
+    np.savetxt(tmp_path / "a.labels.txt", write_beads(tmp_path / "a.ply"), "%d")
+    (listed := tmp_path / "classes.txt").write_text("x\ny\nz\n")
+    window.reset(mesh=str(tmp_path / "a.ply"))
+    assert window.scene.truth is None and "Press Label" in window.session.message.text
+    desk = launch(window, tmp_path)
+    assert "key 1" in window.text
+    desk.start_from_model("parts")
+    window.wait()
+    for button, shown in (("undo", False), ("redo", True), ("undo", False)):
+        window.click(button)
+        window.tick()
+        assert ("part 0" in window.text) == ("part 0" in listed.read_text()) == shown
+        assert ("1 of 1 labelled" in window.text) != shown
+    window.type("new class", "mine")
+    assert listed.read_text() == "x\ny\nz\nmine\n" and not desk.draft.redos
+
+
 @pytest.mark.parametrize("most", [desks.MOST_TRIANGLES, 10], ids=["own faces", "too many to draw"])
 def test_labels_under_a_skin_are_in_the_files_order(window, tmp_path, monkeypatch, most):
     """Beside a file of named parts they are named too, or training would refuse the folder."""

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import trimesh
+from skimage.color import deltaE_ciede2000, rgb2lab
 
 from get_core.errors import InputError
 from get_core.mesh import as_mesh, make_surface
@@ -13,8 +14,11 @@ from get_core.parts import Hierarchy, Patches
 from get_core.training import open_dataset
 from tests.parts.beads import bead_descriptors, bead_of, beads
 from viewer.jobs.store import Store
+from viewer.theme import Theme, rgb
 from viewer.workspaces.label.brush import dab
+from viewer.workspaces.label.classes import COLOURS
 from viewer.workspaces.label.draft import Draft
+from viewer.workspaces.label.drawing import pale
 from viewer.workspaces.label.following import Follower
 from viewer.workspaces.label.jobs.folder import survey
 from viewer.workspaces.label.jobs.mesh import sheet_of
@@ -100,3 +104,42 @@ def test_training_reads_the_names_whichever_classes_are_in_use(tmp_path):
     (tmp_path / ".get-labels/classes.json").write_text('{"version": 1, "members": 3}')
     with pytest.raises(InputError, match=r"classes\.json: is damaged"):
         survey(Store(), str(tmp_path))
+
+
+def test_line_n_names_label_n_after_a_class_is_removed(tmp_path):
+    trimesh.creation.box().export(tmp_path / "a.ply")
+    collection = survey(Store(), str(tmp_path))
+    _, middle, *_ = map(collection.add, "wxyz")
+    collection.remove(middle)
+    for labels, names in (([0, 2], ("w", "y")), ([2, 3], ("y", "z"))):
+        collection.write_labels(collection.members[0], np.repeat(labels, 6), heading=False)
+        assert (tmp_path / "classes.txt").read_text() == "w\n(unused)\ny\nz\n"
+        assert open_dataset(tmp_path).class_names == names
+    (tmp_path / "classes.txt").write_text("w\n(unused)\nwhy\nz\n")
+    assert [x.name for x in survey(Store(), str(tmp_path)).classes.members] == ["w", "why", "z"]
+
+
+def test_a_folder_that_counts_from_one_goes_on_doing_so(tmp_path):
+    trimesh.creation.box().export(tmp_path / "a.ply")
+    np.savetxt(tmp_path / "a.txt", np.repeat([1, 2], 6), fmt="%d")
+    (tmp_path / "classes.txt").write_text("x\ny\n")
+    for _ in range(2):
+        survey(Store(), str(tmp_path)).save_classes()
+        assert (tmp_path / "classes.txt").read_text() == "x\ny\n"
+
+
+def test_only_the_step_that_was_accepted_counts_as_accepted(sheet, tmp_path):
+    draft = Draft(sheet, tmp_path / "a.npz")
+    for label in (0, 1):
+        draft.paint(np.full(sheet.count, label, np.int32))
+        draft.accept()
+    draft.paint(np.full(sheet.count, 2, np.int32))
+    for step, edited in ((draft.undo, False), (draft.undo, True), (draft.redo, False)):
+        step()
+        assert draft.strokes.edited == Draft(sheet, draft.path).strokes.edited == edited
+
+
+def test_the_first_classes_differ_even_when_pale():
+    colours = rgb2lab(pale(np.array([rgb(code) for code in COLOURS[:6]]), Theme()))
+    first, second = np.triu_indices(len(colours), 1)
+    assert deltaE_ciede2000(colours[first], colours[second]).min() > 15

@@ -145,6 +145,7 @@ def test_a_segmenter_is_refined_and_exported_by_name(driver, tmp_path):
     assert "g upper_arm\n" in path.read_text()
     (mine := tmp_path / "mine.obj").write_text("v 0 0 0\n")
     export(driver, mine)
+    assert "is not an earlier export" in driver.text and "Confirm again" not in driver.text
     click(driver, "confirm")
     assert "is not an earlier export" in driver.text and mine.read_text() == "v 0 0 0\n"
 

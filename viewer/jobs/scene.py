@@ -19,7 +19,7 @@ from get_core.shipped import ASSETS
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
-from viewer.jobs.truth import read_truth
+from viewer.jobs.truth import OtherClassesError, read_truth
 from viewer.results import Layer, Level, ModelInfo, Rerun, Scene, Source
 
 MOST_REPAIR_MARKS = 1500
@@ -51,7 +51,12 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     if path and TASKS[model.config.task].has_parts and (hierarchy or model.config.class_names):
         store.progress("Reading labels", 0.0)
         try:
-            truth = read_truth(Path(path), loaded.prediction)
+            truth = read_truth(Path(path), loaded.prediction, strict=not labels)
+        except OtherClassesError as error:
+            notice = (
+                f"{Path(path).name} is not scored against {source.model_name}: {error}. "
+                "Press Label to see these labels, or to teach a model from them."
+            )
         except InputError as error:
             if labels:
                 raise

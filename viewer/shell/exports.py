@@ -5,7 +5,8 @@ from pathlib import Path
 
 from viewer.results import Scene
 from viewer.shell.order import ANIMATIONS, Order
-from viewer.shell.paths import suggest, target_row
+from viewer.shell.paths import path_row, suggest, target_row, typed_path
+from viewer.shell.refusals import why_kept
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
 from viewer.tasks import parts
@@ -101,10 +102,26 @@ def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
         number = f"{parts.count(shell.focus)} parts, and " if shell.focus.scene.hierarchy else ""
         borders = "refined" if shell.state.refine_borders else "not refined"
         ui.note(f"As on screen: {number}borders {borders}.")
-    if path := target_row(ui, shell, "export", "Export", drafts["format"]):
+    if path := _results_row(ui, shell, scene, split=layout == "split"):
         shell.session.export(
             path, "faces" if on == "faces" else "vertices", split=layout == "split"
         )
+
+
+def _results_row(ui: Ui, shell: Shell, scene: Scene, *, split: bool) -> Path | None:
+    """It offers to replace a file only if the export would do so."""
+    suffix, typed = shell.drafts["format"], typed_path(shell.drafts["export"])
+    path = typed if Path(typed).suffix else typed + suffix
+    refusal = "" if split else why_kept(path, scene.source, shell.state.labels)
+    if not (split or refusal):
+        return target_row(ui, shell, "export", "Export", suffix)
+    confirmed = path_row(ui, shell, "export", "Export")
+    if refusal:
+        ui.text(f"That file {refusal}, so it is kept. Choose another name.", ui.theme.caution)
+    if refusal or confirmed is None:
+        return None
+    shell.state.dialog = None  # The path only lends its name to the parts' files.
+    return Path(confirmed if Path(confirmed).suffix else confirmed + suffix)
 
 
 def _formats(scene: Scene, layout: str) -> dict[str, tuple[str, str]]:

@@ -10,10 +10,13 @@ import numpy as np
 
 from get_core.errors import InputError
 from get_core.mesh.labels.headings import choose_label, element_of, is_label
-from get_core.mesh.labels.types import Element, NotLabelsError, Stored
+from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored
 from get_core.mesh.npz import is_export, npz_array, npz_names, numpy_file
 from get_core.mesh.types import Mesh
 from get_core.nesting import parse_shallow
+
+BLANKS = ("", "-1", "-1.0", "\N{MINUS SIGN}1")
+"""How a cell says that its element has no label."""
 
 
 def read_npy(path: Path) -> Stored:
@@ -33,8 +36,8 @@ def read_npz(path: Path, on: Element | None) -> Stored:
     return _from_array(npz_array(path, key), element_of(key))
 
 
-def read_json(path: Path, on: Element | None) -> Stored:
-    """A list, alone or under a name such as `labels`."""
+def read_json(path: Path, on: Element | None, *, sparse: bool = False) -> Stored:
+    """A list, alone or under a name such as `labels`. If `sparse`, also labels by number."""
     try:
         content = parse_shallow(json.loads, path.read_text("utf-8-sig"))
     except InputError:
@@ -42,19 +45,33 @@ def read_json(path: Path, on: Element | None) -> Stored:
     except ValueError as error:
         raise InputError(f"is damaged, or is not JSON in UTF-8 ({error})") from error
     key = ""
+    if isinstance(content, dict) and content and all(map(_is_number, content)):
+        if not sparse:
+            raise NotLabelsError(
+                "has numbers as its keys, which only get-core spread reads; write one list, with "
+                "null for what is unlabelled"
+            )
+        stored = _from_list([*content.values(), None], None)
+        return replace(stored, values=stored.values[:-1], numbers=np.array(list(map(int, content))))
     if isinstance(content, dict):
         key = choose_label((name for name in content if type(content[name]) is list), "list", on)
         content = content[key]
     if not isinstance(content, list):
         raise NotLabelsError("holds no list of labels")
-    kinds = set(map(type, content))
+    return _from_list(content, element_of(key))
+
+
+def _from_list(content: list, on: Element | None) -> Stored:
+    kinds = {type(value) for value in content if value not in (None, UNLABELLED)}
     if kinds == {str}:
-        return from_names(content, element_of(key))
-    if not kinds <= {int, float, bool}:
-        at = next(i for i, value in enumerate(content) if type(value) not in (int, float, bool))
-        problem = InputError if int in kinds else NotLabelsError
-        raise problem(f"entry {at}: {json.dumps(content[at])[:30]} is not a whole number")
-    return _from_array(np.array(content), element_of(key))
+        return from_names([value if type(value) is str else "" for value in content], on)
+    content = [UNLABELLED if value in (None, "") else value for value in content]
+    for at, value in enumerate(content):
+        if type(value) not in (int, float, bool):
+            problem = InputError if int in kinds else NotLabelsError
+            mixed = "; use numbers or names, not both" if type(value) is str else ""
+            raise problem(f"entry {at}: {json.dumps(value)[:30]} is not a whole number{mixed}")
+    return _from_array(np.array(content), on)
 
 
 def has_own_labels(mesh: Mesh) -> bool:
@@ -76,14 +93,19 @@ def own_labels(mesh: Mesh, on: Element | None) -> Stored:
     return _from_array(arrays[element][choose_label(arrays[element], "property")], element)
 
 
-def from_names(names: Sequence[str], on: Element | None) -> Stored:
+def from_names(names: Sequence[str], on: Element | None, *, sparse: bool = False) -> Stored:
     """Classes count from 0 in the order in which they appear, unless all names are numbers."""
-    if all(name.removeprefix("-").isdecimal() and len(name) < 16 for name in names):
-        return Stored(np.array(list(map(int, names)), dtype=np.int64), on)
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    if len(numbers) == len(names):
+    given = [name for name in dict.fromkeys(names) if name not in BLANKS]
+    numeric = all(map(_is_number, given))
+    if not (numeric or sparse) and len(given) == len(names):
         raise NotLabelsError("lists names, each once, and not a label for each vertex or face")
-    return Stored(np.array([numbers[name] for name in names]), on, tuple(numbers))
+    labels = {name: int(name) if numeric else place for place, name in enumerate(given)}
+    values = np.array([labels.get(name, UNLABELLED) for name in names], dtype=np.int64)
+    return Stored(values, on, None if numeric else tuple(given))
+
+
+def _is_number(text: str) -> bool:
+    return text.removeprefix("-").isdecimal() and len(text) < 16
 
 
 def _from_array(array: np.ndarray, on: Element | None) -> Stored:

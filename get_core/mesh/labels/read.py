@@ -41,7 +41,7 @@ def read_labels(path: str | os.PathLike[str], mesh: Mesh, *, on: Element | None 
         return Labels(values, on, stored.names)
 
 
-def read_stored(path: Path, on: Element | None = None) -> Stored:
+def read_stored(path: Path, on: Element | None = None, *, sparse: bool = False) -> Stored:
     """What a label file holds. `on` chooses where it has labels for several kinds of element."""
     match path.suffix.lower():
         case ".npy":
@@ -49,8 +49,8 @@ def read_stored(path: Path, on: Element | None = None) -> Stored:
         case ".npz":
             return read_npz(path, on)
         case ".json":
-            return read_json(path, on)
-    return read_text(path)
+            return read_json(path, on, sparse=sparse)
+    return read_text(path, sparse=sparse)
 
 
 def _fit(

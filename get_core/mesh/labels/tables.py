@@ -2,13 +2,14 @@
 
 import csv
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.labels.arrays import from_names
+from get_core.mesh.labels.arrays import BLANKS, from_names
 from get_core.mesh.labels.headings import choose_label, element_of, is_index, is_label
-from get_core.mesh.labels.types import NotLabelsError, Stored
+from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored
 
 Line = tuple[int, str]
 """A line's number in the file, and its text."""
@@ -28,14 +29,17 @@ def split_cells(lines: list[Line]) -> list[Row]:
     separator = next((mark for mark in ";\t," if mark in last), None)
     if separator is None:
         return _split_at_spaces(lines)
-    rows = []
+    rows: list[Row] = []
+    headed = 1  # Under a header, an empty cell is a blank and not a stray separator.
     for number, line in lines:
         try:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise NotLabelsError(f"line {number}: {error}") from error
-        while len(cells) > 1 and not cells[-1].strip():
+        while len(cells) > headed and not cells[-1].strip():
             cells.pop()
+        if len(rows) < _TITLE_ROWS and any(map(is_label, cells)):
+            headed = max(headed, len(cells))
         rows.append((number, [cell.strip() for cell in cells]))
     return rows
 
@@ -62,29 +66,53 @@ def whole_number(word: str, line: int) -> int:
     return int(value)
 
 
-def read_table(rows: list[Row]) -> Stored:
+def read_table(rows: list[Row], *, sparse: bool = False) -> Stored:
+    """If `sparse`, a column of elements' numbers may leave any out."""
     header, rows = _split_header(rows)
     if len(rows) == 1 and len(header) <= 1:
         rows = [(rows[0][0], [cell]) for cell in rows[0][1]]
     columns = _columns(header, rows)
     named = any(map(is_label, columns))
+    if not named and (empty := next(filter(is_label, header), None)):
+        raise NotLabelsError(f"its column {empty[:30]!r} is empty")
     index = next(filter(is_index, columns), None)
+    if sparse or index == "":  # Pandas puts its own row numbers before those of the elements.
+        index = next((x for x in columns if is_index(x) and element_of(x)), index)
     others = [heading for heading in columns if heading != index]
     chosen = others[0] if len(others) == 1 else choose_label(columns, "column")
     cells, lines = columns[chosen], [number for number, _ in rows]
     on = element_of(chosen) or element_of(index or "")
+    if sparse and index is not None:
+        numbers = np.array(list(map(whole_number, columns[index], lines)))
+        return replace(_from_cells(cells, lines, on, named=named, sparse=True), numbers=numbers)
     if index is not None:
         order = _order(columns[index], index)
         cells, lines = [cells[i] for i in order], [lines[i] for i in order]
-    if named and all(cell and not NUMERIC.fullmatch(cell) for cell in cells):
-        return from_names(cells, on)
-    try:
-        values = np.array(list(map(whole_number, cells, lines)), dtype=np.int64)
-    except InputError as error:
-        raise (InputError if named else NotLabelsError)(str(error)) from error
+    stored = _from_cells(cells, lines, on, named=named, sparse=False)
     if header and not named and len(set(cells)) == len(cells):
         raise NotLabelsError(f"its column {chosen[:30]!r} repeats no value, so it holds no labels")
-    return Stored(values, on)
+    return stored
+
+
+def _from_cells(
+    cells: list[str], lines: list[int], on: Element | None, *, named: bool, sparse: bool
+) -> Stored:
+    """Only a column that is `named` as one of labels may hold names and blanks."""
+    blanks = BLANKS if named else ()
+    if named and not any(NUMERIC.fullmatch(cell) for cell in cells if cell not in blanks):
+        return from_names(cells, on, sparse=sparse)
+    try:
+        values = [
+            UNLABELLED if cell in blanks else whole_number(cell, line)
+            for cell, line in zip(cells, lines, strict=True)
+        ]
+    except InputError as error:
+        if not named:
+            raise NotLabelsError(str(error)) from error
+        raise InputError(
+            f"{error}; labels are all whole numbers or all names, with -1 or a blank for none"
+        ) from error
+    return Stored(np.array(values, dtype=np.int64), on)
 
 
 def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
@@ -140,7 +168,7 @@ def _order(numbers: list[str], heading: str) -> list[int]:
     if not any((values[order] == np.arange(len(values)) + start).all() for start in (0, 1)):
         column = f"column {heading[:30]!r}" if heading else "first column"
         raise NotLabelsError(
-            f"its {column} does not number every element once, from 0 or from 1, so it is unclear "
-            "which label is whose"
+            f"its {column} does not number every element once, from 0 or from 1; give each a row, "
+            "with -1 for no label, or fill in a table of a few with get-core spread"
         )
     return order.tolist()

@@ -1,36 +1,70 @@
 """Label files of text: a column, a row, a table, or named parts with their faces."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.labels.headings import is_label
+from get_core.mesh.labels.arrays import BLANKS, from_names
+from get_core.mesh.labels.headings import element_of, is_label
 from get_core.mesh.labels.tables import NUMERIC, Line, Row, read_table, split_cells, whole_number
-from get_core.mesh.labels.types import NotLabelsError, Stored
+from get_core.mesh.labels.types import UNLABELLED, Labels, NotLabelsError, Stored
+
+_NAME = re.compile(r"^# name of label (\d{1,9}): (.*\S)", re.MULTILINE)
 
 
-def read_text(path: Path) -> Stored:
+def as_text(labels: Labels) -> str:
+    """One number a line. Names go into comments, which other programs pass over."""
+    names = (" ".join(name.split()) for name in labels.names or ())
+    comments = [f"# name of label {label}: {name}" for label, name in enumerate(names)]
+    return "".join(f"{line}\n" for line in [*comments, *labels.values.tolist()])
+
+
+def read_text(path: Path, *, sparse: bool = False) -> Stored:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError("holds binary or UTF-16 data; save it as UTF-8 text")
     is_table = path.suffix.lower() in (".csv", ".tsv")
-    stripped = _without_comments(text.split("\n"), is_table)
+    stripped = _without_comments(text.split("\n"), path.suffix.lower())
     # A spreadsheet writes an empty row as its separators.
-    lines = [(number, line) for number, line in enumerate(stripped, 1) if line.strip(",;")]
+    lines = [(number, line) for number, line in enumerate(stripped, 1) if line.strip(",;\t")]
     if not lines:
         raise NotLabelsError("is empty")
+    if names := _names_among_blanks(lines):
+        return names
     rows = split_cells(lines)
     if not is_table and _lists_parts(lines, rows):
         return _read_parts(lines)
-    return read_table(rows)
+    return _with_names(read_table(rows, sparse=sparse), text)
 
 
-def _without_comments(lines: list[str], is_table: bool) -> list[str]:
+def _with_names(stored: Stored, text: str) -> Stored:
+    """Those that `as_text` has written."""
+    names = {int(label): name for label, name in _NAME.findall(text)}
+    if not names or stored.names:
+        return stored
+    wanted = {*range(len(names)), *np.unique(stored.values).tolist()} - {UNLABELLED}
+    if missing := wanted - set(names):
+        raise InputError(f"names its labels in comments, but not the label {min(missing)}")
+    return replace(stored, names=tuple(names[label] for label in range(len(names))))
+
+
+def _names_among_blanks(lines: list[Line]) -> Stored | None:
+    """A column of names and −1, which needs no header."""
+    cells = [line.strip('"') for _, line in lines]
+    heading = cells.pop(0) if is_label(cells[0]) else ""
+    if "-1" not in cells or any(NUMERIC.fullmatch(x) for x in cells if x not in BLANKS):
+        return None
+    return from_names(cells, element_of(heading))
+
+
+def _without_comments(lines: list[str], suffix: str) -> list[str]:
     """Within a row of CSV, a # is text, as in `tooth #2`."""
-    whole = [line.strip() for line in lines]
-    if is_table:
-        kept = ["" if line.startswith("#") else line for line in whole]
+    whole = [line.strip(" " if suffix == ".tsv" else None) for line in lines]
+    if suffix in (".csv", ".tsv"):
+        kept = ["" if line.lstrip().startswith("#") else line for line in whole]
     else:
         kept = [line.partition("#")[0].strip() for line in whole]
     first = next((at for at, line in enumerate(kept) if line), 0)

@@ -34,6 +34,8 @@ class Stored:
     """In a list of parts, the face that each value is for, counted from 1."""
     predicted: bool = False
     """Whether the file is an export of a prediction."""
+    numbers: Int[np.ndarray, " rows"] | None = None
+    """In a sparse table, the element that each value is for, counted from 0 or from 1."""
 
 
 class NotLabelsError(InputError):

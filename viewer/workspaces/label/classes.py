@@ -11,8 +11,11 @@ from get_core.palette import class_colours
 from viewer.theme import Colour, rgb
 
 MOST_CLASSES = 1000
-COLOURS = [x for x in (bytes(row).hex() for row in class_colours(61)) if x != "e4e4e4"]
-"""The usual ones, without the grey that a bare surface has."""
+_USUAL = [bytes(row).hex() for row in class_colours(61)]
+COLOURS = [_USUAL[place] for place in (0, 1, 2, 8, 5, 11, 3, 6, 9, 4, 10, *range(12, 61))]
+"""Those that look alike when pale come late, and the grey of a bare surface is left out."""
+UNUSED = "(unused)"
+"""The line of classes.txt for a number that no class has."""
 
 
 @dataclass
@@ -22,6 +25,8 @@ class Class:
     name: str
     code: str
     """Its colour, as six hexadecimal digits."""
+    borrowed: bool = False
+    """Whether it came with a mesh's start, and so goes when nothing uses it."""
 
     def __post_init__(self) -> None:
         self.code = colour_code(self.code)
@@ -39,6 +44,8 @@ class Classes:
     """In the order of their numbers."""
     listed: str | None = None
     """What was last written to classes.txt. Any other text there is the user's."""
+    by_line: bool = True
+    """Whether line N of classes.txt names label N. Training reads this too."""
 
     def get(self, label: int) -> Class | None:
         return next((x for x in self.members if x.label == label), None)
@@ -69,10 +76,12 @@ class Classes:
     def listing(self, used: Collection[int]) -> str:
         """classes.txt, for label files that hold the numbers `used`.
 
-        Training reads it by line number only if 0 is in use, and else wants just the used ones.
+        A folder that came with other numbers has a line for just the used ones, in their order.
         """
-        whole = 0 in used and self.members[-1].label == len(self.members) - 1
-        return "".join(f"{x.name}\n" for x in self.members if whole or x.label in used)
+        names = {x.label: x.name for x in self.members}
+        if self.by_line and max(names) < MOST_CLASSES:
+            return "".join(f"{names.get(label, UNUSED)}\n" for label in range(max(names) + 1))
+        return "".join(f"{name}\n" for label, name in names.items() if label in used)
 
     def take_names(self, text: str, used: Collection[int]) -> None:
         """From a classes.txt, if it fits."""
@@ -80,10 +89,16 @@ class Classes:
         if "\0" in text or all(name.isdecimal() for name in names):
             return
         labels: Iterable[int] = sorted(used) if len(used) == len(names) else ()
-        if not used or (0 in used and max(used) < len(names)):
+        if not used or ((self.by_line or 0 in used) and max(used) < len(names)):
             labels = range(len(names))
         for label, name in zip(labels, names, strict=False):
-            self.numbered(label).name = name
+            if name != UNUSED:
+                self.numbered(label).name = name
+
+    def restore(self, gone: Class) -> None:
+        """Under its number, which is free, and with its name if that is free too."""
+        if not self.find(gone.name):
+            self.members = sorted([*self.members, gone], key=lambda x: x.label)
 
     def _add(self, label: int, name: str) -> Class:
         if len(self.members) == MOST_CLASSES:

@@ -44,6 +44,8 @@ class Collection:
     by_name: bool = False
     """Whether its label files name their classes. Training takes no mix of names and numbers."""
     notice: str = ""
+    gone: dict[int, Class] = field(default_factory=dict)
+    """By number, the classes that have left the list, which undo and redo may bring back."""
 
     @property
     def ordered(self) -> list[Member]:
@@ -77,14 +79,34 @@ class Collection:
     def rename(self, member: Class, name: str) -> None:
         if self.by_name and member.label in self.filed:
             raise InputError(f"{member.name} cannot be renamed, as label files hold that name.")
-        member.name = self._checked(name, member)
+        member.name, member.borrowed = self._checked(name, member), False
         self.save_classes()
 
     def remove(self, member: Class) -> None:
         if user := next((x for x in self.members if member.label in x.filed | x.drafted), None):
             raise InputError(f"{member.name} cannot be removed, as it is used on {user.name}.")
-        self.classes.members.remove(member)
+        self._take_out(member)
         self.save_classes()
+
+    def settle_classes(self, wanted: set[int]) -> None:
+        """List each class that a mesh uses, and no borrowed one that is not used or `wanted`."""
+        before = list(self.classes.members)
+        used = self.filed.union(*(x.drafted for x in self.members))
+        for label in sorted(used - {x.label for x in before}):
+            if label in self.gone:
+                self.classes.restore(self.gone.pop(label))
+            self.classes.numbered(label)
+        for member in before:
+            if member.borrowed and member.label not in used | wanted:
+                self._take_out(member)
+        if self.classes.members != before:
+            self.save_classes()
+
+    def reused_numbers(self) -> set[int]:
+        """Those that a new class has taken from one that is gone, since this was last asked."""
+        reused = self.gone.keys() & {x.label for x in self.classes.members}
+        self.gone = {label: x for label, x in self.gone.items() if label not in reused}
+        return reused
 
     def save_classes(self) -> None:
         if self.filed and not self.by_name:
@@ -109,7 +131,13 @@ class Collection:
         with atomic_write(member.target) as file:
             file.write(("\n".join(lines) + "\n").encode())
         member.label_file, member.filed = member.target, set(numbers)
+        for own in map(self.classes.numbered, numbers):
+            own.borrowed = False
         self.save_classes()
+
+    def _take_out(self, member: Class) -> None:
+        self.classes.members.remove(member)
+        self.gone[member.label] = member
 
     def _checked(self, name: str, owner: Class | None = None) -> str:
         name = self.classes.check_name(name, owner)

@@ -61,14 +61,21 @@ class Desk:
             yield
         except InputError as error:
             self.session.fail(str(error))
-        if self.collection and self.member and self.draft:
-            self.member.drafted, self.member.edited = (
-                self.draft.strokes.used,
-                self.draft.strokes.edited,
-            )
-            for label in self.member.drafted:  # Undo may bring back one that has been removed.
-                self.collection.classes.numbered(label)
+        try:
+            self._keep_up()
+        except InputError as error:
+            self.session.fail(str(error))
         self.session.revision += 1
+
+    def _keep_up(self) -> None:
+        collection, member, draft = self.collection, self.member, self.draft
+        if collection is None or member is None or draft is None:
+            return
+        member.drafted, member.edited = draft.strokes.used, draft.strokes.edited
+        reused = collection.reused_numbers()
+        if reused and any(reused & strokes.used for strokes in draft.redos):
+            draft.redos.clear()
+        collection.settle_classes(set().union(*(strokes.used for strokes in draft.undos)))
 
     def update(self) -> None:
         self._follow_path()
@@ -157,7 +164,7 @@ class Desk:
         if sheet.on != "faces":
             labels = sheet.walker.mapping.to_file(labels, "faces")
         self.collection.write_labels(self.member, labels, heading=sheet.ambiguous)
-        self.draft.save(edited=False)
+        self.draft.accept()
         self.member.edited = False
         if following := self.collection.next_to_do(self.member):
             self.go(following)
@@ -243,7 +250,7 @@ class Desk:
         # A taught model has the folder's own numbers, though a class may have been renamed since.
         names = {} if proposal and not self.collection.by_name else start.names
         numbers, index = np.unique(start.labels, return_inverse=True)
-        labels = np.array([self._own(x, names) for x in numbers.tolist()], np.int32)[index]
+        labels = np.array([self._own(x, names, asked) for x in numbers.tolist()], np.int32)[index]
         name = name_model(origin) if origin.suffix == ".safetensors" else origin.name
         strokes = replace(draft.strokes, start=labels, origin=name, replaceable=proposal)
         if proposal:
@@ -258,12 +265,15 @@ class Desk:
             kept = (strokes.painted == labels) | (draft.sheet.on == "triangles")
             draft.show(replace(strokes, painted=np.where(kept, strokes.painted, np.int32(-1))))
 
-    def _own(self, label: int, names: dict[int, str]) -> int:
+    def _own(self, label: int, names: dict[int, str], asked: bool) -> int:
         assert self.collection is not None
         if label < 0:
             return label
         classes = self.collection.classes
-        return (classes.named(names[label]) if names else classes.numbered(label)).label
+        count = len(classes.members)
+        own = classes.named(names[label]) if names else classes.numbered(label)
+        own.borrowed |= asked and len(classes.members) > count
+        return own.label
 
     def _take_taught(self, taught: Taught | None) -> None:
         if taught is None or self.collection is None:

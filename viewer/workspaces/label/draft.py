@@ -45,7 +45,8 @@ class Draft:
 
     def change(self, strokes: Strokes) -> None:
         self.undos, self.redos = [*self.undos, self.strokes][-MOST_UNDOS:], []
-        self._keep(strokes)
+        self.show(strokes)
+        self._save(edited=bool(self.labels.max() >= 0))
 
     def paint(self, painted: np.ndarray) -> None:
         if not np.array_equal(painted, self.strokes.painted):
@@ -57,7 +58,13 @@ class Draft:
     def redo(self) -> None:
         self._step(self.redos, self.undos)
 
-    def save(self, *, edited: bool) -> None:
+    def accept(self) -> None:
+        """The label file now holds these strokes' labels, and no other step's."""
+        for steps in (self.undos, self.redos):
+            steps[:] = [replace(strokes, edited=bool(strokes.used)) for strokes in steps]
+        self._save(edited=False)
+
+    def _save(self, *, edited: bool) -> None:
         self.strokes, self.unsaved = replace(self.strokes, edited=edited), True
         write_strokes(self.path, self.strokes, self.sheet.digest)
         self.unsaved = False
@@ -66,11 +73,8 @@ class Draft:
         if source:
             target.append(self.strokes)
             # A proposal that has been undone is not made again.
-            self._keep(replace(source.pop(), offered=self.strokes.offered))
-
-    def _keep(self, strokes: Strokes) -> None:
-        self.show(strokes)
-        self.save(edited=bool(self.labels.max() >= 0))
+            self.show(replace(source.pop(), offered=self.strokes.offered))
+            self._save(edited=self.strokes.edited)
 
     def _read(self) -> Strokes:
         try:

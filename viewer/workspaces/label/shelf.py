@@ -34,7 +34,9 @@ def status(member: Member, collection: Collection, theme: Theme) -> tuple[str, s
     if member.fault:
         return "cannot be opened", member.fault, theme.bad
     if member.edited:
-        return "in progress", "Its strokes are saved, but have not been accepted.", theme.caution
+        meaning = "Its strokes are saved, but have not been accepted."
+        earlier = " Teaching uses its earlier labels." if member.label_file else ""
+        return "in progress", meaning + earlier, theme.caution
     if member.label_file is not None:
         return "labelled", f"Its labels are in {member.label_file.name}.", theme.good
     if (doubt := collection.taught.doubts.get(member.name)) is not None:

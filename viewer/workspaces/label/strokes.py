@@ -2,7 +2,8 @@
 
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,14 +35,15 @@ class Strokes:
     def blank(count: int) -> "Strokes":
         return Strokes(np.full(count, -1, np.int32), np.full(count, -1, np.int32))
 
-    @property
+    @cached_property
     def used(self) -> set[int]:
         return {*np.unique(self.painted).tolist(), *np.unique(self.start).tolist()} - {-1}
 
 
 def write_strokes(path: Path, strokes: Strokes, digest: str) -> None:
+    arrays = {x.name: getattr(strokes, x.name) for x in fields(strokes)}
     with atomic_write(path) as file:
-        np.savez_compressed(file, version=VERSION, digest=digest, **vars(strokes))
+        np.savez_compressed(file, version=VERSION, digest=digest, **arrays)
 
 
 def read_strokes(path: Path) -> tuple[Strokes, str]:

@@ -77,7 +77,7 @@ def class_list(ui: Ui, context: Context, collection: Collection) -> None:
     if not collection.classes.members:
         ui.note("Type the name of each class, such as head or leg, and press Enter after each.")
     for place, member in enumerate(collection.classes.members, 1):
-        key, chosen = str(place) if place < 10 else "", member.label == own.label
+        key, chosen = f"key {place}" if place < 10 else "", member.label == own.label
         tip = f"{member.name}\nIt is number {member.label} in label files."
         if row(ui, f"class:{member.label}", member.name, key, tip, member.colour, chosen=chosen):
             own.label = member.label

@@ -56,10 +56,14 @@ def survey(store: Store, source: str) -> Collection:
                 member.filed = set(np.unique(stored.values[stored.values >= 0]).tolist())
     for label in sorted(found.filed.union(*(x.drafted for x in found.members))):
         classes.numbered(label)
+    new = not (root / CLASSES_FILE).is_file()
+    classes.by_line &= not new
     with suppress(OSError):
         text = (root / "classes.txt").read_text("utf-8-sig", "replace")
         if text != classes.listed and not found.by_name:
             classes.take_names(text, found.filed)
+    if new:
+        classes.by_line = all(x.label == place for place, x in enumerate(classes.members))
     return found
 
 
