@@ -138,10 +138,14 @@ def test_export_writes_the_files_order_and_never_over_the_input(driver, ball, tm
     before = ball.read_bytes()
     driver.press("E")
     driver.type("path", str(ball))
+    driver.click("confirm")
+    driver.wait()
+    assert "holds the mesh that you have open" in driver.text and ball.read_bytes() == before
+    driver.type("path", str(tmp_path / "out.txt"))
     assert "That file exists" in driver.text
     driver.click("confirm")
     driver.wait()
-    assert "is an input" in driver.text and ball.read_bytes() == before
+    assert np.array_equal(np.loadtxt(tmp_path / "out.txt"), expected.face_labels)
 
 
 def test_a_dead_worker_is_reported_and_replaced(driver):
