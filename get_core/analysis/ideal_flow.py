@@ -20,8 +20,8 @@ from get_core.mesh.coarsen import coarsen
 from get_core.mesh.topology import area_vectors, edge_lengths, find_edges
 from get_core.progress import silent
 
-MOST_VERTICES = 5000
-"""The system is dense. A finer surface is solved on a coarser copy."""
+MOST_VERTICES = 10_000
+"""The system is dense: 400 MB at this size. A finer surface is solved on a coarser copy."""
 _NEAR = 2.5
 """Within this many edge lengths a triangle is integrated exactly, which thin parts need."""
 
@@ -49,7 +49,7 @@ def flow_over(surface: Surface) -> IdealFlow:
     if len(vertices) > MOST_VERTICES:
         coarse = coarsen(vertices, faces, np.zeros((0, 2), int), MOST_VERTICES, silent)
         vertices, faces, to_file = vertices[coarse.kept], coarse.faces, to_file @ coarse.to_fine
-    if len(vertices) > 2 * MOST_VERTICES:
+    if len(vertices) > 1.5 * MOST_VERTICES:
         raise InputError("the surface has too many pieces or tunnels for the exact flow")
     solved = solve_flow(vertices, faces).axis_velocities
     return IdealFlow((to_file @ solved.reshape(-1, 9)).reshape(-1, 3, 3))

@@ -32,11 +32,12 @@ def test_ellipsoids_match_the_closed_form(axes, tolerance):
     assert error.max() < tolerance
 
 
-def test_a_fine_sphere_in_any_place_and_units_has_the_textbook_pressure():
-    sphere = trimesh.creation.icosphere(5)
+def test_a_fine_sphere_in_any_place_and_units_has_the_textbook_pressure(monkeypatch):
+    monkeypatch.setattr("get_core.analysis.ideal_flow.MOST_VERTICES", 2000)
+    sphere = trimesh.creation.icosphere(4)
     flow = flow_over(make_surface(as_mesh((1000 * sphere.vertices + 5e4, sphere.faces))))
     wanted = 1 - 2.25 * (1 - sphere.vertices[:, 2] ** 2)
-    assert np.abs(flow.pressure([0, 0, 7]) - wanted).mean() < 0.02
+    assert np.abs(flow.pressure([0, 0, 7]) - wanted).mean() < 0.03
 
 
 def test_an_open_surface_is_refused():

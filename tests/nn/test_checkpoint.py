@@ -86,6 +86,7 @@ def test_a_wrong_description_is_refused(saved, tmp_path, edit, cause):
 )
 def test_sizes_are_checked_before_the_model_is_built(saved, monkeypatch, change):
     saved[0].config = replace(saved[0].config, **change)
+    monkeypatch.setattr("get_core.nn.checkpoint.is_built_in", lambda model: True)
     save_model(*saved)
     monkeypatch.delattr("get_core.nn.checkpoint.build_model")
     assert "does not fit" in refusal(saved[1])

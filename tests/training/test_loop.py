@@ -110,8 +110,9 @@ def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_p
 
     def poisoned(item, *args):
         seen.append(item.names[0])
-        graph = real(item, *args)
-        return replace(graph, positions=graph.positions * torch.nan) if len(seen) == 6 else graph
+        item = real(item, *args)
+        graph = replace(item.graph, positions=item.graph.positions * torch.nan)
+        return replace(item, graph=graph) if len(seen) == 6 else item
 
     monkeypatch.setattr(epoch, "augment", poisoned)
     with pytest.raises(InputError, match="not finite") as caught:

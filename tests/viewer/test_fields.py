@@ -21,6 +21,14 @@ HEAT = Quantity(name="heat 100%s##", unit="°C")
 SIGNALS = HEAT, Quantity(name="paint", kind="colour"), Quantity(name="load", on="mesh", mean=(2,))
 
 
+@pytest.fixture(scope="module")
+def ball(tmp_path_factory):
+    """Fine enough for `flow` to work on its own vertices."""
+    path = tmp_path_factory.mktemp("ball") / "ball.ply"
+    trimesh.creation.icosphere(3).apply_scale([1, 1.2, 0.9]).export(path)
+    return path
+
+
 @pytest.fixture
 def flow(shared_driver, ball):
     shared_driver.resize(1280, 720)
@@ -124,6 +132,15 @@ def test_the_exact_flow_stands_beside_the_prediction_and_follows_the_wind(flow):
     assert f"{values.errors['velocity']:.1%}" in flow.text
     do(flow, "quantity:pressure", "field:error")
     assert flow.picture.scale.title == "Error of pressure" and flow.picture.twin is None
+
+
+def test_a_box_shows_the_flow_across_its_large_faces(flow, tmp_path):
+    trimesh.creation.box([1, 2, 3]).export(tmp_path / "box.ply")
+    flow.reset(mesh=str(tmp_path / "box.ply"), model="flow")
+    do(flow, "exact")
+    true = flow.scene.values.truth.surface["velocity"].working
+    assert len(true) > 1000
+    assert np.linalg.norm(velocity(flow) - true) < 0.3 * np.linalg.norm(true)
 
 
 def test_an_open_mesh_gets_a_warning_and_no_exact_flow(flow):
