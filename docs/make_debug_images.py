@@ -68,7 +68,7 @@ def hunt(app: App) -> None:
         raise SystemExit("the planted fault does not stand out")
     debug.muted_blocks, debug.ranking = ("middle.2",), True
     picture("intervene")
-    before, after = result("outcome").accuracy
+    before, after = result("outcome").scores
     if after < before + 0.05:
         raise SystemExit(f"muting the block takes the accuracy from {before:.1%} to {after:.1%}")
     debug.muted_blocks, debug.compare_path = (), "human"
