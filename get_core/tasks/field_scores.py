@@ -9,7 +9,7 @@ import numpy as np
 from get_core.data import Example
 from get_core.data.moments import Moments
 from get_core.mesh.polygons import element_areas
-from get_core.mesh.signals import read_quantity
+from get_core.mesh.signals import Signal, read_quantity
 from get_core.quantities import Quantity
 from get_core.tasks.prediction import Prediction
 
@@ -42,17 +42,23 @@ class FieldScore:
         return float(np.mean(shares)) if shares else None
 
 
+def against(prediction: Prediction, name: str, truth: Signal) -> tuple[float, Moments] | None:
+    """One target's mean squared error and its truth's moments, over what is known."""
+    if name in prediction.mesh_values:
+        found, area = prediction.mesh_values[name], np.ones(1)
+    else:
+        on = "faces" if truth.on == "faces" else "vertices"
+        found, area = prediction.values(on)[name], element_areas(prediction.geometry.mesh, on)
+    found, true = np.broadcast_arrays(np.reshape(found, (len(area), -1)), truth.values)
+    error, moments = Moments.of(found - true, area), Moments.of(true, area)
+    return (error.mean_square, moments) if error and moments else None
+
+
 def score_fields(prediction: Prediction, example: Example, names: Collection[str]) -> FieldScore:
-    """On the vertices or faces that each truth is given on."""
     mesh, errors, truths = prediction.geometry.mesh, {}, {}
     for target in (x for x in prediction.config.targets if x.name in names):
-        truth = read_quantity(mesh, target)
-        whole = truth.on == "mesh"
-        area = np.ones(1) if whole else element_areas(mesh, truth.on)
-        found = (prediction.mesh_values if whole else prediction.values(truth.on))[target.name]
-        error = Moments.of(found.reshape(truth.values.shape) - truth.values, area)
-        if error and (moments := Moments.of(truth.values, area)):
-            errors[target.name], truths[target.name] = error.mean_square, moments
+        if found := against(prediction, target.name, read_quantity(mesh, target)):
+            errors[target.name], truths[target.name] = found
     return FieldScore(example, errors, truths)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from get_core.errors import InputError
-from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, read_quantity
 from get_core.nn import ModelConfig
 from get_core.quantities import Quantity, spans
 from get_core.tasks import Prediction
+from get_core.tasks.field_scores import against
 from viewer.jobs.inputs import defaults, own_names, supplied
 from viewer.jobs.store import Loaded
 from viewer.results import Fields, Source, Spread, Values
@@ -149,12 +149,8 @@ def _own_truth(
 
 def _relative_error(prediction: Prediction, name: str, truth: Signal) -> float:
     """L2 by area over the known elements, as `get-core eval` has it."""
-    if name in prediction.mesh_values:
-        found, area = prediction.mesh_values[name], np.ones(1)
-    else:
-        on = "faces" if truth.on == "faces" else "vertices"
-        found, area = prediction.values(on)[name], element_areas(prediction.geometry.mesh, on)
-    found, true = np.broadcast_arrays(np.reshape(found, (len(area), -1)), truth.values)
-    known = np.isfinite(true).all(1)
-    error, size = (area[known] @ np.square(x[known]).sum(1) for x in (found - true, true))
-    return float(np.sqrt(error / size)) if size else np.nan
+    found = against(prediction, name, truth)
+    if found is None or not found[1].mean_square:
+        return np.nan
+    error, moments = found
+    return float(np.sqrt(error / moments.mean_square))
