@@ -1,0 +1,35 @@
+"""What the worker sends to the window: NumPy arrays and plain values, so no torch comes along.
+
+Tangent vectors are complex numbers in the frames as loaded, and angles are in radians.
+"""
+
+from viewer.results.canvas import Canvas, Division, Spread, Triangles
+from viewer.results.record import Layer, Level
+from viewer.results.scene import ModelInfo, Refined, Rerun, Scene, Truth
+from viewer.results.source import Factory, Source, name_model
+from viewer.results.surface import Link, Patch
+from viewer.results.trial import Reading, Trial
+from viewer.results.values import Fields, Values
+
+__all__ = [
+    "Canvas",
+    "Division",
+    "Factory",
+    "Fields",
+    "Layer",
+    "Level",
+    "Link",
+    "ModelInfo",
+    "Patch",
+    "Reading",
+    "Refined",
+    "Rerun",
+    "Scene",
+    "Source",
+    "Spread",
+    "Trial",
+    "Triangles",
+    "Truth",
+    "Values",
+    "name_model",
+]

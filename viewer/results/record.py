@@ -1,0 +1,33 @@
+"""The graph, and the record of each attention layer on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A `get_core.geometry.Level`, with `sample` the fine sample that each of its points is."""
+
+    sample: np.ndarray
+    offsets: np.ndarray
+    neighbour: np.ndarray
+    log_map: np.ndarray
+    transport_angle: np.ndarray
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One attention layer's record. All but `uniform` and `norms` have a column for each head."""
+
+    name: str
+    coarse: bool
+    weights: np.ndarray
+    uniform: np.ndarray
+    received: np.ndarray
+    entropy: np.ndarray
+    norms: np.ndarray
+    """The RMS of each output field over its directions, at each point."""
+    ranges: dict[str, tuple[float, float]]
+    """Colour scales that hold nearly all values of all heads and points."""
