@@ -55,7 +55,10 @@ def _by_design(config: ModelConfig) -> list[tuple[set[str], str]]:
     """The trials that a model of this design is expected to fail, and why."""
     any_frames = {"any_gauge", "renumbering"}
     causes = []
-    if config.layer == "graph_attention" or config.transport == "none":
+    if config.combed:
+        cause = "This model is a control that works only in frames along its own direction field."
+        causes.append(({"cyclic_gauge", "any_gauge"}, cause))
+    elif config.plain_channels or config.transport == "none":
         cause = "This model is a control that depends on the gauge by design."
         causes.append(({"cyclic_gauge", "rotation", *any_frames}, cause))
     elif not config.exact or config.transport != "extension":

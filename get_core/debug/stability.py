@@ -76,7 +76,9 @@ def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
         return False
     if symmetry == "rotation":
         return layer == "stem" and config.inputs == "xyz"
-    if config.layer == "graph_attention":
+    if config.combed:
+        return layer in ("stem", "stem.reader") or hasattr(model.get_submodule(layer), "degree")
+    if config.plain_channels:
         return layer in ("stem", "stem.reader")
     return config.transport == "none" and hasattr(model.get_submodule(layer), "transport")
 

@@ -18,6 +18,8 @@ from get_core.progress import Progress, silent
 
 PROFILE_RADII = (0.05, 0.1, 0.2, 0.4, 0.8)
 PROFILE_SIZE = len(PROFILE_RADII) + 2
+MEAN_DISTANCE = len(PROFILE_RADII)
+"""Its column in the profile."""
 MAX_SAMPLES = 8192
 
 

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 
 from get_core.errors import InputError
 from get_core.geometry.build import Sampled
+from get_core.geometry.combing import outward_angles
 from get_core.geometry.graph import Graph
 from get_core.geometry.intrinsic import vertex_areas
 from get_core.geometry.relief import SCALES, Relief, measure_relief
@@ -38,6 +39,7 @@ class Reading:
     detail: bool = False
     space: bool = False
     proportional_to: str = ""
+    combed: bool = False
 
 
 class Inputs:
@@ -81,8 +83,9 @@ class Inputs:
         itself = csr_array(
             (np.ones(len(vertices)), sampled.samples, np.arange(len(vertices) + 1)), mean.shape
         )
+        graph = sampled.graph
         return replace(
-            sampled.graph,
+            graph.regauge(outward_angles(graph)) if self.reading.combed else graph,
             signals=self._signals({name: mean @ x for name, x in self._at_working.items()}),
             relief=self._relief(mean),
             placing=self._placing(mean) if self.reading.space else Signals(),

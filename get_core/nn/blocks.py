@@ -51,7 +51,7 @@ class Stem(nn.Module):
         super().__init__()
         fields, order = config.fields, config.field_order
         self.inputs = config.inputs
-        if config.inputs == "local" and config.layer != "graph_attention":
+        if config.inputs == "local" and not config.plain_channels:
             self.linear = EquivariantLinear(1, fields, order, source="local")
         else:
             self.linear = EquivariantLinear(3, fields, order, source="scalar")

@@ -40,7 +40,7 @@ class ModelConfig:
     heads: int = 2
     degree: int = 2
     exact: bool = False
-    layer: Literal["attention", "convolution", "graph_attention"] = "attention"
+    layer: Literal["attention", "convolution", "graph_attention", "unconstrained"] = "attention"
     inputs: Literal["local", "xyz"] = "local"
     profile: bool = False
     transport: str = "extension"
@@ -108,6 +108,7 @@ class ModelConfig:
             detail=self.detail,
             space=self.space,
             proportional_to=self.proportional_to,
+            combed=self.combed,
         )
 
     @property
@@ -122,6 +123,16 @@ class ModelConfig:
         )
 
     @property
+    def plain_channels(self) -> bool:
+        """Whether features are mere numbers, which no rule ties to the frames."""
+        return self.layer in ("graph_attention", "unconstrained")
+
+    @property
+    def combed(self) -> bool:
+        """Whether the network is given frames that follow one direction field."""
+        return self.layer == "unconstrained"
+
+    @property
     def field_order(self) -> int:
-        """Directions per field. Graph attention has plain channels: fields of the trivial group."""
-        return 1 if self.layer == "graph_attention" else self.order
+        """Directions per field. Plain channels are fields of the trivial group."""
+        return 1 if self.plain_channels else self.order

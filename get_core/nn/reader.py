@@ -43,7 +43,7 @@ class Reader(nn.Module):
         self.config = config
         (scalars, vectors), size = input_counts(config), (config.fields, config.field_order)
         self.scalars = self.vectors = None
-        if config.layer == "graph_attention":  # Its channels take coordinates as plain numbers.
+        if config.plain_channels:  # Its channels take coordinates as plain numbers.
             scalars, vectors = scalars + 3 * vectors, 0
         if scalars:
             self.scalars = EquivariantLinear(scalars, *size, source="scalar", bias=False)

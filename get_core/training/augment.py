@@ -20,7 +20,11 @@ _BENDS = 4
 
 
 def augment(
-    item: Item, settings: Augmentation, generator: torch.Generator, targets: Sequence[Quantity] = ()
+    item: Item,
+    settings: Augmentation,
+    generator: torch.Generator,
+    targets: Sequence[Quantity] = (),
+    keep_frames: bool = False,
 ) -> Item:
     """Every vector, in the signals and among the `targets`, follows the surface where it lies."""
     graph = item.graph
@@ -60,6 +64,8 @@ def augment(
     side = 1 - 2 * (uniform(level.mesh_count) < 0.5 * settings.mirror).to(scale.dtype)
     graph = scale_and_mirror(graph, scale, side)
     item = _with_vectors(item, graph, side[level.mesh_index], targets)
+    if keep_frames:
+        return item
     return replace(item, graph=item.graph.regauge(2 * math.pi * uniform(len(level))))
 
 

@@ -46,7 +46,7 @@ def run_epoch(
             group["lr"] = schedule.rate_at(done)
         first = step * per_step + rank * schedule.batch
         batch = Item.batch(items[first : first + schedule.batch])
-        batch = augment(batch, recipe.augment, generator, config.targets)
+        batch = augment(batch, recipe.augment, generator, config.targets, config.combed)
         loss = task.loss(batch.run(network), batch.truth, config, schedule.label_smoothing)
         optimiser.zero_grad()
         loss.backward()

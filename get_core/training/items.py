@@ -129,7 +129,9 @@ def make_item(
         shared = sampled.graph.to(device, torch.float32), tensor(reach.clip(max=1e3))
         _shared[sampled] = shared
     shape, reach = shared
-    graph = replace(geometry.graph, fine=shape.fine, coarse=shape.coarse)
+    graph = geometry.graph
+    if not config.combed:  # Combing has changed the edges.
+        graph = replace(graph, fine=shape.fine, coarse=shape.coarse)
     return Item(
         names=(example.name,),
         graph=graph.to(device, torch.float32),
