@@ -12,7 +12,7 @@ def outward_angles(graph: Graph) -> Float[Tensor, " samples"]:
     """The turn that points each frame's first axis away from the shape's middle, to its tips.
 
     That is the way in which the mean distance to all other points grows, so no pose or rotation
-    changes it. It is undefined at the middle and at the tips: every field on a body has such places.
+    changes it. It is undefined at the middle and the tips; every field on a body has such places.
     """
     level, remoteness = graph.fine, graph.profile[:, MEAN_DISTANCE]
     rise = (remoteness[level.neighbour] - remoteness[level.centre]) * level.area[level.neighbour]

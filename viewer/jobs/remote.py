@@ -34,13 +34,14 @@ class RemoteModule:
 
 
 if TYPE_CHECKING:
-    from viewer.jobs import export, parts, scene, surface, trial
+    from viewer.jobs import export, heads, parts, scene, surface, trial
     from viewer.jobs.store import Store
 else:
     export = RemoteModule("viewer.jobs.export")
+    heads = RemoteModule("viewer.jobs.heads")
     parts = RemoteModule("viewer.jobs.parts")
     scene = RemoteModule("viewer.jobs.scene")
     surface = RemoteModule("viewer.jobs.surface")
     trial = RemoteModule("viewer.jobs.trial")
 
-__all__ = ["export", "parts", "scene", "surface", "trial"]
+__all__ = ["export", "heads", "parts", "scene", "surface", "trial"]
