@@ -12,7 +12,7 @@ from viewer.results import Reading, Scene, Trial
 from viewer.state import Pose, Shuffle, State
 from viewer.worker import Request, Worker
 
-HISTORY = 60
+HISTORY = 12
 SWEEP_STEPS = 4
 """Angles tried for each 360° / N."""
 DWELL = 0.7
@@ -36,12 +36,27 @@ def reset(state: State) -> None:
     state.pose, state.shuffling = Pose(seed=state.pose.seed), False
 
 
+def undone(pose: Pose) -> Pose:
+    """A test of the same kind by whole turns, which shows each model as it was before the test."""
+    return Pose(
+        seed=pose.seed, sample_angle=360.0 * pose.regauges, rotation=(0, 360.0 * pose.rotates, 0)
+    )
+
+
+def is_test(pose: Pose) -> bool:
+    return pose.regauges or pose.rotates
+
+
+def is_undone(pose: Pose) -> bool:
+    return is_test(pose) and pose == undone(pose)
+
+
 class Experiment:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
         self.trial: Trial | None = None
         """The newest one; it lags behind the state's pose while the network runs."""
-        self.history: deque[list[Reading]] = deque(maxlen=HISTORY)
+        self.history: deque[tuple[Pose, list[Reading]]] = deque(maxlen=HISTORY)
         self.count = 0
         self.sweep: list[tuple[float, list[Reading]]] = []
         self._request: Request[Trial] | None = None
@@ -51,7 +66,7 @@ class Experiment:
 
     def is_current(self, state: State) -> bool:
         if self.trial is None:
-            return not (state.pose.regauges or state.pose.rotates)
+            return not is_test(state.pose)
         return self.trial.pose == state.pose
 
     def update(self, state: State, scene: Scene, needs_record: bool) -> None:
@@ -89,8 +104,9 @@ class Experiment:
         trial = request.value
         if self.trial is None or self.trial.pose != trial.pose:
             self._arrived = time.monotonic()
-            if trial.pose.regauges or trial.pose.rotates:
-                self.history.append(trial.readings)
+            again = self.history and self.history[-1][0] == trial.pose
+            if is_test(trial.pose) and not (again or is_undone(trial.pose)):
+                self.history.append((trial.pose, trial.readings))
                 self.count += 1
         self.trial = trial
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from get_core.errors import InputError
 from viewer.app import App
+from viewer.experiment import undone
 from viewer.results import Scene
 from viewer.scene.camera import basis, vector
 from viewer.scene.easing import Easing, ease
@@ -44,10 +45,11 @@ class Scripted(Easing):
 
 
 def shuffle(app: App) -> Iterator[Frame]:
-    """The numbers are those of the last gauge reached, until the frames arrive at the next."""
+    """From the frames as loaded. The numbers are the last gauge's until the next is reached."""
     state, easing = app.state, Scripted()
     gauge: Gauge = "any" if state.pose.gauge == "any" else "cyclic"
     poses = [Pose(gauge, state.pose.seed + stop) for stop in range(STOPS)]
+    poses[0] = undone(poses[0])
     app.shell.easing, state.frames_in_tests = easing, True
     for stop, pose in enumerate(poses):
         state.pose, easing.towards = pose, poses[(stop + 1) % STOPS]

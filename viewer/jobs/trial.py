@@ -5,51 +5,64 @@ from dataclasses import replace
 import numpy as np
 
 from get_core.analysis.recording import record_outputs
+from get_core.geometry.combing import outward_angles
 from get_core.shipped import shipped
-from get_core.symmetries import compare
+from get_core.symmetries import Motion, compare
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_layer
 from viewer.jobs.store import Loaded, Store
-from viewer.results import Reading, Source, Trial
+from viewer.results import Reading, Source, Spread, Trial
+from viewer.results.trial import NO_TRANSPORT, Output, Rival
 from viewer.state import OVERRIDABLE, Pose
 
 REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-xyz"}
+BODY_PARTS = ("head", "hand", "forearm", "upper arm", "torso", "thigh", "shin", "foot")
+"""The classes of the `REFERENCES`."""
 
 
 def run_trial(
     store: Store, source: Source, pose: Pose, recorded: bool, drawn: bool = True
 ) -> Trial:
-    """Parts are found only for a trial that is `drawn`."""
-    loaded, path = store.load(source), source.stamps[1][0]
-    order, config = loaded.order, loaded.model.config
-    motion = pose.motion(len(loaded.geometry.graph.fine), order)
+    """Parts and a rival are found only for a trial that is `drawn`."""
+    loaded = store.load(source)
+    config, motion = loaded.model.config, _motion(pose, loaded, loaded.order)
     trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion)) if recorded else None
     if trace is None or config.detail or config.targets:
         after = loaded.moved(motion)
     else:
         after = replace(loaded.prediction, sample_logits=trace.output.cpu().double().numpy())
+    readings, control, rival = [_measure(source.model_name, "loaded", loaded, after)], None, None
 
-    readings, control = [_measure(source.model_name, "loaded", loaded, after)], None
+    of_bodies = config.task == "segmentation" and config.class_names == BODY_PARTS
     fitting = {
-        "exact": not config.targets,
+        "exact": of_bodies,
         "gauge": not pose.rotates or pose.regauges,
         "rotation": pose.rotates,
     }
     # Where all frames turn alike the transport angles stay, and leaving them out breaks nothing.
-    if config.targets and (pose.gauge != "none" or pose.sample_angle):
-        broken, fitting["gauge"] = loaded.without_transport, False
-        moved = broken.moved(motion)
-        readings.append(_measure("no transport", "gauge", broken, moved))
-        control = fields.predicted(loaded, broken.prediction), fields.predicted(loaded, moved)
+    if not of_bodies and (pose.gauge != "none" or pose.sample_angle):
+        fitting["gauge"] = False
+        if config.targets:
+            broken = loaded.without_transport
+            moved = broken.moved(motion)
+            readings.append(_measure(NO_TRANSPORT, "gauge", broken, moved))
+            control = fields.predicted(loaded, broken.prediction), fields.predicted(loaded, moved)
+        else:
+            rival = _without_transport(loaded, motion)
+            readings.append(rival.reading)
 
-    models = shipped("model")
+    models, path = shipped("model"), source.stamps[1][0]
     same_surface = tuple((name, getattr(loaded.geometry.settings, name)) for name in OVERRIDABLE)
     for role, name in REFERENCES.items():
         if fitting[role] and name in models and models[name] != path:
             other = store.beside(source, str(models[name]), same_surface)
-            moved = other.moved(pose.motion(len(other.geometry.graph.fine), order))
-            readings.append(_measure(name, role, other, moved))
+            moved = other.moved(_motion(pose, other, loaded.order))
+            if of_bodies and drawn and role != "exact" and rival is None:
+                rival = _reference(name, role, loaded, other, moved)
+                readings.append(rival.reading)
+            else:
+                readings.append(_measure(name, role, other, moved))
     return Trial(
         pose=pose,
         readings=readings,
@@ -59,6 +72,51 @@ def run_trial(
         layers=None if trace is None else [describe_layer(layer) for layer in trace.layers],
         predicted=fields.predicted(loaded, after),
         control=control,
+        rival=rival,
+    )
+
+
+def _motion(pose: Pose, loaded: Loaded, order: int) -> Motion:
+    return pose.motion(len(loaded.geometry.graph.fine), order)
+
+
+def _without_transport(loaded: Loaded, motion: Motion) -> Rival:
+    """It starts from frames along one direction field, which need the least transport."""
+    graph, broken = loaded.geometry.graph, loaded.without_transport
+    combing = outward_angles(graph)
+    angles, key = combing.double().numpy(), (NO_TRANSPORT,)
+    if key not in loaded.others:
+        loaded.others[key] = replace(broken, prediction=broken.moved(Motion(angles, np.eye(3))))
+    combed = loaded.others[key]
+    moved = broken.moved(Motion(angles + motion.angles, motion.rotation))
+    before, after = (
+        Output(x.sample_logits, fields.decoded(loaded, x), parts.hierarchy(x))
+        for x in (combed.prediction, moved)
+    )
+    reading = _measure(NO_TRANSPORT, "gauge", combed, moved)
+    positions = loaded.working.vertices[loaded.geometry.sampled.samples]
+    return Rival(reading, before, after, positions, graph.regauge(combing).frames.numpy())
+
+
+def _reference(name: str, role: str, loaded: Loaded, other: Loaded, moved: Prediction) -> Rival:
+    """A shipped segmenter, whose samples and working mesh need not be the loaded model's."""
+    ours, theirs = loaded.geometry.surface, other.geometry.surface
+
+    def spread(prediction: Prediction) -> Spread:
+        logits, at_file = prediction.sample_logits, prediction.vertex_logits
+        same = np.array_equal(ours.vertices, theirs.vertices)
+        working = other.working.lift @ logits if same else at_file[ours.file_vertex]
+        own = None if loaded.own is None else at_file[loaded.own.file_vertex]
+        return Spread(logits, working, own)
+
+    old, new = spread(other.prediction), spread(moved)
+    in_file = theirs.vertices[other.geometry.sampled.samples] / theirs.scale + theirs.centre
+    return Rival(
+        reading=_compare(name, role, other, _painted(old), _painted(new)),
+        before=Output(old.samples, old, None),
+        after=Output(new.samples, new, None),
+        positions=(in_file - ours.centre) * ours.scale,
+        frames=other.geometry.graph.frames.numpy(),
     )
 
 
@@ -67,7 +125,11 @@ def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Reading
     if (task := TASKS[config.task]).whole_mesh:
         change = compare(task.answer(base), task.answer(after))
         return Reading(name, role, config.task, change.error, int(change.labels_changed), 1)
-    old, new = _drawn(loaded, base), _drawn(loaded, after)
+    return _compare(name, role, loaded, _drawn(loaded, base), _drawn(loaded, after))
+
+
+def _compare(name: str, role: str, loaded: Loaded, old: np.ndarray, new: np.ndarray) -> Reading:
+    config = loaded.model.config
     change = compare(old, new, logits=bool(config.class_names))
     changed = round(change.labels_changed * len(old))
     return Reading(name, role, config.task, change.error, changed, len(old))
@@ -77,4 +139,8 @@ def _drawn(loaded: Loaded, prediction: Prediction) -> np.ndarray:
     """The rows at the vertices that results are painted on."""
     if (spread := fields.decoded(loaded, prediction)) is None:
         return (loaded.own or loaded.working).lift @ prediction.sample_logits
+    return _painted(spread)
+
+
+def _painted(spread: Spread) -> np.ndarray:
     return spread.working if spread.own is None else spread.own

@@ -14,6 +14,9 @@ from viewer.state import Pose
 if TYPE_CHECKING:  # It would add to the start-up time.
     from get_core.parts import Hierarchy
 
+NO_TRANSPORT = "no transport"
+"""The name of the control that is the loaded model with its transport switched off."""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -26,6 +29,27 @@ class Reading:
     flipped: int
     """The labels that changed or, for a model without classes, the rows that moved."""
     total: int
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """What one pass gave. `Scene` explains each."""
+
+    logits: np.ndarray
+    decoded: Spread | None
+    hierarchy: "Hierarchy | None"
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A control whose answer is of the loaded model's kind, and is drawn on the same canvases."""
+
+    reading: Reading
+    before: Output
+    after: Output
+    positions: np.ndarray
+    frames: np.ndarray
+    """At its own samples, before the pose turns them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +66,5 @@ class Trial:
     """Its vectors are rotated back, so they turn with the mesh on screen."""
     control: tuple[Fields, Fields] | None
     """Those of the same model without transport: as loaded, and in this pose."""
+    rival: Rival | None = None
+    """In place of `control`, for a model without fields."""

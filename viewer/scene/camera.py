@@ -1,6 +1,7 @@
 """Turntable arithmetic. The target sits in the middle of the viewport, not of the window."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from viewer.widgets import Rect
 
 FIELD_OF_VIEW = 30.0
 ZOOMS = (0.3, 40.0)
+FILL = 0.45
+"""The radius of the mesh on screen at zoom 1, over the viewport's shorter side."""
 UPRIGHT = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
 """For each up axis, the rotation that turns it into y."""
 
@@ -47,13 +50,32 @@ def between(start: Camera, end: Camera, share: float) -> Camera:
     )
 
 
+class Framing(NamedTuple):
+    """Fits a mesh into its room more closely than its bounding sphere does."""
+
+    zoom: float = 1.0
+    drop: float = 0.0
+    """How far down the mesh is moved, in the mesh's units at zoom 1."""
+
+    @staticmethod
+    def of(radius: float, girth: float, viewport: Rect, above: float = 0.0) -> "Framing":
+        """`girth` is the radius about the up axis. `above` pixels at the top stay clear."""
+        usual = max(FILL * min(viewport.width, viewport.height), 1)
+        room = max(0.485 * min(viewport.height - above, 0.95 * viewport.width * radius / girth), 1)
+        return Framing(room / usual, above / 2 * radius / room)
+
+    def __call__(self, camera: Camera) -> Camera:
+        target = camera.target + self.drop / camera.zoom * basis(camera)[1]
+        return replace(camera, target=vector(target), zoom=self.zoom * camera.zoom)
+
+
 class Lens:
     """A camera in a window: where things land on screen."""
 
     def __init__(self, camera: Camera, radius: float, window: Rect, viewport: Rect) -> None:
         self.window, self.basis = window, basis(camera)
         self.focal = window.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
-        room = max(0.45 * min(viewport.width, viewport.height), 1)
+        room = max(FILL * min(viewport.width, viewport.height), 1)
         distance = radius * np.hypot(self.focal / room, 1) / camera.zoom
         self.pixel = distance / self.focal
         """The length at the target that one pixel covers."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from viewer.results import Scene
-from viewer.scene.camera import between
+from viewer.scene.camera import Framing, between
 from viewer.state import Camera, Pose, State
 
 
@@ -20,13 +20,19 @@ class Easing:
 
     def __init__(self, duration: float = 0.45) -> None:
         self.duration = duration
-        self.angles, self.rotation, self.camera = np.zeros(0), Rotation.identity(), Camera()
+        self.angles, self.rotation, self._camera = np.zeros(0), Rotation.identity(), Camera()
+        self.framing = Framing()
+        """A workspace that sets it puts it back when it is left."""
         self.turned, self.flown = 1.0, 1.0
         """How much of the change of pose, and of the camera's flight, is done."""
         self._scene: Scene | None = None
         self._pose, self._pose_began = Pose(), -np.inf
         self._start = self._end = (self.angles, self.rotation)
-        self._take_off, self._flight_began = self.camera, -np.inf
+        self._take_off, self._flight_began = self._camera, -np.inf
+
+    @property
+    def camera(self) -> Camera:
+        return self.framing(self._camera)
 
     @property
     def moving(self) -> bool:
@@ -34,7 +40,7 @@ class Easing:
 
     def fly(self, state: State, camera: Camera) -> None:
         """Set the state's camera, and get there smoothly."""
-        self._take_off, self._flight_began, state.camera = self.camera, time.monotonic(), camera
+        self._take_off, self._flight_began, state.camera = self._camera, time.monotonic(), camera
 
     def update(self, state: State, scene: Scene) -> None:
         pose = state.pose
@@ -56,7 +62,7 @@ class Easing:
         self.angles = end - left * np.angle(np.exp(1j * (end - start)))
         self.rotation = (start_rotation * end_rotation.inv()) ** left * end_rotation
         flying = self.flown < 1
-        self.camera = between(self._take_off, state.camera, self.flown) if flying else state.camera
+        self._camera = between(self._take_off, state.camera, self.flown) if flying else state.camera
 
     def _share(self, began: float) -> float:
         return ease(min((time.monotonic() - began) / self.duration, 1.0)) if self.duration else 1.0

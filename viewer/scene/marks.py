@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.results import Canvas
-from viewer.scene.contours import polar_grid
+from viewer.scene.contours import polar_grid, zero_set
 from viewer.scene.focus import Disc, Focus
 from viewer.scene.picture import Arrows, Dots, Lines, Picture, Solid
 from viewer.theme import Colour
@@ -45,6 +45,39 @@ def add_frames(picture: Picture, focus: Focus, count: int, outline: Colour | Non
     picture.marks["e1"] = replace(first, outline=outline)
     picture.marks["e2"] = replace(second, outline=outline)
     _name_axes(picture, focus)
+
+
+def add_turned_frames(
+    picture: Picture, focus: Focus, points: np.ndarray, frames: np.ndarray
+) -> None:
+    """Any model's first few frames, turned by the gauge on screen. They show on every colour."""
+    theme, normals = focus.theme, frames[:, 2]
+    axes = (frames[:, 0] + 1j * frames[:, 1]) * np.exp(-1j * focus.angles[: len(frames), None])
+    for name, vectors, colour, height in (
+        ("e1", axes.real, theme.first_axis, 0.0042),
+        ("e2", axes.imag, theme.second_axis, 0.0036),
+    ):
+        above = points + height * normals
+        picture.marks[name] = Arrows(above, 0.03 * vectors, normals, colour, 0.0018, theme.marker)
+    _name_axes(picture, focus)
+
+
+def add_changes(
+    picture: Picture, focus: Focus, vertices: np.ndarray, name: str, *, painted: bool
+) -> None:
+    """Painted and ringed in white, so that they show on any colour; or else only ringed."""
+    if not len(vertices):
+        return
+    theme, canvas = focus.theme, picture.canvas or focus.scene.working
+    inside = np.full(len(canvas.vertices), -1.0)
+    inside[vertices] = 1
+    rim = zero_set(inside[canvas.faces], canvas.vertices[canvas.faces])
+    if painted:
+        picture.paint(vertices, name, theme.flipped)
+    else:
+        picture.key.append((name, theme.flipped))
+    colour = theme.marker if painted else theme.flipped
+    picture.marks["changes"] = Lines.of_segments(rim, colour, 0.0011 if painted else 0.002)
 
 
 def add_axes(picture: Picture, focus: Focus, sample: int) -> None:

@@ -59,6 +59,22 @@ class Solid:
 Mark = Dots | Arrows | Lines | Solid
 
 
+@dataclass(frozen=True)
+class Title:
+    """Whose answer a picture shows, and what a symmetry test did to it."""
+
+    name: str
+    kind: str
+    """What sort of model it is."""
+    words: str
+    count: str
+    colour: Colour
+
+    @property
+    def outcome(self) -> str:
+        return f"{self.words}: {self.count}"
+
+
 @dataclass(eq=False)
 class Picture:
     colours: np.ndarray
@@ -70,6 +86,7 @@ class Picture:
     arrow_key: list[tuple[str, Colour]] = field(default_factory=list)
     """The same for arrows, which must not be mistaken for classes of a like colour."""
     caption: str = ""
+    title: Title | None = None
     occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     """Samples where the view has enough to show, and the overlay of frames keeps away."""
     has_own_frames: bool = False

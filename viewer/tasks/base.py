@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture
+from viewer.state import State
 from viewer.state.debug import SurfaceMap
 from viewer.widgets import Ui
 
@@ -15,6 +16,8 @@ class TaskDisplay(ABC):
     whole_mesh = False
     """Whether the answer is one for the mesh, and the samples only vote for it."""
     marks_changes = False
+    unit = "labels"
+    """What a symmetry test counts."""
 
     @abstractmethod
     def picture(self, focus: Focus) -> Picture:
@@ -38,9 +41,19 @@ class TaskDisplay(ABC):
     def describe(self, reading: Reading) -> str:
         """What a symmetry test did to the answer."""
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[int, str]:
-        """How many of the drawn vertices a test has changed, and that in words."""
-        return trial.readings[0].flipped, self.describe(trial.readings[0])
+    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+        """The share of the answer that a test has changed, and its count, to follow "changed:"."""
+        reading = trial.readings[0]
+        return (
+            reading.flipped / reading.total,
+            f"{reading.flipped:,} of {reading.total:,} {self.unit}",
+        )
 
-    def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
+    def mark_changes(
+        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+    ) -> None:
         """With `marks_changes`: show on any view's picture where a test changed the answer."""
+
+    def pinned(self, focus: Focus) -> State:
+        """The state, with what this display has chosen by itself written into it."""
+        return focus.state

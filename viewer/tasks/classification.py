@@ -1,9 +1,13 @@
 """A classifier is right or wrong only as a whole, so its surface shows the evidence."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from viewer.results import Reading
+from viewer.experiment import ROUNDING
+from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture
+from viewer.state import State
 from viewer.state.debug import SurfaceMap
 from viewer.tasks.classes import ClassDisplay
 from viewer.widgets import Scale, Ui, top_of
@@ -51,6 +55,15 @@ class ClassificationDisplay(ClassDisplay):
 
     def describe(self, reading: Reading) -> str:
         return "the class changed" if reading.flipped else "the class stayed"
+
+    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+        """While the class stays, the share is that by which its scores moved."""
+        reading = trial.readings[0]
+        moved = reading.error if reading.error >= ROUNDING else 0.0
+        return max(reading.flipped, moved), self.describe(reading)
+
+    def pinned(self, focus: Focus) -> State:
+        return replace(focus.state, evidence_class=self._evidence(focus)[0])
 
     def _evidence(self, focus: Focus) -> tuple[int, np.ndarray]:
         """The class in question, and each sample's vote for it over its mean vote."""

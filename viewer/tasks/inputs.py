@@ -3,7 +3,7 @@
 import numpy as np
 
 from get_core.quantities import Quantity
-from viewer.scene import Focus, Picture
+from viewer.scene import Dots, Focus, Picture
 from viewer.scene.camera import basis
 from viewer.state import read_numbers
 from viewer.tasks import fields
@@ -11,6 +11,8 @@ from viewer.widgets import Ui
 from viewer.widgets.dial import dial
 
 MOST_BUTTONS = 3
+ARROW_REACH = 1.2
+"""The room that the mesh and the steered input's arrows take, in radii of the mesh."""
 
 
 def on_surface(focus: Focus) -> list[Quantity]:
@@ -59,15 +61,18 @@ def picture(focus: Focus) -> Picture | None:
 
 
 def add_arrow(picture: Picture, focus: Focus) -> None:
-    """The steered input, as an arrow that points at the mesh from outside."""
+    """The steered input, as arrows into the mesh and out of it. The mesh cannot hide both."""
     if (quantity := steered(focus)) is None or not (vector := value(focus, quantity.name)).any():
         return
     scene, theme, ahead = focus.scene, focus.theme, vector / np.linalg.norm(vector)
-    reach, length = ((scene.middle - scene.positions) @ ahead).max(), 0.3 * scene.radius
-    tail = scene.middle - (reach + 1.15 * length) * ahead
-    arrow = fields.in_space(tail[None], length * ahead[None], theme.wind, 0.045 * length, None)
+    along, length = (scene.positions - scene.middle) @ ahead, 0.26 * scene.radius
+    starts = np.array([along.min() - 1.15 * length, along.max() + 0.15 * length])
+    tails, vectors = scene.middle + starts[:, None] * ahead, np.tile(length * ahead, (2, 1))
+    arrow = fields.in_space(tails, vectors, theme.wind, 0.05 * length, None)
     for one in filter(None, (picture, picture.twin)):
         one.marks["steered"] = arrow
+        # Seen from straight ahead, flat arrows vanish.
+        one.marks["steered tails"] = Dots(tails, theme.wind, 0.12 * length)
     picture.arrow_key.append((f"the input {quantity.name}", theme.wind))
 
 

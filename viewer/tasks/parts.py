@@ -8,7 +8,8 @@ import numpy as np
 import scipy
 
 from viewer.results import Canvas, Division, Reading, Trial
-from viewer.scene import Focus, Picture
+from viewer.scene import Focus, Picture, marks
+from viewer.state import State
 from viewer.state.debug import SurfaceMap
 from viewer.tasks import regions
 from viewer.tasks.base import TaskDisplay
@@ -162,14 +163,20 @@ class PartsDisplay(TaskDisplay):
             tip = f"{RAND_ERROR} It is for the automatic number, as get-core eval has it."
             ui.fact(label, f"{truth.rand_error:.3f}", tip)
 
-    def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
+    def mark_changes(
+        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+    ) -> None:
         where = changed(focus, trial.hierarchy, picture.canvas or focus.scene.working)
-        if where.any():
-            picture.paint(where, "changed its part", focus.theme.flipped)
+        marks.add_changes(
+            picture, focus, np.flatnonzero(where), "changed its part", painted=painted
+        )
 
     def describe(self, reading: Reading) -> str:
         return f"{reading.flipped:,} of {reading.total:,} descriptors moved"
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[int, str]:
+    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
         where = changed(focus, trial.hierarchy)
-        return int(where.sum()), f"{where.sum():,} of {len(where):,} changed part"
+        return float(where.mean()), f"{where.sum():,} of {len(where):,} {self.unit}"
+
+    def pinned(self, focus: Focus) -> State:
+        return replace(focus.state, part_count=count(focus))

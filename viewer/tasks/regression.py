@@ -79,8 +79,6 @@ def beside_control(picture: Picture, focus: Focus, target: Quantity) -> None:
     gain = next((x for x in GAINS if x * typical > top / 2), GAINS[-1])
     for one, moved in zip((picture, twin), moves, strict=True):
         one.marks["moved"] = fields.arrows(focus, vectors, gain * moved, top, theme.flipped, 0.006)
-        one.marks.pop("streamlines", None)
-    picture.key = [entry for entry in picture.key if not entry[0].startswith("streamlines")]
     picture.arrow_key.append((f"change of {vectors.name}, × {gain}", theme.flipped))
 
 
@@ -115,6 +113,7 @@ def _error(focus: Focus, target: Quantity) -> Picture:
 
 class RegressionDisplay(TaskDisplay):
     title = "Fields"
+    unit = "values"
 
     def picture(self, focus: Focus) -> Picture:
         state, whole = focus.state, focus.predicted.whole

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from viewer.results import Division, Reading, Trial
-from viewer.scene import Focus, Picture
+from viewer.scene import Focus, Picture, marks
 from viewer.state.debug import SurfaceMap
 from viewer.tasks import regions
 from viewer.tasks.classes import ClassDisplay
@@ -100,9 +100,11 @@ class SegmentationDisplay(ClassDisplay):
         division = Division.of(focus.scene.rows(focus.canvas))
         return _against(focus, division, truth, shown, whole_key=False)
 
-    def mark_changes(self, picture: Picture, focus: Focus, trial: Trial) -> None:
-        if len(flipped := focus.scene.flipped(picture.canvas or focus.scene.working, trial)):
-            picture.paint(flipped, "label flipped", focus.theme.flipped)
+    def mark_changes(
+        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+    ) -> None:
+        flipped = focus.scene.flipped(picture.canvas or focus.scene.working, trial)
+        marks.add_changes(picture, focus, flipped, "label flipped", painted=painted)
 
     def describe(self, reading: Reading) -> str:
         return f"{reading.flipped:,} of {reading.total:,} labels flipped"

@@ -1,4 +1,4 @@
-"""Bars, a histogram, a heat map and a plot with a logarithmic axis."""
+"""Bars, a histogram, a heat map, and plots of several series."""
 
 from collections.abc import Mapping, Sequence
 
@@ -72,6 +72,42 @@ def heat_map(
     return int(across * columns) if clicked and 0 <= across < 1 else None
 
 
+def _ground(ui: Ui, rect: Rect, ticks: Mapping[float, str]) -> Rect:
+    """The plot's own area, with room outside it for the labels of its axes."""
+    lines = 1 + max((label.count("\n") for label in ticks.values()), default=0)
+    plot = rect.inset(ui.px(40), 0, ui.px(14), ui.px(3 + 16 * lines))
+    ui.box(plot, ui.theme.well)
+    return plot
+
+
+def _tick(ui: Ui, x: float, plot: Rect, label: str) -> None:
+    for row, line in enumerate(label.split("\n")):
+        at = x, plot.bottom + ui.px(2 + 16 * row)
+        ui.write(at, line, ui.theme.muted, ui.theme.small, anchor=(0.5, 0))
+
+
+def bar_plot(
+    ui: Ui, rect: Rect, series: Sequence[tuple[Colour, np.ndarray]], ticks: Mapping[float, str]
+) -> None:
+    """Series of (share of the width, share) rows, in groups. Zero is a stub, and NaN no bar."""
+    theme, px, plot = ui.theme, ui.px, _ground(ui, rect, ticks)
+    inner = plot.inset(0, px(8), 0, px(6))
+    top = 1.0 if any((rows[:, 1] > 0.5).any() for _, rows in series) else 0.5
+    for share in (0, 0.5, 1):
+        y = inner.at(0, 1 - share)[1]
+        ui.line((plot.left, y), (plot.right, y), theme.rule)
+        ui.write(
+            (plot.left - px(4), y), f"{share * top:.0%}", theme.muted, theme.small, anchor=(1, 0.5)
+        )
+    for across, label in ticks.items():
+        x = inner.at(across, 0)[0]
+        _tick(ui, x, plot, label)
+        bars = [(colour, y) for colour, rows in series for at, y in rows if at == across and y >= 0]
+        for place, (colour, share) in enumerate(bars):
+            left, y = x + px(17) * (place - len(bars) / 2), inner.at(0, 1 - share / top)[1]
+            ui.box(Rect(left, y, left + px(15), inner.bottom + px(3)), colour, square=True)
+
+
 def log_plot(
     ui: Ui,
     rect: Rect,
@@ -80,10 +116,9 @@ def log_plot(
 ) -> None:
     """Series of (share of the width, value) rows, broken at NaN. Zero lies on the floor."""
     theme, (low, high) = ui.theme, LOG_RANGE
-    plot = rect.inset(ui.px(40), 0, ui.px(14), ui.px(19))
-    ui.box(plot, theme.well)
+    plot = _ground(ui, rect, ticks)
     inner = plot.inset(ui.px(8), ui.px(2), ui.px(8), ui.px(6))
-    for power in range(low, high, 2):
+    for power in range(low, high, 2 if inner.height > ui.px(72) else 4):
         y = inner.at(0, (high - power) / (high - low))[1]
         if series:  # An empty plot stays clear for a hint.
             ui.line((plot.left, y), (plot.right, y), theme.rule)
@@ -93,7 +128,7 @@ def log_plot(
         x = inner.at(share, 0)[0]
         if series:
             ui.line((x, plot.top), (x, plot.bottom), theme.rule)
-        ui.write((x, plot.bottom + ui.px(2)), label, theme.muted, theme.small, anchor=(0.5, 0))
+        _tick(ui, x, plot, label)
     for above, (colour, rows) in zip(reversed(range(len(series))), series, strict=True):
         power = np.log10(rows[:, 1].clip(10.0**low, 10.0**high))
         shares = np.c_[rows[:, 0], (high - power) / (high - low)]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+import numpy as np
+
 from viewer.widgets.gui import imgui
 from viewer.widgets.layout import Rect
 from viewer.widgets.painter import Painter
@@ -83,6 +85,18 @@ class Ui(Painter):
         self.write(inner.at(0, 0.5), self.shorten(label, inner.width))
         self.write(inner.at(1, 0.5), hint, theme.muted, theme.small, anchor=(1, 0.5))
         return clicked
+
+    def fold(self, name: str, title: str, unfolded: set[str]) -> bool:
+        """A row that shows or hides what follows it. Returns whether that is shown."""
+        rect, clicked = self.area(name, height=self.px(self.theme.row - 3))
+        if clicked:
+            unfolded ^= {name}
+        ink = self.theme.text if imgui.IsItemHovered() else self.theme.muted
+        chevron = [(-4, -2), (0, 2), (4, -2)] if name in unfolded else [(-2, -4), (2, 0), (-2, 4)]
+        centre = rect.left + self.px(6), rect.centre[1]
+        self.polyline(self.px(1) * np.array(chevron) + centre, ink, 1.8)
+        self.write((rect.left + self.px(20), centre[1]), title, ink)
+        return name in unfolded
 
     def checkbox(
         self, name: str, label: str, value: bool, tip: str, width: float | None = None

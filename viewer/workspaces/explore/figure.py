@@ -1,13 +1,14 @@
 """The numbers that go on a picture that has no panels."""
 
-from viewer.experiment import ROUNDING
+from viewer.experiment import ROUNDING, is_test
 from viewer.scene import Focus
 from viewer.shell.views.transport import angles_to_neighbour
-from viewer.state import Pose
 from viewer.tasks import DISPLAYS
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui
-from viewer.workspaces.explore.symmetry import ROLES, sub
+from viewer.workspaces.explore.wording import what_was_done
+
+_WIDTH = 224
 
 Card = tuple[str, list[tuple[str, str, str, Colour]]]
 """A title, and for each number its name, its value, a remark and its colour."""
@@ -29,32 +30,27 @@ def _transport(focus: Focus) -> Card | None:
 
 
 def _test(focus: Focus) -> Card | None:
-    trial, theme, model = focus.trial, focus.theme, focus.scene.model
-    if trial is None or not (trial.pose.regauges or trial.pose.rotates):
+    trial, theme = focus.trial, focus.theme
+    if trial is None or not is_test(trial.pose):
         return None
     rows = []
     for reading in trial.readings:
-        control = ROLES[reading.role][0] == "control"
+        control = reading.role in ("gauge", "rotation")
         remark = DISPLAYS[reading.task].describe(reading)
         colour = theme.good if reading.error < ROUNDING else theme.bad if control else theme.caution
         rows.append((reading.name + " (control)" * control, f"{reading.error:.0e}", remark, colour))
-    return f"Output change under\n{_describe(trial.pose, model.order)}", rows
-
-
-def _describe(pose: Pose, order: int) -> str:
-    gauges = {"cyclic": f"a random C{sub(order)} gauge", "any": "a random SO(2) gauge"}
-    parts = [gauges.get(pose.gauge, "turned frames")] * pose.regauges
-    return "\nand ".join(parts + ["a rotation in space"] * pose.rotates)
+    done = what_was_done(trial.pose, focus.scene.model.order)
+    return f"{done} The output moved by:", rows
 
 
 def _draw(ui: Ui, card: Card, window: Rect) -> None:
     theme, px, (title, rows) = ui.theme, ui.px, card
     steps = [px(52 if remark else 32) for _, _, remark, _ in rows]
-    head = ui.measure(title)[1] + px(12)
+    head = ui.measure(title, wrap=px(_WIDTH))[1] + px(12)
     right, bottom = window.right - px(26), window.bottom - px(20)
-    rect = Rect(right - px(208), bottom - head - sum(steps) + px(4), right, bottom)
+    rect = Rect(right - px(_WIDTH), bottom - head - sum(steps) + px(4), right, bottom)
     ui.box(rect.inset(-px(13), -px(11), -px(13), -px(8)), theme.panel, 0.9)
-    ui.write(rect.at(0, 0), title, anchor=(0, 0))
+    ui.write(rect.at(0, 0), title, anchor=(0, 0), wrap=rect.width)
     y = rect.top + head
     for (name, value, remark, colour), step in zip(rows, steps, strict=True):
         ui.line((rect.left, y - px(5)), (right, y - px(5)), theme.rule)

@@ -1,4 +1,4 @@
-"""Drag the arrow that points at the mesh, to turn the input that it stands for."""
+"""Drag either arrow of the steered input, to turn that."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ GRIP = 18
 
 class Handle:
     def __init__(self) -> None:
-        self._held = False
+        self._held = self._outgoing = False
 
     def pointer(self, ui: Ui, context: Context, focus: Focus, lens: Lens) -> bool:
         """Whether it has the left button. The arrow turns in the plane of the screen."""
@@ -25,14 +25,15 @@ class Handle:
         start = imgui.GetIO().MouseClickedPos[0] if self._held else pointer
         if stage.twin is not None and start[0] > (half := ui.places["viewport"]).right:
             pointer[0] -= half.width
-        shaft = arrow.points[0] + np.linspace(0, 1, 16)[:, None] * arrow.vectors[0]
-        gaps = np.linalg.norm(lens.project(stage.to_world(shaft)) - pointer, axis=1)
+        shafts = arrow.points[:2] + np.linspace(0, 1, 16)[:, None, None] * arrow.vectors[:2]
+        gaps = np.linalg.norm(lens.project(stage.to_world(shafts)) - pointer, axis=2).min(axis=0)
         near, held = gaps.min() < ui.px(GRIP), self._held
         if imgui.IsMouseClicked(0) or not imgui.IsMouseDown(0):
-            self._held = bool(near and imgui.IsMouseClicked(0))
+            self._held, self._outgoing = bool(near and imgui.IsMouseClicked(0)), bool(gaps.argmin())
         if near or held:
             ui.ring(imgui.GetMousePos(), ui.px(GRIP), ui.theme.wind, 2)
         inward = (lens.project(stage.to_world(focus.scene.middle)) - pointer) * [1, -1]
         if self._held and imgui.IsMouseDragging(0) and inward.any():
-            inputs.steer(focus, quantity, np.r_[inward / np.linalg.norm(inward), 0])
+            ahead = -inward if self._outgoing else inward
+            inputs.steer(focus, quantity, np.r_[ahead / np.linalg.norm(ahead), 0])
         return held or self._held

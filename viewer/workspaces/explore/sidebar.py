@@ -21,21 +21,22 @@ _OVERLAYS = {
         "Light theme",
         "For print and for bright rooms (T). The keys + and − change the size of the type.",
     ),
-    "show_grid": ("Polar grid", "The rings and spokes of the log map, inside the disc."),
 }
 
 
-def header(ui: Ui, context: Context) -> None:
-    theme = ui.theme
-    ui.text("Gauge Transformer", size=theme.title)
-    if (scene := context.session.scene) is not None:
-        _describe(ui, scene)
+def _files(ui: Ui, context: Context, names: list[str]) -> None:
     width = ui.columns(2)
-    for place, (name, (label, tip)) in enumerate(_FILES.items()):
+    for place, name in enumerate(names):
         if place % 2:
             ui.same_line()
-        if ui.button(f"open {name}", label, tip, width):
+        if ui.button(f"open {name}", *_FILES[name], width):
             context.state.dialog = name
+
+
+def _header(ui: Ui, context: Context) -> None:
+    ui.text("Gauge Transformer", size=ui.theme.title)
+    if (scene := context.session.scene) is not None:
+        _describe(ui, scene)
 
 
 def _describe(ui: Ui, scene: Scene) -> None:
@@ -61,21 +62,29 @@ def ways_on(ui: Ui, context: Context, width: float) -> None:
 
 
 def menu(ui: Ui, context: Context) -> None:
-    header(ui, context)
-    overlays(ui, context)
-
-
-def overlays(ui: Ui, context: Context) -> None:
-    state, width = context.state, ui.columns(2)
+    _header(ui, context)
+    _files(ui, context, list(_FILES))
     ui.heading("Display")
+    _overlays(ui, context)
+    _grid(ui, context)
+
+
+def _grid(ui: Ui, context: Context) -> None:
+    if context.view.has_grid(state := context.state):
+        tip = "The rings and spokes of the log map, inside the disc."
+        state.show_grid = ui.checkbox("show_grid", "Polar grid", state.show_grid, tip)
+
+
+def _overlays(ui: Ui, context: Context) -> None:
+    state, width = context.state, ui.columns(2)
     # The box says what is on screen, also when the view or a test has put the frames there.
     shown = state.frames_shown or state.view == "gauges"
     tip = "The frames of some samples. A gauge test turns them on; the gauges view always has them."
     if ui.checkbox("show_frames", "Frames", shown, tip, width) != shown and state.view != "gauges":
         state.show_frames = not shown
         state.frames_in_tests = not (shown and state.pose.regauges)
-    offered = {"light": not state.present, "show_grid": context.view.has_grid(state)}
-    for place, name in enumerate((name for name in _OVERLAYS if offered.get(name, True)), 1):
+    offered = [name for name in _OVERLAYS if not (name == "light" and state.present)]
+    for place, name in enumerate(offered, 1):
         if place % 2:
             ui.same_line()
         label, tip = _OVERLAYS[name]
@@ -86,9 +95,12 @@ def overlays(ui: Ui, context: Context) -> None:
             setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
 
 
-def sidebar(ui: Ui, context: Context) -> None:
-    state = context.state
-    header(ui, context)
+def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
+    state, (mesh, model, *others) = context.state, _FILES
+    _header(ui, context)
+    _files(ui, context, [mesh, model])
+    if ui.fold("more files", "Labels, export and saved views", unfolded):
+        _files(ui, context, others)
     ways_on(ui, context, ui.columns(len(context.titles)))
     if context.focus is None:
         return
@@ -99,7 +111,9 @@ def sidebar(ui: Ui, context: Context) -> None:
             state.view = name
     ui.heading(context.view.title_for(context.focus))
     context.view.controls(ui, context.focus)
-    overlays(ui, context)
+    _grid(ui, context)
+    if ui.fold("display", "Display", unfolded):
+        _overlays(ui, context)
 
 
 def short_sidebar(ui: Ui, context: Context) -> None:

@@ -1,21 +1,28 @@
 """Lay out the panels, and draw the chosen view."""
 
+from functools import lru_cache, partial
+
 import numpy as np
 
+from viewer.experiment import is_test
+from viewer.results import Scene
 from viewer.scene import Focus, Lens, Picture, marks
+from viewer.scene.camera import UPRIGHT, Framing
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
-from viewer.tasks import display
+from viewer.tasks import comparison, display, inputs
 from viewer.theme import ROOMY
 from viewer.widgets import Rect, Ui
-from viewer.workspaces.explore import symmetry
+from viewer.workspaces.explore import banner, symmetry
 from viewer.workspaces.explore.figure import figure
 from viewer.workspaces.explore.handle import Handle
 from viewer.workspaces.explore.inspector import inspector
+from viewer.workspaces.explore.plots import plots
 from viewer.workspaces.explore.sidebar import menu, short_sidebar, sidebar
 from viewer.workspaces.explore.topbar import topbar
 
 LOW_READOUT = 184
+READOUT_WIDTH = 380
 
 
 class Explore(Workspace):
@@ -24,40 +31,67 @@ class Explore(Workspace):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._handle = Handle()
+        self._unfolded: set[str] = set()
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
-        """With large type, the views move to a bar along the top."""
+        """With large type, the views move to a bar along the top. Results appear with a test."""
         context = self.context
         theme, px, bottom = ui.theme, ui.px, window.bottom
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
-        low, split = round(bottom - px(theme.readout)), round(left + px(266))
+        testing = symmetry.under_way(context.state)
         # Rounding must not tip the default size into the other layout.
         roomy = window.width + 1 >= px(ROOMY[0]) and window.height + 1 >= px(ROOMY[1])
         if roomy and not context.state.present:
             top, tests = 0, round(bottom - px(symmetry.CONTROLS_HEIGHT))
+            low, split = round(bottom - px(theme.readout)), round(left + px(READOUT_WIDTH))
             parts = [
-                ("sidebar", sidebar, Rect(0, 0, left, tests)),
+                ("sidebar", partial(sidebar, self._unfolded), Rect(0, 0, left, tests)),
                 ("symmetry", symmetry.symmetry_controls, Rect(0, tests, left, bottom)),
-                ("readout", symmetry.readout, Rect(left, low, split, bottom)),
-                ("plots", symmetry.plots, Rect(split, low, right, bottom)),
             ]
+            readout = Rect(left, low, split, bottom)
         else:
             top, low = round(px(theme.row + 2 * theme.padding - 4)), round(bottom - px(LOW_READOUT))
-            tests = round(low - px(symmetry.CONTROLS_HEIGHT))
+            tests, split = round(low - px(symmetry.CONTROLS_HEIGHT)), left
+            controls = Rect(0, tests, left, low if testing else bottom)
             parts = [
                 ("topbar", topbar, Rect(0, 0, window.right, top)),
                 ("sidebar", short_sidebar, Rect(0, top, left, tests)),
-                ("symmetry", symmetry.symmetry_controls, Rect(0, tests, left, low)),
-                ("readout", symmetry.readout, Rect(0, low, left, bottom)),
-                ("plots", symmetry.plots, Rect(left, low, right, bottom)),
+                ("symmetry", symmetry.symmetry_controls, controls),
             ]
+            readout = Rect(0, low, left, bottom)
         parts.append(("inspector", inspector, Rect(right, top, window.right, bottom)))
+        area = Rect(left, top, right, low if testing else bottom)
+        if testing:
+            parts.append(("readout", symmetry.readout, readout))
+            parts.append(("plots", plots, Rect(split, low, right, bottom)))
+        if banner.titles_of(context.stage.picture):
+            area = area._replace(top=top + round(px(banner.HEIGHT)))
+            parts.append(("banner", banner.banner, Rect(left, top, right, area.top)))
         for name, draw, rect in parts:
             with ui.panel(name, rect):
                 draw(ui, context)
-        return Rect(left, top, right, low)
+        self._frame(area)
+        return area
 
     def picture(self, focus: Focus) -> Picture:
+        picture = self._compared(focus) or self._alone(focus)
+        for one in filter(None, (picture, picture.twin)):
+            marks.add_overlays(one, focus)
+            one.caption = "" if one.title else one.caption
+        return picture
+
+    def _compared(self, focus: Focus) -> Picture | None:
+        """The answer beside its control, during a test."""
+        state, trial = focus.state, focus.trial
+        wanted = state.show_control and state.view == "segmentation" and not inputs.shown(focus)
+        if not (wanted and trial and is_test(trial.pose) and is_test(state.pose)):
+            return None
+        if (picture := comparison.side_by_side(focus)) is not None:
+            inputs.add_arrow(picture, focus)
+        return picture
+
+    def _alone(self, focus: Focus) -> Picture:
+        """The view's own picture. That of a model of fields may bring its control along."""
         state, theme = focus.state, focus.theme
         picture = self.context.view.picture(focus)
         framed = state.show_frames if picture.has_own_frames else state.frames_shown
@@ -67,11 +101,28 @@ class Explore(Workspace):
             marks.add_frames(
                 picture, focus, marks.OVERLAY_FRAMES, theme.marker if coloured else None
             )
-        if state.show_flips and focus.trial is not None:
-            display(focus).mark_changes(picture, focus, focus.trial)
-        for one in filter(None, (picture, picture.twin)):
-            marks.add_overlays(one, focus)
+        if (trial := focus.trial) is not None:
+            if state.show_flips:
+                display(focus).mark_changes(picture, focus, trial)
+            if picture.twin and trial.control and state.show_control:
+                comparison.add_titles(picture, focus)
         return picture
+
+    def _frame(self, area: Rect, above: float = 0.0) -> None:
+        """Let the mesh fill the area, or its half of it."""
+        context, picture = self.context, self.context.stage.picture
+        if context.focus is None or picture is None:
+            return
+        scene, state = context.focus.scene, context.state
+        girth = scene.radius if state.pose.rotates else _girth(scene, state.camera.up)
+        area = area._replace(right=area.centre[0]) if picture.twin else area
+        # The arrows of the wind stand outside the mesh.
+        reach = inputs.ARROW_REACH if "steered" in picture.marks else 1
+        framing = Framing.of(scene.radius, girth, area, above)
+        context.easing.framing = framing._replace(zoom=framing.zoom / reach)
+
+    def leave(self) -> None:
+        self.context.easing.framing = Framing()
 
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
         return self._handle.pointer(ui, self.context, focus, lens)
@@ -80,4 +131,15 @@ class Explore(Workspace):
         menu(ui, self.context)
 
     def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
-        figure(ui, focus, window)
+        if titles := banner.titles_of(self.context.stage.picture):
+            banner.large_titles(ui, titles, window)
+        else:
+            figure(ui, focus, window)
+        self._frame(window, ui.px(banner.LARGE_HEIGHT) if titles else 0)
+
+
+@lru_cache(maxsize=1)
+def _girth(scene: Scene, up: str) -> float:
+    """The mesh's radius about the up axis."""
+    level = (scene.vertices - scene.middle) @ UPRIGHT[up][::2].T
+    return float(np.linalg.norm(level, axis=1).max())

@@ -1,0 +1,100 @@
+"""The model beside its control in a symmetry test: two surfaces, each titled with its outcome."""
+
+from dataclasses import replace
+
+from viewer.experiment import ROUNDING, is_undone
+from viewer.results import Reading, Trial
+from viewer.results.trial import NO_TRANSPORT, Rival
+from viewer.scene import Focus, Picture, marks
+from viewer.scene.picture import Title
+from viewer.state import State
+from viewer.tasks import DISPLAYS, display
+
+LITTLE, MUCH = 0.02, 0.15
+"""An answer has hardly changed below the first share, and has fallen apart above the second."""
+FRAMES = 200
+
+
+def side_by_side(focus: Focus) -> Picture | None:
+    """The latest test's answer, with the control's as its twin. None if there is none to draw.
+
+    Each has its changes marked, the frames that it was given, a `title` and that as its caption.
+    """
+    if (trial := focus.trial) is None or trial.rival is None:
+        return None
+    result = display(focus).picture(focus)
+    result.twin = display(focus).picture(_RivalFocus(focus, trial.rival, own_baseline=False))
+    rival = _RivalFocus(focus, trial.rival, own_baseline=True)
+    if focus.state.show_flips:
+        for picture, whose in ((result, focus), (result.twin, rival)):
+            assert whose.trial is not None
+            display(focus).mark_changes(picture, whose, whose.trial, painted=picture is result)
+    if focus.state.frames_shown:
+        scene, control = focus.scene, trial.rival
+        for picture, source in ((result, scene), (result.twin, control)):
+            count = min(FRAMES, len(source.frames), len(scene.frames))
+            marks.add_turned_frames(picture, focus, source.positions[:count], source.frames[:count])
+    result.key += [entry for entry in result.twin.key if entry not in result.key]
+    add_titles(result, focus)
+    return result
+
+
+def add_titles(picture: Picture, focus: Focus) -> None:
+    """For a picture whose twin is the latest test's control."""
+    for one, title in zip((picture, picture.twin), titles(focus), strict=True):
+        assert one is not None
+        one.title, one.caption = title, f"{title.name}, {title.kind}\n{title.outcome}"
+
+
+def titles(focus: Focus) -> list[Title]:
+    """The latest test in words: for the model, and for the control if that can be drawn."""
+    trial = focus.trial
+    assert trial is not None
+    found = [_title(focus, trial, trial.readings[0])]
+    if trial.rival is not None:
+        rival = _RivalFocus(focus, trial.rival, own_baseline=True)
+        found.append(_title(rival, rival.trial, trial.rival.reading))
+    elif trial.control is not None:
+        found.append(_title(focus, replace(trial, readings=trial.readings[1:]), trial.readings[1]))
+    return found
+
+
+def _title(focus: Focus, trial: Trial, reading: Reading) -> Title:
+    theme, (share, count) = focus.theme, DISPLAYS[reading.task].changes(focus, trial)
+    if is_undone(trial.pose):
+        words, colour = "Before the test", theme.text
+    elif not share and reading.error < ROUNDING:
+        words, colour = "Nothing changed", theme.good
+    elif share < LITTLE:
+        words, colour = "Hardly changed", theme.good
+    elif share < MUCH:
+        words, colour = "Partly changed", theme.caution
+    else:
+        words, colour = "Fell apart", theme.bad
+    if reading.role == "loaded":
+        return Title(reading.name, "the model", words, count, colour)
+    kinds = {"gauge": "an ordinary network", "rotation": "a network that reads x, y and z"}
+    kind = "the same weights" if reading.name == NO_TRANSPORT else kinds[reading.role]
+    return Title(f"Control: {reading.name}", kind, words, count, colour)
+
+
+class _RivalFocus(Focus):
+    """Has a task's display draw the control's answer, with the choices that it made for the model.
+
+    With its `own_baseline`, changes count from the control's answer before the test. Without,
+    scales and the numbers of parts are the model's.
+    """
+
+    trial: Trial
+
+    def __init__(self, focus: Focus, rival: Rival, *, own_baseline: bool) -> None:
+        assert focus.trial is not None
+        scene = replace(focus.scene, **vars(rival.before)) if own_baseline else focus.scene
+        self._state = replace(display(focus).pinned(focus), refine_borders=False)
+        super().__init__(focus.session, scene, focus.angles, focus.theme)
+        self.trial = replace(focus.trial, readings=[rival.reading], **vars(rival.after))
+        self.on_skin = focus.on_skin
+
+    @property
+    def state(self) -> State:
+        return self._state
