@@ -58,11 +58,11 @@ class Framing(NamedTuple):
     """How far down the mesh is moved, in the mesh's units at zoom 1."""
 
     @staticmethod
-    def of(radius: float, girth: float, viewport: Rect, above: float = 0.0) -> "Framing":
-        """`girth` is the radius about the up axis. `above` pixels at the top stay clear."""
+    def of(radius: float, girth: float, viewport: Rect, free: Rect) -> "Framing":
+        """`girth` is the radius about the up axis, and `free` the rows that nothing covers."""
         usual = max(FILL * min(viewport.width, viewport.height), 1)
-        room = max(0.485 * min(viewport.height - above, 0.95 * viewport.width * radius / girth), 1)
-        return Framing(room / usual, above / 2 * radius / room)
+        room = max(0.485 * min(free.height, 0.95 * viewport.width * radius / girth), 1)
+        return Framing(room / usual, (free.centre[1] - viewport.centre[1]) * radius / room)
 
     def __call__(self, camera: Camera) -> Camera:
         target = camera.target + self.drop / camera.zoom * basis(camera)[1]

@@ -1,7 +1,5 @@
 """Marks that several views share, and the overlays that go on top of any view."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from viewer.results import Canvas
@@ -12,7 +10,10 @@ from viewer.theme import Colour
 from viewer.widgets.colours import blend
 
 OVERLAY_FRAMES = 256
+BOLD_FRAMES = 160
 AXIS_LENGTH = 0.085
+FEW_CHANGES = 0.03
+"""Up to this share of the vertices, each changed one also gets a dot."""
 
 
 def blank(focus: Focus, canvas: Canvas | None = None) -> Picture:
@@ -35,31 +36,25 @@ def arrows(
     return Arrows(focus.above(samples, height), vectors, normals, colour, radius, outline)
 
 
-def add_frames(picture: Picture, focus: Focus, count: int, outline: Colour | None = None) -> None:
+def add_frames(picture: Picture, focus: Focus, count: int) -> None:
     """Samples are in farthest-point order, so the first few are well spread."""
     theme, samples = focus.theme, np.arange(min(count, len(focus.angles)))
-    length = min(0.55 / np.sqrt(len(samples)), 0.03 if outline else 0.026)
+    length = min(0.55 / np.sqrt(len(samples)), 0.026)
     samples = np.setdiff1d(samples, picture.occupied)
-    first = arrows(focus, samples, 1, theme.first_axis, length, 0.0036)
-    second = arrows(focus, samples, 1j, theme.second_axis, length, 0.0038)
-    picture.marks["e1"] = replace(first, outline=outline)
-    picture.marks["e2"] = replace(second, outline=outline)
+    picture.marks["e1"] = arrows(focus, samples, 1, theme.first_axis, length, 0.0036)
+    picture.marks["e2"] = arrows(focus, samples, 1j, theme.second_axis, length, 0.0038)
     _name_axes(picture, focus)
 
 
-def add_turned_frames(
-    picture: Picture, focus: Focus, points: np.ndarray, frames: np.ndarray
-) -> None:
-    """Any model's first few frames, turned by the gauge on screen. They show on every colour."""
-    theme, normals = focus.theme, frames[:, 2]
-    axes = (frames[:, 0] + 1j * frames[:, 1]) * np.exp(-1j * focus.angles[: len(frames), None])
-    for name, vectors, colour, height in (
-        ("e1", axes.real, theme.first_axis, 0.0042),
-        ("e2", axes.imag, theme.second_axis, 0.0036),
-    ):
-        above = points + height * normals
-        picture.marks[name] = Arrows(above, 0.03 * vectors, normals, colour, 0.0018, theme.marker)
-    _name_axes(picture, focus)
+def add_first_axes(picture: Picture, focus: Focus, points: np.ndarray, frames: np.ndarray) -> None:
+    """Some of any model's frames, turned by the gauge on screen. They show on every colour."""
+    theme, count = focus.theme, min(BOLD_FRAMES, len(frames), len(focus.angles))
+    points, frames, angles = points[:count], frames[:count], focus.angles[:count, None]
+    normals = frames[:, 2]
+    vectors = 0.04 * (np.cos(angles) * frames[:, 0] + np.sin(angles) * frames[:, 1])
+    tails = points + 0.004 * normals - vectors / 2
+    picture.marks["e1"] = Arrows(tails, vectors, normals, theme.marker, 0.0022, theme.outline)
+    picture.arrow_key.append(("a frame's first axis", theme.marker))
 
 
 def add_changes(
@@ -78,6 +73,8 @@ def add_changes(
         picture.key.append((name, theme.flipped))
     colour = theme.marker if painted else theme.flipped
     picture.marks["changes"] = Lines.of_segments(rim, colour, 0.0011 if painted else 0.002)
+    if len(vertices) < FEW_CHANGES * len(inside):
+        picture.marks["few changes"] = Dots(canvas.vertices[vertices], theme.flipped, 0.009)
 
 
 def add_axes(picture: Picture, focus: Focus, sample: int) -> None:

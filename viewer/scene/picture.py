@@ -85,6 +85,8 @@ class Picture:
     """The legend's named colours."""
     arrow_key: list[tuple[str, Colour]] = field(default_factory=list)
     """The same for arrows, which must not be mistaken for classes of a like colour."""
+    has_legend: bool = True
+    """False where a workspace draws the key elsewhere."""
     caption: str = ""
     title: Title | None = None
     occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))

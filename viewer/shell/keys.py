@@ -98,11 +98,13 @@ KEYS = [
         Key(x, "", "", partial(_step_view, 1), True)
         for x in ("RightArrow", "DownArrow", "PageDown")
     ),
-    Key("G", "G", "Random gauge, in steps of 360°/N", lambda shell: shuffle(shell.state, "cyclic")),
-    Key("A", "A", "Random gauge, by any angle", lambda shell: shuffle(shell.state, "any")),
-    Key("R", "R", "Random rotation in space", lambda shell: shuffle(shell.state, "rotation")),
+    Key(
+        "G", "G", "Shuffle the frames, in whole steps", lambda shell: shuffle(shell.state, "cyclic")
+    ),
+    Key("A", "A", "Shuffle the frames, by any angle", lambda shell: shuffle(shell.state, "any")),
+    Key("R", "R", "Rotate the mesh at random", lambda shell: shuffle(shell.state, "rotation")),
     Key("Space", "Space", "Keep shuffling, or stop", partial(_toggle, "shuffling")),
-    Key("0", "0", "Reset the gauge and the rotation", lambda shell: reset(shell.state)),
+    Key("0", "0", "Reset the frames and the rotation", lambda shell: reset(shell.state)),
     Key("LeftBracket", "[  ]", "Previous and next layer", partial(_step_layer, -1)),
     Key("RightBracket", "", "", partial(_step_layer, 1)),
     Key("H", "H", "Next head", _next_head),

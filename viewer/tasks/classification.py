@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.experiment import ROUNDING
 from viewer.results import Reading, Trial
 from viewer.scene import Focus, Picture
 from viewer.state import State
@@ -57,10 +56,9 @@ class ClassificationDisplay(ClassDisplay):
         return "the class changed" if reading.flipped else "the class stayed"
 
     def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
-        """While the class stays, the share is that by which its scores moved."""
+        """While the class stays, the share is that by which its scores moved, up to a tenth."""
         reading = trial.readings[0]
-        moved = reading.error if reading.error >= ROUNDING else 0.0
-        return max(reading.flipped, moved), self.describe(reading)
+        return max(reading.flipped, min(reading.error, 0.1)), self.describe(reading)
 
     def pinned(self, focus: Focus) -> State:
         return replace(focus.state, evidence_class=self._evidence(focus)[0])

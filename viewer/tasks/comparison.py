@@ -12,7 +12,6 @@ from viewer.tasks import DISPLAYS, display
 
 LITTLE, MUCH = 0.02, 0.15
 """An answer has hardly changed below the first share, and has fallen apart above the second."""
-FRAMES = 200
 
 
 def side_by_side(focus: Focus) -> Picture | None:
@@ -30,10 +29,8 @@ def side_by_side(focus: Focus) -> Picture | None:
             assert whose.trial is not None
             display(focus).mark_changes(picture, whose, whose.trial, painted=picture is result)
     if focus.state.frames_shown:
-        scene, control = focus.scene, trial.rival
-        for picture, source in ((result, scene), (result.twin, control)):
-            count = min(FRAMES, len(source.frames), len(scene.frames))
-            marks.add_turned_frames(picture, focus, source.positions[:count], source.frames[:count])
+        for picture, source in ((result, focus.scene), (result.twin, trial.rival)):
+            marks.add_first_axes(picture, focus, source.positions, source.frames)
     result.key += [entry for entry in result.twin.key if entry not in result.key]
     add_titles(result, focus)
     return result
@@ -62,11 +59,13 @@ def titles(focus: Focus) -> list[Title]:
 def _title(focus: Focus, trial: Trial, reading: Reading) -> Title:
     theme, (share, count) = focus.theme, DISPLAYS[reading.task].changes(focus, trial)
     if is_undone(trial.pose):
-        words, colour = "Before the test", theme.text
-    elif not share and reading.error < ROUNDING:
+        words, colour = "Before", theme.text
+        combed = reading.role == "gauge" and trial.rival is not None
+        count = "with its frames lined up" if combed else "the mesh as loaded"
+    elif share <= reading.error < ROUNDING:
         words, colour = "Nothing changed", theme.good
     elif share < LITTLE:
-        words, colour = "Hardly changed", theme.good
+        words, colour = "Hardly changed", theme.text
     elif share < MUCH:
         words, colour = "Partly changed", theme.caution
     else:

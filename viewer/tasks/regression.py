@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from get_core.quantities import Quantity
-from viewer.results import Fields, Reading
+from viewer.results import Fields, Reading, Trial
 from viewer.scene import Focus, Picture, marks
 from viewer.state import FieldMap
 from viewer.state.debug import SurfaceMap
@@ -195,3 +195,7 @@ class RegressionDisplay(TaskDisplay):
 
     def describe(self, reading: Reading) -> str:
         return f"{reading.flipped:,} of {reading.total:,} values moved"
+
+    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+        """A slight drift moves nearly every value, so the share is how far they moved."""
+        return trial.readings[0].error, super().changes(focus, trial)[1]

@@ -11,7 +11,7 @@ HEIGHT = 96
 LARGE_HEIGHT = 112
 
 
-def titles_of(picture: Picture | None) -> list[Title]:
+def _titles(picture: Picture | None) -> list[Title]:
     pair = (picture, picture.twin) if picture and picture.twin else ()
     return [x.title for x in pair if x.title]
 
@@ -31,7 +31,7 @@ def banner(ui: Ui, context: Context) -> None:
     if ui.button("before", "Before", tip, chosen=before):
         last = experiment.history[-1][0] if experiment.history else state.pose
         state.pose, state.shuffling = last if before else undone(state.pose), False
-    for place, title in enumerate(titles_of(context.stage.picture)):
+    for place, title in enumerate(_titles(context.stage.picture)):
         x, room = rect.at(0.25 + place / 2, 0)[0], rect.width / 2 - px(12)
         name = f"{title.name}, {title.kind}"
         name = name if ui.measure(name, theme.small)[0] <= room else title.name
@@ -42,13 +42,14 @@ def banner(ui: Ui, context: Context) -> None:
         ui.write((x, rect.bottom - px(19)), title.outcome, colour, size, anchor=(0.5, 0.5))
 
 
-def large_titles(ui: Ui, titles: list[Title], window: Rect) -> None:
-    """For a picture without panels, which may be shown small."""
+def large_titles(ui: Ui, picture: Picture, window: Rect) -> float:
+    """For a picture without panels, which may be shown small. Returns their foot."""
     theme, px = ui.theme, ui.px
     ui.box(window._replace(bottom=px(LARGE_HEIGHT)), theme.panel, square=True)
-    for place, title in enumerate(titles):
+    for place, title in enumerate(_titles(picture)):
         x, room = window.at(0.25 + place / 2, 0)[0], window.width / 2 - px(12)
         name = ui.shorten(f"{title.name}, {title.kind}", room)
         ui.write((x, px(18)), name, anchor=(0.5, 0.5))
         ui.write((x, px(52)), title.words, title.colour, theme.figure, anchor=(0.5, 0.5))
         ui.write((x, px(90)), title.count, None, theme.title, anchor=(0.5, 0.5))
+    return px(LARGE_HEIGHT)

@@ -15,8 +15,8 @@ CHANGE = (
     "Vectors are compared in space, after any rotation is undone."
 )
 _INVITATION = (
-    "Each point measures directions in its own pair of axes, its frame. Turning the frames leaves "
-    "the shape as it is, so the answer should stay too."
+    "Each point measures directions in its own pair of axes, its frame. Turning frames changes "
+    "no shape, so it should change no answer."
 )
 
 

@@ -9,7 +9,9 @@ from viewer.results import Scene
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.scene.camera import UPRIGHT, Framing
 from viewer.shell.context import Context
+from viewer.shell.legend import legend_strip
 from viewer.shell.workspace import Workspace
+from viewer.state import Pose, Vector
 from viewer.tasks import comparison, display, inputs
 from viewer.theme import ROOMY
 from viewer.widgets import Rect, Ui
@@ -23,6 +25,7 @@ from viewer.workspaces.explore.topbar import topbar
 
 LOW_READOUT = 184
 READOUT_WIDTH = 380
+CAPTION = 30
 
 
 class Explore(Workspace):
@@ -64,20 +67,23 @@ class Explore(Workspace):
         if testing:
             parts.append(("readout", symmetry.readout, readout))
             parts.append(("plots", plots, Rect(split, low, right, bottom)))
-        if banner.titles_of(context.stage.picture):
-            area = area._replace(top=top + round(px(banner.HEIGHT)))
+        if (picture := context.stage.picture) and picture.title:
+            area = Rect(
+                left, top + round(px(banner.HEIGHT)), right, legend_strip(ui, picture, area)
+            )
             parts.append(("banner", banner.banner, Rect(left, top, right, area.top)))
         for name, draw, rect in parts:
             with ui.panel(name, rect):
                 draw(ui, context)
-        self._frame(area)
+        self._frame(area, area.inset(0, px(CAPTION) if picture and picture.caption else 0, 0, 0))
         return area
 
     def picture(self, focus: Focus) -> Picture:
         picture = self._compared(focus) or self._alone(focus)
         for one in filter(None, (picture, picture.twin)):
             marks.add_overlays(one, focus)
-            one.caption = "" if one.title else one.caption
+            if one.title:
+                one.caption, one.has_legend = "", False
         return picture
 
     def _compared(self, focus: Focus) -> Picture | None:
@@ -96,11 +102,11 @@ class Explore(Workspace):
         picture = self.context.view.picture(focus)
         framed = state.show_frames if picture.has_own_frames else state.frames_shown
         if framed and "e1" not in picture.marks:
-            # Without an outline, a blue axis would vanish on a blue part.
-            coloured = np.any(picture.colours != theme.surface, axis=1).mean() > 0.5
-            marks.add_frames(
-                picture, focus, marks.OVERLAY_FRAMES, theme.marker if coloured else None
-            )
+            # A blue axis would vanish on a blue part.
+            if np.any(picture.colours != theme.surface, axis=1).mean() > 0.5:
+                marks.add_first_axes(picture, focus, focus.scene.positions, focus.scene.frames)
+            else:
+                marks.add_frames(picture, focus, marks.OVERLAY_FRAMES)
         if (trial := focus.trial) is not None:
             if state.show_flips:
                 display(focus).mark_changes(picture, focus, trial)
@@ -108,18 +114,24 @@ class Explore(Workspace):
                 comparison.add_titles(picture, focus)
         return picture
 
-    def _frame(self, area: Rect, above: float = 0.0) -> None:
+    def _frame(self, area: Rect, free: Rect) -> None:
         """Let the mesh fill the area, or its half of it."""
         context, picture = self.context, self.context.stage.picture
         if context.focus is None or picture is None:
             return
         scene, state = context.focus.scene, context.state
-        girth = scene.radius if state.pose.rotates else _girth(scene, state.camera.up)
+        # In a film of a rotation, the mesh must keep its size.
+        steady = context.bare and state.pose.rotates
+        girth = scene.radius if steady else _girth(scene, state.camera.up, state.pose.rotation)
         area = area._replace(right=area.centre[0]) if picture.twin else area
         # The arrows of the wind stand outside the mesh.
         reach = inputs.ARROW_REACH if "steered" in picture.marks else 1
-        framing = Framing.of(scene.radius, girth, area, above)
+        framing = Framing.of(scene.radius, girth, area, free)
         context.easing.framing = framing._replace(zoom=framing.zoom / reach)
+
+    def hint(self) -> str:
+        """It would lie on the second of two meshes."""
+        return "" if self.context.stage.twin else super().hint()
 
     def leave(self) -> None:
         self.context.easing.framing = Framing()
@@ -131,15 +143,17 @@ class Explore(Workspace):
         menu(ui, self.context)
 
     def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
-        if titles := banner.titles_of(self.context.stage.picture):
-            banner.large_titles(ui, titles, window)
+        free = window
+        if (picture := self.context.stage.picture) and picture.title:
+            top = banner.large_titles(ui, picture, window)
+            free = window._replace(top=top, bottom=legend_strip(ui, picture, window))
         else:
             figure(ui, focus, window)
-        self._frame(window, ui.px(banner.LARGE_HEIGHT) if titles else 0)
+        self._frame(window, free)
 
 
 @lru_cache(maxsize=1)
-def _girth(scene: Scene, up: str) -> float:
-    """The mesh's radius about the up axis."""
-    level = (scene.vertices - scene.middle) @ UPRIGHT[up][::2].T
-    return float(np.linalg.norm(level, axis=1).max())
+def _girth(scene: Scene, up: str, rotation: Vector) -> float:
+    """The rotated mesh's radius about the up axis."""
+    level = UPRIGHT[up][::2] @ Pose(rotation=rotation).matrix()
+    return float(np.linalg.norm((scene.vertices - scene.middle) @ level.T, axis=1).max())
