@@ -16,7 +16,7 @@ from viewer.results import Reading, Source, Spread, Trial
 from viewer.results.trial import NO_TRANSPORT, Output, Rival
 from viewer.state import OVERRIDABLE, Pose
 
-REFERENCES = {"exact": "human-exact", "gauge": "human-gat", "rotation": "human-xyz"}
+REFERENCES = {"exact": "human-exact", "gauge": "human-naive", "rotation": "human-xyz"}
 BODY_PARTS = ("head", "hand", "forearm", "upper arm", "torso", "thigh", "shin", "foot")
 """The classes of the `REFERENCES`."""
 

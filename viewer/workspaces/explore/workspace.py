@@ -1,5 +1,6 @@
 """Lay out the panels, and draw the chosen view."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -41,6 +42,7 @@ class Explore(Workspace):
         context = self.context
         theme, px, bottom = ui.theme, ui.px, window.bottom
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
+        parts: list[tuple[str, Callable[[Ui, Context], None], Rect]]
         testing = symmetry.under_way(context.state)
         # Rounding must not tip the default size into the other layout.
         roomy = window.width + 1 >= px(ROOMY[0]) and window.height + 1 >= px(ROOMY[1])
@@ -110,7 +112,12 @@ class Explore(Workspace):
         if (trial := focus.trial) is not None:
             if state.show_flips:
                 display(focus).mark_changes(picture, focus, trial)
-            if picture.twin and trial.control and state.show_control:
+            if (
+                picture.twin
+                and trial.control
+                and state.show_control
+                and state.view == "segmentation"
+            ):
                 comparison.add_titles(picture, focus)
         return picture
 
