@@ -65,10 +65,14 @@ class Title:
 
     name: str
     kind: str
-    """What sort of model it is."""
+    """What sort of model it is, to begin a line."""
     words: str
     count: str
     colour: Colour
+
+    @property
+    def whose(self) -> str:
+        return f"{self.kind} ({self.name})"
 
     @property
     def outcome(self) -> str:

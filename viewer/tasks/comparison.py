@@ -12,6 +12,7 @@ from viewer.tasks import DISPLAYS, display
 
 LITTLE, MUCH = 0.02, 0.15
 """An answer has hardly changed below the first share, and has fallen apart above the second."""
+_KINDS = {"loaded": "The model", "gauge": "An ordinary network", "rotation": "A network on x, y, z"}
 
 
 def side_by_side(focus: Focus) -> Picture | None:
@@ -40,7 +41,7 @@ def add_titles(picture: Picture, focus: Focus) -> None:
     """For a picture whose twin is the latest test's control."""
     for one, title in zip((picture, picture.twin), titles(focus), strict=True):
         assert one is not None
-        one.title, one.caption = title, f"{title.name}, {title.kind}\n{title.outcome}"
+        one.title, one.caption = title, f"{title.whose}\n{title.outcome}"
 
 
 def titles(focus: Focus) -> list[Title]:
@@ -70,11 +71,8 @@ def _title(focus: Focus, trial: Trial, reading: Reading) -> Title:
         words, colour = "Partly changed", theme.caution
     else:
         words, colour = "Fell apart", theme.bad
-    if reading.role == "loaded":
-        return Title(reading.name, "the model", words, count, colour)
-    kinds = {"gauge": "an ordinary network", "rotation": "a network that reads x, y and z"}
-    kind = "the same weights" if reading.name == NO_TRANSPORT else kinds[reading.role]
-    return Title(f"Control: {reading.name}", kind, words, count, colour)
+    kind = "The same weights" if reading.name == NO_TRANSPORT else _KINDS[reading.role]
+    return Title(reading.name, kind, words, count, colour)
 
 
 class _RivalFocus(Focus):

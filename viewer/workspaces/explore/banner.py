@@ -33,9 +33,9 @@ def banner(ui: Ui, context: Context) -> None:
         state.pose, state.shuffling = last if before else undone(state.pose), False
     for place, title in enumerate(_titles(context.stage.picture)):
         x, room = rect.at(0.25 + place / 2, 0)[0], rect.width / 2 - px(12)
-        name = f"{title.name}, {title.kind}"
-        name = name if ui.measure(name, theme.small)[0] <= room else title.name
-        name = ui.shorten(name, room, theme.small)
+        name = f"Control: {title.whose[0].lower()}{title.whose[1:]}" if place else title.whose
+        if ui.measure(name, theme.small)[0] > room:
+            name = ui.shorten(title.whose, room, theme.small)
         ui.write((x, rect.bottom - px(44)), name, theme.muted, theme.small, anchor=(0.5, 0.5))
         size = theme.title * min(room / ui.measure(title.outcome, theme.title)[0] - 0.04, 1)
         colour = title.colour if experiment.is_current(state) else theme.muted
@@ -48,8 +48,8 @@ def large_titles(ui: Ui, picture: Picture, window: Rect) -> float:
     ui.box(window._replace(bottom=px(LARGE_HEIGHT)), theme.panel, square=True)
     for place, title in enumerate(_titles(picture)):
         x, room = window.at(0.25 + place / 2, 0)[0], window.width / 2 - px(12)
-        name = ui.shorten(f"{title.name}, {title.kind}", room)
-        ui.write((x, px(18)), name, anchor=(0.5, 0.5))
-        ui.write((x, px(52)), title.words, title.colour, theme.figure, anchor=(0.5, 0.5))
-        ui.write((x, px(90)), title.count, None, theme.title, anchor=(0.5, 0.5))
+        name = ui.shorten(title.whose, room, theme.title)
+        ui.write((x, px(20)), name, size=theme.title, anchor=(0.5, 0.5))
+        ui.write((x, px(56)), title.words, title.colour, theme.figure, anchor=(0.5, 0.5))
+        ui.write((x, px(92)), title.count, size=theme.title, anchor=(0.5, 0.5))
     return px(LARGE_HEIGHT)
