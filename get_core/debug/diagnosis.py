@@ -1,37 +1,94 @@
 """Run every check on one model and one mesh."""
 
+import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
 from torch import nn
 
 from get_core.analysis.prediction import model_and_geometry, predict
-from get_core.debug import health, stability
-from get_core.debug.findings import Finding, Severity
-from get_core.debug.remeshing import remeshing
+from get_core.debug import health, rightness, stability
+from get_core.debug.findings import Check, Finding, Severity
+from get_core.debug.kinds import REMEDIES
+from get_core.debug.remeshing import NOT_MEASURED, remeshing
+from get_core.debug.rightness import Score, percent
 from get_core.geometry import Geometry
 from get_core.nn import Model
 from get_core.progress import Progress, silent
+
+_CHECKS = {
+    "neighbourhoods": "Has every sample enough neighbours?",
+    "finite numbers": "Are all weights and activations finite?",
+    "heads": "Does every head add something to the output?",
+    "fields": "Do the fields of each layer vary?",
+    "collapse": "Does the prediction vary?",
+    "symmetry": "Does each layer follow turns of the frames and of the mesh?",
+    "remeshing": "Do other triangles give much the same answer?",
+}
+"""Each check of the network, and what it asks."""
 
 
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
     findings: tuple[Finding, ...]
-    """Errors, then warnings, then notes."""
+    """Errors, then warnings, then notes. They are about the network, and not its accuracy."""
+    checks: tuple[Check, ...] = ()
+    score: Score | None = None
+    """How right the prediction is, if the truth is known."""
+    unscored: str = ""
+    """Why there is no score."""
 
     def __repr__(self) -> str:
         counts = Counter(finding.severity for finding in self.findings)
-        return f"Diagnosis({', '.join(f'{x}s: {counts[x]}' for x in get_args(Severity))})"
+        parts = [f"{x}s: {counts[x]}" for x in get_args(Severity)]
+        parts += [f"{self.score.measure}: {self.score.value:.3g}"] if self.score else []
+        return f"Diagnosis({', '.join(parts)})"
 
     @property
     def errors(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.severity == "error")
 
+    @property
+    def verdict(self) -> str:
+        """On the network, in a few words."""
+        counts = Counter(finding.severity for finding in self.findings)
+        grave = [
+            f"{counts[x]} {x}{'s' * (counts[x] > 1)}" for x in ("error", "warning") if counts[x]
+        ]
+        if grave:
+            return " and ".join(grave)
+        return f"{sum(x.outcome != 'skipped' for x in self.checks)} checks passed"
+
+    @property
+    def summary(self) -> str:
+        """The verdict, and then the score."""
+        right = self.score.message if self.score else f"Not scored: {self.unscored}."
+        return f"The network: {self.verdict}. {right}"
+
+    def lines(self) -> list[str]:
+        """As `get-core diagnose` prints it."""
+        lines = [
+            f"{x.severity:9}{f'{x.layer}: ' if x.layer else ''}{x.message}" for x in self.findings
+        ]
+        lines += ["", "Checked", *(f"  {x.outcome:9}{x.name}: {x.about}" for x in self.checks)]
+        if self.score and any(self.score.kinds.values()):
+            lines += ["", "Wrong labels, by area"]
+            for name, share in self.score.kinds.items():
+                lines.append(f"  {percent(share):>10}  {name}")
+                if share:
+                    lines += [" " * 14 + x for x in textwrap.wrap(REMEDIES[name], 80)]
+        return [*lines, "", self.summary]
+
     def as_json(self) -> dict[str, Any]:
         keys = "severity", "layer", "message"
-        return {"findings": [{key: getattr(x, key) for key in keys} for x in self.findings]}
+        return {
+            "findings": [{key: getattr(x, key) for key in keys} for x in self.findings],
+            "checks": [asdict(x) for x in self.checks],
+            "score": self.score and asdict(self.score),
+            "summary": self.summary,
+        }
 
 
 def diagnose(
@@ -39,32 +96,56 @@ def diagnose(
     mesh: Any,
     *,
     signals: Mapping[str, Any] | None = None,
+    truth: Any = None,
     progress: Progress = silent,
 ) -> Diagnosis:
-    """Look for faults in a model, on anything that `predict` takes. See docs/debugging-api.md."""
-    findings = _findings(*model_and_geometry(model, mesh, progress, signals=signals), progress)
-    return Diagnosis(tuple(sorted(findings, key=lambda x: get_args(Severity).index(x.severity))))
+    """Look for faults in a model, on anything that `predict` takes. See docs/debugging-api.md.
 
-
-def _findings(runner: Model, geometry: Geometry, progress: Progress) -> Iterator[Finding]:
-    model = runner.network
-    yield from health.starved(geometry.graph)
-
+    `truth` is a label file, or what `accuracy` or `relative_error` takes. By default it is the
+    mesh's own label file or signals.
+    """
+    runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
+    found = {"neighbourhoods": list(health.starved(geometry.graph))}
+    score: Score | str = "the model's output is not finite"
     progress("Diagnosing", 0.0)
+    found |= _inside(runner, geometry)
+    if not found["finite numbers"]:
+        prediction = predict(runner, geometry)
+        score = rightness.score(prediction, truth)
+        found["collapse"] = list(health.collapsed(prediction))
+        progress("Diagnosing", 0.2)
+        found["symmetry"] = list(stability.broken_symmetry(runner, prediction))
+        progress("Diagnosing", 0.6)
+        found["remeshing"] = list(remeshing(runner, prediction, progress))
+    findings = _gravest_first(x for own in found.values() for x in own)
+    checks = tuple(_check(name, found.get(name)) for name in _CHECKS)
+    if isinstance(score, str):
+        return Diagnosis(findings, checks, unscored=score)
+    return Diagnosis(findings, checks, score)
+
+
+def _inside(runner: Model, geometry: Geometry) -> dict[str, list[Finding]]:
+    """The checks of the weights and of one pass."""
+    model = runner.network
     fatal = list(health.non_finite_weights(model))
     if not fatal:
         trace, dead_fields = health.record_with_fields(runner, geometry.graph)
         fatal = list(health.non_finite_activations(model, trace))
     if fatal:
-        yield from fatal
-        yield Finding("note", None, "the other checks of the model need finite numbers to run")
-        return
-    yield from health.idle_heads(model, trace)
-    yield from dead_fields
-    prediction = predict(runner, geometry)
-    yield from health.collapsed(prediction)
+        note = Finding("note", None, "the other checks of the model need finite numbers to run")
+        return {"finite numbers": [*fatal, note]}
+    heads = list(health.idle_heads(model, trace))
+    return {"finite numbers": [], "heads": heads, "fields": dead_fields}
 
-    progress("Diagnosing", 0.2)
-    yield from stability.broken_symmetry(runner, prediction)
-    progress("Diagnosing", 0.6)
-    yield from remeshing(runner, prediction, progress)
+
+def _gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda x: get_args(Severity).index(x.severity)))
+
+
+def _check(name: str, findings: list[Finding] | None) -> Check:
+    if findings is None:
+        return Check(name, "skipped", "It needs finite numbers.")
+    if any(x.message.startswith(NOT_MEASURED) for x in findings):
+        return Check(name, "skipped", "The model could not run on a remeshed copy.")
+    grave = [x.severity for x in _gravest_first(findings) if x.severity != "note"]
+    return Check(name, grave[0] if grave else "passed", _CHECKS[name])

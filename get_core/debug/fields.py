@@ -11,6 +11,7 @@ from get_core.errors import InputError
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, placed, read_quantity, signal_names
 from get_core.tasks import Prediction
+from get_core.tasks.field_scores import against
 
 Values = Mapping[str, Any]
 """The truth of some targets by name, given as signals are. NaN means unknown."""
@@ -71,13 +72,10 @@ def _squared_errors(prediction: Prediction, truth: Values) -> Iterator[tuple[Sig
         signal = read_quantity(mesh, target, truth)
         if signal.on == "mesh" and target.on != "mesh":
             signal = Signal(signal.at_vertices(mesh), "vertices", signal.kind)
-        area = np.ones(1) if signal.on == "mesh" else element_areas(mesh, signal.on)
-        found = prediction.values(signal.on)[target.name].reshape(signal.values.shape)
-        errors, sizes = (np.square(x).sum(1) for x in (found - signal.values, signal.values))
-        known = np.isfinite(sizes) & (area > 0)
-        if known.any():
-            errors /= np.average(sizes[known], weights=area[known]) or 1
-            mean, judged = float(np.average(errors[known], weights=area[known])), True
-            yield Signal(errors[:, None], signal.on, "scalar"), mean
+        if scored := against(prediction, target.name, signal):
+            size, judged = scored[1].mean_square or 1, True
+            found = prediction.values(signal.on)[target.name].reshape(signal.values.shape)
+            errors = np.square(found - signal.values).sum(1, keepdims=True)
+            yield Signal(errors / size, signal.on, "scalar"), scored[0] / size
     if not judged:
         raise InputError(f"{mesh.name}: the truth has no known value of {' or '.join(targets)}")

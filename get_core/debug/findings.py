@@ -18,3 +18,12 @@ class Finding:
     """The head of `layer` that it is about."""
     symmetry: Symmetry | None = None
     """The one that is broken."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    outcome: Severity | Literal["passed", "skipped"]
+    """That of its worst finding. With nothing but notes it has passed."""
+    about: str
+    """What it asks, or why it was skipped."""

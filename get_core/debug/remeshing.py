@@ -20,6 +20,7 @@ from get_core.tasks import TASKS, Prediction
 
 SENSITIVE = 0.15
 """The share of the answer that may change."""
+NOT_MEASURED = "sensitivity to remeshing was not measured"
 
 
 def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Finding]:
@@ -31,7 +32,7 @@ def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Fi
         cause = str(error).partition("\n")[0]
         if not isinstance(error, InputError):
             cause = f"the module fails on a remeshed copy: {cause}"
-        yield Finding("note", None, f"sensitivity to remeshing was not measured ({cause})")
+        yield Finding("note", None, f"{NOT_MEASURED} ({cause})")
         return
     before, rows = balanced(base.config, *_at_samples(base, rows))
     task = TASKS[base.config.task]

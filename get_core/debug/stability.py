@@ -38,6 +38,11 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
         meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
         if meant:
             message = f"this control breaks under {what} by design: {_effect(change, base)}"
+            if config and config.combed and symmetry != "rotation":
+                message += (
+                    ". Its kernels are unconstrained, so it is only right in frames that follow "
+                    "the direction field that it was trained with; predict turns the frames to that"
+                )
             yield Finding(
                 "warning", meant[0] if len(meant) == 1 else None, message, symmetry=symmetry
             )

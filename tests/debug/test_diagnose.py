@@ -5,8 +5,9 @@ import sys
 
 import pytest
 import torch
+import trimesh
 
-from get_core import diagnose, load_model, save_model
+from get_core import InputError, diagnose, load_model, save_model
 from get_core.cli import main
 from get_core.kernels import use_backend
 from get_core.shipped import ASSETS
@@ -27,12 +28,17 @@ def test_shipped_models_have_no_errors(name):
     assert not found(diagnosis, "collapsed") + found(diagnosis, "breaks")
     assert len(found(diagnosis, "exact only")) == (name == "human")
     assert len(found(diagnosis, "remeshing: when")) == 1
+    # Its label file is found, and a sound network is not said to be right everywhere.
+    assert 0.5 < diagnosis.score.value < 1 and sum(diagnosis.score.kinds.values()) > 0
+    assert f"accuracy is {diagnosis.score.value:.1%}" in diagnosis.lines()[-1]
+    assert "no error" not in "".join(diagnosis.lines()).lower()
 
 
 @pytest.mark.parametrize(
     ("options", "layer"),
     [
         ({"layer": "graph_attention"}, "stem"),
+        ({"layer": "unconstrained"}, None),
         ({"inputs": "xyz"}, "stem"),
         ({"transport": "none"}, None),
     ],
@@ -85,6 +91,16 @@ def test_dead_heads_uniform_heads_and_dead_fields(model, geometry):
     assert found(diagnosis, "direction: 3") == [("warning", "decoder.0.activation")]
 
 
+def test_labels_that_do_not_fit_are_refused_only_if_they_were_asked_for(tmp_path):
+    model = untrained(samples=256, order=3, fine_blocks=1)
+    trimesh.Trimesh(*blob(0)).export(path := tmp_path / "blob.ply")
+    (labels := tmp_path / "blob.txt").write_text("0\n1\n")
+    diagnosis = diagnose(model, path)
+    assert diagnosis.score is None and "blob.txt" in diagnosis.summary
+    with pytest.raises(InputError, match=r"blob\.txt"):
+        diagnose(model, path, truth=labels)
+
+
 def test_an_overflow_is_placed(model, geometry):
     with torch.no_grad():
         model.middle[1].first.value.fill_(1e308)
@@ -124,7 +140,8 @@ def test_the_command_names_the_layer_of_a_nan_weight(model, tmp_path, monkeypatc
 
     status, output, _ = run(BODY, "--model", path, "--json")
     report = json.loads(output)
-    assert status == 0 and list(report) == ["findings"]
+    assert status == 0 and report["score"] is None
+    assert [x["outcome"] for x in report["checks"]] == ["passed", "error", *["skipped"] * 5]
     assert all(list(x) == ["severity", "layer", "message"] for x in report["findings"])
     assert [x["layer"] for x in report["findings"] if x["severity"] == "error"] == [
         "middle.3.second"

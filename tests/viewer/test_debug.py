@@ -146,17 +146,19 @@ def test_broken_symmetry_stands_out_in_its_layer(driver, ball, fault):
     elif fault == "sign":
         model.far.__class__ = Backwards
     start(driver, "symmetry", ball, supply(driver, model))
-    brightest = driver.picture.colours.sum(axis=1).max()
+
+    def calm():
+        picture = driver.picture
+        return painted(picture, picture.key, "only rounding, below 1e-04").all()
+
+    assert calm() == (fault is None) == ("No module breaks it" in driver.text)
     if fault is None:
-        assert "No module breaks it" in driver.text and brightest < 1
         return
     assert (
         re.search(r"^1 of \d+ modules", driver.text, re.M) and listed(driver, "module")[0] == "far"
     )
     click(driver, "bar:near")
-    assert (
-        "that near adds" in driver.text and driver.picture.colours.sum(axis=1).max() < 1 < brightest
-    )
+    assert "that near adds is only rounding" in driver.text and calm()
 
 
 def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
@@ -176,7 +178,7 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     assert "can only be debugged" in driver.text
     driver.session.open("model", "human")
     driver.wait()
-    assert "No errors" in driver.text
+    assert "7 checks passed" in driver.text and "Accuracy unknown" in driver.text
     click(driver, "workspace:explore")
     assert "view:attention" in driver.app.ui.places
 

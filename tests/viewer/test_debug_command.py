@@ -1,5 +1,8 @@
 """The debugging options of the command, and `viewer.show`, each in a process of its own."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -56,6 +59,23 @@ def test_the_options_choose_the_tool():
     assert state_for("--compare", "human-gat").debug.tool == "compare"
     assert state_for("--data", "bodies", "--debug", "symmetry").debug.tool == "symmetry"
     assert state_for().workspace == "explore"
+
+
+def test_a_run_opens_on_a_mesh_of_its_own_data(ball, tmp_path):
+    for split in ("train", "test"):
+        (tmp_path / "balls" / split).mkdir(parents=True)
+        shutil.copy(ball, tmp_path / "balls" / split)
+    run = Run(tmp_path / "runs" / "balls")
+    run.start({})
+    model = build_model(ModelConfig(class_names=("a", "b"), task="classification"))
+    model.card = {"trained_on": "balls"}
+    save_model(model, run.model)
+    state = state_for("--run", str(run.folder))
+    assert Path(state.mesh) == tmp_path / "balls" / "test" / "ball.ply"
+    assert (state.debug.tool, state.debug.data_path) == ("training", str(tmp_path / "balls"))
+    assert state_for("torus", "--run", str(run.folder)).mesh == State().mesh
+    shutil.rmtree(tmp_path / "balls")
+    assert state_for("--run", str(run.folder)).debug.data_path is None
 
 
 @pytest.mark.parametrize(

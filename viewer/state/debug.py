@@ -6,8 +6,8 @@ from typing import Literal
 from get_core.symmetries import Symmetry
 
 ToolName = Literal[
-    "find", "drill", "features", "attribute", "intervene", "symmetry", "compare", "training",
-    "diagnose",
+    "find", "errors", "similar", "drill", "features", "attribute", "intervene", "symmetry",
+    "compare", "training", "diagnose",
 ]  # fmt: skip
 Split = Literal["train", "val", "test"]
 SurfaceMap = Literal["parts", "truth", "errors"]
@@ -33,6 +33,13 @@ class DebugState:
     """Open the worst mesh, once, when all have been scored."""
     cell: tuple[int, int] | None = None
     """Of the confusion matrix: the true class and the predicted one."""
+    kind: str | None = None
+    """The kind of error that meshes are listed by. None is the commonest."""
+
+    training_path: str | None = None
+    """Where similar places are looked for. None is the model's own data, or the open data."""
+    similar_label: str | None = None
+    """Show only the similar places that have this label."""
 
     module: str | None = None
     """Whose fields are shown. None is the selected attention layer."""

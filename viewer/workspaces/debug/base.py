@@ -9,6 +9,7 @@ from viewer.shell.paths import browse, typed_path
 from viewer.shell.selection import selection_controls
 from viewer.widgets import Ui
 from viewer.widgets.charts import progress_bar
+from viewer.worker import Request
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import Edits, Outcome
@@ -19,6 +20,8 @@ Panel = Callable[[Ui, Context, DebugFocus], None]
 @dataclass(frozen=True)
 class Tool:
     title: str
+    question: str
+    """What it answers, in a few words beside its title."""
     tip: str
     picture: Callable[[DebugFocus], Picture]
     controls: Panel
@@ -38,13 +41,15 @@ class Tool:
 
 def waiting(ui: Ui, focus: DebugFocus, name: str) -> None:
     """In place of a result that is not there: its progress, or why it failed."""
-    theme, channel = ui.theme, focus.channel + name
-    if (request := focus.session.worker.channels.get(channel)) is None:
-        return
+    if (request := focus.session.worker.channels.get(focus.channel + name)) is not None:
+        progress(ui, request, request.title)
+
+
+def progress(ui: Ui, request: Request, title: str) -> None:
     if request.error:
-        ui.text(request.error, theme.bad, theme.small)
+        ui.text(request.error, ui.theme.bad, ui.theme.small)
     else:
-        ui.note(f"{request.title}…")
+        ui.note(f"{title}…")
         progress_bar(ui, request.share)
 
 

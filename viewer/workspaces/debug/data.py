@@ -8,9 +8,14 @@ from viewer.results import Scene
 from viewer.scene import Focus
 from viewer.session import Session
 from viewer.tasks import DISPLAYS
+from viewer.worker import Worker
 from viewer.workspaces.debug import remote
+from viewer.workspaces.debug.origin import training_data
 from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey, TrueFields
+from viewer.workspaces.debug.visit import Visit
 
+SEARCH = "debug/similar/places"
+_SURVEYING = ("find", "errors")
 LOOK_SECONDS = 0.5
 """Between two looks at a run's folder."""
 
@@ -22,6 +27,8 @@ class DebugData:
         self.history: History | None = None
         self.kept: dict[tuple, Field] = {}
         """The last field that was shown, by its scene, edits, module and number."""
+        self.visit: Visit | None = None
+        self._own_data: tuple[tuple | None, str | None] = None, None
         self._mesh = session.state.mesh
         """The mesh that was open when scoring began, or that scoring has opened since."""
         self._opened = time.monotonic()
@@ -37,7 +44,32 @@ class DebugData:
         if session.state.mesh != self._mesh:
             debug.open_worst = False  # The user has opened another.
         if session.scene is not None and not session.opening:
-            self._score(session.scene, debug.tool == "find" or debug.open_worst)
+            self._score(session.scene, debug.tool in _SURVEYING or debug.open_worst)
+            if self.visit is not None and not self.visit.update(session.scene):
+                self.visit = None
+
+    @property
+    def searcher(self) -> Worker:
+        """Where similar places are looked for. Without a window, nobody is kept waiting."""
+        worker = self.session.worker
+        return worker.aside if worker.background else worker
+
+    def stop_searching(self) -> None:
+        """The meshes that have been read stay in the index."""
+        if (request := self.searcher.channels.get(SEARCH)) and not request.done:
+            self.searcher.cancel(SEARCH)
+
+    def training_data(self, scene: Scene) -> tuple[str, int | None, float] | None:
+        """The data in which to look for similar places, as the jobs take it."""
+        debug = self.session.state.debug
+        if (key := (scene.source.network, debug.data_path)) != self._own_data[0]:
+            self._own_data = key, training_data(scene.source.model, debug.data_path)
+        path = debug.training_path or self._own_data[1] or debug.data_path
+        return (path, debug.ignore_label, self._opened) if path else None
+
+    def open_training_data(self, path: str) -> None:
+        """It is read afresh, as labels may have been mended."""
+        self.session.state.debug.training_path, self._opened = path, time.monotonic()
 
     def awaits_mesh(self, scene: Scene) -> bool:
         """Whether the scene's mesh only holds the place of the data set's first."""
@@ -60,7 +92,8 @@ class DebugData:
     def open_data(self, path: str) -> None:
         debug = self.session.state.debug
         debug.data_path, debug.split, debug.cell = path, None, None
-        debug.tool, debug.scoring, debug.open_worst = "find", True, True
+        debug.tool = debug.tool if debug.tool in _SURVEYING else "find"
+        debug.scoring = debug.open_worst = True
         self._opened, self._mesh = time.monotonic(), self.session.state.mesh
 
     def open_run(self, path: str) -> None:

@@ -1,10 +1,8 @@
 """This workspace's command-line options. Imports nothing heavy."""
 
-import atexit
-import json
 import os
-import tempfile
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
@@ -12,6 +10,7 @@ from get_core.errors import InputError
 from get_core.shipped import locate
 from viewer.state import State
 from viewer.state.debug import Split, ToolName
+from viewer.workspaces.debug.origin import first_mesh, header, training_data
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,11 +28,8 @@ def apply(options: Namespace, state: State) -> None:
     debug = state.debug
     tool: ToolName | None = None
     if options.run is not None:
-        if not os.path.isfile(os.path.join(options.run, "run.json")):
-            raise InputError(f"{options.run}: is not a run, as it has no run.json")
-        tool, debug.run_path, debug.follow = "training", options.run, "model" not in options.typed
-        if debug.follow and os.path.isfile(kept := os.path.join(options.run, "model.safetensors")):
-            state.model = kept
+        tool = "training"
+        _open_run(options, state)
     if options.compare is not None:
         locate("model", options.compare)
         tool, debug.compare_path = "compare", options.compare
@@ -44,35 +40,39 @@ def apply(options: Namespace, state: State) -> None:
             )
         tool, debug.data_path, debug.split = tool or "find", options.data, options.split
         debug.ignore_label, debug.scoring = options.ignore_label, True
-        debug.open_worst = options.mesh == "body" and not options.typed & {"labels", "vertex"}
+        debug.open_worst = _mesh_is_free(options)
         if debug.open_worst and _reads_surface_signals(state.model):
-            state.mesh = _first_mesh(Path(options.data)) or state.mesh
-    elif options.split is not None or options.ignore_label is not None:
+            state.mesh = first_mesh(options.data) or state.mesh
+    elif not debug.data_path and (options.split, options.ignore_label) != (None, None):
         raise InputError("--split and --ignore-label need --data")
     if chosen := options.debug or tool:
         state.workspace, debug.tool = "debug", chosen
 
 
+def _open_run(options: Namespace, state: State) -> None:
+    """With its data, if that can be found, and on one of its meshes unless another is named."""
+    debug, run = state.debug, Path(options.run)
+    if not os.path.isfile(run / "run.json"):
+        raise InputError(f"{options.run}: is not a run, as it has no run.json")
+    debug.run_path, debug.follow = options.run, "model" not in options.typed
+    if not os.path.isfile(kept := os.path.join(options.run, "model.safetensors")):
+        return
+    if debug.follow:
+        state.model = kept
+    if options.data is None and (data := training_data(kept)):
+        debug.data_path, debug.split, debug.ignore_label = data, options.split, options.ignore_label
+        if _mesh_is_free(options):
+            with suppress(InputError):  # Nobody asked for this data, so it must not stop the run.
+                state.mesh = first_mesh(data) or state.mesh
+
+
+def _mesh_is_free(options: Namespace) -> bool:
+    return options.mesh == "body" and not options.typed & {"labels", "vertex"}
+
+
 def _reads_surface_signals(model: str) -> bool:
-    """Such a model cannot open on the default body. A bad file is left for the worker to report."""
-    from safetensors import SafetensorError, safe_open
-
+    """Such a model cannot open on the default body."""
     try:
-        with safe_open(locate("model", model), "numpy") as file:
-            signals = json.loads(file.metadata()["get_core"])["config"]["signals"]
-        return any(signal["on"] != "mesh" for signal in signals)
-    except (OSError, SafetensorError, InputError, KeyError, TypeError, ValueError):
+        return any(signal["on"] != "mesh" for signal in header(model)["config"]["signals"])
+    except (KeyError, TypeError):
         return False
-
-
-def _first_mesh(data: Path) -> str | None:
-    from get_core.data.archives import unpack
-    from get_core.data.layouts import read_layout
-
-    if data.is_file():
-        folder = tempfile.TemporaryDirectory(prefix="get-data-")
-        atexit.register(folder.cleanup)
-        unpack(data, Path(folder.name))
-        data = Path(folder.name)
-    entries = read_layout(data).entries if data.is_dir() else []
-    return str(entries[0].path) if entries else None

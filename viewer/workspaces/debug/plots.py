@@ -76,7 +76,7 @@ def curves(
         left += ui.measure(label, small)[0] + px(28)
     values = [value for _, _, line in series for value in line.values()]
     low, high = min(values, default=0), max(values, default=1)
-    low, high = (low, high) if high > low else (low - 0.01, high + 0.01)
+    low, high = (low, high) if high - low > 1e-4 * abs(high) else (low - 0.01, high + 0.01)
 
     def at(epoch: float, value: float) -> tuple[float, float]:
         return inner.at((epoch - 1) / max(last - 1, 1), (high - value) / (high - low))

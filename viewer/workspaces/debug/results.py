@@ -61,6 +61,8 @@ class Row:
     cells: dict[tuple[int, int], int]
     """Its counts in the confusion matrix, by true and predicted class."""
     swapped: tuple[int, int] | None
+    kinds: dict[str, float]
+    """For a segmenter, the share of its area in each kind of error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,8 @@ class Survey:
     errors: dict[str, float]
     """For such a model, what `get-core eval` reports, by name."""
     elements: str
+    kinds: dict[str, float]
+    """The mean of the rows'."""
 
     @property
     def total(self) -> int:
@@ -89,6 +93,47 @@ class Mistakes:
     """The file's most confidently wrong vertex."""
     in_cell: np.ndarray
     """Whether each of the file's vertices is in the chosen cell of the confusion matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Kinds:
+    """A `get_core.debug.ErrorKinds`, ready to draw."""
+
+    shares: dict[str, float]
+    remedies: dict[str, str]
+    largest: dict[str, int]
+    vertices: np.ndarray
+    """The kind at each of the file's vertices."""
+    faces: np.ndarray | None
+    working_triangles: np.ndarray | None
+    """These two are for labels on faces."""
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """A `get_core.debug.Place`, with a picture in RGBA bytes that has the place at `mark`."""
+
+    name: str
+    path: str
+    vertex: int
+    sample: int
+    label: str | None
+    similarity: float
+    pixels: np.ndarray
+    mark: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Similar:
+    data: str
+    meshes: int
+    split: str
+    class_names: tuple[str, ...]
+    labels: dict[str, float]
+    """The similarity of the best place with each label, the highest first."""
+    label: str | None
+    """The one that `places` are limited to."""
+    places: list[Likeness]
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,8 +240,10 @@ class Report:
     """A diagnosis. Each finding has the fields of a `get_core.debug.Finding`."""
 
     findings: list[dict]
+    verdict: str
+    unscored: str
     json: dict
-    """As `get-core diagnose --json` prints it."""
+    """As `get-core diagnose --json` prints it, with the checks and the score."""
 
 
 @dataclass(frozen=True)

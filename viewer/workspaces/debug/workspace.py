@@ -18,15 +18,19 @@ from viewer.workspaces.debug.tools import (
     compare,
     diagnose,
     drill,
+    errors,
     features,
     find,
     intervene,
+    similar,
     symmetry,
     training,
 )
 
 TOOLS: dict[ToolName, Tool] = {
     "find": find.TOOL,
+    "errors": errors.TOOL,
+    "similar": similar.TOOL,
     "drill": drill.TOOL,
     "features": features.TOOL,
     "attribute": attribute.TOOL,
@@ -81,6 +85,7 @@ class Debug(Workspace):
         self.data.update()
 
     def leave(self) -> None:
+        self.data.stop_searching()
         if self._tool == "features":
             reset(self.context.state)  # Nothing else would show that the frames are turned.
 
@@ -162,7 +167,7 @@ def _header(ui: Ui, context: Context, awaiting: bool) -> None:
             state.dialog = kind
     ui.heading("Tool")
     for name, tool in TOOLS.items():
-        if ui.entry(f"tool:{name}", tool.title, "", tool.tip, name == state.debug.tool):
+        if ui.entry(f"tool:{name}", tool.title, tool.question, tool.tip, name == state.debug.tool):
             state.debug.tool, state.debug.open_worst = name, False
 
 

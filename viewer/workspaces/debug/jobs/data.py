@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -11,8 +12,9 @@ from typing import Any, cast, get_args
 import numpy as np
 
 from get_core.debug import RankedMesh, rank_meshes
+from get_core.debug.kinds import mean_shares, scores_and_kinds
 from get_core.errors import InputError
-from get_core.nn import ModelConfig, load_model
+from get_core.nn import Model, ModelConfig, load_model
 from get_core.quantities import Quantity
 from get_core.task_names import TaskName
 from get_core.tasks import TASKS
@@ -29,15 +31,15 @@ TURN_SECONDS = 0.4
 
 
 @cache
-def _open(
+def open_data(
     store: Store,
     task: TaskName,
     targets: tuple[Quantity, ...],
     path: str,
     ignore: int | None,
     opened: float,
-) -> tuple[Dataset, dict[tuple, list]]:
-    """A data set, and its scores so far by model and split.
+) -> tuple[Dataset, dict[tuple, dict[Any, dict[str, float]]]]:
+    """A data set, and by model and split its scores so far, each with its kinds of errors.
 
     It is read again whenever the user has `opened` it again, perhaps with mended labels. Earlier
     ones stay, as the mesh on screen may lie in an unpacked archive.
@@ -57,7 +59,7 @@ def survey(
 ) -> Survey:
     """Score at least one mesh beyond the first `done`, and rank all so far."""
     model = store.load(source).model
-    dataset, all_scores = _open(store, model.config.task, model.config.targets, *data)
+    dataset, all_scores = open_data(store, model.config.task, model.config.targets, *data)
     labelled = {
         name: kept
         for name in get_args(Split)
@@ -67,23 +69,30 @@ def survey(
     if split not in labelled:
         raise InputError(f"{dataset.name}: has no labelled meshes in {split}")
     examples, began = labelled[split], time.monotonic()
-    scores = all_scores.setdefault((source.network, split), [])
-    for score in score_meshes(model, replace(dataset, splits={"": examples[len(scores) :]}), ""):
-        scores.append(score)
-        store.progress("Scoring", len(scores) / len(examples))
-        if len(scores) > done and time.monotonic() > began + TURN_SECONDS:
+    kinds = all_scores.setdefault((source.network, split), {})
+    for score, shares in _scored(model, replace(dataset, splits={"": examples[len(kinds) :]})):
+        kinds[score] = shares
+        store.progress("Scoring", len(kinds) / len(examples))
+        if len(kinds) > done and time.monotonic() > began + TURN_SECONDS:
             break
-    classes = model.config.class_names
+    classes, scores = model.config.class_names, list(kinds)
     return Survey(
         name=dataset.name,
         split=split,
         sizes={name: len(kept) for name, kept in labelled.items()},
         done=len(scores),
-        rows=[_row(mesh, model.config) for mesh in rank_meshes(scores)],
+        rows=[_row(mesh, model.config, kinds[mesh.score]) for mesh in rank_meshes(scores)],
         confusion=np.sum([x.confusion for x in scores], axis=0) if classes else np.zeros((0, 0)),
         errors={} if classes else _errors(model.config, scores),
         elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
+        kinds=mean_shares(kinds.values()) if any(kinds.values()) else {},
     )
+
+
+def _scored(model: Model, dataset: Dataset) -> Iterator[tuple[Any, dict[str, float]]]:
+    if model.config.task == "segmentation":
+        return ((score, kinds.shares) for score, kinds in scores_and_kinds(model, dataset, ""))
+    return ((score, {}) for score in score_meshes(model, dataset, ""))
 
 
 def _errors(config: ModelConfig, scores: list) -> dict[str, float]:
@@ -97,14 +106,14 @@ def _errors(config: ModelConfig, scores: list) -> dict[str, float]:
     return {name: error for name, error in errors.items() if error is not None}
 
 
-def _row(mesh: RankedMesh[Any], config: ModelConfig) -> Row:
+def _row(mesh: RankedMesh[Any], config: ModelConfig, kinds: dict[str, float]) -> Row:
     score = mesh.score
     name, path = score.example.name, str(score.example.path)
     if not config.class_names:
         error = score.relative_error if config.targets else score.rand_error
-        return Row(name, path, np.nan if error is None else error, {}, None)
+        return Row(name, path, np.nan if error is None else error, {}, None, kinds)
     cells = {(a, b): int(score.confusion[a, b]) for a, b in np.argwhere(score.confusion).tolist()}
-    return Row(name, path, 1 - score.accuracy, cells, mesh.swapped)
+    return Row(name, path, 1 - score.accuracy, cells, mesh.swapped, kinds)
 
 
 def history(store: Store, path: str, written: list[int]) -> History:

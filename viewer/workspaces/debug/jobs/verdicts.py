@@ -7,24 +7,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from get_core import debug
 from get_core.analysis.prediction import predict
 from get_core.debug.fields import relative_change
+from get_core.debug.kinds import REMEDIES, RIGHT, UNLABELLED, error_kinds
+from get_core.debug.label_files import model_labels
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
+from get_core.mesh import face_average
 from get_core.nn import load_model
+from get_core.parts import Mapping
+from get_core.parts.dual import one_hot, winners
 from get_core.shipped import locate, shipped
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_output
 from viewer.jobs.store import Loaded, Store
-from viewer.jobs.truth import model_labels
 from viewer.results import Source, name_model
 from viewer.workspaces.debug.jobs.inside import edited
 from viewer.workspaces.debug.results import (
     Answer,
     Edits,
+    Kinds,
     Known,
     Mistakes,
     Outcome,
@@ -55,6 +61,19 @@ def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] 
     inside = debug.confused_vertices(prediction, truth, *cell) if cell else np.empty(0, int)
     worst = debug.most_wrong_vertex(prediction, truth)
     return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
+
+
+def kinds(store: Store, source: Source, labels: str) -> Kinds:
+    prediction = store.load(source).prediction
+    found = error_kinds(prediction, model_labels(Path(labels), prediction))
+    if found.on == "vertices":
+        return Kinds(found.shares, REMEDIES, found.largest, found.kinds, None, None)
+    # Counted from 0, so that unlabelled faces vote too.
+    mesh, votes = prediction.geometry.mesh, found.kinds - UNLABELLED
+    vertices = winners(csr_array(face_average(mesh).T @ one_hot(votes, votes.max() + 1)))
+    triangles = Mapping(mesh, prediction.geometry.surface).from_file(votes, "faces")
+    vertices, triangles = (np.where(x < 0, RIGHT, x + UNLABELLED) for x in (vertices, triangles))
+    return Kinds(found.shares, REMEDIES, found.largest, vertices, found.kinds, triangles)
 
 
 def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outcome:
@@ -139,7 +158,9 @@ def second_model(
     )
 
 
-def diagnosis(store: Store, source: Source) -> Report:
+def diagnosis(store: Store, source: Source, answer: Answer) -> Report:
     loaded = store.load(source)
-    found = debug.diagnose(loaded.model, loaded.geometry, progress=store.progress)
-    return Report([asdict(finding) for finding in found.findings], found.as_json())
+    truth = None if answer is None else _truth(loaded, source, loaded.prediction, answer)
+    found = debug.diagnose(loaded.model, loaded.geometry, truth=truth, progress=store.progress)
+    findings = [asdict(finding) for finding in found.findings]
+    return Report(findings, found.verdict, found.unscored, found.as_json())

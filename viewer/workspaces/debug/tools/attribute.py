@@ -166,6 +166,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Attribute",
+    "What drove the answer?",
     "Which parts of the surface drove this prediction.",
     picture,
     controls,

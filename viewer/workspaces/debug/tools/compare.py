@@ -113,7 +113,8 @@ def picture(focus: DebugFocus) -> Picture:
     result.twin.caption = result.twin.caption or other.name
     if shown == "distance":
         (title, tip, _), percent = _words(focus), 100 * other.distance
-        top = top_of(np.nan_to_num(percent), 0.99) if scene.model.targets else 100
+        # At least 1%, or two models that differ by rounding would look far apart.
+        top = top_of(np.nan_to_num(percent).clip(1), 0.99) if scene.model.targets else 100
         scale = Scale(title, "viridis", 0, top, "%", tip)
         caption = f"{scene.model.name} against {other.name}"
         twin = Picture(scale(percent), caption=caption, canvas=focus.canvas)
@@ -187,6 +188,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Compare",
+    "Is another model better?",
     "Two models side by side, and where they disagree.",
     picture,
     controls,

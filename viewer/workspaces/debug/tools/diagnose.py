@@ -1,44 +1,76 @@
 """Diagnose: the findings of `get-core diagnose`, each with a way to its layer."""
 
 import json
-from collections import Counter
 
 from viewer.scene import Picture, marks
 from viewer.session import Message
 from viewer.shell.context import Context
+from viewer.theme import Colour
 from viewer.widgets import Ui, imgui
-from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug import kinds, remote, surface
 from viewer.workspaces.debug.base import Tool, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import Report
 
-_CHECKS = (
-    "Non-finite weights and activations, dead and uniform heads, dead fields, a collapsed "
-    "prediction, broken equivariance, starved neighbourhoods, and sensitivity to remeshing."
-)
-
 
 def _report(focus: DebugFocus) -> Report | None:
-    return focus.ask("findings", "Diagnosing", remote.verdicts.diagnosis)
+    answer = focus.data.answer(focus.scene) if focus.scene.finite else None
+    return focus.ask("findings", "Diagnosing", remote.verdicts.diagnosis, answer)
+
+
+def _ink(ui: Ui, outcome: str) -> Colour:
+    theme = ui.theme
+    inks = {"error": theme.bad, "warning": theme.caution, "passed": theme.good}
+    return inks.get(outcome, theme.muted)
 
 
 def picture(focus: DebugFocus) -> Picture:
     if focus.scene.finite:
-        return surface.answer(focus)
+        return kinds.answer(focus)
     result = marks.blank(focus)
     result.caption = "The model's output is not finite, so there is no prediction to show."
     return result
 
 
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    ui.heading("What is checked")
-    ui.note(_CHECKS)
-    tip = "As get-core diagnose --json prints them."
-    if (report := _report(focus)) is not None and ui.button("copy", "Copy as JSON", tip):
-        imgui.SetClipboardText(json.dumps(report.json, indent=2))
-        focus.session.message = Message("The findings are on the clipboard.")
     if focus.scene.finite:
         surface.answer_choice(ui, focus)
+    if (report := _report(focus)) is None:
+        return
+    ui.heading("The report")
+    if ui.button("copy", "Copy as JSON", "As get-core diagnose --json prints it."):
+        imgui.SetClipboardText(json.dumps(report.json, indent=2))
+        focus.session.message = Message("The findings are on the clipboard.")
+
+
+def checked(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    px = ui.px
+    if (report := _report(focus)) is None:
+        return
+    ui.text("What was checked in the network")
+    checks = report.json["checks"]
+    table = ui.reserve(ui.width, ui.height - px(2))
+    for number, check in enumerate(checks):
+        x, y = table.at(0, (number + 0.5) / len(checks))
+        ui.write((x, y), check["outcome"], _ink(ui, check["outcome"]))
+        ui.write((x + px(80), y), check["name"].capitalize())
+        ui.write((x + px(220), y), ui.shorten(check["about"], table.width - px(220)))
+
+
+def _prediction(ui: Ui, focus: DebugFocus, report: Report) -> None:
+    if (score := report.json["score"]) is None:
+        ui.text("Accuracy unknown", size=ui.theme.title)
+        ui.text(f"The prediction is not scored, as {report.unscored}.")
+        return
+    title = f"{surface.score_name(focus)} {score['value']:.1%}"
+    ui.text(title, size=ui.theme.title, tip=surface.score_tip(focus))
+    ui.text(score["message"])
+    if not any(score["kinds"].values()):
+        return
+    clicked = [kinds.share_row(ui, "kind", kind, score["kinds"]) for kind in score["kinds"]]
+    tip = "Open Errors, which has each kind's remedy."
+    if ui.button("why", "See what helps", tip) or any(clicked):
+        focus.state.debug.tool = "errors"
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -47,16 +79,15 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.text("Diagnosis", size=theme.title)
         waiting(ui, focus, "findings")
         return
-    counts = Counter(finding["severity"] for finding in report.findings)
-    inks = {"error": theme.bad, "warning": theme.caution, "note": theme.muted}
-    errors, warnings, notes = (f"{counts[x] or 'no'} {x}{'s' * (counts[x] != 1)}" for x in inks)
-    ui.text(errors.capitalize(), theme.bad if counts["error"] else theme.good, theme.title)
-    ui.note(f"{warnings.capitalize()} and {notes}, on {focus.scene.name}")
+    _prediction(ui, focus, report)
+    ui.heading("The network", "Faults in how it is built or trained, whatever its accuracy.")
+    worst = report.findings[0]["severity"] if report.findings else "note"
+    ui.text(report.verdict, None if worst == "note" else _ink(ui, worst))
     for number, finding in enumerate(report.findings):
         severity, layer, message = finding["severity"], finding["layer"], finding["message"]
-        gap = ui.reserve(ui.width, ui.px(12))
+        gap = ui.reserve(ui.width, ui.px(6))
         ui.line(gap.at(0, 0.5), gap.at(1, 0.5), theme.rule)
-        ui.text(f"{severity.capitalize()}{f' in {layer}' if layer else ''}", inks[severity])
+        ui.text(f"{severity.capitalize()}{f' in {layer}' if layer else ''}", _ink(ui, severity))
         ui.text(message, size=theme.small)
         tip = "Open the tool that shows this, at this layer."
         if (
@@ -80,9 +111,11 @@ def _show(focus: DebugFocus, finding: dict) -> None:
 
 TOOL = Tool(
     "Diagnose",
-    "Run every check, and list what is wrong and in which layer.",
+    "Is anything faulty?",
+    "Score the prediction, run every check of the network, and name the layers at fault.",
     picture,
     controls,
     inspect,
+    strips=(checked,),
     needs_output=False,
 )

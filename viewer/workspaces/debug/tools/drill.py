@@ -178,6 +178,7 @@ def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
 
 TOOL = Tool(
     "Drill down",
+    "What does a head do?",
     "Every layer and head at one vertex, down to the numbers of one edge.",
     picture,
     controls,

@@ -209,6 +209,7 @@ def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Features",
+    "What does a layer hold?",
     "Any layer's fields as glyphs on the surface, and the learned kernel.",
     picture,
     controls,

@@ -7,7 +7,7 @@ from viewer.shell.context import Context
 from viewer.tasks import class_display, display, parts
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
-from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug import kinds, remote, surface
 from viewer.workspaces.debug.base import Tool, path_row
 from viewer.workspaces.debug.confusion import Cell, confusion_matrix
 from viewer.workspaces.debug.data import DebugFocus
@@ -43,7 +43,8 @@ def _error_tip(focus: DebugFocus) -> str:
 
 
 def picture(focus: DebugFocus) -> Picture:
-    result = surface.answer(focus)
+    # A cell's colour would be lost among those of the kinds.
+    result = surface.answer(focus) if _cell(focus) else kinds.answer(focus)
     if not display(focus).whole_mesh and (cell := _cell(focus)) and (found := _mistakes(focus)):
         # Magenta would be too like the red of the errors.
         colour = (
@@ -54,11 +55,9 @@ def picture(focus: DebugFocus) -> Picture:
     return result
 
 
-def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
+def data_controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, data = focus.state.debug, focus.data
-    ui.heading(
-        "Data", "A folder or an archive, as get-core evaluate takes. Dropping one works too."
-    )
+    ui.heading("Data", "A folder or an archive, as get-core eval takes. Dropping one works too.")
     if path := path_row(ui, context, "data", "A folder or an archive", folder=True):
         data.open_data(path)
     if debug.data_path is None:
@@ -184,6 +183,10 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
     elif ui.button("worst vertex", "Jump to the most wrong vertex", tip, primary=True):
         context.select(found.worst)
         context.fly_to_selection()
+    if found.worst is not None and scene.model.task == "segmentation":
+        tip = "Split the errors into kinds, each with its remedy."
+        if ui.button("why", "Why is it wrong?", tip):
+            focus.state.debug.tool = "errors"
 
 
 def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -206,9 +209,10 @@ def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Find",
+    "Where is it wrong?",
     "The worst mesh of a data set, and where it is wrong.",
     picture,
-    controls,
+    data_controls,
     inspect,
     strips=(this_mesh, this_vertex),
     listing=listing,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from viewer.experiment import ROUNDING
 from viewer.results import Scene
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
@@ -15,6 +16,8 @@ from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import cell, visible
 from viewer.workspaces.debug.results import Outcome
 
+_SLIGHT = 0.01
+"""The least harm that fills a bar, so that harmless heads look it."""
 _RULES = {
     "extension": "The paper's rule: each frequency k turns by kθ.",
     "interpolation": "A blend of the two nearest whole shifts.",
@@ -161,7 +164,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         (old, new), name, tip = output.scores, surface.score_name(focus), surface.score_tip(focus)
         ui.fact(f"{name} as loaded", _score(scene, old), f"{tip} Without the edits.")
         gain = old - new if scene.model.targets else new - old
-        colour = theme.bad if gain < 0 else theme.good if gain > 0 else None
+        colour = None if abs(gain) < ROUNDING else theme.bad if gain < 0 else theme.good
         ui.fact(f"{name} now", _score(scene, new), f"{tip} From a pass with the edits.", colour)
     for name, shown in (("As loaded", scene), ("Now", after(focus, output).scene)):
         if scene.model.targets:
@@ -195,7 +198,7 @@ def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
             waiting(ui, focus, "harms")
         return
     ui.heading(f"Heads, by {_harm_name(focus)} when muted")
-    top, muted = max(np.abs([x[2] for x in harms]).max(), 1e-9), edits(focus).muted_heads
+    top, muted = max(np.abs([x[2] for x in harms]).max(), _SLIGHT), edits(focus).muted_heads
     numbers = {layer.name: number for number, layer in enumerate(focus.scene.layers)}
     for layer, head, drop, rise in harms:
         if not visible(ui, px(23)):
@@ -218,6 +221,7 @@ def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Intervene",
+    "What if a head is off?",
     "Mute a head or a block, make attention uniform or swap the transport, and see what changes.",
     picture,
     controls,

@@ -3,9 +3,11 @@
 import numpy as np
 
 from get_core.symmetries import Symmetry
+from viewer.experiment import ROUNDING
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
 from viewer.widgets import Rect, Scale, Ui
+from viewer.widgets.colours import blend
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.base import Tool, edits, module_name, waiting
 from viewer.workspaces.debug.data import DebugFocus
@@ -16,7 +18,9 @@ _TIP = (
     "How far the module's output is from its first output, transformed, relative to its size. "
     "Each module gets a corrected input, so a fault is not passed on to later ones."
 )
-ERROR = Scale("Own equivariance error", "inferno", 1e-8, 1, tip=_TIP, logarithmic=True)
+ERROR = Scale("Own equivariance error", "inferno", ROUNDING, 1, tip=_TIP, logarithmic=True)
+_FLOOR = -8
+"""The power of ten at the foot of the bars."""
 LISTED = 12
 
 
@@ -39,13 +43,21 @@ def _suspect(focus: DebugFocus, found: Breaks) -> int:
     return found.modules.index(name) if name in found.modules else int(found.errors.argmax())
 
 
+def _written(error: float) -> str:
+    return f"{error:.1e}" if error > ROUNDING else f"rounding, {error:.0e}" if error else "none"
+
+
 def picture(focus: DebugFocus) -> Picture:
     result = marks.blank(focus)
     if (found := _breaks(focus)) is not None:
         place = _suspect(focus, found)
-        result.colours = ERROR(focus.scene.lift @ found.samples[place].clip(max=ERROR.high))
-        result.scale = ERROR
-        result.caption = f"The error that {module_name(found.modules[place])} adds at each vertex."
+        errors = focus.scene.lift @ found.samples[place].clip(max=ERROR.high)
+        name = module_name(found.modules[place])
+        result.key = [(f"only rounding, below {ROUNDING:.0e}", focus.theme.surface)]
+        result.caption = f"The error that {name} adds is only rounding, at every vertex."
+        if errors.max() > ROUNDING:
+            result.colours = blend(result.colours, ERROR(errors), errors / ROUNDING - 1)
+            result.scale, result.caption = ERROR, f"The error that {name} adds at each vertex."
     return result
 
 
@@ -54,7 +66,6 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.heading("Symmetry to test")
     if (chosen := ui.choice("symmetry", options, debug.symmetry)) != debug.symmetry:
         debug.symmetry, debug.suspect = chosen, None
-    ui.note(options[debug.symmetry][1])
     if ui.button("reseed", "Draw again", "The same test, with other random angles."):
         debug.seed += 1
 
@@ -65,26 +76,30 @@ def by_module(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (found := _breaks(focus)) is None:
         waiting(ui, focus, "breaks")
         return
-    plot = ui.reserve(ui.width, ui.height - px(2)).inset(px(40), px(4), px(56), px(6))
+    plot = ui.reserve(ui.width, ui.height - px(2)).inset(px(40), px(4), px(66), px(6))
     ui.box(plot, theme.well)
 
     def level(error: float) -> float:
-        return plot.at(0, 1 - float(ERROR.share(np.array(error))))[1]
+        return plot.at(0, float(np.log10(np.clip(error, 10.0**_FLOOR, 1))) / _FLOOR)[1]
 
-    for power in range(-8, 1, 2):
+    calm = plot._replace(top=level(ROUNDING))
+    ui.box(calm, theme.good, 0.1)
+    ui.write((plot.right + px(6), calm.centre[1]), "rounding", theme.good, theme.small)
+    for power in range(_FLOOR, 1, 2):
         y, label = level(10.0**power), f"1e{power}" if power else "1"
         ui.line((plot.left, y), (plot.right, y), theme.rule)
         ui.write((plot.left - px(6), y), label, theme.muted, theme.small, anchor=(1, 0.5))
     limit, count, suspect = level(found.limit), len(found.modules), _suspect(focus, found)
-    ui.line((plot.left, limit), (plot.right, limit), theme.caution)
-    ui.write((plot.right + px(6), limit - px(10)), "broken", theme.bad, theme.small)
-    ui.write((plot.right + px(6), limit + px(10)), "sound", theme.good, theme.small)
+    ink = theme.bad if found.errors.max() > found.limit else theme.muted
+    ui.line((plot.left, limit), (plot.right, limit), ink)
+    ui.write((plot.right + px(6), (plot.top + limit) / 2), "broken", ink, theme.small)
     for place, (name, error) in enumerate(zip(found.modules, found.errors.tolist(), strict=True)):
         column = Rect(*plot.at(place / count, 0), *plot.at((place + 1) / count, 1))
         gap, top = 0.15 * column.width, min(level(error), plot.bottom - px(2))
         bar = column.inset(gap, 0, gap, 0)._replace(top=top)
-        ui.box(bar, theme.bad if error > found.limit else theme.good, square=True)
-        if place == suspect:
+        colour = theme.bad if error > found.limit else theme.caution
+        ui.box(bar, colour if error > ROUNDING else theme.hovered, square=True)
+        if place == suspect and (error > ROUNDING or focus.state.debug.suspect == name):
             outline(ui, column, theme.text)
         if cell(ui, f"bar:{name}", column, f"{module_name(name)}: {error:.1e}"):
             focus.state.debug.suspect = name
@@ -102,25 +117,30 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     )
     tip = f"A module counts as broken above {found.limit:g}. Rounding gives about 1e-6."
     ui.text(title, theme.bad if broken else theme.good, theme.title, tip=tip)
+    ui.text(f"The test: {_symmetries(focus)[focus.state.debug.symmetry][1]}", size=theme.small)
+    if found.errors.max() <= ROUNDING:
+        ui.text("All that is left is the rounding of 32-bit numbers.", size=theme.small)
     if broken and focus.state.debug.symmetry == "any_gauge" and focus.scene.model.drifts:
         ui.note("That is expected: this model is built to be exact for cyclic turns only.")
     ui.heading(ui.shorten(module_name(found.modules[place]), ui.width))
-    ui.fact("Over the surface", f"{found.errors[place]:.1e}", _TIP)
+    ui.fact("Over the surface", _written(found.errors[place]), _TIP)
     vertex, errors = focus.scene.vertex_of(focus.sample), found.samples[place]
-    ui.fact(f"At vertex {vertex}", f"{errors[focus.sample]:.1e}", "The same, at the selection.")
-    if ui.button("worst vertex", "Jump to its worst vertex", "Where this module's error peaks."):
+    ui.fact(f"At vertex {vertex}", _written(errors[focus.sample]), "The same, at the selection.")
+    tip = "Where this module's error peaks."
+    if errors.max() > ROUNDING and ui.button("worst vertex", "Jump to its worst vertex", tip):
         focus.select(int(errors.argmax()))
         context.fly_to_selection()
     ui.heading("Modules, worst first")
     for other in np.argsort(-found.errors, kind="stable")[:LISTED].tolist():
         name = found.modules[other]
-        label, error = ui.shorten(module_name(name), ui.width - ui.px(90)), found.errors[other]
-        if ui.entry(f"module:{name}", label, f"{error:.1e}", _TIP, other == place):
+        label, error = ui.shorten(module_name(name), ui.width - ui.px(150)), found.errors[other]
+        if ui.entry(f"module:{name}", label, _written(error), _TIP, other == place):
             focus.state.debug.suspect = name
 
 
 TOOL = Tool(
     "Symmetry",
+    "Which layer breaks it?",
     "The equivariance error of every layer and vertex, so that a bad layer stands out.",
     picture,
     controls,

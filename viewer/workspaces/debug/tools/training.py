@@ -135,6 +135,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Training",
+    "How did it learn?",
     "A run's curves and checkpoints, also while it trains.",
     picture,
     controls,

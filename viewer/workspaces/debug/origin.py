@@ -1,0 +1,60 @@
+"""Find the data that a run's model was trained on, and a mesh of it. Imports nothing heavy."""
+
+import atexit
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from get_core.errors import InputError
+from get_core.shipped import locate
+
+_LEVELS = 4
+"""From DATA/runs/taught-1/checkpoints up to the folder that holds DATA."""
+
+
+def header(model: str) -> dict[str, Any]:
+    """A checkpoint's config and card. Empty for a bad file, which the worker will report."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(locate("model", model), "numpy") as file:
+            return dict(json.loads(file.metadata()["get_core"]))
+    except (OSError, SafetensorError, InputError, KeyError, TypeError, ValueError):
+        return {}
+
+
+def training_data(model: str, opened: str | None = None) -> str | None:
+    """A card has only the data's name, so it is looked for round the model and the working folder.
+
+    `opened` is data that the user has named, and comes first if it has that name.
+    """
+    card = header(model).get("card")
+    name = card.get("trained_on") if isinstance(card, dict) else None
+    if not isinstance(name, str) or name in ("", "..") or name != Path(name).name:
+        return None
+    if opened and Path(os.path.abspath(opened)).name == name:
+        return opened
+    own = Path(os.path.abspath(model)).parents
+    for folder in (*own[:_LEVELS], Path.cwd()):
+        for place in (folder / name, folder / "data" / name):
+            # A run may be named after its data.
+            if os.path.exists(place) and not os.path.exists(place / "run.json"):
+                return str(place)
+    return name if name == "bodies" else None
+
+
+def first_mesh(data: str) -> str | None:
+    """One that the model has not learnt from, if the data has any."""
+    from get_core.data.archives import unpack
+    from get_core.data.layouts import read_layout
+
+    root = Path(data)
+    if root.is_file():
+        folder = tempfile.TemporaryDirectory(prefix="get-data-")
+        atexit.register(folder.cleanup)
+        unpack(root, Path(folder.name))
+        root = Path(folder.name)
+    entries = read_layout(root).entries if root.is_dir() else []
+    return str(min(entries, key=lambda x: x.split == "train").path) if entries else None

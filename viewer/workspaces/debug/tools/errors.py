@@ -1,0 +1,107 @@
+"""Errors: shifted borders, stray islands and wrong parts, on a mesh and over a data set."""
+
+from viewer.shell.context import Context
+from viewer.widgets import Ui
+from viewer.widgets.charts import progress_bar
+from viewer.workspaces.debug import kinds
+from viewer.workspaces.debug.base import Tool, waiting
+from viewer.workspaces.debug.data import DebugFocus
+from viewer.workspaces.debug.results import Survey
+from viewer.workspaces.debug.tools.find import data_controls
+from viewer.workspaces.debug.visit import turn_to_selection
+
+LISTED = 5
+_AREA = "Of the labelled area. Accuracy counts vertices or faces, so it differs a little."
+
+_FLAGS = (
+    "--refine and --tension are options of get-core predict and eval, and --init of get-core "
+    "train. In Explore, Refine the borders does what --refine does."
+)
+
+
+def _title(shares: dict[str, float]) -> str:
+    wrong = sum(shares.values())
+    return f"{kinds.percent(wrong).capitalize()} of the area is wrong"
+
+
+def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    scene, theme = focus.scene, ui.theme
+    if (found := kinds.of_mesh(focus)) is None:
+        ui.text("Kinds of errors", size=theme.title)
+        if scene.model.task != "segmentation":
+            ui.text("Only a segmenter's errors have kinds. Find shows this model's errors.")
+        elif scene.truth is None:
+            ui.text("This mesh has no labels. Open a label file, or a data set on the left.")
+        else:
+            waiting(ui, focus, "kinds")
+        return
+    ui.text(_title(found.shares), size=theme.title, tip=_AREA)
+    for kind, share in found.shares.items():
+        ui.reserve(1, ui.px(6))
+        clicked = kinds.share_row(ui, "kind", kind, found.shares)
+        ui.note(kinds.MEANINGS[kind])
+        if not share:
+            continue
+        ui.text(found.remedies[kind], tip=_FLAGS)
+        width, tip = ui.columns(2), "Select a vertex in the middle of the largest patch"
+        clicked |= ui.button(f"largest:{kind}", "Show the largest", f"{tip}.", width)
+        ui.same_line()
+        tip += ", and see how the training meshes are labelled at places like it."
+        search = ui.button(f"similar:{kind}", "Similar places", tip, width)
+        if clicked or search:
+            context.select(found.largest[kind])
+            turn_to_selection(context)
+            focus.state.debug.surface = "errors"
+        if search:
+            focus.state.debug.tool, focus.state.debug.similar_label = "similar", None
+
+
+def _survey(focus: DebugFocus) -> Survey | None:
+    survey = focus.data.survey
+    return survey if survey and survey.kinds else None
+
+
+def _kind(focus: DebugFocus, survey: Survey) -> str:
+    chosen = focus.state.debug.kind
+    return chosen if chosen in survey.kinds else max(survey.kinds, key=survey.kinds.__getitem__)
+
+
+def over_the_data(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    if (survey := _survey(focus)) is None:
+        ui.text("Over a data set")
+        if "survey" in focus.session.worker.channels and focus.data.survey is None:
+            ui.note("Scoring…")
+        elif focus.scene.model.task == "segmentation":
+            ui.note("Open one on the left, to see which kind of error matters most.")
+        return
+    meshes = f"{survey.done} {survey.split} mesh{'es' * (survey.done > 1)}"
+    ui.text(ui.shorten(f"Over {meshes} of {survey.name}", ui.width), tip="The mean of the meshes.")
+    ui.fact("Wrong", f"{kinds.percent(sum(survey.kinds.values()))} of the area", _AREA)
+    for kind in survey.kinds:
+        if kinds.share_row(ui, "data kind", kind, survey.kinds, kind == _kind(focus, survey)):
+            focus.state.debug.kind = kind
+    if survey.done < survey.total:
+        progress_bar(ui, survey.done / survey.total)
+
+
+def worst_meshes(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    if (survey := _survey(focus)) is None:
+        return
+    kind = _kind(focus, survey)
+    rows = sorted((x for x in survey.rows if x.kinds[kind]), key=lambda x: -x.kinds[kind])
+    ui.text(f"Meshes with the most {kind}" if rows else f"No mesh has {kind}")
+    for row in rows[:LISTED]:
+        name, share = ui.shorten(row.name, ui.width - ui.px(100)), kinds.percent(row.kinds[kind])
+        if ui.entry(f"mesh:{row.name}", name, share, "Open it.", row.path == focus.state.mesh):
+            focus.session.open("mesh", row.path)
+
+
+TOOL = Tool(
+    "Errors",
+    "Of what kind?",
+    "Shifted borders, stray islands and wrong parts, each with its remedy.",
+    kinds.answer,
+    data_controls,
+    inspect,
+    strips=(over_the_data, worst_meshes),
+)

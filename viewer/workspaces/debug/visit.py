@@ -1,0 +1,60 @@
+"""A trip to a place in a training mesh, and the way back. Knows nothing of the GUI."""
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+from viewer.results import Scene, Source
+from viewer.shell.context import Context
+from viewer.workspaces.debug.results import Likeness
+
+
+def turn_to_selection(context: Context) -> None:
+    """With the whole mesh in sight, which shows what part the selection is on."""
+    context.easing.fly(context.state, replace(context.close_up(1.0), target=(0.0, 0.0, 0.0)))
+
+
+@dataclass(frozen=True)
+class Question:
+    """The place that others are compared with."""
+
+    source: Source
+    name: str
+    sample: int
+    vertex: int
+
+
+class Visit:
+    def __init__(self, context: Context, question: Question) -> None:
+        self.context, self.question = context, question
+        self.place: Likeness | None = None
+        """Where the trip has led. None is on the way back."""
+        self._home = deepcopy(context.state)
+        self._arrived = True
+
+    def go(self, place: Likeness) -> None:
+        self.place, self._arrived = place, False
+        self.context.session.open("mesh", place.path)
+
+    def go_back(self) -> None:
+        state, home = self.context.state, self._home
+        self.place, self._arrived = None, False
+        self.context.session.open("mesh", home.mesh)
+        state.labels, state.flip = home.labels, home.flip
+
+    def update(self, scene: Scene) -> bool:
+        """Select the place once its mesh is open. Returns whether the trip goes on.
+
+        It also ends when another mesh or model is opened.
+        """
+        state, home, place = self.context.state, self._home, self.place
+        there = scene.source.mesh == (place.path if place else home.mesh)
+        if not there or scene.source.network != self.question.source.network:
+            return False
+        if place is None:
+            state.vertex, state.sample, state.camera = home.vertex, home.sample, home.camera
+            state.debug.surface = home.debug.surface
+        elif not self._arrived:
+            state.vertex, state.sample, state.debug.surface = place.vertex, place.sample, "truth"
+            turn_to_selection(self.context)
+        self._arrived = True
+        return place is not None
