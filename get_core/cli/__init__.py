@@ -7,6 +7,7 @@ import typer
 from get_core.cli import check, diagnose, doctor, evaluate, export, predict, spread, train
 from get_core.cli.console import say
 from get_core.errors import InputError, out_of_memory_advice
+from get_core.streams import escape_unencodable_output
 
 app = typer.Typer(
     help="Label meshes and predict fields on them with the Gauge Equivariant Transformer.",
@@ -26,6 +27,7 @@ app.command("doctor")(doctor.command)
 
 
 def main() -> None:
+    escape_unencodable_output()
     try:
         app(prog_name="get-core")
     except (InputError, MemoryError, RuntimeError) as error:
