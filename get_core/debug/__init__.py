@@ -17,6 +17,7 @@ from get_core.debug.find import (
 )
 from get_core.debug.findings import Finding
 from get_core.debug.gradients import Attribution, integrated_gradients
+from get_core.debug.heads import HeadProfile, HeadSurvey, head_directions, survey_heads
 from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
 from get_core.debug.rollouts import rollout
 from get_core.nn import as_model as with_config
@@ -28,6 +29,8 @@ __all__ = [
     "Finding",
     "HeadArithmetic",
     "HeadHarm",
+    "HeadProfile",
+    "HeadSurvey",
     "Intervention",
     "LayerError",
     "RankedMesh",
@@ -40,6 +43,7 @@ __all__ = [
     "equivariance_errors",
     "explain_head",
     "field_counts",
+    "head_directions",
     "integrated_gradients",
     "intervene",
     "most_wrong_vertex",
@@ -48,6 +52,7 @@ __all__ = [
     "regular_field",
     "relative_error",
     "rollout",
+    "survey_heads",
     "true_labels",
     "true_values",
     "value_kernel",

@@ -52,6 +52,11 @@ class Intervention:
             raise InputError(f"transport must be one of {', '.join(TRANSPORT_RULES)}")
 
 
+def every_head(model: nn.Module) -> tuple[Head, ...]:
+    layers = attention_layers(network_of(model))
+    return tuple((name, head) for name, layer in layers.items() for head in range(layer.heads))
+
+
 @contextmanager
 def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
     """Whatever runs the model inside this context runs the changed one. No weight is touched."""
@@ -130,8 +135,7 @@ def rank_heads(
     model, base = runner.network, predict(runner, geometry)
     if labels is None and base.config.class_names:
         labels = np.take(base.config.class_labels, TASKS[base.config.task].answer(base).argmax(1))
-    heads = [(name, i) for name, x in attention_layers(model).items() for i in range(x.heads)]
-    before, harms = _faults(base, base, labels), []
+    heads, before, harms = every_head(model), _faults(base, base, labels), []
     for done, (layer, head) in enumerate(heads):
         progress("Muting heads", done / len(heads))
         with intervene(model, Intervention(muted_heads=((layer, head),))):

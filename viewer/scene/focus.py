@@ -143,7 +143,7 @@ class Focus:
 
     @property
     def layer(self) -> int:
-        return int(np.clip(self.state.layer, 0, len(self.scene.layers) - 1))
+        return int(np.clip(self.state.layer or 0, 0, len(self.scene.layers) - 1))
 
     @property
     def heads(self) -> int:
@@ -151,7 +151,7 @@ class Focus:
 
     @property
     def head(self) -> int:
-        return int(np.clip(self.state.head, 0, self.heads - 1))
+        return int(np.clip(self.state.head or 0, 0, self.heads - 1))
 
     @property
     def logits(self) -> np.ndarray:

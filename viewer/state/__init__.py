@@ -12,6 +12,7 @@ import scipy
 
 from get_core.symmetries import Motion, Symmetry, random_motion
 from viewer.state.debug import DebugState
+from viewer.state.heads import HeadsState
 from viewer.state.label import LabelState
 from viewer.state.lesson import LessonState
 
@@ -130,8 +131,9 @@ class State:
     sample: int | None = None
     """On a skin, many samples can share their nearest vertex. This says which one at `vertex`."""
     neighbour_sample: int | None = None
-    layer: int = 0
-    head: int = 0
+    layer: int | None = None
+    """None, here and in `head`, stands for 0 until the attention view picks the most telling."""
+    head: int | None = None
 
     pose: Pose = field(default_factory=Pose)
     shuffle: Shuffle = "cyclic"
@@ -182,6 +184,7 @@ class State:
     """This and the next say whether the cards over the mesh are unfolded."""
     show_notes: bool = True
 
+    heads: HeadsState = field(default_factory=HeadsState)
     debug: DebugState = field(default_factory=DebugState)
     lesson: LessonState = field(default_factory=LessonState)
     labelling: LabelState = field(default_factory=LabelState)

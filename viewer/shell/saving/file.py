@@ -15,7 +15,7 @@ from viewer.shell.saving.limits import Workspaces, check_limits
 from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
 from viewer.state import State
 
-FORMAT, VERSION, SUFFIX = "get-viewer view", 2, ".json"
+FORMAT, VERSION, SUFFIX = "get-viewer view", 3, ".json"
 MOST_BYTES = 2**20
 _UNSAVED = ("dialog", "smooth_edges", "choose_model")
 """They belong to the moment and to the machine."""
@@ -68,6 +68,9 @@ def load_view(
     try:
         content = _read(path)
         state: State = decode(State, content.get("state"))
+        if content["version"] < 3:  # The viewer did not yet choose a head and a vertex.
+            state.layer, state.head = state.layer or 0, state.head or 0
+            state.heads.choose_vertex = False
         stamps = decode(dict[str, Stamp], content.get("files", {}), "files")
         check_limits(state, workspaces)
         state.dialog, state.choose_model, changed = None, False, []

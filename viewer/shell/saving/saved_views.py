@@ -80,10 +80,10 @@ def as_shown(session: Session) -> State:
     state, scene = session.state, session.scene
     if scene is None or session.opening:
         raise InputError("There is nothing to save until a mesh is open")
-    layer = head = 0
+    layer = head = None
     if scene.layers:
-        layer = min(state.layer, len(scene.layers) - 1)
-        head = min(state.head, scene.layers[layer].weights.shape[1] - 1)
+        layer = state.layer and min(state.layer, len(scene.layers) - 1)
+        head = state.head and min(state.head, scene.layers[layer or 0].weights.shape[1] - 1)
     pose = state.pose
     if pose.sample >= len(scene.samples):
         pose = replace(pose, sample=0, sample_angle=0.0)

@@ -1,17 +1,31 @@
 """One head's weights round the selected vertex, or a map of them over the whole surface."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
+from get_core.head_figures import Discs
 from viewer.results import Layer
 from viewer.scene import Disc, Dots, Focus, Picture, marks
 from viewer.shell.views.base import View, link_to_surface
+from viewer.shell.views.heads.overview import CAVEAT, overview
+from viewer.shell.views.heads.surveys import first_look, surveys_of
+from viewer.shell.views.heads.table import FIGURES
+from viewer.shell.views.heads.telling import choose_what_is_open, discs_of
 from viewer.tasks import display
-from viewer.widgets import DiscPlot, Scale, Ui
+from viewer.widgets import DiscPlot, Scale, Ui, imgui
 from viewer.widgets.charts import heat_map, histogram
 
-DIRECTIONS = 18
+DIRECTIONS, ARROWS = 18, 512
+_FAINTEST = 0.02
+"""A direction that is weaker than this gets no arrow."""
 MAPS = {
     "weights": ("Weights", "Where the selected vertex looks."),
+    "direction": (
+        "Direction",
+        "The side that each sample prefers. Turn the frames to test it.",
+    ),
     "received": ("Received", "How much each sample is looked at, over what uniform would give."),
     "entropy": ("Entropy", "How widely each sample spreads its attention. Low means focused."),
 }
@@ -24,15 +38,41 @@ _SCALES = {
         "At 1× a neighbour gets just its share of the disc.",
     ),
     "received": ("Attention received ÷ uniform", "inferno", "×", MAPS["received"][1]),
-    "entropy": ("Entropy of attention, in nats", "viridis", "", MAPS["entropy"][1]),
+    "entropy": ("Entropy in nats", "viridis", "", MAPS["entropy"][1]),
 }
+_DIRECTED = Scale("Directed (uniform: 0)", "viridis", 0, 1, "", FIGURES["directedness"].tip)
 
 
 def _scale(focus: Focus, quantity: str) -> Scale:
+    if quantity == "direction":
+        return _DIRECTED
     title, colour_map, unit, tip = _SCALES[quantity]
-    low, high = focus.scene.layers[focus.layer].ranges[quantity]
+    layer = focus.scene.layers[focus.layer]
+    low, high = layer.ranges[quantity]
+    if quantity == "weights":
+        title += f" (uniform: about {layer.uniform.mean():.2g})"
+    elif quantity == "entropy":
+        title += f" (uniform: about {_entropy(layer.uniform) / len(layer.entropy):.1f})"
     tip += " The scale is the same for every vertex and head of this layer."
     return Scale(title, colour_map, low, high, unit, tip, logarithmic=unit == "×")
+
+
+def _entropy(weights: np.ndarray) -> float:
+    return float(-(weights * np.log(weights.clip(min=1e-30))).sum())
+
+
+def _directions(focus: Focus, layer: Layer) -> np.ndarray:
+    """At each of the layer's points, in the frames on screen."""
+    level = focus.scene.coarse if layer.coarse else focus.scene.fine
+    as_loaded = discs_of(focus.scene, layer).direction(layer.weights[:, focus.head])
+    return as_loaded * np.exp(-1j * focus.angles[level.sample])
+
+
+def _map(focus: Focus, layer: Layer) -> np.ndarray:
+    """The chosen map's value at each of the layer's points."""
+    if (shown := focus.state.attention_map) == "direction":
+        return np.abs(_directions(focus, layer))
+    return getattr(layer, shown)[:, focus.head]
 
 
 def _weights(focus: Focus, layer: Layer, disc: Disc) -> tuple[np.ndarray, Scale]:
@@ -46,6 +86,7 @@ def picture(focus: Focus) -> Picture:
     scene, state, result = focus.scene, focus.state, marks.blank(focus)
     if focus.layers is None:
         return result
+    choose_what_is_open(focus)
     layer = focus.layers[focus.layer]
     disc = focus.disc(layer.coarse)
     # Each fine sample shows the value of the point that stands for it in this layer.
@@ -59,12 +100,30 @@ def picture(focus: Focus) -> Picture:
         result.marks["members"] = Dots(scene.positions[disc.samples], result.scale(values), size)
     else:
         result.scale = _scale(focus, state.attention_map)
-        values = getattr(layer, state.attention_map)[owner, focus.head]
-        result.colours = result.scale(scene.lift @ values)
+        result.colours = result.scale(scene.lift @ _map(focus, layer)[owner])
+    if state.attention_map == "direction":
+        _add_directions(result, focus, layer)
     if disc.centre != focus.sample:
         result.marks["parent"] = Dots(focus.above(disc.centre)[None], focus.theme.path, 0.009)
         result.key.append(("parent of the selected sample", focus.theme.path))
+    if (found := first_look(focus)) is not None and not state.present:
+        text = next(x.sentence for x in found.rows if (x.layer, x.head) == (layer.name, focus.head))
+        result.caption += f"\nOver the whole mesh: {text[0].lower()}{text[1:]}"
     return result
+
+
+def _add_directions(result: Picture, focus: Focus, layer: Layer) -> None:
+    """Samples are in farthest-point order, so the first few are well spread."""
+    theme, level = focus.theme, focus.scene.coarse if layer.coarse else focus.scene.fine
+    directions = _directions(focus, layer)[:ARROWS]
+    strength = np.abs(directions)
+    # Lengths grow with the root of the strength, so that weak arrows can still be read.
+    drawn, length = np.flatnonzero(strength > _FAINTEST), 1.1 / np.sqrt(len(directions))
+    if len(drawn):
+        vectors = directions[drawn] / np.sqrt(strength[drawn])
+        arrows = marks.arrows(focus, level.sample[drawn], vectors, theme.marker, length, 0.005)
+        result.marks["directions"] = replace(arrows, radius=0.0018, outline=theme.outline)
+        result.arrow_key.append(("preferred direction", theme.marker))
 
 
 def controls(ui: Ui, focus: Focus) -> None:
@@ -79,53 +138,107 @@ def controls(ui: Ui, focus: Focus) -> None:
     moved = ui.slider("head", "Head", str(focus.head), focus.head, (0, focus.heads - 1), 1, tip)
     if moved is not None:
         state.head = int(moved)
-    state.attention_map = ui.choice("attention", MAPS, state.attention_map)
+    chosen = state.attention_map == "weights"
+    if ui.button("attention:weights", *MAPS["weights"], ui.columns(3), chosen=chosen):
+        state.attention_map = "weights"
+    ui.same_line()
+    imgui.SetCursorPosY(imgui.GetCursorPosY() + ui.px(3))
     tip = "Divide each weight by what equal scores would give. Trained attention is often broad."
     state.relative = ui.checkbox("relative", "Relative to uniform", state.relative, tip)
+    whole = {name: MAPS[name] for name in MAPS if name != "weights"}
+    state.attention_map = ui.choice("attention", whole, state.attention_map)
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
+    state, surveys = focus.state, surveys_of(focus)
+    tip = "Every head side by side: where it looks, and what making it uniform costs."
+    if ui.button("all heads", "What does each head do?", tip, chosen=True):
+        state.heads.overview = state.heads.surveying = True
+        surveys.pointed = None
     if focus.layers is None:
         ui.note("Recording this pass's attention…")
-        return
-    scene, layer = focus.scene, focus.layers[focus.layer]
-    disc = focus.disc(layer.coarse)
+    else:
+        _inspect_head(ui, focus, focus.layers)
+    surveys.update(focus)
+    if state.heads.overview and state.dialog is None:
+        overview(ui, focus, surveys)
+
+
+def _inspect_head(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
+    """With large type, the disc and its figures matter most."""
+    layer, room = layers[focus.layer], ui.height / ui.px(1)
+    disc, roomy, tight = focus.disc(layer.coarse), room > 820, room < 660
+    worth = found.sentence if (found := first_look(focus)) else "Measuring…"
+    lines = max(ui.measure(worth, ui.theme.small, ui.width)[1] / ui.px(1), 2 * ui.theme.small)
+    _disc(ui, focus, layer, disc, room - lines - (540 if roomy else 200 if tight else 420))
+    _figures(ui, focus, layer, disc)
+    if not tight:
+        _by_direction(ui, focus, layer, disc)
+    if roomy:
+        _features(ui, focus, layers)
+    ui.heading("What attention is worth on this mesh", CAVEAT)
+    ui.text(worth, size=ui.theme.small, tip=CAVEAT)
+    if not tight:
+        display(focus).summary(ui, focus, 3)
+
+
+def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
+    scene = focus.scene
     values, scale = _weights(focus, layer, disc)
     weights, uniform = layer.weights[disc.edges, focus.head], layer.uniform[disc.edges]
     title = f"Weights of {len(values)} neighbours within {disc.radius:.2f}"
     if (shown := focus.state.attention_map) != "weights":
         # The disc keeps to the one legend on screen.
         points = (scene.coarse if layer.coarse else scene.fine).neighbour[disc.edges]
-        values, scale = getattr(layer, shown)[points, focus.head], _scale(focus, shown)
+        values, scale = _map(focus, layer)[points], _scale(focus, shown)
         title = f"{MAPS[shown][0]} at {len(values)} neighbours"
     if disc.centre != focus.sample:
         title = f"{MAPS[shown][0]} round its parent, vertex {scene.vertex_of(disc.centre)}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
-    # With large type the disc matters more than the features.
-    room = ui.height / ui.px(1)
-    roomy = room > 660
-    plot = DiscPlot(ui, "disc", disc.radius, size=room - (410 if roomy else 280))
+    plot = DiscPlot(ui, "disc", disc.radius, size=size)
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))
     plot.axes()
+    direction = _alone(disc, uniform).direction(weights)[0]
+    if shown == "direction" and abs(direction) > _FAINTEST:
+        plot.arrow(disc.radius * direction / np.sqrt(abs(direction)), focus.theme.text)
 
     def describe(place: int) -> str:
         return f"α = {weights[place]:.4f}, {weights[place] / uniform[place]:.2f}× uniform"
 
     link_to_surface(plot, focus, disc.samples, disc.log_map, describe)
-    point = scene.parent[focus.sample] if layer.coarse else focus.sample
-    tip = f"Uniform attention would have {-(uniform * np.log(uniform)).sum():.2f} nats."
-    ui.fact("Entropy", f"{layer.entropy[point, focus.head]:.2f} nats", tip)
-    ui.fact("Received", f"{layer.received[point, focus.head]:.2f}× uniform", MAPS["received"][1])
 
+
+def _alone(disc: Disc, uniform: np.ndarray) -> Discs:
+    return Discs(np.array([0, len(uniform)]), disc.log_map, uniform)
+
+
+def _figures(ui: Ui, focus: Focus, layer: Layer, disc: Disc) -> None:
+    """Of the selected vertex, each beside what uniform attention would give."""
+    weights, uniform = layer.weights[disc.edges, focus.head], layer.uniform[disc.edges]
+    alone = _alone(disc, uniform)
+
+    def fact(name: str, shown: str, measure: Callable[[np.ndarray], float], tip: str) -> None:
+        own, usual = (shown.format(measure(x)) for x in (weights, uniform))
+        ui.fact(name, f"{own}  (uniform: {usual})", tip)
+
+    fact("From uniform", "{:.0%}", lambda x: alone.departure(x)[0], FIGURES["departure"].tip)
+    fact("Entropy", "{:.2f}", _entropy, f"In nats. {MAPS['entropy'][1]}")
+    tip = "To the neighbours, weighted by attention, on a surface of unit area."
+    fact("Mean distance", "{:.3f}", lambda x: alone.distance(x)[0], tip)
+    fact("Directed", "{:.2f}", lambda x: abs(alone.direction(x)[0]), _DIRECTED.tip)
+    point = focus.scene.parent[focus.sample] if layer.coarse else focus.sample
+    received = layer.received[point, focus.head]
+    ui.fact("Received", f"{received:.2f}×  (uniform: 1.00×)", MAPS["received"][1])
+
+
+def _by_direction(ui: Ui, focus: Focus, layer: Layer, disc: Disc) -> None:
+    weights, uniform = layer.weights[disc.edges, focus.head], layer.uniform[disc.edges]
     tip = "The weight in each direction from e₁. The ticks show what uniform attention gives."
     ui.heading("By direction (ticks: uniform)", tip)
     sector = (np.angle(disc.log_map) * DIRECTIONS // (2 * np.pi)).astype(int) % DIRECTIONS
     others = disc.samples != disc.centre
     shares, even = (np.bincount(sector, x * others, DIRECTIONS) for x in (weights, uniform))
     histogram(ui, shares, even, 76, tip)
-    if roomy:
-        _features(ui, focus, focus.layers)
-    display(focus).summary(ui, focus, 3)
 
 
 def _features(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
@@ -133,7 +246,7 @@ def _features(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
         "The size of each output field (row) of each layer (column) at this vertex, over that "
         "layer's mean. Click a column to see that layer."
     )
-    ui.heading("Feature size by layer", tip)
+    ui.heading("Feature size by layer (1×: its mean)", tip)
     table = np.zeros((max(layer.norms.shape[1] for layer in layers), len(layers)))
     for column, layer in enumerate(layers):
         norms = layer.norms[focus.scene.parent[focus.sample] if layer.coarse else focus.sample]

@@ -1,0 +1,163 @@
+"""Measure every head of a model, on one mesh or on many."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from get_core.analysis.prediction import model_and_geometry, predict, run_model
+from get_core.analysis.recording import record_outputs
+from get_core.data import Dataset
+from get_core.debug.fields import Values
+from get_core.debug.find import Truth
+from get_core.debug.heads.collection import Collection, collect
+from get_core.debug.heads.harm import change, error
+from get_core.debug.heads.looks import Look, looks_of, mean_look
+from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
+from get_core.debug.interventions import Head, Intervention, intervene
+from get_core.debug.subject import attention_layers
+from get_core.errors import InputError
+from get_core.nn import Model, as_model
+from get_core.progress import Progress, silent
+from get_core.tasks import Prediction
+
+
+def survey_heads(
+    model: nn.Module,
+    meshes: Any,
+    labels: Truth | Values | None = None,
+    *,
+    split: str | None = None,
+    signals: Mapping[str, Any] | None = None,
+    one_by_one: bool = True,
+    progress: Progress = silent,
+) -> HeadSurvey:
+    """Where each head looks, and what making it uniform does.
+
+    `meshes` is one mesh, whose truth is in `labels`; or a `Dataset` or a folder, which brings its
+    own. `split` is by default test, or else val, or else train. Without `one_by_one`, which takes a
+    forward pass for each head, only the cost of making all heads uniform at once is measured.
+    """
+    is_folder = isinstance(meshes, str | os.PathLike) and os.path.isdir(meshes)
+    if not (is_folder or isinstance(meshes, Dataset)):
+        if split is not None:
+            raise InputError("split is for a data set or a folder, not for one mesh")
+        runner, geometry = model_and_geometry(model, meshes, progress, signals=signals)
+        return survey_mesh(runner, predict(runner, geometry), labels, one_by_one, progress)
+    if labels is not None:
+        raise InputError("labels are for one mesh; a data set or a folder brings its own")
+    runner = as_model(model)
+    tour = Tour(runner, collect(meshes, runner.config, progress), split, signals)
+    while tour.done < len(tour.paths):
+        tour.advance(one_by_one, progress)
+    return tour.survey()
+
+
+def survey_mesh(
+    model: Model,
+    base: Prediction,
+    truth: Truth | Values | None,
+    one_by_one: bool,
+    progress: Progress,
+) -> HeadSurvey:
+    """`base` is the model's prediction as it is."""
+    looks = _looks(model, base)
+    layers, before = attention_layers(model.network), error(base, truth)
+    scored = [head for head in looks if layers[head[0]].key is not None]
+
+    def made_uniform(heads: list[Head]) -> tuple[float, float]:
+        with intervene(model.network, Intervention(uniform_heads=tuple(heads))):
+            after = run_model(model, base.geometry)
+        return change(base, after), error(after, truth)
+
+    profiles, config = [], base.config
+    for done, (head, look) in enumerate(looks.items()):
+        moved, after = (math.nan, math.nan) if head in scored else (0.0, before)
+        if head in scored and one_by_one:
+            progress("Making each head uniform", done / len(looks))
+            moved, after = made_uniform([head])
+        profile = HeadProfile(
+            **vars(look),
+            layer=head[0],
+            head=head[1],
+            scored=head in scored,
+            change=moved,
+            harm=after - before,
+            task=config.task,
+            class_names=config.class_names,
+        )
+        profiles.append(profile)
+    moved, after = made_uniform(scored)
+    return HeadSurvey(profiles, moved, before, after)
+
+
+def _looks(model: Model, base: Prediction) -> dict[Head, Look]:
+    """A layer that runs more than once gets the mean of its calls."""
+    calls = defaultdict(list)
+    for call in record_outputs(model, base.geometry.graph).layers:
+        for head, look in enumerate(looks_of(call, base)):
+            calls[call.name, head].append(look)
+    if not calls:
+        raise InputError("the model runs no attention layer, so it has no heads")
+    return {head: mean_look(looks) for head, looks in calls.items()}
+
+
+class Tour:
+    """A survey of many meshes, one after another. It can be read, or left, at any point."""
+
+    def __init__(
+        self,
+        model: Model,
+        collection: Collection,
+        split: str | None,
+        signals: Mapping[str, Any] | None,
+    ) -> None:
+        self.model, self.collection, self.signals = model, collection, signals
+        self.split = collection.chosen(split)
+        self.paths = collection.splits[self.split]
+        self.surveys: list[HeadSurvey] = []
+        self.faults: list[str] = []
+
+    @property
+    def done(self) -> int:
+        return len(self.surveys) + len(self.faults)
+
+    def advance(self, one_by_one: bool, progress: Progress) -> None:
+        """Survey the next mesh. One faulty file is noted, and does not end the tour."""
+        path = self.paths[self.done]
+
+        def report(stage: str, share: float) -> None:
+            progress(f"Surveying {path.name}", (self.done + share) / len(self.paths))
+
+        try:
+            base = self._predict(path, lambda stage, _: report(stage, 0))
+            truth = self.collection.truth(path, base)
+            self.surveys.append(survey_mesh(self.model, base, truth, one_by_one, report))
+        except InputError as fault:
+            self.faults.append(str(fault))
+
+    def _predict(self, path: Path, progress: Progress) -> Prediction:
+        progress("Opening", 0)
+        return predict(self.model, path, signals=self.signals, progress=progress)
+
+    def survey(self) -> HeadSurvey:
+        """Of the meshes so far."""
+        if not (surveys := self.surveys):
+            raise InputError(f"{self.collection.name}: no mesh can be used; {self.faults[0]}")
+        heads = [
+            replace(each[0], **vars(mean_look(list(each))), **_means(each, "change", "harm"))
+            for each in zip(*(survey.heads for survey in surveys), strict=True)
+        ]
+        notes = [self.collection.note, *(f"Passed over {fault}" for fault in self.faults)]
+        means = _means(surveys, "change", "error", "uniform_error")
+        return HeadSurvey(heads, **means, meshes=len(surveys), notes=list(filter(None, notes)))
+
+
+def _means(items: Any, *names: str) -> dict[str, Any]:
+    return {name: float(np.mean([getattr(x, name) for x in items])) for name in names}

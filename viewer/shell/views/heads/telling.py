@@ -1,0 +1,74 @@
+"""Choose the head and the vertex that show most, from the record that the window already has."""
+
+import numpy as np
+
+from get_core.head_figures import Discs
+from viewer.results import Layer, Scene
+from viewer.scene import Focus
+from viewer.scene.camera import basis
+
+_HIDING = 0.025
+"""On a surface of unit area: a sample hides those that lie this near to its line of sight."""
+_NOTHING_TO_SEE = 0.01
+
+
+def discs_of(scene: Scene, layer: Layer) -> Discs:
+    """In the frames as loaded."""
+    level = scene.coarse if layer.coarse else scene.fine
+    return Discs(level.offsets, level.log_map, layer.uniform)
+
+
+def choose_what_is_open(focus: Focus) -> None:
+    """Fill in the layer, the head and the vertex, where nobody has chosen them."""
+    state, scene = focus.state, focus.scene
+    if state.layer is None or state.head is None:
+        departures = {
+            (number, head): departure
+            for number, layer in enumerate(scene.layers)
+            if state.layer is None or number == focus.layer
+            for head, departure in enumerate(_departures(scene, layer))
+            if state.head is None or head == focus.head
+        }
+        state.layer, state.head = max(departures, key=departures.__getitem__)
+    if state.vertex is None and state.heads.choose_vertex:
+        _choose_vertex(focus)
+
+
+def open_head(focus: Focus, layer: int, head: int) -> None:
+    state = focus.state
+    state.layer, state.head, state.heads.overview = layer, head, False
+    if state.vertex in (None, state.heads.chosen_vertex):
+        _choose_vertex(focus)
+
+
+def _departures(scene: Scene, layer: Layer) -> list[float]:
+    """Rounded, so that of heads which are all uniform the first wins."""
+    discs, area = discs_of(scene, layer), scene.mean_weights
+    area = np.bincount(scene.parent, area) if layer.coarse else area
+    return [round(float(area @ discs.departure(weights)), 4) for weights in layer.weights.T]
+
+
+def _choose_vertex(focus: Focus) -> None:
+    """Far from uniform, with much of its disc in sight. In a close-up the selection stays."""
+    state, scene = focus.state, focus.scene
+    layer = scene.layers[focus.layer]
+    level, discs = scene.coarse if layer.coarse else scene.fine, discs_of(scene, layer)
+    seen = _in_sight(focus)[level.sample]
+    shown = discs.total(layer.uniform * seen[level.neighbour])
+    telling = discs.departure(layer.weights[:, focus.head]) * shown * seen
+    if state.camera.zoom <= 1 and telling.max() > _NOTHING_TO_SEE:
+        focus.sample = int(level.sample[telling.argmax()])
+    focus.select(focus.sample)
+    state.heads.chosen_vertex = state.vertex
+
+
+def _in_sight(focus: Focus) -> np.ndarray:
+    """For each sample, how squarely it faces the camera: 0 if it is turned away or hidden."""
+    scene, state = focus.scene, focus.state
+    axes = basis(state.camera) @ state.pose.matrix()
+    across, up, forward = axes @ scene.positions.T
+    cells = np.floor(np.c_[across, up] / _HIDING)
+    cell = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+    foremost = np.full(len(cell), -np.inf)
+    np.maximum.at(foremost, cell, forward)
+    return (scene.frames[:, 2] @ axes[2]).clip(0) * (forward > foremost[cell] - 2 * _HIDING)

@@ -1,0 +1,28 @@
+"""What the attention view keeps in the state about all heads."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from viewer.state.debug import Split
+
+Column = Literal["layer", "departure", "reach", "directedness", "crossing", "change", "harm"]
+
+
+@dataclass
+class HeadsState:
+    overview: bool = False
+    """Whether the table of all heads covers the attention view."""
+    over: Literal["mesh", "data"] = "mesh"
+    order: Column = "departure"
+    reverse: bool = False
+    """Figures are sorted from the largest and layers from the first, unless this is set."""
+    data_path: str | None = None
+    split: Split | None = None
+    """None takes the first of test, val and train that has meshes."""
+    surveying: bool = True
+    """False once the user has stopped the long measurements."""
+
+    choose_vertex: bool = True
+    """Whether the attention view may select a telling vertex while none is selected."""
+    chosen_vertex: int | None = None
+    """The one that it selected last. It moves that one with the head, but never the user's."""
