@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from scipy.spatial import KDTree
 
-from get_core import check, load_mesh, load_model, predict
+from get_core import check, geometry_for, load_mesh, load_model, predict
+from get_core.analysis.symmetry import moved
+from get_core.geometry.combing import outward_angles
 from get_core.mesh.remesh import renumber, subdivide
 from get_core.shipped import ASSETS, locate, shipped
-from get_core.symmetries import random_rotation
+from get_core.symmetries import random_motion, random_rotation
 from get_core.training import evaluate, open_dataset
 from tests.mesh import damage
 
@@ -63,12 +66,30 @@ def test_names_the_benchmarks_shapes_with_few_parameters(benchmark_data, name):
         ("shrec11-exact", set()),
         ("human", {"any_gauge", "renumbering"}),
         ("human-gat", {"cyclic_gauge", "any_gauge", "renumbering"}),
+        ("human-naive", {"cyclic_gauge", "any_gauge"}),
         ("human-xyz", {"rotation", "any_gauge", "renumbering"}),
     ],
 )
 def test_each_model_has_its_symmetries_and_no_others(name, broken):
     for symmetry, change in check(load_model(name), COARSE).items():
         assert change.error > 1e-3 if symmetry in broken else change.error < 1e-5, symmetry
+
+
+def test_the_naive_control_is_right_in_its_own_frames_and_falls_apart_in_others():
+    model = load_model("human-naive")
+    base, truth = predict(model, "body"), np.loadtxt(ASSETS / "meshes/body.labels.txt")
+    assert np.mean(base.vertex_labels == truth) > 0.88
+    motion = random_motion("any_gauge", 1024, 9, np.random.default_rng(0))
+    assert np.mean(moved(model, base, motion).vertex_labels != base.vertex_labels) > 0.2
+
+
+def test_the_naive_controls_frames_point_to_the_tips_however_they_were_turned():
+    geometry = geometry_for(load_model("human-naive"), "body")
+    graph, height = geometry.graph, geometry.graph.positions[:, 1]
+    shins = (height < 0.8 * height.min()) & (height > 0.85 * height.min())
+    assert shins.any() and (graph.frames[shins, 0, 1] < -0.8).all()
+    turned = graph.regauge(6 * torch.rand(1024))
+    assert torch.allclose(turned.regauge(outward_angles(turned)).frames, graph.frames)
 
 
 @pytest.mark.parametrize(("subdivisions", "share"), [(0, 0.995), (2, 0.98)])
