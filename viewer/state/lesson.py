@@ -36,10 +36,32 @@ class LessonState:
     basis: int = 0
     colouring: str = "coordinate"
 
+    guess: float | None = None
+    """The direction given in answer to a question, from the selected frame as loaded."""
+    checked: list[float | None] = field(default_factory=list)
+    """The `answer` that was last handed in."""
+    solved: bool = False
+    """Whether the question has been answered rightly, so that nothing is hidden any more."""
+    shown: bool = False
+    """Whether it was "Show me" that answered it."""
+
     former_mesh_path: str = "body"
     former_model_path: str = "human"
     former_labels_path: str | None = None
     """What was open before the course, and comes back after it."""
+
+    @property
+    def answer(self) -> list[float | None]:
+        """All that a student can set in a question."""
+        return [self.turn, self.guess, *self.clicks]
+
+    @property
+    def handed_in(self) -> bool:
+        """Whether the answer on screen is the one that was checked."""
+        return self.checked == self.answer
+
+    def hand_in(self) -> None:
+        self.checked = self.answer
 
     @property
     def channel(self) -> str:

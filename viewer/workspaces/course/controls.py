@@ -55,7 +55,7 @@ def _clear(ui: Ui, focus: Focus) -> None:
 def _colouring(ui: Ui, focus: Focus) -> None:
     lesson = focus.state.lesson
     options = {
-        "coordinate": ("Coordinate x", "Colour each sample by its vector's first coordinate."),
+        "coordinate": ("Coordinate a", "Colour each sample by its vector's first coordinate."),
         "length": ("Length", "Colour each sample by its vector's length."),
     }
     lesson.colouring = ui.choice("colouring", options, lesson.colouring)
@@ -68,7 +68,7 @@ def _basis(ui: Ui, focus: Focus) -> None:
 
 def _all_frames(ui: Ui, focus: Focus) -> None:
     angle, tip = focus.state.pose.angle, "Turn every frame by this angle, and rerun the networks."
-    moved = ui.slider("angle", "Turn all frames", f"{angle:.0f}°", angle, (0, 360), 10, tip)
+    moved = ui.slider("angle", "Turn all frames by g", f"{angle:.0f}°", angle, (0, 360), 10, tip)
     if moved is not None:
         focus.state.pose = Pose(angle=float(moved))
 
@@ -85,12 +85,13 @@ _FIELD = "Turn the field counter-clockwise."
 CONTROLS: dict[str, Control] = {
     "wind": _degrees("angle", "Turn the wind", 2, "The hair follows a steady wind.", 180),
     "ring": _share("Comb round the ring", "Blend the wind into a flow round the hole."),
-    "frame": _degrees("turn", "Turn the frame", 2, _FRAME),
-    "frame in steps": _degrees("turn", "Turn the frame", 40, _FRAME),
-    "field": _degrees("angle", "Turn the field", 1, _FIELD, 80),
-    "field in steps": _degrees("angle", "Turn the field", 40, _FIELD),
+    "frame": _degrees("turn", "Turn the frame by g", 2, _FRAME),
+    "frame in steps": _degrees("turn", "Turn the frame by g", 40, _FRAME),
+    "field": _degrees("angle", "Turn the field by θ", 1, _FIELD, 80),
+    "field in steps": _degrees("angle", "Turn the field by θ", 40, _FIELD),
     "small turn": _degrees("angle", "Each of the nine turns", 1, _FIELD, 40),
     "carry": _share("Carry the vector", "Slide it along the path, without turning it."),
+    "one step": _share("Turn the wave by one step", "Smoothly, from one direction to the next."),
     "transport": _share("Transport the query", "From the neighbour's frame into the centre's."),
     "sum": _share("Neighbours added", "Add their weighted values, nearest first."),
     "project": _share("Remove the forbidden part", "Project onto the allowed kernels."),

@@ -1,16 +1,74 @@
-"""Fill a step's LaTeX with live numbers and the theme's colours."""
+"""The course's LaTeX: its symbols, each with one meaning and one colour, and its live numbers."""
 
 import re
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from viewer.theme import Theme
 
 Numbers = Mapping[str, float | str]
-_COLOURED = re.compile(r"@(\w+)\{((?:[^{}]|\{[^{}]*\})*)\}")
+MATHS = re.compile(r"\$([^$]+)\$")
+"""LaTeX within a sentence."""
+
+_NUMBER = re.compile(r"<(-?)(\w+):?([^>]*)>")
+_BRACED = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
+_COLOURED = re.compile(rf"@(\w+){_BRACED}")
+_WORDS = r"\\(?:text|operatorname|mathrm|begin|end)\{[^{}]*\}"
+
+
+@dataclass(frozen=True)
+class Symbol:
+    latex: str
+    colour: str
+    """The name of one of the theme's."""
+    meaning: str
+
+
+@cache
+def glossary() -> dict[str, Symbol]:
+    text = Path(__file__).with_name("symbols.toml").read_text(encoding="utf-8")
+    return {latex: Symbol(latex, *entry) for latex, entry in tomllib.loads(text).items()}
+
+
+@cache
+def _token() -> re.Pattern:
+    """A number, a coloured part, words, a symbol of the glossary, a command or a letter."""
+    longest_first = sorted(glossary(), key=len, reverse=True)
+    known = [re.escape(x) + "(?![a-z])" * x.startswith("\\") for x in longest_first]
+    others = [_NUMBER.pattern, _COLOURED.pattern, _WORDS]
+    return re.compile("|".join([*others, *known, r"\\[A-Za-z]+", r"\\.", r"[^\W\d_]"]))
+
+
+def tokens(latex: str) -> list[str]:
+    return [match[0] for match in _token().finditer(latex)]
+
+
+def symbols_in(formulas: Iterable[str]) -> list[Symbol]:
+    found = {token for latex in formulas for token in tokens(latex)}
+    return [symbol for latex, symbol in glossary().items() if latex in found]
 
 
 def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
-    """`<name:format>` or `<-name:format>` becomes a number, or dots; `@colour{x}` colours x."""
+    """Colour the symbols and put in the numbers. `@colour{x}` colours anything else."""
+
+    def coloured(latex: str, name: str) -> str:
+        code = bytes(round(255 * x) for x in getattr(theme, name)).hex()
+        # MicroTeX sets what it colours as text, unless told otherwise.
+        return rf"\textcolor{{#{code}}}{{${latex}$}}"
+
+    def symbol(match: re.Match) -> str:
+        known = glossary().get(match[0])
+        return coloured(match[0], known.colour) if known and known.colour != "text" else match[0]
+
+    filled = with_numbers(_token().sub(symbol, template), numbers)
+    return _COLOURED.sub(lambda match: coloured(match[2], match[1]), filled)
+
+
+def with_numbers(template: str, numbers: Numbers | None) -> str:
+    """`<name:format>` becomes a number and `<-name:format>` its negative, or else dots."""
 
     def number(match: re.Match) -> str:
         sign, name, form = match.groups()
@@ -26,9 +84,4 @@ def fill(template: str, numbers: Numbers | None, theme: Theme) -> str:
         digits, power = format(value, form).split("e")
         return rf"{digits}\times10^{{{int(power)}}}" if value else "0"
 
-    def colour(match: re.Match) -> str:
-        code = bytes(round(255 * x) for x in getattr(theme, match[1])).hex()
-        # MicroTeX sets what it colours as text, unless told otherwise.
-        return rf"\textcolor{{#{code}}}{{${match[2]}$}}"
-
-    return _COLOURED.sub(colour, re.sub(r"<(-?)(\w+):?([^>]*)>", number, template))
+    return _NUMBER.sub(number, template)

@@ -1,10 +1,8 @@
-"""The course's left-hand panels: the list of lessons, a step's words, and the way on."""
+"""The course's left-hand panels: the list of lessons, the steps of one, and the way on."""
 
-from viewer.scene import Focus
 from viewer.state import State
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.course import navigation
-from viewer.workspaces.course.controls import CONTROLS
 from viewer.workspaces.course.lessons import Step, lessons
 
 
@@ -13,7 +11,7 @@ def contents(ui: Ui, state: State) -> None:
     if not state.lesson.framed:
         state.lesson.framed, state.camera = True, state.camera.home
     ui.text("Gauge equivariance", size=theme.title)
-    ui.note("Ten short lessons on the real model. You need linear algebra and half an hour.")
+    ui.note("Ten lessons on the real model. You need linear algebra and about an hour.")
     ui.heading("Lessons")
     roomy = ui.height > ui.px(62) * len(lessons())
     for lesson in lessons().values():
@@ -28,35 +26,20 @@ def contents(ui: Ui, state: State) -> None:
             ui.write(at, lesson.summary, theme.muted, theme.small, anchor=(0, 0))
 
 
-def words(ui: Ui, state: State, step: Step, focus: Focus | None) -> None:
-    """`focus` is None until the step's scene is on screen."""
-    theme, own = ui.theme, state.lesson
-    lesson, done = lessons()[own.name or ""], own.done
+def progress(ui: Ui, state: State, step: Step) -> None:
+    """The lesson's name, and a bar to click for each of its steps."""
+    theme, lesson = ui.theme, lessons()[state.lesson.name or ""]
     ui.note(f"Lesson {lesson.number}  ·  {lesson.title}")
     width = ui.columns(len(lesson.steps))
     for number, other in enumerate(lesson.steps):
         if number:
             ui.same_line()
         rect, clicked = ui.area(f"step:{number}", width, ui.px(14), f"{number}: {other.title}")
-        colour = theme.good if f"{lesson.name}:{number}" in done else theme.hovered
+        colour = theme.good if f"{lesson.name}:{number}" in state.lesson.done else theme.hovered
         margin = ui.px(2 if other is step else 5)
         ui.box(rect.inset(0, margin, 0, margin), theme.accent if other is step else colour)
         if clicked:
             navigation.enter(state, lesson.name, number)
-    ui.text(step.title, size=theme.title)
-    roomy = ui.height > ui.px(480)
-    size, pause = theme.body * (1.2 if roomy else 1), ui.px(12 if roomy else 0)
-    ui.text(step.text, size=size)
-    ui.reserve(1, pause)
-    finished = f"{lesson.name}:{own.step}" in done
-    ui.heading("Try it  ·  done" if finished else "Try it")
-    ui.text(step.task, theme.muted if finished else theme.caution, size)
-    if focus is not None:
-        for name in step.controls:
-            CONTROLS[name](ui, focus)
-    if finished:
-        ui.reserve(1, pause)
-        ui.text(step.result, theme.good, size)
 
 
 def footer(ui: Ui, state: State, step: Step | None) -> None:
@@ -81,7 +64,8 @@ def footer(ui: Ui, state: State, step: Step | None) -> None:
         navigation.move(state, -1)
     ui.same_line()
     done = f"{own.name}:{own.step}" in own.done
-    if ui.button("next", "Next  →", "The next step (right arrow or Page Down).", half, chosen=done):
+    label = "Skip  →" if step.is_question and not done else "Next  →"
+    if ui.button("next", label, "The next step (right arrow or Page Down).", half, chosen=done):
         navigation.move(state, 1)
 
 
@@ -94,3 +78,5 @@ def keys(state: State) -> None:
             navigation.move(state, by)
     if imgui.IsKeyPressed(imgui.ImGuiKey_DownArrow, False) and navigation.current(state):
         state.lesson.solving = True
+    if imgui.IsKeyPressed(imgui.ImGuiKey_Enter, False):
+        state.lesson.hand_in()

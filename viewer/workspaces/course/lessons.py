@@ -2,25 +2,47 @@
 
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from get_core.errors import InputError
+from viewer.workspaces.course.formulas import MATHS, Numbers, Symbol, symbols_in
+
+Ranges = dict[str, list[float]]
+"""The range in which each of some of an exhibit's numbers must lie."""
+
+
+def within(ranges: Ranges, numbers: Numbers) -> bool:
+    return all(low <= float(numbers.get(x, "nan")) <= high for x, (low, high) in ranges.items())
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What is said to a wrong answer."""
+
+    say: str
+    when: Ranges = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Step:
     title: str
+    why: str = ""
+    """Why we need the lesson; its first step says that."""
     text: str
     task: str
     result: str
     """Shown once the task is done."""
     equations: list[str]
     exhibit: str
+    labels: str = ""
+    """The symbols that only the figure or the legend shows, in LaTeX."""
     controls: list[str] = field(default_factory=list)
     mesh: str
     model: str = "human"
+    former_model: str | None = None
+    """The one that an older saved view of this step names."""
     at: list[float] | None = None
     """The place to select, from the mesh's middle in units of its radius."""
     camera: dict[str, float] = field(default_factory=dict)
@@ -28,9 +50,33 @@ class Step:
     clicks: int = 0
     """How many clicks on the surface the step keeps; with none, a click selects."""
     start: dict[str, Any] = field(default_factory=dict)
-    solution: dict[str, Any]
-    goal: dict[str, list[float]]
-    """The range in which each of the exhibit's numbers must lie."""
+    aims: Literal["turn", "guess"] | None = None
+    """The angle of the `LessonState` that a drag round the selected point sets."""
+    snap: float = 1.0
+    """That angle is a multiple of this."""
+    solution: dict[str, Any] = field(default_factory=dict)
+    goal: Ranges
+    hints: list[Hint] = field(default_factory=list)
+    """These make the step a question. The first that fits a wrong answer is said."""
+    hidden: list[str] = field(default_factory=list)
+    """The numbers that would give the answer away."""
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self.hints)
+
+    @property
+    def sentences(self) -> list[str]:
+        hints = (hint.say for hint in self.hints)
+        return [self.why, self.text, self.task, self.result, *hints]
+
+    @property
+    def formulas(self) -> list[str]:
+        return [*self.equations, self.labels, *MATHS.findall(" ".join(self.sentences))]
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return symbols_in(self.formulas)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +88,11 @@ class Lesson:
     steps: list[Step]
 
 
+def _step(values: dict[str, Any]) -> Step:
+    values["hints"] = [Hint(**hint) for hint in values.get("hints", [])]
+    return Step(**values)
+
+
 @cache
 def lessons() -> dict[str, Lesson]:
     """By name, in order. A file is called NUMBER-NAME.toml."""
@@ -50,7 +101,7 @@ def lessons() -> dict[str, Lesson]:
     for path in sorted(paths, key=lambda x: int(x.stem.split("-")[0])):
         number, name = path.stem.split("-", 1)
         data = tomllib.loads(path.read_text(encoding="utf-8"))
-        steps = [Step(**data["defaults"] | step) for step in data["steps"]]
+        steps = [_step(data["defaults"] | step) for step in data["steps"]]
         found[name] = Lesson(name, int(number), data["title"], data["summary"], steps)
     return found
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.experiment import reset, shuffle
+from viewer.experiment import reset, shuffle, undone
 from viewer.results import Scene
 from viewer.scene.camera import facing
 from viewer.state import Camera, Pose, State
@@ -66,7 +66,6 @@ def place(state: State, step: Step, scene: Scene) -> Camera:
     state.lesson.placed, camera = True, Camera()
     state.vertex = None if step.at is None else vertex_at(scene, step.at)
     state.lesson.anchor = state.vertex
-    state.layer, state.head = _liveliest(scene, _edges(state, scene))
     apply(step.start, state, scene)
     if state.vertex is not None and step.camera.keys() == {"zoom"}:
         sample = scene.sample_of[state.vertex]
@@ -81,12 +80,16 @@ def apply(settings: Mapping[str, Any], state: State, scene: Scene) -> None:
     for name, value in settings.items():
         if name == "shuffle":
             shuffle(state, value)
+        elif name == "before":
+            state.pose = undone(Pose(value))
         elif name == "pose":
             state.pose = Pose(**value | {"rotation": tuple(value.get("rotation", Pose.rotation))})
         elif name == "clicks":
             state.lesson.clicks = [vertex_at(scene, point) for point in value]
         elif name == "neighbour":
             state.neighbour = vertex_at(scene, value)
+        elif name == "liveliest_head":
+            state.layer, state.head = _liveliest(scene, _edges(state, scene))
         elif name == "neighbour_rank":
             edges = _edges(state, scene)
             state.layer, state.head = _liveliest(scene, edges)

@@ -5,26 +5,29 @@ from functools import lru_cache
 import numpy as np
 
 from get_core.errors import InputError
-from viewer.scene import Focus, Picture, marks
+from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
 from viewer.state import State
+from viewer.state.lesson import LessonState
 from viewer.widgets import Rect, Ui
 from viewer.widgets.equation import equations
-from viewer.workspaces.course import guide, navigation
+from viewer.workspaces.course import guide, navigation, questions, words
 from viewer.workspaces.course.exhibits import EXHIBITS
 from viewer.workspaces.course.formulas import Numbers, fill
-from viewer.workspaces.course.lessons import Step, lessons
+from viewer.workspaces.course.lessons import Step, lessons, within
 
 
-@lru_cache(maxsize=1)
-def _turned(focus: Focus) -> Focus:
+def _turn(focus: Focus) -> Focus:
     """With the lesson's own turn of the selected frame."""
     angles = focus.angles.copy()
     angles[focus.sample] += np.radians(focus.state.lesson.turn)
     turned = Focus(focus.session, focus.scene, angles, focus.theme)
     turned.on_skin, turned.channel = True, focus.state.lesson.channel
     return turned
+
+
+_turned = lru_cache(maxsize=1)(_turn)
 
 
 @lru_cache(maxsize=1)
@@ -50,14 +53,30 @@ def numbers(context: Context) -> Numbers | None:
     return _measure(step, focus) if focus else None
 
 
+def _judge(own: LessonState, step: Step, measured: Numbers) -> None:
+    """A task counts as soon as it is done, and an answer only once it is handed in."""
+    if within(step.goal, measured) and (not step.is_question or own.handed_in):
+        own.solved = True
+        if (key := f"{own.name}:{own.step}") not in own.done:
+            own.done = [*own.done, key]
+
+
+def _solve(step: Step, focus: Focus) -> None:
+    own, solve = focus.state.lesson, EXHIBITS[step.exhibit].solve
+    if solve is None or solve(focus):
+        navigation.apply(step.solution, focus.state, focus.scene)
+        own.solving, own.shown = False, not own.solved or own.shown
+        own.hand_in()
+
+
 def _exhibit(ui: Ui, context: Context, step: Step, area: Rect) -> Rect:
     theme, own, exhibit = ui.theme, context.state.lesson, EXHIBITS[step.exhibit]
     focus, measured = _staged(context, step), numbers(context)
-    if measured is not None and (key := f"{own.name}:{own.step}") not in own.done:
-        ranges = step.goal.items()
-        if all(low <= float(measured.get(name, "nan")) <= high for name, (low, high) in ranges):
-            own.done = [*own.done, key]
-    width = (0.62 if exhibit.wide else 0.39) * area.width
+    if measured is not None:
+        _judge(own, step, measured)
+    if not own.solved:
+        measured = {**(measured or {}), **dict.fromkeys(step.hidden, r"\text{?}")}
+    width = exhibit.width * area.width
     right = round(area.right - max(width, ui.px(theme.inspector)))
     low = round(area.bottom - min(ui.px(0.8 * theme.readout), 0.2 * area.height))
     with ui.panel("figure", Rect(right, 0, area.right, low)):
@@ -75,13 +94,28 @@ def _exhibit(ui: Ui, context: Context, step: Step, area: Rect) -> Rect:
 
 class Course(Workspace):
     title = "Course"
-    tip = "Learn gauge equivariance in half an hour, on the real model."
+    tip = "Learn gauge equivariance in ten lessons, on the real model."
     shows_notices = False
     takes_arrow_keys = True
 
     @property
     def channel(self) -> str:
         return self.context.state.lesson.channel
+
+    @property
+    def runs_tests(self) -> bool:  # type: ignore[override]
+        """Most steps turn frames without the network, and so never wait for it."""
+        step = navigation.current(self.context.state)
+        return step is not None and EXHIBITS[step.exhibit].runs_tests
+
+    @property
+    def selects(self) -> bool:  # type: ignore[override]
+        step = navigation.current(self.context.state)
+        return step is None or step.aims is None
+
+    def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
+        step = navigation.current(focus.state)
+        return step is not None and questions.aim(step, focus, self.context.stage, lens)
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         theme, px, context, state = ui.theme, ui.px, self.context, self.context.state
@@ -96,7 +130,9 @@ class Course(Workspace):
             if step is None:
                 guide.contents(ui, state)
             else:
-                guide.words(ui, state, step, _staged(context, step))
+                focus, measured, own = _staged(context, step), numbers(context), state.lesson
+                guide.progress(ui, state, step)
+                words.words(ui, own, step, focus, measured)
         with ui.panel("footer", Rect(0, foot, left, window.bottom)):
             guide.footer(ui, state, step)
         guide.keys(state)
@@ -110,20 +146,23 @@ class Course(Workspace):
             result.caption = "Every point has its own frame. How can a network not care which?"
             marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)
             return result
+        if state.model == focus.scene.source.model == step.former_model:
+            state.model = step.model
         if not navigation.is_staged(step, focus.scene):
             return marks.blank(focus)
         if not state.lesson.placed:
             self.context.easing.fly(state, navigation.place(state, step, focus.scene))
         if state.lesson.solving:
-            state.lesson.solving = False
-            navigation.apply(step.solution, state, focus.scene)
+            _solve(step, _turn(focus))
         navigation.collect_click(state, step)
         return EXHIBITS[step.exhibit].picture(_turned(focus))
 
     def hint(self) -> str:
         """Lessons bring their own meshes, which already stand upright."""
         step, click = navigation.current(self.context.state), "Drag to orbit"
-        if step is not None and (step.clicks or step.at is not None):
+        if step is not None and step.aims:
+            click = "Drag near the point to aim"
+        elif step is not None and (step.clicks or step.at is not None):
             click = f"Click to {'add a point' if step.clicks else 'select'}  ·  drag to orbit"
         return f"{click}\nScroll to zoom  ·  ? for keys"
 

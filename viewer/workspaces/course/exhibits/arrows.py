@@ -8,7 +8,15 @@ from viewer.results import Fields, Trial
 from viewer.scene import Focus, Picture, marks
 from viewer.tasks import fields, inputs, regression
 from viewer.widgets import Ui
-from viewer.workspaces.course.exhibits.base import Exhibit, disc_plot, tilt
+from viewer.workspaces.course.exhibits.base import (
+    NARROW,
+    Exhibit,
+    add_guess,
+    degrees_from,
+    disc_plot,
+    guessed,
+    tilt,
+)
 from viewer.workspaces.course.formulas import Numbers
 
 _CHANGE = "The L2 norm of the change of the output, over its own. Any rotation is undone first."
@@ -99,12 +107,50 @@ def _changes(ui: Ui, focus: Focus, roles: tuple[str, ...] = ("loaded", "gauge"))
         ui.fact(name, f"{reading.error:.1e}", _CHANGE, ui.theme.role(reading.role))
 
 
+def drawing_numbers(focus: Focus) -> Numbers | None:
+    if (found := numbers(focus)) is None or (guess := guessed(focus)) is None:
+        return found
+    output = _coordinates(focus)[1]
+    given = guess * abs(output)
+    return {**found, "off": degrees_from(output, given), "your_a": given.real, "your_b": given.imag}
+
+
+def drawing_picture(focus: Focus) -> Picture:
+    own = focus.state.lesson
+    result = picture("plane", focus) if own.solved else marks.blank(focus)
+    marks.add_axes(result, focus, focus.sample)
+    if not own.shown:
+        add_guess(result, focus)
+    return result
+
+
+def _output(ui: Ui, focus: Focus) -> None:
+    ui.heading("The model's output at p")
+    if _trial(focus) is None:
+        ui.note("Running…")
+        return
+    output = _coordinates(focus)[1]
+    ui.text(f"a = {output.real:.2f}", ui.theme.first_axis, ui.theme.figure)
+    ui.text(f"b = {output.imag:.2f}", ui.theme.second_axis, ui.theme.figure)
+    if focus.state.lesson.solved:
+        _plane(ui, focus)
+
+
+def draw_arrow(focus: Focus) -> bool:
+    if _trial(focus) is not None:
+        as_loaded = _coordinates(focus)[1] * np.exp(1j * focus.angles[focus.sample])
+        focus.state.lesson.guess = degrees_from(1, as_loaded)
+    return _trial(focus) is not None
+
+
 EXHIBITS = {
-    f"flow {subject}": Exhibit(numbers, partial(picture, subject), figure)
-    for subject, figure in {
-        "wind": _wind,
-        "plane": _plane,
-        "control": _changes,
-        "exact": _wind,
-    }.items()
+    "flow wind": Exhibit(numbers, partial(picture, "wind"), _wind, runs_tests=True),
+    "flow plane": Exhibit(numbers, partial(picture, "plane"), _plane, runs_tests=True),
+    "flow control": Exhibit(
+        numbers, partial(picture, "control"), _changes, NARROW, runs_tests=True
+    ),
+    "flow exact": Exhibit(numbers, partial(picture, "exact"), _wind, NARROW, runs_tests=True),
+    "flow drawing": Exhibit(
+        drawing_numbers, drawing_picture, _output, runs_tests=True, solve=draw_arrow
+    ),
 }

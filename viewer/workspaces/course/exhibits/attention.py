@@ -9,19 +9,23 @@ import numpy as np
 from get_core.groups import representation
 from viewer.scene import Dots, Focus, Picture, marks
 from viewer.shell.views.base import link_to_surface
-from viewer.theme import Colour
+from viewer.theme import Colour, Theme
 from viewer.widgets import Scale, Ui
+from viewer.widgets.colours import blend
 from viewer.workspaces.course import remote
 from viewer.workspaces.course.exhibits import transport
 from viewer.workspaces.course.exhibits.base import (
     Exhibit,
     bars,
     choose_nearest,
+    click_on,
+    clicked,
     disc_plot,
     relative,
     row_height,
     span_of,
     tilt,
+    vertex_normals,
 )
 from viewer.workspaces.course.formulas import Numbers
 from viewer.workspaces.course.results import Head
@@ -98,12 +102,15 @@ def picture(stage: str, focus: Focus) -> Picture:
     result.caption = f"Layer {focus.layer}, head {focus.head} of the trained model."
     colours, members, edge = np.array(theme.disc), disc.samples, _edge(focus)
     dots = np.tile(theme.neighbour, (len(members), 1))
-    if edge is not None and stage not in ("neighbours", "query"):
+    if edge is not None and stage not in ("neighbours", "query", "question"):
         result.scale, lift = _scale(edge), scene.lift[:, members]
         colours = result.scale(lift @ edge.now.score / lift.sum(axis=1).clip(min=1e-30))
         dots = result.scale(edge.now.score)
         if stage == "sum":
-            colours, members, dots = np.array(theme.disc), members[edge.added], dots[edge.added]
+            summed = lift[:, edge.added].sum(axis=1) / lift.sum(axis=1).clip(min=1e-30)
+            colours = blend(np.tile(theme.floor, (len(colours), 1)), colours, 4 * summed - 1.5)
+            members, dots = members[edge.added], dots[edge.added]
+            result.key += [("not added yet", theme.floor)] * (len(members) < len(disc.samples))
     marks.paint_disc(result, focus, disc.centre, disc.radius, disc.samples, colours)
     marks.add_grid(result, focus, disc.centre, disc.radius, inner=False)
     marks.add_axes(result, focus, disc.centre)
@@ -111,7 +118,7 @@ def picture(stage: str, focus: Focus) -> Picture:
     if stage == "gauge":
         result.occupied = np.empty(0, int)
         marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)
-    elif edge is not None and stage != "sum":
+    elif edge is not None and stage not in ("sum", "question", "answer"):
         q = disc.samples[[edge.place]]
         result.marks["q"] = Dots(focus.above(q, 0.008), theme.path, 0.009)
         result.marks["q e1"] = marks.arrows(focus, q, 1, theme.first_axis, 0.05, 0.008)
@@ -137,7 +144,7 @@ def _charts(ui: Ui, charts: list[Chart], span: tuple[float, float] | None = None
 
 def _score_disc(ui: Ui, focus: Focus, edge: Edge, below: float, summing: bool = False) -> None:
     disc, head, scale = focus.disc(), edge.now, _scale(edge)
-    ui.heading("Colour: score.  Size: weight.", "Each neighbour at its log map.")
+    ui.heading("Colour: score.  Size: weight.", "Each neighbour at its address.")
     plot = disc_plot(ui, disc.radius, below, focus.angles[focus.sample] + tilt(focus))
     colours = scale(head.score)
     if summing:
@@ -160,8 +167,8 @@ def _query(ui: Ui, focus: Focus, edge: Edge) -> None:
     arrived = head.transported_query[edge.place]
     charts: list[Chart] = [
         ("Key K, in the frame at p", head.key, theme.loaded_model, None),
-        ("Query Q, in the frame at q", query, theme.neighbour, None),
-        ("Q on its way (ticks: in the frame at p)", moving, theme.vector, arrived),
+        ("The query, in the frame at q", query, theme.muted, None),
+        ("On its way to p (ticks: Q)", moving, theme.path, arrived),
     ]
     _charts(ui, charts, span_of(head.key, query, arrived))
 
@@ -171,35 +178,92 @@ def _score(ui: Ui, focus: Focus, edge: Edge) -> None:
     every = edge.now.key + edge.now.transported_query
     summed = every[edge.place]
     title = "ReLU(K + Q)  (ticks: before the ReLU)"
-    _charts(ui, [(title, summed.clip(0), ui.theme.path, summed)], span_of(every))
+    _charts(ui, [(title, summed.clip(0), ui.theme.vector, summed)], span_of(every))
 
 
 def _weight(ui: Ui, focus: Focus, edge: Edge) -> None:
     _score_disc(ui, focus, edge, 90)
     head, place = edge.now, edge.place
-    ui.fact("Score s", f"{head.score[place]:.3f}", "Of the ringed neighbour.", ui.theme.path)
+    ui.fact("Score s", f"{head.score[place]:.3f}", "Of the ringed neighbour.", ui.theme.vector)
     ui.fact("Area A", f"{head.area[place]:.5f}", "The share of the surface that it stands for.")
-    ui.fact("Weight α", f"{head.weight[place]:.4f}", "Its share of the sum.", ui.theme.vector)
+    ui.fact("Weight α", f"{head.weight[place]:.4f}", "Its share of the sum.", ui.theme.neighbour)
 
 
 def _sum(ui: Ui, focus: Focus, edge: Edge) -> None:
     _score_disc(ui, focus, edge, 150, summing=True)
-    title = "One output field so far (ticks: in full)"
+    title = "The output o so far (ticks: in full)"
     _charts(ui, [(title, edge.partial_sum, ui.theme.loaded_model, edge.now.output)])
 
 
 def _gauge(ui: Ui, focus: Focus, edge: Edge) -> None:
     theme, before = ui.theme, edge.before.output
     charts: list[Chart] = [
-        ("Output, in the frames as loaded", before, theme.muted, None),
+        ("Output o, before", before, theme.muted, None),
         (
-            "Output now (ticks: the above, shifted)",
+            "Now (ticks: the above, shifted)",
             edge.now.output,
             theme.loaded_model,
             _turn_back(focus, before),
         ),
     ]
     _charts(ui, charts)
+
+
+def _candidates(focus: Focus, edge: Edge) -> np.ndarray:
+    """Three rows in plain sight, with a high, a middling and a low score, from left to right."""
+    scene, disc = focus.scene, focus.disc()
+    facing = scene.frames[disc.samples, 2] @ scene.frames[disc.centre, 2]
+    seen = np.flatnonzero((facing > 0.6) & (np.abs(disc.log_map) > 0.25 * disc.radius))
+    ranked = seen[np.argsort(edge.now.score[seen])]
+    rows = ranked[[0, len(ranked) // 2, -1]]
+    return rows[np.argsort(scene.positions[disc.samples[rows], 0])]
+
+
+def _inks(theme: Theme) -> dict[str, Colour]:
+    return {"green": theme.path, "magenta": theme.flipped, "orange": theme.vector}
+
+
+def contest_numbers(focus: Focus) -> Numbers | None:
+    if (edge := _edge(focus)) is None:
+        return None
+    rows, scene = _candidates(focus, edge), focus.scene
+    scores = edge.now.score[rows]
+    found = dict(zip(_inks(focus.theme), scores, strict=True))
+    if clicks := clicked(focus):
+        places = scene.positions[focus.disc().samples[rows]]
+        gaps = np.linalg.norm(places - scene.vertices[clicks[-1]], axis=1)
+        score = scores[gaps.argmin()]
+        found |= {"gap": gaps.min(), "score": score, "better": (scores > score).sum()}
+    return found
+
+
+def contest_picture(focus: Focus) -> Picture:
+    theme, disc, scene = focus.theme, focus.disc(), focus.scene
+    result = picture("answer" if focus.state.lesson.solved else "question", focus)
+    if (edge := _edge(focus)) is not None:
+        points = focus.above(disc.samples[_candidates(focus, edge)], 0.006)
+        result.marks["candidates"] = Dots(points, np.array([*_inks(theme).values()]), 0.013)
+    if clicks := clicked(focus):
+        lifted = scene.vertices[clicks] + 0.022 * vertex_normals(scene)[clicks]
+        result.marks["answer"] = Dots(lifted, theme.ink, 0.007)
+        result.key.append(("your answer", theme.ink))
+    return result
+
+
+def _contest(ui: Ui, focus: Focus, edge: Edge) -> None:
+    charts: list[Chart] = [("Key K", edge.now.key, ui.theme.loaded_model, None)]
+    for (name, colour), row in zip(_inks(ui.theme).items(), _candidates(focus, edge), strict=True):
+        query = edge.now.transported_query[row]
+        charts.append((f"Q of the {name} neighbour", query, colour, None))
+    _charts(ui, charts)
+
+
+def find_winner(focus: Focus) -> bool:
+    if (edge := _edge(focus)) is not None:
+        rows = _candidates(focus, edge)
+        best = focus.disc().samples[rows[edge.now.score[rows].argmax()]]
+        click_on(focus, focus.scene.samples[best])
+    return edge is not None
 
 
 def _figure(draw: Callable[[Ui, Focus, Edge], None], ui: Ui, focus: Focus) -> None:
@@ -213,6 +277,9 @@ def _figure(draw: Callable[[Ui, Focus, Edge], None], ui: Ui, focus: Focus) -> No
 _STAGES = {"query": _query, "score": _score, "weight": _weight, "sum": _sum, "gauge": _gauge}
 EXHIBITS = {
     "neighbours": Exhibit(numbers, partial(picture, "neighbours"), transport.edge_figure),
+    "contest": Exhibit(
+        contest_numbers, contest_picture, partial(_figure, _contest), solve=find_winner
+    ),
     **{
         stage: Exhibit(numbers, partial(picture, stage), partial(_figure, draw))
         for stage, draw in _STAGES.items()

@@ -8,10 +8,12 @@ import numpy as np
 
 from get_core.mesh.topology import area_vectors, lengths
 from viewer.results import Scene
-from viewer.scene import Disc, Focus, Picture
+from viewer.scene import Disc, Dots, Focus, Picture, marks
 from viewer.theme import Colour
 from viewer.widgets import DiscPlot, Rect, Ui
 from viewer.workspaces.course.formulas import Numbers
+
+WIDE, NARROW = 0.62, 0.0
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,12 @@ class Exhibit:
     """For the equations and the goal. None while a result is on its way."""
     picture: Callable[[Focus], Picture]
     figure: Callable[[Ui, Focus], None]
-    wide: bool = False
-    """Whether the figure matters more than the surface."""
+    width: float = 0.39
+    """The figure's share of the room that it has with the surface."""
+    runs_tests: bool = False
+    """Whether a change of the pose reruns the model and its controls."""
+    solve: Callable[[Focus], bool] | None = None
+    """Sets a question's right answer. False while a result that it needs is on its way."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -49,6 +55,51 @@ def clicked(focus: Focus) -> list[int]:
     return [
         int(x) for click in focus.state.lesson.clicks for x in np.flatnonzero(vertices == click)
     ]
+
+
+def click_on(focus: Focus, vertex: int) -> None:
+    """Answer with a drawn vertex."""
+    focus.state.lesson.clicks = [int(focus.scene.file_vertex[vertex])]
+
+
+def add_click(picture: Picture, focus: Focus) -> None:
+    colour = focus.theme.flipped
+    picture.marks["answer"] = Dots(focus.scene.vertices[clicked(focus)], colour, 0.012)
+    picture.key.append(("your answer", colour))
+
+
+def guessed(focus: Focus) -> complex | None:
+    """The unit vector that the student has drawn, in the selected frame on screen."""
+    if (guess := focus.state.lesson.guess) is None:
+        return None
+    return np.exp(1j * (np.radians(guess) - focus.angles[focus.sample]))
+
+
+def add_guess(picture: Picture, focus: Focus) -> None:
+    if (guess := guessed(focus)) is not None:
+        samples, colour = np.array([focus.sample]), focus.theme.flipped
+        picture.marks["guess"] = marks.arrows(focus, samples, guess, colour, 0.11, 0.014)
+    picture.arrow_key.append(("your answer", focus.theme.flipped))
+
+
+def degrees_from(start: complex, end: complex) -> float:
+    """Counter-clockwise, from −180 to 180."""
+    return float(np.degrees(np.angle(end * np.conj(start))))
+
+
+def arc(ui: Ui, plot: DiscPlot, start: float, end: float, colour: Colour, label: str) -> None:
+    """An angle at the plot's centre, in radians."""
+    if abs(end - start) > 0.01:
+        points = 0.3 * plot.radius * np.exp(1j * np.linspace(start, end, 41))
+        ui.polyline(np.array([plot.at(x) for x in points]), colour, 2)
+        ui.write(plot.at(1.35 * points[20]), label, colour, anchor=(0.5, 0.5))
+
+
+def mark_turn(ui: Ui, plot: DiscPlot, focus: Focus) -> None:
+    """The angle g, from where the first axis was."""
+    if turn := focus.angles[focus.sample] % (2 * np.pi):
+        ui.line(plot.centre, plot.at(plot.radius * np.exp(-1j * turn)), ui.theme.muted)
+        arc(ui, plot, -turn, 0, ui.theme.flipped, "g")
 
 
 def cut(points: np.ndarray, length: float) -> np.ndarray:
@@ -90,11 +141,11 @@ def bars(
     ui: Ui,
     rect: Rect,
     values: np.ndarray,
-    colour: Colour,
+    colour: Colour | list[Colour],
     span: tuple[float, float],
     ghost: np.ndarray | None = None,
-) -> None:
-    """A field's value in each direction, numbered, with ticks at another field's."""
+) -> Rect:
+    """A field's value in each direction, numbered, with ticks at another's. Returns their area."""
     theme, (low, high), count = ui.theme, span, len(values)
     plot = rect.inset(0, 0, 0, ui.px(theme.small))
     ui.box(plot, theme.well)
@@ -106,12 +157,14 @@ def bars(
     for place, value in enumerate(values):
         left, right = (place + 0.16) / count, (place + 0.84) / count
         top, bottom = sorted([level(value), level(0)])
-        ui.box(Rect(*plot.at(left, top), *plot.at(right, bottom)), colour, square=True)
+        ink = colour[place] if isinstance(colour, list) else colour
+        ui.box(Rect(*plot.at(left, top), *plot.at(right, bottom)), ink, square=True)
         if ghost is not None:
             y = level(ghost[place])
             ui.line(plot.at(left - 0.1 / count, y), plot.at(right + 0.1 / count, y), theme.text, 2)
         at = plot.at((place + 0.5) / count, 1)
         ui.write(at, str(place), theme.muted, theme.small, anchor=(0.5, 0))
+    return plot
 
 
 def span_of(*fields: np.ndarray) -> tuple[float, float]:

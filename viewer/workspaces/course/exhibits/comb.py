@@ -6,9 +6,12 @@ import numpy as np
 
 from get_core.mesh.topology import lengths
 from viewer.scene import Arrows, Dots, Focus, Picture, marks
-from viewer.widgets import Ui
+from viewer.tasks.fields import in_space
+from viewer.widgets import DiscPlot, Ui
 from viewer.workspaces.course.exhibits.base import (
     Exhibit,
+    add_click,
+    click_on,
     clicked,
     disc_plot,
     tangential,
@@ -18,6 +21,8 @@ from viewer.workspaces.course.exhibits.base import (
 from viewer.workspaces.course.formulas import Numbers
 
 BRUSH = 0.11
+NEAR = 0.045
+"""A click finds a bald spot that is at most this far away."""
 
 
 def indices(faces: np.ndarray, normals: np.ndarray, hair: np.ndarray) -> np.ndarray:
@@ -32,15 +37,18 @@ def indices(faces: np.ndarray, normals: np.ndarray, hair: np.ndarray) -> np.ndar
     return np.rint((turns.sum(1) + curvature) / (2 * np.pi)).astype(int)
 
 
+def _wind(focus: Focus) -> np.ndarray:
+    angle = np.radians(focus.state.lesson.angle + 1)  # Never on a mirror plane, where zeros tie.
+    return np.array([np.sin(angle), 0.23, np.cos(angle)])
+
+
 @lru_cache(maxsize=1)
-def _hair(focus: Focus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _hair(focus: Focus, combed: bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Its direction at each drawn vertex; the triangles with a whorl, and their indices."""
     scene, own, normals = focus.scene, focus.state.lesson, vertex_normals(focus.scene)
-    angle = np.radians(own.angle + 1)  # Never quite along a mirror plane, where zeros tie.
-    wind = np.array([np.sin(angle), 0.23, np.cos(angle)])
     ring = np.cross([0, 1, 0], scene.vertices - scene.middle)
-    hair = unit(tangential((1 - own.share) * wind + own.share * unit(ring), normals))
-    for vertex in clicked(focus):
+    hair = unit(tangential((1 - own.share) * _wind(focus) + own.share * unit(ring), normals))
+    for vertex in clicked(focus) if combed else ():
         stroke = unit(tangential(np.array([0.9, 0.41, 0.13]), normals[vertex]))
         near = np.exp(-((lengths(scene.vertices - scene.vertices[vertex]) / BRUSH) ** 2))[:, None]
         hair = unit(tangential((1 - near) * hair + near * stroke, normals))
@@ -65,9 +73,8 @@ def numbers(focus: Focus) -> Numbers:
     }
 
 
-def picture(focus: Focus) -> Picture:
+def _drawn(focus: Focus, hair: np.ndarray, faces: np.ndarray, index: np.ndarray) -> Picture:
     scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
-    hair, faces, index = _hair(focus)
     vectors, normals = 0.024 * hair[scene.samples], scene.frames[:, 2]
     tails = scene.positions + 0.003 * normals - vectors / 2
     result.marks["hair"] = Arrows(tails, vectors, normals, theme.far_vector, 0.002)
@@ -80,28 +87,89 @@ def picture(focus: Focus) -> Picture:
     return result
 
 
-def figure(ui: Ui, focus: Focus) -> None:
-    scene, theme, (hair, faces, index) = focus.scene, focus.theme, _hair(focus)
-    tip = "The index counts how often the hair turns as you walk once round the spot."
-    ui.heading("The foremost bald spot, close up" if len(index) else "The hair, close up", tip)
-    corners, places = scene.samples[[focus.sample]], scene.vertices[faces[:, 0]] - scene.middle
-    forwardness = places[:, 2] - lengths(places[:, :2])
-    if len(index):
-        corners = faces[forwardness.argmax()]
-    centre, normals = scene.vertices[corners].mean(axis=0), vertex_normals(scene)
-    normal = unit(normals[corners].sum(axis=0))
+def picture(focus: Focus) -> Picture:
+    return _drawn(focus, *_hair(focus))
+
+
+def wind_picture(focus: Focus) -> Picture:
+    """With the wind and the normal at the selected point."""
+    theme, result, point = focus.theme, picture(focus), focus.above(focus.sample)[None]
+    for name, vector, colour in (
+        ("wind w", unit(_wind(focus)), theme.wind),
+        ("normal n", focus.scene.frames[focus.sample, 2], theme.neighbour),
+    ):
+        result.marks[name] = in_space(point, 0.12 * vector[None], colour, 0.005, None)
+        result.arrow_key.append((name, colour))
+    result.marks["p"] = Dots(point, theme.marker, 0.011)
+    result.key.append(("the point p", theme.marker))
+    return result
+
+
+def _close_up(ui: Ui, focus: Focus, hair: np.ndarray, corners: np.ndarray) -> DiscPlot:
+    """The hair round the middle of some vertices."""
+    scene, normals = focus.scene, vertex_normals(focus.scene)
+    centre, normal = scene.vertices[corners].mean(axis=0), unit(normals[corners].sum(axis=0))
     right = unit(np.cross([0.01, 1, 0], normal))
     flatten, radius = right + 1j * np.cross(normal, right), 0.22 * min(scene.radius, 0.3)
     near = np.flatnonzero((lengths(scene.vertices - centre) < radius) & (normals @ normal > 0))
     plot = disc_plot(ui, 1.12 * radius, 90)
     for vertex in near[:: len(near) // 90 + 1]:
         point, half = (scene.vertices[vertex] - centre) @ flatten, hair[vertex] @ flatten * radius
-        ui.arrow(plot.at(point - 0.09 * half), plot.at(point + 0.09 * half), theme.text, 1.4)
+        ui.arrow(plot.at(point - 0.09 * half), plot.at(point + 0.09 * half), ui.theme.text, 1.4)
+    return plot
+
+
+def figure(ui: Ui, focus: Focus) -> None:
+    scene, theme, (hair, faces, index) = focus.scene, focus.theme, _hair(focus)
+    tip = "The index counts how often the hair turns as you walk once round the spot."
+    ui.heading("The foremost bald spot, close up" if len(index) else "The hair, close up", tip)
     if len(index):
-        foremost = index[forwardness.argmax()]
-        ui.dot(plot.centre, ui.px(7), theme.first_axis if foremost > 0 else theme.second_axis)
+        places = scene.vertices[faces[:, 0]] - scene.middle
+        foremost = (places[:, 2] - lengths(places[:, :2])).argmax()
+        colour = theme.first_axis if index[foremost] > 0 else theme.second_axis
+        ui.dot(_close_up(ui, focus, hair, faces[foremost]).centre, ui.px(7), colour)
+    else:
+        _close_up(ui, focus, hair, scene.samples[[focus.sample]])
     ui.fact("Bald spots", str(len(index)), "Triangles round which the hair turns, back ones too.")
     ui.fact("Sum of their indices", str(index.sum()), tip)
 
 
-EXHIBITS = {"comb": Exhibit(numbers, picture, figure)}
+def hunt_numbers(focus: Focus) -> Numbers:
+    """The index round the click."""
+    vertices, (_, faces, index) = focus.scene.vertices, _hair(focus, combed=False)
+    if not (clicks := clicked(focus)):
+        return {}
+    gaps = lengths(vertices[faces].mean(axis=1) - vertices[clicks[-1]])
+    return {"index": index[gaps < NEAR].sum()}
+
+
+def hunt_picture(focus: Focus) -> Picture:
+    hair, faces, index = _hair(focus, combed=False)
+    result = _drawn(focus, hair, faces, index * focus.state.lesson.solved)
+    if not focus.state.lesson.solved:
+        add_click(result, focus)
+    return result
+
+
+def hunt_figure(ui: Ui, focus: Focus) -> None:
+    ui.heading("The hair round your click")
+    if clicks := clicked(focus):
+        plot = _close_up(ui, focus, _hair(focus, combed=False)[0], np.array(clicks[-1:]))
+        ui.dot(plot.centre, ui.px(5), ui.theme.flipped)
+    else:
+        ui.note("Click on the torus to look closely.")
+
+
+def find_saddle(focus: Focus) -> bool:
+    """The one that faces the front."""
+    _, faces, index = _hair(focus, combed=False)
+    saddles = faces[index < 0, 0]
+    click_on(focus, saddles[vertex_normals(focus.scene)[saddles, 2].argmax()])
+    return True
+
+
+EXHIBITS = {
+    "wind on hair": Exhibit(numbers, wind_picture, figure),
+    "comb": Exhibit(numbers, picture, figure),
+    "find a saddle": Exhibit(hunt_numbers, hunt_picture, hunt_figure, solve=find_saddle),
+}

@@ -5,17 +5,19 @@ from functools import partial
 import numpy as np
 
 from get_core.groups import fourier_matrix, representation
-from viewer.scene import Arrows, Focus, Picture, marks
+from viewer.scene import Arrows, Dots, Focus, Picture, marks
 from viewer.state.lesson import LessonState
 from viewer.theme import Colour, Theme
 from viewer.widgets import Rect, Ui
 from viewer.workspaces.course import remote
 from viewer.workspaces.course.exhibits.base import (
+    WIDE,
     Exhibit,
     bars,
     disc_plot,
     relative,
     rose,
+    row_height,
     spokes,
     tilt,
 )
@@ -26,8 +28,10 @@ ORDER = len(FIRST)
 RULES = {
     "truncation": ("Truncation", "Round the angle to the nearest whole shift."),
     "interpolation": ("Interpolation", "Blend the two nearest shifts."),
-    "extension": ("Extension (paper)", "Turn the wave of frequency k by k times the angle."),
+    "extension": ("Extension (paper)", "Turn each wave by its frequency times the angle."),
 }
+WANTED_SHIFT = 2
+"""The places by which the question wants the stored numbers to move."""
 
 
 def _field(focus: Focus) -> np.ndarray:
@@ -74,7 +78,7 @@ def field_numbers(focus: Focus) -> Numbers:
 
 def field_figure(ui: Ui, focus: Focus) -> None:
     theme, own, field, turned = ui.theme, focus.state.lesson, _field(focus), _turned(focus)
-    ui.heading("The field, by direction", "Drag a spoke to change its value.")
+    ui.heading("The field f, by direction", "Drag a spoke to change its value.")
     plot = disc_plot(ui, 1.1, 160, tilt(focus))
     if plot.held:
         place = round((np.angle(plot.pointer) - np.radians(own.angle)) * ORDER / (2 * np.pi))
@@ -142,48 +146,95 @@ def rule_figure(times: int, ui: Ui, focus: Focus) -> None:
             ui.write((x, rect.bottom - px(34 - 22 * row)), text, anchor=(0.5, 0.5))
 
 
-def _shift(focus: Focus) -> np.ndarray:
-    return np.roll(np.eye(int(np.clip(focus.state.lesson.order, 3, 12))), 1, axis=0)
+def _order(focus: Focus) -> int:
+    return int(np.clip(focus.state.lesson.order, 3, 12))
+
+
+def _fastest_wave(order: int, steps: float) -> np.ndarray:
+    """Turned by a share of one step, and read at the N directions. For an even N, a zigzag."""
+    return np.cos(order // 2 * 2 * np.pi * (np.arange(order) - steps) / order)
+
+
+def _kept(order: int, steps: float) -> float:
+    return float(
+        np.linalg.norm(_fastest_wave(order, steps)) / np.linalg.norm(_fastest_wave(order, 0))
+    )
 
 
 def parity_numbers(focus: Focus) -> Numbers:
-    shift = _shift(focus)
-    return {"order": len(shift), "determinant": round(np.linalg.det(shift))}
+    order, share = _order(focus), focus.state.lesson.share
+    determinant = round(np.linalg.det(np.roll(np.eye(order), 1, axis=0)))
+    return {"order": order, "determinant": determinant, "share": share, "half": _kept(order, 0.5)}
+
+
+def _signs(theme: Theme) -> tuple[tuple[int, str, Colour], ...]:
+    return (1, "positive", theme.vector), (-1, "negative", theme.flipped)
 
 
 def parity_picture(focus: Focus) -> Picture:
-    """With an even N, the zigzag that a shift turns into its opposite."""
-    order = len(_shift(focus))
-    return _on_surface(focus, 0.7 + 0.3 * (spokes(order) ** (order // 2)).real)
+    theme, order, result = focus.theme, _order(focus), marks.blank(focus)
+    values, at = _fastest_wave(order, focus.state.lesson.share), np.full(order, focus.sample)
+    vectors = 0.17 * focus.in_space(at, np.abs(values) * spokes(order))
+    points, normals = focus.above(at, 0.004), focus.scene.frames[at, 2]
+    for sign, name, colour in _signs(theme):
+        own = sign * values > 0.02
+        arrows = Arrows(points[own], vectors[own], normals[own], colour, 0.006, theme.outline)
+        result.marks[name] = arrows
+        result.arrow_key.append((f"a {name} value", colour))
+    result.marks["centre"] = Dots(points[:1], theme.ink, 0.008)
+    return result
 
 
 def parity_figure(ui: Ui, focus: Focus) -> None:
-    theme, shift = ui.theme, _shift(focus)
-    tip = "A pair of them is a plane that the shift rotates, which can be done a bit at a time."
-    ui.heading("Eigenvalues of the shift S", tip)
-    plot = disc_plot(ui, 1.0, 90)
-    for value in np.linalg.eigvals(shift):
-        alone = abs(value + 1) < 1e-6
-        ui.line(plot.at(value), plot.at(np.conj(value)), theme.good, 2)
-        colour = theme.bad if alone else theme.text if abs(value - 1) < 1e-6 else theme.good
-        ui.dot(plot.at(value), ui.px(9 if alone else 6.5), colour)
-    for value, label in ((0.82, "+1"), (-0.82, "−1")):
-        ui.write(plot.at(value + 0.09j), label, theme.muted, theme.small, anchor=(0.5, 0.5))
-    determinant = round(np.linalg.det(shift))
-    ui.fact("Pairs, each a rotation", str((len(shift) - 1) // 2), tip, theme.good)
-    alarm = theme.bad if determinant < 0 else None
-    ui.fact("A lone −1: a mirror", "yes" if alarm else "no", "The zigzag changes sign.", alarm)
-    ui.fact("Determinant", f"{determinant:+d}", "The product of the eigenvalues.", alarm)
+    """The wave at three moments of its turn, with the N numbers that are stored of it."""
+    theme, order = ui.theme, _order(focus)
+    height, along = row_height(ui, 3), np.linspace(-0.5, order - 0.5, 30 * order)
+    for steps, title in ((0, "The fastest wave"), (0.5, "Half a step on"), (1, "A whole step on")):
+        ui.heading(f"{title}: length {_kept(order, steps):.0%}")
+        rect = ui.reserve(ui.width, height, "The bars are the stored numbers.")
+        values = _fastest_wave(order, steps)
+        colours = [theme.vector if value > 0 else theme.flipped for value in values]
+        plot = bars(ui, rect, values, colours, (-1.15, 1.15))
+        wave = np.cos(order // 2 * 2 * np.pi * (along - steps) / order)
+        curve = [
+            plot.at((x + 0.5) / order, 0.5 - y / 2.3) for x, y in zip(along, wave, strict=True)
+        ]
+        ui.polyline(np.array(curve), theme.muted, 1.2)
+
+
+def _stored(focus: Focus) -> np.ndarray:
+    """The field stays on the surface while its frame turns."""
+    return representation("regular", ORDER, -focus.angles[focus.sample]) @ FIRST
+
+
+def storing_numbers(focus: Focus) -> Numbers:
+    stored, wanted = _stored(focus), np.roll(FIRST, WANTED_SHIFT)
+    return {
+        **{"wanted": _listed(wanted), "stored": _listed(stored), "off": relative(stored, wanted)},
+        **{"peak": int(stored.argmax()), "turn": focus.state.lesson.turn},
+    }
+
+
+def storing_picture(focus: Focus) -> Picture:
+    return _on_surface(focus, _stored(focus))
+
+
+def storing_figure(ui: Ui, focus: Focus) -> None:
+    height, span = row_height(ui, 2), (0, 1.1)
+    for title, values in (("As stored at first", FIRST), ("Wanted", np.roll(FIRST, WANTED_SHIFT))):
+        ui.heading(title)
+        bars(ui, ui.reserve(ui.width, height), values, ui.theme.vector, span)
 
 
 def _rules(times: int) -> Exhibit:
     drawn = partial(rule_figure, times)
-    return Exhibit(partial(rule_numbers, times), partial(picture, times), drawn, wide=True)
+    return Exhibit(partial(rule_numbers, times), partial(picture, times), drawn, width=WIDE)
 
 
 EXHIBITS = {
     "field": Exhibit(field_numbers, partial(picture, 1), field_figure),
     "rules": _rules(1),
     "rules repeated": _rules(ORDER),
+    "storing": Exhibit(storing_numbers, storing_picture, storing_figure),
     "parity": Exhibit(parity_numbers, parity_picture, parity_figure),
 }

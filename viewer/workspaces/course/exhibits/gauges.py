@@ -5,12 +5,12 @@ import numpy as np
 from viewer.scene import Arrows, Dots, Focus, Picture, marks
 from viewer.shell.views.base import pair
 from viewer.widgets import DiscPlot, Scale, Ui
-from viewer.workspaces.course.exhibits.base import Exhibit, disc_plot, relative, tilt
+from viewer.workspaces.course.exhibits.base import Exhibit, disc_plot, mark_turn, relative, tilt
 from viewer.workspaces.course.formulas import Numbers
 
 WIND = np.array([0.94, 0.34, 0.0])
 SCALES = {
-    "coordinate": Scale("First coordinate x", "diverging", -1, 1, tip="Along that sample's e₁."),
+    "coordinate": Scale("First coordinate a", "diverging", -1, 1, tip="Along that sample's e₁."),
     "length": Scale("Length of the vector", "viridis", 0, 1, tip="From its two coordinates."),
 }
 
@@ -23,16 +23,16 @@ def _resolve(ui: Ui, plot: DiscPlot, vector: complex) -> None:
         ui.line(plot.centre, plot.at(part), colour, 5)
     plot.arrow(vector, theme.vector, "v", 3.2)
     tip = "They are measured along e₁ and e₂, so they change with the frame."
-    ui.fact("Coordinates", pair(vector), tip, theme.vector)
+    ui.fact("Coordinates (a, b)", pair(vector), tip, theme.vector)
     ui.fact("Length", f"{abs(vector):.2f}", "The same in every frame.")
 
 
 def vector_numbers(focus: Focus) -> Numbers:
     turn, now = focus.angles[focus.sample], focus.vector
-    before, (a, b, c) = now * np.exp(1j * turn), focus.in_space(focus.sample, now)
+    before, (x, y, z) = now * np.exp(1j * turn), focus.in_space(focus.sample, now)
     return {
-        **{"x": now.real, "y": now.imag, "x0": before.real, "y0": before.imag},
-        **{"a": a, "b": b, "c": c, "turn": np.degrees(turn)},
+        **{"a": now.real, "b": now.imag, "a0": before.real, "b0": before.imag},
+        **{"x": x, "y": y, "z": z, "turn": np.degrees(turn)},
         **{"cos": np.cos(turn), "sin": np.sin(turn), "minus_sin": -np.sin(turn)},
     }
 
@@ -54,9 +54,26 @@ def vector_figure(ui: Ui, focus: Focus) -> None:
     plot = disc_plot(ui, 1.15, 90, turn + tilt(focus))
     if plot.held:
         focus.state.vector_angle = float(np.degrees(np.angle(plot.pointer) + turn) % 360)
+    mark_turn(ui, plot, focus)
     _resolve(ui, plot, focus.vector)
     x, y, z = focus.in_space(focus.sample, focus.vector).round(2) + 0.0
-    ui.fact("In space", f"({x:.2f}, {y:.2f}, {z:.2f})", "x e₁ + y e₂, along the room's axes.")
+    ui.fact("In space", f"({x:.2f}, {y:.2f}, {z:.2f})", "a e₁ + b e₂, along the room's axes.")
+
+
+def question_figure(ui: Ui, focus: Focus) -> None:
+    """The coordinates come only with the right answer."""
+    ui.heading("The tangent plane")
+    plot = disc_plot(ui, 1.15, 90, focus.angles[focus.sample] + tilt(focus))
+    if focus.state.lesson.solved:
+        _resolve(ui, plot, focus.vector)
+    else:
+        plot.axes()
+        plot.arrow(focus.vector, ui.theme.vector, "v", 3.2)
+
+
+def turn_to_read_down(focus: Focus) -> bool:
+    focus.state.lesson.turn = (focus.state.vector_angle + 90) % 360
+    return True
 
 
 def _shown(focus: Focus, coordinates: np.ndarray) -> np.ndarray:
@@ -67,8 +84,8 @@ def field_numbers(focus: Focus) -> Numbers:
     now = focus.axes @ WIND
     before, here = now * np.exp(1j * focus.angles), now[focus.sample]
     return {
-        **{"x": here.real, "y": here.imag, "length": abs(here)},
-        "x_change": relative(now.real, before.real),
+        **{"a": here.real, "b": here.imag, "length": abs(here)},
+        "a_change": relative(now.real, before.real),
         "length_change": relative(np.abs(now), np.abs(before)),
         "scrambled": focus.state.pose.regauges,
         "by_length": focus.state.lesson.colouring == "length",
@@ -85,17 +102,20 @@ def field_picture(focus: Focus) -> Picture:
     result.marks["field"] = Arrows(points, vectors, normals, theme.vector, 0.0026, theme.outline)
     result.marks["selected"] = Dots(focus.above(focus.sample)[None], theme.marker, 0.008)
     marks.add_axes(result, focus, focus.sample)
-    result.arrow_key.append(("the wind v", theme.vector))
+    result.arrow_key.append(("the vectors v", theme.vector))
     return result
 
 
 def field_figure(ui: Ui, focus: Focus) -> None:
-    ui.heading("The wind at the selected point", "Click the surface to select another.")
+    ui.heading("The vector at the selected point", "Click the surface to select another.")
     plot = disc_plot(ui, 1.15, 70, focus.angles[focus.sample] + tilt(focus))
     _resolve(ui, plot, focus.axes[focus.sample] @ WIND)
 
 
 EXHIBITS = {
     "vector": Exhibit(vector_numbers, vector_picture, vector_figure),
+    "read a vector": Exhibit(
+        vector_numbers, vector_picture, question_figure, solve=turn_to_read_down
+    ),
     "wind": Exhibit(field_numbers, field_picture, field_figure),
 }

@@ -11,12 +11,24 @@ from get_core.groups import FieldType, monomial_powers, representation, taylor_b
 from viewer.scene import Focus, Picture, marks
 from viewer.widgets import Rect, Scale, Ui
 from viewer.widgets.equation import texture
-from viewer.workspaces.course.exhibits.base import Exhibit, relative, rose, spokes, tilt
+from viewer.workspaces.course.exhibits.base import (
+    WIDE,
+    Exhibit,
+    add_guess,
+    relative,
+    rose,
+    spokes,
+    tilt,
+)
 from viewer.workspaces.course.formulas import Numbers
 
 ORDER, DEGREE = 9, 2
-SCALE = Scale("One filter, over its peak", "diverging", -1, 1, tip="Output direction 0's.")
-_TILE = 72
+SCALE = Scale("One filter, over its peak", "diverging", -1, 1, tip="Red adds, and blue subtracts.")
+MISSING = 6
+"""The filter that the question leaves out."""
+_TILE = 128
+_ACROSS = 5
+"""Filters in a row. Two rows hold the nine, with one place to spare."""
 
 
 def _basis(source: str) -> np.ndarray:
@@ -73,27 +85,74 @@ def _response(focus: Focus, kernel: np.ndarray, turn: float) -> np.ndarray:
     return height @ evaluate(kernel, points)[..., 0] / len(points)
 
 
-def _tiles(kernels: np.ndarray) -> np.ndarray:
-    """Monomials × rows × columns as a sheet of discs, on one colour scale."""
-    side = np.linspace(-1.08, 1.08, _TILE)
+def _turned(filters: np.ndarray, angle: float) -> np.ndarray:
+    """The coefficients of the same polynomials, turned counter-clockwise."""
+    points = np.outer([0.3, 0.6, 1], spokes(7)).ravel()
+    terms = evaluate(np.eye(len(filters)), points)
+    return np.linalg.lstsq(terms, evaluate(filters, points * np.exp(-1j * angle)))[0]
+
+
+def _tiles(filters: np.ndarray, pixels: int) -> np.ndarray:
+    """Monomials × filters as a strip of discs, on one colour scale."""
+    side = np.linspace(-1.08, 1.08, pixels)
     points = side - 1j * side[:, None]
-    values = evaluate(kernels, points)
-    values /= np.quantile(np.abs(values[np.abs(points) < 1]), 0.97)
-    cover = np.clip((1 - np.abs(points)) * _TILE / 2 + 0.5, 0, 1)[..., None, None, None]
-    sheet = np.concatenate([SCALE(values), np.broadcast_to(cover, (*values.shape, 1))], axis=-1)
-    return sheet.transpose(2, 0, 3, 1, 4).reshape(kernels.shape[1] * _TILE, -1, 4)
+    values = evaluate(filters, points)
+    values /= max(np.quantile(np.abs(values[np.abs(points) < 1]), 0.97), 1e-9)
+    cover = np.clip((1 - np.abs(points)) * pixels / 2 + 0.5, 0, 1)[..., None, None]
+    strip = np.concatenate([SCALE(values), np.broadcast_to(cover, (*values.shape, 1))], axis=-1)
+    return strip.transpose(0, 2, 1, 3).reshape(pixels, -1, 4)
 
 
-def _sheet(ui: Ui, slot: str, kernels: np.ndarray, rect: Rect) -> None:
-    image = texture(slot, kernels.tobytes(), partial(_tiles, kernels))
-    ui.list.AddImage(image, rect[:2], rect[2:])
+def _discs(
+    ui: Ui, slot: str, filters: np.ndarray, cells: dict[int, Rect], turn: float, pixels: int = _TILE
+) -> None:
+    """Some of the filters, each in its square, with the first axis at the angle `turn`."""
+    image, count = (
+        texture(slot, filters.tobytes(), partial(_tiles, filters, pixels)),
+        filters.shape[1],
+    )
+    square = np.exp(1j * turn) * np.array([-1 + 1j, 1 + 1j, 1 - 1j, -1 - 1j]) / 2
+    for place, cell in cells.items():
+        corners = complex(*cell.centre) + cell.width * square.conj()
+        low, high = place / count, (place + 1) / count
+        within = (low, 0), (high, 0), (high, 1), (low, 1)
+        ui.list.AddImageQuad(image, *((z.real, z.imag) for z in corners), *within)
+
+
+def _grid(rect: Rect, across: int, down: int) -> list[Rect]:
+    places = [(x, y) for y in range(down) for x in range(across)]
+    return [
+        Rect(*rect.at(x / across, y / down), *rect.at((x + 1) / across, (y + 1) / down))
+        for x, y in places
+    ]
+
+
+def _point(ui: Ui, cell: Rect, angle: float, label: str = "") -> None:
+    """The direction that a filter stands for."""
+    tip = complex(*cell.centre) + 0.42 * cell.width * np.exp(-1j * angle)
+    ui.arrow(cell.centre, (tip.real, tip.imag), ui.theme.outline, 2.4)
+    ui.write(cell[:2], label, anchor=(0, 0))
+
+
+def _nine(
+    ui: Ui, slot: str, kernel: np.ndarray, height: float, turn: float, without: int | None = None
+) -> list[Rect]:
+    """A kernel's filters in two rows, each with its direction. Returns the ten places."""
+    side = min(ui.width / _ACROSS, height / 2)
+    rect = ui.reserve(_ACROSS * side, 2 * side, "Red adds, and blue subtracts.")
+    cells = _grid(rect, _ACROSS, 2)
+    shown = {place: cells[place] for place in range(ORDER) if place != without}
+    _discs(ui, slot, kernel[..., 0], shown, turn)
+    for place, cell in shown.items():
+        _point(ui, cell, turn + 2 * np.pi * place / ORDER, str(place))
+    return cells
 
 
 def _paint(focus: Focus, kernel: np.ndarray) -> Picture:
     result, disc = marks.blank(focus), focus.disc()
     if (patch := focus.patch(disc.centre)) is not None:
         points = patch.log_map * np.exp(-1j * focus.angles[disc.centre]) / disc.radius
-        values = evaluate(kernel, points)[:, 0, 0]
+        values = evaluate(kernel, points)[:, 0, _strongest(kernel)]
         peak = np.abs(evaluate(kernel, np.outer([0, 0.5, 1], spokes(36)))).max()
         result.scale = SCALE
         marks.paint_disc(
@@ -116,34 +175,21 @@ def ring_numbers(focus: Focus) -> Numbers:
 
 def ring_figure(ui: Ui, focus: Focus) -> None:
     theme, turn, found = ui.theme, focus.angles[focus.sample], ring_numbers(focus)
-    tip = "Each filter sits in its own direction. In the middle: how each responds to height."
-    ui.heading("Nine filters, and their responses (grey: before the turn)", tip)
-    width, directions = ui.columns(2), spokes(ORDER) * np.exp(1j * (turn + tilt(focus)))
-    side = min(width, ui.height - ui.px(70))
-    titles = {"allowed": "Turned copies of one", "free": "Unconstrained"}
+    height, before_turn = ui.height / 2 - ui.px(38), spokes(ORDER) * np.exp(1j * tilt(focus))
+    titles = {"allowed": "Turned copies of one filter", "free": "Nine free filters"}
     for (name, title), kernel in zip(titles.items(), _pair(focus), strict=True):
-        if name == "free":
-            ui.same_line()
-        rect = ui.reserve(width, side + ui.px(66), tip)
-        centre, error = complex(*rect.centre), float(found[f"{name}_error"])
-        colour = theme.good if name == "allowed" else theme.bad
-        ui.write(rect.at(0.5, 0), title, colour, anchor=(0.5, 0))
-        ui.write(rect.at(0.5, 1), f"response moved by {error:.0%}", anchor=(0.5, 1))
-        row = kernel.transpose(0, 2, 1)
-        image = texture(f"ring {name}", row.tobytes(), partial(_tiles, row))
-        square = 0.128 * side * directions[0] * np.array([-1 + 1j, 1 + 1j, 1 - 1j, -1 - 1j])
-        for place, direction in enumerate(directions):
-            corners = centre + np.conj(0.37 * side * direction + square)
-            low, high = place / ORDER, (place + 1) / ORDER
-            within = (low, 0), (high, 0), (high, 1), (low, 1)
-            ui.list.AddImageQuad(image, *((z.real, z.imag) for z in corners), *within)
+        colour, error = theme.good if name == "allowed" else theme.bad, found[f"{name}_error"]
+        row = ui.reserve(ui.width, ui.px(24), "In grey, the output before the turn.")
+        ui.write(row.at(0, 0.5), title, colour)
+        ui.write(row.at(1, 0.5), f"the output o moved by {error:.0%}", colour, anchor=(1, 0.5))
+        cell = _nine(ui, f"nine {name}", kernel, height, turn + tilt(focus))[-1]
         before, now = _response(focus, kernel, 0), _response(focus, kernel, turn)
-        scale = 0.09 * side / max(np.abs(before).max(), np.abs(now).max(), 1e-9)
-        unturned = directions * np.exp(-1j * turn)
-        rose(ui, centre, (0.13 * side + scale * before) * unturned, theme.muted, filled=False)
-        rose(ui, centre, (0.13 * side + scale * now) * directions, colour)
-        tip_of_axis = centre + np.conj(0.25 * side * directions[0])
-        ui.arrow(rect.centre, (tip_of_axis.real, tip_of_axis.imag), theme.first_axis, 1.8)
+        scale = 0.2 * cell.width / max(np.abs(before).max(), np.abs(now).max(), 1e-9)
+        centre, rest = complex(*cell.centre), 0.26 * cell.width
+        ui.write(cell[:2], "o", theme.loaded_model, anchor=(0, 0))
+        rose(ui, centre, (rest + scale * before) * before_turn, theme.muted, filled=False)
+        tips = (rest + scale * now) * before_turn * np.exp(1j * turn)
+        rose(ui, centre, tips, theme.loaded_model)
 
 
 def basis_numbers(source: str, focus: Focus) -> Numbers:
@@ -160,49 +206,87 @@ def basis_numbers(source: str, focus: Focus) -> Numbers:
 
 def gallery_figure(ui: Ui, focus: Focus) -> None:
     theme, basis, own = ui.theme, _basis("scalar"), focus.state.lesson
-    ui.heading("One basis kernel in each row; its nine filters across")
-    rows = [*basis, np.add(*_parts("scalar"))]
-    side = min((ui.width - ui.px(96)) / ORDER, ui.height / len(rows) - ui.px(theme.gap + 1))
-    for number, kernel in enumerate(rows):
-        allowed = number < len(basis)
-        tip = "Click to lay it on the surface." if allowed else "No sum of the rows above."
-        rect, picked = ui.area(f"kernel:{number}", height=side, tip=tip)
-        if picked and allowed:
+    ui.heading("The six basis kernels B, each by its first filter")
+    width = ui.columns(len(basis))
+    for number, kernel in enumerate(basis):
+        if number:
+            ui.same_line()
+        tip = "Click to see all its filters."
+        rect, picked = ui.area(f"kernel:{number}", width, width + ui.px(26), tip)
+        if picked:
             own.basis = number
-        if number == own.basis:
-            ui.box(rect, theme.chosen)
-        degree = _degree(kernel)
-        label, colour = (f"degree {degree}", theme.text) if allowed else ("forbidden", theme.bad)
-        ui.write((rect.left + ui.px(8), rect.centre[1]), label, colour)
-        strip = rect._replace(left=rect.right - ORDER * side)
-        _sheet(ui, f"kernel {number}", kernel.transpose(0, 2, 1), strip)
+        ui.box(rect, theme.chosen if number == own.basis else theme.well)
+        cell = rect._replace(bottom=rect.top + width)
+        _discs(ui, f"kernel {number}", kernel[:, :1, 0], {0: cell}, tilt(focus))
+        ui.write(rect.at(0.5, 0.97), f"degree {_degree(kernel)}", anchor=(0.5, 1))
+    ui.heading("All nine filters of the chosen one")
+    _nine(ui, "nine allowed", _chosen("scalar", focus), ui.height - 2, tilt(focus))
 
 
 def matrix_figure(ui: Ui, focus: Focus) -> None:
-    theme, width = ui.theme, ui.columns(2)
-    ui.heading("A filter from each input direction (across) to each output (down)")
-    side = min(width - ui.px(10), ui.height - ui.px(34))
-    sheets = (
-        (f"Basis kernel {focus.state.lesson.basis}", _chosen("regular", focus), theme.good),
-        ("Unconstrained", np.add(*_parts("regular")), theme.bad),
-    )
-    for column, (title, kernel, colour) in enumerate(sheets):
-        if column:
-            ui.same_line()
-        rect = ui.reserve(width, side + ui.px(30), "Red is positive and blue is negative.")
-        ui.write(rect.at(0.5, 0), title, colour, anchor=(0.5, 0))
-        margin = (width - side) / 2
-        _sheet(ui, f"matrix {column}", kernel, rect.inset(margin, ui.px(30), margin, 0))
+    """The whole matrix, and three steps down its strongest diagonal at a size that shows turns."""
+    theme, kernel, turn = ui.theme, _chosen("regular", focus), tilt(focus)
+    filters, first = kernel.reshape(len(kernel), -1), _strongest(kernel)
+    diagonal = [ORDER * row + (first + row) % ORDER for row in range(3)]
+    ui.heading("Across: the input's directions.  Down: the output's.")
+    large = min(ui.width / 3, 0.36 * ui.height)
+    side = min(ui.width, ui.height - large - ui.px(40))
+    margin = (ui.width - side) / 2
+    cells = _grid(ui.reserve(ui.width, side).inset(margin, 0, margin, 0), ORDER, ORDER)
+    _discs(ui, "matrix", filters, dict(enumerate(cells)), turn, 56)
+    for place in diagonal:
+        ui.ring(cells[place].centre, 0.52 * cells[place].width, theme.good, 3)
+    ui.heading("The three ringed filters")
+    margin = (ui.width - 3 * large) / 2
+    cells = _grid(ui.reserve(ui.width, large).inset(margin, 0, margin, 0), 3, 1)
+    _discs(ui, "diagonal", filters[:, diagonal], dict(enumerate(cells)), turn)
+    for row, cell in enumerate(cells):
+        _point(ui, cell, turn + 2 * np.pi * row / ORDER)
+
+
+def _strongest(kernel: np.ndarray) -> int:
+    """The input direction that output direction 0 reads most."""
+    return int(np.square(kernel[:, 0]).sum(axis=0).argmax())
+
+
+def _mended(focus: Focus) -> np.ndarray:
+    """An allowed kernel, with the student's turn of filter 0 in place of the missing one."""
+    kernel = _parts("scalar")[0].copy()
+    kernel[:, MISSING] = _turned(kernel[:, 0], np.radians(focus.state.lesson.guess or 0))
+    return kernel
+
+
+def gap_numbers(focus: Focus) -> Numbers:
+    turn = focus.state.lesson.guess or 0
+    return {"turn": turn, "violation": violation(_mended(focus)), "missing": MISSING}
+
+
+def gap_picture(focus: Focus) -> Picture:
+    result = _paint(focus, _mended(focus)[:, [MISSING]])
+    add_guess(result, focus)
+    return result
+
+
+def gap_figure(ui: Ui, focus: Focus) -> None:
+    theme, solved = ui.theme, focus.state.lesson.solved
+    ui.heading("The kernel W")
+    kernel, without = (_mended(focus), None) if solved else (_parts("scalar")[0], MISSING)
+    gap = _nine(ui, "nine allowed", kernel, ui.height - 2, tilt(focus), without)[MISSING]
+    ui.ring(gap.centre, 0.47 * gap.width, theme.good if solved else theme.flipped, 3)
+    if not solved:
+        ui.write(gap[:2], str(MISSING), anchor=(0, 0))
+        ui.write(gap.centre, "?", theme.flipped, theme.figure, anchor=(0.5, 0.5))
 
 
 def _basis_exhibit(source: str) -> Exhibit:
     figure = gallery_figure if source == "scalar" else matrix_figure
     numbers = partial(basis_numbers, source)
-    return Exhibit(numbers, lambda focus: _paint(focus, _chosen(source, focus)), figure, wide=True)
+    return Exhibit(numbers, lambda focus: _paint(focus, _chosen(source, focus)), figure, WIDE)
 
 
 EXHIBITS = {
-    "filters": Exhibit(ring_numbers, lambda x: _paint(x, _pair(x)[0]), ring_figure, wide=True),
+    "filters": Exhibit(ring_numbers, lambda x: _paint(x, _pair(x)[0]), ring_figure, WIDE),
+    "gap": Exhibit(gap_numbers, gap_picture, gap_figure, WIDE),
     "scalar basis": _basis_exhibit("scalar"),
     "regular basis": _basis_exhibit("regular"),
 }

@@ -12,9 +12,13 @@ from viewer.widgets import Ui
 from viewer.workspaces.course import remote
 from viewer.workspaces.course.exhibits.base import (
     Exhibit,
+    add_click,
+    click_on,
     clicked,
     cut,
+    degrees_from,
     disc_plot,
+    mark_turn,
     path_length,
     tilt,
 )
@@ -23,6 +27,8 @@ from viewer.workspaces.course.formulas import Numbers
 REACH = 0.6
 DETOUR = 0.03
 """A walk counts as the long way round if it exceeds the shortest path by more than this."""
+ADDRESS = -0.2 + 0.2j
+"""The one that the question asks for."""
 
 
 def _vector(focus: Focus) -> complex | None:
@@ -72,23 +78,28 @@ def numbers(compared: bool, focus: Focus) -> Numbers | None:
     return result
 
 
-def picture(compared: bool, focus: Focus) -> Picture:
-    scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
+def _gridded(focus: Focus) -> Picture:
+    result = marks.blank(focus)
     if (patch := focus.patch(focus.sample)) is not None:
         result.scale, turn = logmap.SCALE, focus.angles[focus.sample]
         colours = logmap.SCALE(np.degrees(np.angle(patch.log_map) - turn) % 360)
         marks.paint_disc(result, focus, focus.sample, REACH, np.empty(0, int), colours)
         marks.add_grid(result, focus, focus.sample, REACH, inner=True)
     marks.add_axes(result, focus, focus.sample)
+    return result
+
+
+def picture(compared: bool, focus: Focus) -> Picture:
+    scene, theme, result = focus.scene, focus.theme, _gridded(focus)
     if (walk := _walk(focus)) is None:
         return result
-    result.marks["walk"] = Lines.through(walk, theme.vector, 0.006)
+    result.marks["walk"] = Lines.through(walk, theme.path, 0.006)
     end = scene.vertices[clicked(focus)] if clicked(focus) else walk[-1:]
-    result.marks["end"] = Dots(end, theme.ink, 0.014)
-    result.key = [("the walk along u", theme.vector), ("the point q", theme.ink)]
+    result.marks["end"] = Dots(end, theme.path, 0.014)
+    result.key = [("the walk along u, which ends at q", theme.path)]
     if compared and (path := _shortcut(focus, walk)) is not None:
-        result.marks["shortcut"] = Lines.through(path, theme.path, 0.006)
-        result.key.append(("a shorter way", theme.path))
+        result.marks["shortcut"] = Lines.through(path, theme.flipped, 0.006)
+        result.key.append(("a shorter way", theme.flipped))
     return result
 
 
@@ -103,15 +114,16 @@ def figure(compared: bool, draggable: bool, ui: Ui, focus: Focus) -> None:
         own.reach = float(np.clip(abs(plot.pointer), 0.01, REACH))
     rim = radius * np.exp(1j * np.radians(np.arange(5, 360, 10)))
     plot.dots(rim, logmap.SCALE(np.arange(5, 360, 10)), 4.0)
+    mark_turn(ui, plot, focus)
     plot.axes()
     if vector is None or walk is None:
         return
     vector *= np.exp(-1j * turn)
-    plot.arrow(vector or 1e-9, theme.vector, "u", 3.2)
-    ui.fact("Vector u", pair(vector), "In the frame at p. The surface has area 1.", theme.vector)
+    plot.arrow(vector or 1e-9, theme.path, "u", 3.2)
+    ui.fact("Address u", pair(vector), "In the frame at p. The surface has area 1.", theme.path)
     ui.fact("Length of the walk", f"{path_length(walk):.3f}", "Measured along the drawn line.")
     if compared and (path := _shortcut(focus, walk)) is not None:
-        ui.fact("A shorter way", f"{path_length(path):.3f}", "To the same point.", theme.path)
+        ui.fact("A shorter way", f"{path_length(path):.3f}", "To the same point.", theme.flipped)
 
 
 def _flat(focus: Focus) -> tuple[float, np.ndarray, np.ndarray] | None:
@@ -142,6 +154,45 @@ def patch_figure(ui: Ui, focus: Focus) -> None:
         ui.fact("Samples in the disc", str(len(samples)), "The centre counts too.")
 
 
+def _addresses(focus: Focus) -> np.ndarray | None:
+    """Of all drawn vertices, in the frame on screen."""
+    patch = focus.patch(focus.sample)
+    return None if patch is None else patch.log_map * np.exp(-1j * focus.angles[focus.sample])
+
+
+def address_numbers(focus: Focus) -> Numbers | None:
+    if (addresses := _addresses(focus)) is None:
+        return None
+    found = {"wanted_x": ADDRESS.real, "wanted_y": ADDRESS.imag}
+    if clicks := clicked(focus):
+        given = addresses[clicks[-1]]
+        found |= {"x": given.real, "y": given.imag, "length": abs(given)}
+        found |= {"miss": abs(given - ADDRESS), "veer": degrees_from(ADDRESS, given)}
+    return found
+
+
+def address_picture(focus: Focus) -> Picture:
+    if focus.state.lesson.solved:
+        return picture(False, focus)
+    add_click(result := _gridded(focus), focus)
+    return result
+
+
+def address_figure(ui: Ui, focus: Focus) -> None:
+    """With the first axis to the right, so that the student has to turn it onto the surface."""
+    ui.heading("The address, on paper")
+    plot = disc_plot(ui, REACH, 60)
+    plot.axes()
+    plot.arrow(ADDRESS, ui.theme.path, "u", 3.2)
+    ui.fact("From one ring to the next", f"{REACH / 3:.1f}", "Here and on the surface.")
+
+
+def find_address(focus: Focus) -> bool:
+    if (addresses := _addresses(focus)) is not None:
+        click_on(focus, int(np.nanargmin(np.abs(addresses - ADDRESS))))
+    return addresses is not None
+
+
 def _exhibit(compared: bool, draggable: bool) -> Exhibit:
     drawn = partial(figure, compared, draggable)
     return Exhibit(partial(numbers, compared), partial(picture, compared), drawn)
@@ -151,5 +202,6 @@ EXHIBITS = {
     "exp": _exhibit(compared=False, draggable=True),
     "log": _exhibit(compared=False, draggable=False),
     "cut locus": _exhibit(compared=True, draggable=True),
+    "address": Exhibit(address_numbers, address_picture, address_figure, solve=find_address),
     "patch": Exhibit(patch_numbers, logmap.picture, patch_figure),
 }

@@ -1,99 +1,121 @@
 """Whole networks under scrambled frames: one test, all angles, and several N."""
 
+from functools import partial
+
 import numpy as np
 
-from viewer.experiment import ROUNDING
+from viewer.experiment import ROUNDING, is_test, is_undone
 from viewer.results import Trial
-from viewer.scene import Dots, Focus, Picture, marks
-from viewer.shell.views.base import verdict
-from viewer.tasks import display
+from viewer.scene import Focus, Picture, marks
+from viewer.state import Pose
+from viewer.tasks import comparison, display
 from viewer.theme import Colour
-from viewer.widgets import Scale, Ui
+from viewer.widgets import Ui
 from viewer.widgets.charts import log_plot
 from viewer.workspaces.course import remote
-from viewer.workspaces.course.exhibits.base import Exhibit
+from viewer.workspaces.course.exhibits.base import (
+    NARROW,
+    WIDE,
+    Exhibit,
+    disc_plot,
+    mark_turn,
+    spokes,
+    tilt,
+)
 from viewer.workspaces.course.formulas import Numbers
 
 ORDERS = range(3, 14, 2)
 MODELS = {
-    "human": "The paper's model",
-    "human-exact": "The exact model",
-    "human-gat": "Control: graph attention",
-    "human-xyz": "Control: raw xyz",
+    "human": ("The paper's model", "loaded"),
+    "human-exact": ("The exact model", "exact"),
+    "human-naive": ("Control: free kernels", "gauge"),
+    "human-gat": ("Control: graph attention", "gauge"),
+    "human-xyz": ("Control: raw xyz", "rotation"),
 }
-_ROLES = {"human-exact": "exact", "human-gat": "gauge", "human-xyz": "rotation"}
-"""So that a model keeps its colour, whichever one is loaded."""
-_CHANGE = "The norm of the change of the logits, over their norm, from a real forward pass."
-_MOVED = Scale(
-    "Change of the logits", "viridis", 0, 10, "%", "At each vertex, over their typical norm."
-)
+"""Each one's name, and the role whose colour it keeps, whichever one is loaded."""
+_CHANGE = "The length of the change of the logits, over their own, from a real forward pass."
 
 
 def _trial(focus: Focus) -> Trial | None:
     """Of the pose on screen only."""
     trial, pose = focus.trial, focus.state.pose
-    return trial if trial and trial.pose == pose and (pose.regauges or pose.rotates) else None
+    return trial if trial and trial.pose == pose and is_test(pose) else None
 
 
 def numbers(focus: Focus) -> Numbers | None:
     if (trial := _trial(focus)) is None:
         return None
-    pose, reading = trial.pose, trial.readings[0]
+    pose = trial.pose
     return {
         **{x.role: x.error for x in trial.readings},
-        **{"flipped": reading.flipped, "total": reading.total, "angle": pose.angle},
-        **{"regauged": pose.regauges, "rotated": pose.rotates},
-        "cyclic": pose.is_cyclic(focus.scene.model.order),
+        **{f"{x.role}_flipped": x.flipped / x.total for x in trial.readings},
+        **{"angle": pose.angle, "regauged": pose.regauges and not is_undone(pose)},
+        **{"rotated": pose.rotates, "cyclic": pose.is_cyclic(focus.scene.model.order)},
     }
 
 
-def _moved(focus: Focus, trial: Trial) -> Picture:
-    """Turned frames flip few labels, so this shows the logits, which move everywhere."""
-    before, after = (focus.scene.lift @ x for x in (focus.scene.logits, trial.logits))
-    typical = np.linalg.norm(before) / np.sqrt(len(before))
-    return Picture(_MOVED(100 * np.linalg.norm(after - before, axis=1) / typical), scale=_MOVED)
-
-
-def picture(focus: Focus) -> Picture:
-    trial, pose, name = _trial(focus), focus.state.pose, MODELS[focus.scene.source.model]
-    if trial is not None and trial.readings[0].error > ROUNDING and not pose.rotates:
-        result = _moved(focus, trial)
-        result.caption = f"{name}, and how far its output moved."
-    else:
-        result = display(focus).picture(focus)
-        result.caption = f"{name}, naming the parts of a body."
-        if pose.regauges or not pose.rotates:
-            marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
-    if trial is not None and len(flipped := focus.scene.flipped(focus.canvas, trial)):
-        result.colours[flipped] = focus.theme.flipped
-        points = focus.scene.vertices[flipped]
-        result.marks["flipped"] = Dots(
-            points, focus.theme.flipped, 0.006 if pose.rotates else 0.011
-        )
-        result.key.append(("label flipped", focus.theme.flipped))
+def _alone(focus: Focus) -> Picture:
+    result, pose = display(focus).picture(focus), focus.state.pose
+    result.caption = f"{MODELS[focus.scene.source.model][0]}, naming the parts of a body."
+    if pose.regauges or not pose.rotates:
+        some = slice(comparison.FRAMES)
+        marks.add_first_axes(result, focus, focus.scene.positions[some], focus.scene.frames[some])
+    if (trial := _trial(focus)) is not None:
+        display(focus).mark_changes(result, focus, trial)
     return result
 
 
-def figure(ui: Ui, focus: Focus) -> None:
+def _compared(focus: Focus) -> Picture | None:
+    """The last test stays on screen while the next one runs."""
+    trial = focus.trial
+    if (
+        trial is None
+        or trial.rival is None
+        or not (is_test(trial.pose) and is_test(focus.state.pose))
+    ):
+        return None
+    result = comparison.side_by_side(focus)
+    assert result is not None and result.twin is not None
+    for one, reading in ((result, trial.readings[0]), (result.twin, trial.rival.reading)):
+        assert one.title is not None
+        one.caption = f"{MODELS[reading.name][0]}\n{one.title.outcome}"
+    return result
+
+
+def picture(focus: Focus) -> Picture:
+    """The model beside its control. The parts go unnamed, or the legend would cover a body."""
+    if (result := _compared(focus)) is None:
+        return _alone(focus)
+    result.key = [x for x in result.key if x[0] not in focus.scene.model.class_names]
+    return result
+
+
+def control_picture(focus: Focus) -> Picture:
+    both = _compared(focus)
+    return both.twin if both and both.twin else marks.blank(focus)
+
+
+def figure(control_only: bool, ui: Ui, focus: Focus) -> None:
     theme, pose = ui.theme, focus.state.pose
-    ui.heading("Output change", _CHANGE)
-    if (trial := _trial(focus)) is None:
-        waiting = "Running…" if pose.regauges or pose.rotates else "Not tested yet"
-        ui.text(waiting, theme.muted, theme.title)
+    if (trial := _trial(focus)) is None or is_undone(pose):
+        ui.heading("What changed?")
+        ui.text("Running…" if trial is None and is_test(pose) else "Not tested yet", theme.muted)
         return
-    own, (name, why, colour) = trial.readings[0], verdict(trial, focus.scene.model, theme)
-    ui.text(f"{own.error:.1e}", colour, theme.figure, tip=_CHANGE)
-    ui.text(name, colour)
-    ui.note(why)
-    ui.fact("Labels flipped", f"{own.flipped:,} of {own.total:,}", "Vertices whose part changed.")
-    ui.heading("The same test on each (log scale)", "The bars run from 1e-8 to 10.")
     for reading in trial.readings:
-        colour = theme.role(_ROLES.get(reading.name, "loaded"))
-        ui.fact(MODELS[reading.name], f"{reading.error:.1e}", _CHANGE, colour)
+        if control_only and reading.role != "gauge":
+            continue
+        name, role = MODELS[reading.name]
+        ui.heading(name)
+        colour, changed = theme.role(role), f"{reading.flipped:,} of {reading.total:,} labels"
+        ui.text(f"{changed} changed", colour, theme.title, tip="Vertices whose part changed.")
         bar = ui.reserve(ui.width, ui.px(10))
-        share = np.clip((np.log10(max(reading.error, 1e-30)) + 8) / 9, 0.02, 1)
         ui.box(bar, theme.control)
-        ui.box(bar._replace(right=bar.at(float(share), 0)[0]), colour)
+        if reading.flipped:
+            ui.box(
+                bar._replace(right=bar.at(max(reading.flipped / reading.total, 0.01), 0)[0]), colour
+            )
+        rounding = " (rounding)" * (reading.error < ROUNDING)
+        ui.fact("Change of the logits", f"{reading.error:.1e}{rounding}", _CHANGE)
 
 
 def _plot(ui: Ui, series: dict[str, tuple[Colour, list]], ticks: dict[float, str]) -> None:
@@ -107,11 +129,11 @@ def _plot(ui: Ui, series: dict[str, tuple[Colour, list]], ticks: dict[float, str
 
 
 def sweep_figure(ui: Ui, focus: Focus) -> None:
-    ui.heading("Output change against the angle of all frames", _CHANGE)
+    ui.heading("Change of the logits, against the turn g", _CHANGE)
     series: dict[str, tuple[Colour, list]] = {}
     for angle, readings in focus.session.experiment.sweep:
         for x in readings:
-            points = series.setdefault(MODELS[x.name], (ui.theme.role(x.role), []))[1]
+            points = series.setdefault(MODELS[x.name][0], (ui.theme.role(x.role), []))[1]
             points.append((angle / 360, x.error))
     order, angle = focus.scene.model.order, focus.state.pose.angle
     ticks = {k / order: f"{360 * k / order:.0f}°" for k in range(order + 1)}
@@ -151,7 +173,7 @@ def order_picture(focus: Focus) -> Picture:
 def order_figure(ui: Ui, focus: Focus) -> None:
     theme, found = ui.theme, _by_order(focus)
     tip = "The mean of three segmenters with random weights, 4 fields and 256 samples."
-    ui.heading("Output change against N, on untrained networks", tip)
+    ui.heading("Change of the logits against N, untrained", tip)
     place = {order: number / (len(ORDERS) - 1) for number, order in enumerate(ORDERS)}
     series = {
         name: (colour, [(place[order], errors[column]) for order, errors in found.items()])
@@ -163,8 +185,43 @@ def order_figure(ui: Ui, focus: Focus) -> None:
     _plot(ui, series, {share: str(order) for order, share in place.items()})
 
 
+def turn_numbers(focus: Focus) -> Numbers | None:
+    """The network runs only for an answer that has been handed in."""
+    own = focus.state.lesson
+    if not own.handed_in:
+        return {"turn": own.turn}
+    pose = Pose(sample=focus.sample, sample_angle=own.turn)
+    change = focus.ask("change", "Running the network", remote.network.change, pose)
+    return None if change is None else {"turn": own.turn, "change": change}
+
+
+def turn_picture(focus: Focus) -> Picture:
+    result = marks.blank(focus)
+    result.occupied = np.array([focus.sample])
+    marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
+    marks.add_axes(result, focus, focus.sample)
+    return result
+
+
+def turn_figure(ui: Ui, focus: Focus) -> None:
+    turn = focus.angles[focus.sample]
+    ui.heading("The frame at p, and its nine directions")
+    plot = disc_plot(ui, 1.15, 60, turn + tilt(focus))
+    for spoke in spokes(focus.scene.model.order):
+        if focus.state.lesson.solved:
+            ui.ring(plot.at(spoke * np.exp(-1j * turn)), ui.px(9), ui.theme.good, 2)
+        ui.dot(plot.at(spoke), ui.px(5), ui.theme.text)
+    mark_turn(ui, plot, focus)
+    plot.axes()
+    if focus.state.lesson.solved:
+        ui.text("Rings: the directions before the turn", ui.theme.good)
+
+
+_READINGS = partial(figure, False)
 EXHIBITS = {
-    "trial": Exhibit(numbers, picture, figure),
-    "sweep": Exhibit(numbers, picture, sweep_figure, wide=True),
-    "orders": Exhibit(order_numbers, order_picture, order_figure, wide=True),
+    "control": Exhibit(numbers, control_picture, partial(figure, True), runs_tests=True),
+    "trial": Exhibit(numbers, picture, _READINGS, NARROW, runs_tests=True),
+    "sweep": Exhibit(numbers, _alone, sweep_figure, WIDE, runs_tests=True),
+    "orders": Exhibit(order_numbers, order_picture, order_figure, WIDE),
+    "one frame": Exhibit(turn_numbers, turn_picture, turn_figure),
 }

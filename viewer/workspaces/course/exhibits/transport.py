@@ -6,15 +6,18 @@ from viewer.scene import Arrows, Dots, Focus, Lines, Picture, marks
 from viewer.scene.camera import basis
 from viewer.shell.views import transport
 from viewer.shell.views.base import degrees, link_to_surface, pair
-from viewer.widgets import Scale, Ui
+from viewer.widgets import DiscPlot, Scale, Ui
 from viewer.widgets.colours import blend
 from viewer.workspaces.course import remote
 from viewer.workspaces.course.exhibits.base import (
     Exhibit,
+    add_guess,
     choose_nearest,
     clicked,
     cut,
+    degrees_from,
     disc_plot,
+    guessed,
     path_length,
     tilt,
     unit,
@@ -61,6 +64,11 @@ def numbers(focus: Focus) -> Numbers | None:
 
 
 def picture(focus: Focus) -> Picture:
+    return _carried(focus, focus.state.lesson.share)
+
+
+def _carried(focus: Focus, share: float | None) -> Picture:
+    """With no share, the vector has not set out."""
     theme, result = focus.theme, marks.blank(focus)
     if not isinstance(journey := _journey(focus), Journey):
         result.marks["corners"] = Dots(focus.scene.vertices[clicked(focus)], theme.path, 0.011)
@@ -71,19 +79,20 @@ def picture(focus: Focus) -> Picture:
         # On a flat mesh a tight scale would show only the unevenness of its triangles.
         top = float(np.ceil(1.5 * typical)) if typical > 1 else 100.0
         tip = "Gaussian curvature, on a surface of unit area."
-        scale = result.scale = Scale("Curvature K in the loop", "diverging", -top, top, tip=tip)
+        scale = result.scale = Scale("Curvature κ in the loop", "diverging", -top, top, tip=tip)
         counted = scale(journey.winding * journey.density)
         result.colours = blend(result.colours, counted, np.abs(journey.winding))
         if journey.winding.min() < 0:
-            result.caption = "A clockwise lobe is subtracted, so it is painted as −K."
+            result.caption = "A clockwise lobe is subtracted, so it is painted as −κ."
     result.marks["corners"] = Dots(journey.corners, theme.path, 0.011)
     result.marks["path"] = Lines.through(journey.points, theme.path, 0.004)
-    gone = focus.state.lesson.share * path_length(journey.points)
-    for name, distances, colour, length, height in (
+    gone = (share or 0) * path_length(journey.points)
+    copies = (
         ("v at the start", [0.0], theme.second_axis, 0.11, 0.010),
         ("on the way", np.arange(TRAIL, gone - TRAIL / 2, TRAIL), theme.far_vector, 0.05, 0.006),
         ("v, carried", [gone], theme.vector, 0.11, 0.012),
-    ):
+    )
+    for name, distances, colour, length, height in copies[: 1 if share is None else 3]:
         if len(distances):
             stops = np.array([_at(focus, journey, x) for x in distances])
             points, vectors, normals, _ = stops.transpose(1, 0, 2)
@@ -147,9 +156,20 @@ def edge_numbers(focus: Focus) -> Numbers | None:
     }
 
 
+def _neighbours_frame(ui: Ui, plot: DiscPlot, address: complex, angle: float) -> None:
+    """Its first axis, which after transport lies at the angle θ from the centre's."""
+    theme, size, angle = ui.theme, 0.24 * plot.radius, float(np.angle(np.exp(1j * angle)))
+    ui.arrow(plot.centre, plot.at(address), theme.path, 2)
+    plot.circle(address, theme.path)
+    ui.line(plot.at(address), plot.at(address + size), theme.text, 1.5)
+    ui.arrow(plot.at(address), plot.at(address + size * np.exp(1j * angle)), theme.first_axis, 2)
+    bow = address + 0.65 * size * np.exp(1j * np.linspace(0, angle, 20))
+    ui.polyline(np.array([plot.at(x) for x in bow]), theme.wind, 2.4)
+
+
 def edge_figure(ui: Ui, focus: Focus) -> None:
     theme, disc = ui.theme, focus.disc()
-    ui.heading("The neighbours of p", "Each at its log map. Click one to choose it.")
+    ui.heading("The neighbours of p", "Each at its address. Click one to choose it.")
     angles = disc.transport_angle
     plot = disc_plot(ui, disc.radius, 70, focus.angles[focus.sample] + tilt(focus))
     plot.dots(disc.log_map, np.tile(theme.neighbour, (len(angles), 1)), 3.6)
@@ -157,13 +177,61 @@ def edge_figure(ui: Ui, focus: Focus) -> None:
     link_to_surface(plot, focus, disc.samples, disc.log_map, lambda x: f"θ = {degrees(angles[x])}")
     choose_nearest(plot, focus, disc)
     if (place := focus.neighbour(disc)) is not None:
-        plot.circle(disc.log_map[place], theme.path)
-        ui.fact("Log map u", pair(disc.log_map[place]), "Where q lies, in the frame at p.")
+        _neighbours_frame(ui, plot, disc.log_map[place], angles[place])
+        tip = "Where q lies, in the frame at p."
+        ui.fact("Address u", pair(disc.log_map[place]), tip, theme.path)
         tip = "From the Vector Heat Method, which blends paths close to the shortest."
-        ui.fact("Transport angle θ", degrees(angles[place]), tip, theme.path)
+        ui.fact("Transport angle θ", degrees(angles[place]), tip, theme.wind)
+
+
+def _start_and_end(focus: Focus) -> tuple[complex, complex] | None:
+    """The vector before and after the loop, in the frame at its first corner."""
+    if not isinstance(journey := _journey(focus), Journey) or journey.holonomy is None:
+        return None
+    start = focus.in_frame(focus.sample, _at(focus, journey, 0.0)[1])
+    return start, start * np.exp(1j * journey.holonomy)
+
+
+def forecast_numbers(focus: Focus) -> Numbers | None:
+    if (both := _start_and_end(focus)) is None or (found := numbers(focus)) is None:
+        return None
+    result = {"curvature": found["curvature"], "gained": degrees_from(*both)}
+    if (guess := guessed(focus)) is not None:
+        result |= {"given": degrees_from(both[0], guess), "off": degrees_from(both[1], guess)}
+    return result
+
+
+def forecast_picture(focus: Focus) -> Picture:
+    own = focus.state.lesson
+    result = _carried(focus, 1.0 if own.solved else None)
+    if not own.shown:
+        add_guess(result, focus)
+    return result
+
+
+def forecast_figure(ui: Ui, focus: Focus) -> None:
+    theme, own = ui.theme, focus.state.lesson
+    ui.heading("The tangent plane at the start")
+    plot = disc_plot(ui, 1.15, 60, tilt(focus))
+    if (both := _start_and_end(focus)) is None:
+        return
+    plot.arrow(both[0], theme.second_axis, "start", 3.2)
+    if own.solved:
+        plot.arrow(both[1], theme.vector, "v", 3.2)
+    if (guess := guessed(focus)) is not None and not own.shown:
+        plot.arrow(0.8 * guess, theme.flipped, "", 3.2)
+        turned = f"{degrees_from(both[0], guess):.0f}°"
+        ui.fact("Your turn, from the start", turned, "Counter-clockwise.", theme.flipped)
+
+
+def forecast(focus: Focus) -> bool:
+    if (both := _start_and_end(focus)) is not None:
+        focus.state.lesson.guess = degrees_from(1, both[1])
+    return both is not None
 
 
 EXHIBITS = {
+    "forecast": Exhibit(forecast_numbers, forecast_picture, forecast_figure, solve=forecast),
     "journey": Exhibit(numbers, picture, figure),
     "edge": Exhibit(edge_numbers, transport.picture, edge_figure),
 }

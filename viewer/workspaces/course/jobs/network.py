@@ -53,6 +53,13 @@ def head(
     ]
 
 
+def change(store: Store, source: Source, pose: Pose) -> float:
+    """Of the loaded model's logits, from a real pass in this pose."""
+    loaded = store.load(source)
+    moved = loaded.moved(pose.motion(len(loaded.geometry.graph.fine), loaded.order))
+    return compare(loaded.prediction.sample_logits, moved.sample_logits).error
+
+
 def untrained_errors(store: Store, source: Source, order: int) -> tuple[float, float]:
     """The mean output change of small untrained segmenters under C_N gauges, and under any."""
     graph = prepare(store.load(source).geometry.mesh, SMALL_GRAPH, progress=store.progress).graph

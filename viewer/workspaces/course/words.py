@@ -1,0 +1,117 @@
+"""A step's words, in the largest type at which they all fit their panel."""
+
+from viewer.scene import Focus
+from viewer.state.lesson import LessonState
+from viewer.theme import Theme
+from viewer.widgets import Ui
+from viewer.workspaces.course import prose, questions
+from viewer.workspaces.course.controls import CONTROLS
+from viewer.workspaces.course.formulas import Numbers, Symbol, with_numbers
+from viewer.workspaces.course.lessons import Step
+
+LARGEST = 1.3
+"""Over the theme's body type."""
+_HEADING, _MARGIN, _SYMBOL_COLUMN = 24, 9, 2.2
+_sizes: dict[tuple[Step, Theme, float, float], float] = {}
+
+
+def words(
+    ui: Ui, own: LessonState, step: Step, focus: Focus | None, numbers: Numbers | None
+) -> None:
+    """`focus` is None until the step's scene is on screen."""
+    theme, size = ui.theme, _size(ui, step)
+    if step.why:
+        _why(ui, step.why, size)
+    ui.text(step.title, size=theme.title)
+    for paragraph in step.text.splitlines():
+        prose.paragraph(ui, paragraph, theme.text, size)
+    if step.symbols:
+        ui.heading("Symbols")
+        _symbols(ui, step.symbols, _smaller(theme, size))
+    ui.heading(_stage(own, step))
+    finished = own.solved if step.is_question else f"{own.name}:{own.step}" in own.done
+    prose.paragraph(ui, step.task, theme.muted if finished else theme.caution, size)
+    if focus is not None:
+        for name in step.controls:
+            CONTROLS[name](ui, focus)
+    if finished:
+        prose.paragraph(ui, step.result, theme.good, size)
+    elif step.is_question:
+        if ui.button("check", "Check my answer", "Have it worked out (Enter).", primary=True):
+            own.hand_in()
+        if said := questions.feedback(step, own, numbers):
+            prose.paragraph(ui, said, theme.text, size)
+
+
+def _stage(own: LessonState, step: Step) -> str:
+    if not step.is_question:
+        return "Try it  ·  done" if f"{own.name}:{own.step}" in own.done else "Try it"
+    if own.solved:
+        return "Question  ·  here is the answer" if own.shown else "Question  ·  right!"
+    return "Question"
+
+
+def _smaller(theme: Theme, size: float) -> float:
+    return max(0.88 * size, theme.small)
+
+
+def _why_height(ui: Ui, text: str, size: float) -> float:
+    return prose.height(ui, text, size, ui.width - 2 * ui.px(_MARGIN)) + ui.px(size + 2 * _MARGIN)
+
+
+def _why(ui: Ui, text: str, size: float) -> None:
+    theme, rect = ui.theme, ui.reserve(ui.width, _why_height(ui, text, size))
+    inner = rect.inset(ui.px(_MARGIN), ui.px(_MARGIN - 3), ui.px(_MARGIN), 0)
+    ui.box(rect, theme.control)
+    ui.write(inner[:2], "Why we need this", theme.loaded_model, size, anchor=(0, 0))
+    prose.write(ui, (inner.left, inner.top + ui.px(size + 5)), text, theme.text, size, inner.width)
+
+
+def _symbol_heights(ui: Ui, symbols: list[Symbol], size: float) -> list[float]:
+    width = ui.width - ui.px(_SYMBOL_COLUMN * size)
+    return [prose.height(ui, symbol.meaning, size, width) + ui.px(1) for symbol in symbols]
+
+
+def _symbols(ui: Ui, symbols: list[Symbol], size: float) -> None:
+    heights, indent = _symbol_heights(ui, symbols, size), ui.px(_SYMBOL_COLUMN * size)
+    rect = ui.reserve(ui.width, sum(heights))
+    top = rect.top
+    for symbol, height in zip(symbols, heights, strict=True):
+        colour = getattr(ui.theme, symbol.colour)
+        latex = r"\Vert\cdot\Vert" if symbol.latex == r"\Vert" else symbol.latex
+        prose.write(ui, (rect.left, top), f"${latex}$", colour, size, indent)
+        prose.write(
+            ui, (rect.left + indent, top), symbol.meaning, colour, size, rect.width - indent
+        )
+        top += height
+
+
+def _height(ui: Ui, step: Step, size: float) -> float:
+    """With the longest thing that can be said at the end, so that the type never jumps."""
+    theme, px = ui.theme, ui.px
+
+    def paragraph(text: str) -> float:
+        return prose.height(ui, text, size, ui.width)
+
+    rows = [ui.measure(step.title, theme.title, ui.width)[1], px(_HEADING), paragraph(step.task)]
+    rows += map(paragraph, step.text.splitlines())
+    rows += [px(theme.row + 6)] * len(step.controls)
+    if step.why:
+        rows.append(_why_height(ui, step.why, size))
+    if step.symbols:
+        rows += px(_HEADING), sum(_symbol_heights(ui, step.symbols, _smaller(theme, size)))
+    button = px(theme.row + 6 + theme.gap)
+    hints = [button + paragraph(with_numbers(hint.say, None)) for hint in step.hints]
+    rows.append(max([paragraph(step.result), *hints]))
+    return sum(rows) + px(theme.gap) * len(rows)
+
+
+def _size(ui: Ui, step: Step) -> float:
+    theme = ui.theme
+    if (key := (step, theme, ui.width, ui.height)) not in _sizes:
+        size = LARGEST * theme.body
+        while size > theme.small and _height(ui, step, size) > ui.height:
+            size = max(size - 1, theme.small)
+        _sizes.clear()
+        _sizes[key] = size
+    return _sizes[key]
