@@ -23,7 +23,7 @@ from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
 
 FOLDER = Path(__file__).parent / "images"
-CYCLIC: list[Shuffle] = ["cyclic"] * 11
+CYCLIC: list[Shuffle] = ["cyclic"] * 4
 
 FLOW = State(
     mesh="torus",
@@ -45,6 +45,7 @@ PARTS = State(
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "viewer": (State(view="attention"), CYCLIC, 1.75),
     "segmentation": (State(), [], None),
+    "symmetry": (State(show_samples=False), ["rotation", "any", "cyclic"], None),
     "gauges": (State(view="gauges"), ["cyclic"], 1.75),
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
@@ -52,9 +53,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "flow": (FLOW, [], None),
     "parts": (PARTS, [], None),
 }
-SHUFFLE = State(
-    mesh="body-waving", show_samples=False, camera=Camera(target=(0.1, 0.2, 0), yaw=8, zoom=1.6)
-)
+SHUFFLE = State(show_samples=False, camera=Camera(target=(0, 0.2, 0), zoom=1.45))
 
 
 def choose_liveliest_head(app: App) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from viewer.experiment import is_undone
 from viewer.export import films, render
 from viewer.shell.order import Order
 
@@ -42,10 +43,11 @@ def test_every_number_in_a_film_is_from_a_pass_on_that_pose(filmed, animation, p
     seen = filmed(animation)
     assert len({trial.readings[-1].error for _, trial, _, _ in seen}) == passes
     for state, trial, picture, text in seen:
-        assert (
-            trial.pose == state.pose and trial.readings[0].error < 1e-4 < trial.readings[-1].error
-        )
-        assert all(f"{reading.error:.0e}" in text for reading in trial.readings)
+        own, control = trial.readings[0], trial.readings[-1]
+        assert trial.pose == state.pose and own.error < 1e-4
+        if not is_undone(state.pose):
+            assert control.flipped > 0
+            assert all(f"{x.flipped:,} of {x.total:,} labels" in text for x in (own, control))
         assert all(name in text for name, _ in picture.key)
         assert picture.colours == pytest.approx(seen[0][2].colours, abs=1e-2)
 

@@ -117,6 +117,9 @@ def test_the_streamlines_follow_the_winds_arrow_while_it_is_held(flow):
     assert not np.array_equal(flow.picture.marks["streamlines"].points, lines)
     flow.button(False)
     assert flow.state.camera == camera and flow.state.vertex is None
+    arrow = flow.picture.marks["steered"]
+    flow.drag(flow.on_screen(arrow.points[1] + arrow.vectors[1] / 2), (x + 150, y))
+    assert flow.state.signals["wind"][0] > 0.9
 
 
 def test_the_exact_flow_stands_beside_the_prediction_and_follows_the_wind(flow):
@@ -163,6 +166,7 @@ def test_a_gauge_turns_the_coordinates_and_only_the_controls_arrows(flow):
     assert flow.picture.marks["arrows"].vectors == pytest.approx(arrows, abs=1e-5)
     assert not len(flow.picture.marks["moved"].points)
     assert len(flow.picture.twin.marks["moved"].points) > 100
+    assert "streamlines" in flow.picture.marks and "streamlines" in flow.picture.twin.marks
     do(flow, "show_control")
     assert flow.picture.twin is None
 

@@ -2,9 +2,11 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from viewer.state import Pose
+from viewer.theme import THEMES
 
 VIEWS = ("segmentation", "gauges", "transport", "logmap", "attention")
 
@@ -75,3 +77,30 @@ def test_the_keys_scale_the_interface_as_far_as_it_fits(driver):
 def test_the_first_screen_offers_the_other_workspaces(driver, workspace):
     driver.click(f"workspace:{workspace}")
     assert driver.state.workspace == workspace
+
+
+def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
+    places = driver.app.ui.places
+    assert not {"plots", "open view", "show_samples"} & places.keys()
+    rows = np.array(driver.on_screen(driver.scene.vertices))[:, 1]
+    assert rows.min() > 0 and rows.max() < 720 and np.ptp(rows) > 0.88 * 720
+    driver.click("more files")
+    driver.click("display")
+    driver.tick()
+    assert {"open view", "show_samples"} <= driver.app.ui.places.keys()
+    assert_whole(driver)
+
+
+@pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
+def test_text_has_the_contrast_that_wcag_asks_for(theme):
+    def light(name):
+        colour = np.array(getattr(theme, name))
+        linear = np.where(colour > 0.04045, ((colour + 0.055) / 1.055) ** 2.4, colour / 12.92)
+        return linear @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    grounds = ("panel", "well", "backdrop", "control", "hovered", "chosen")
+    inks = "good caution bad vector path first_axis second_axis flipped wind loaded_model"
+    pairs = [(ink, ground) for ink in ("text", "muted") for ground in grounds]
+    for pair in [*pairs, *((ink, "panel") for ink in inks.split()), ("on_accent", "accent")]:
+        darker, lighter = sorted(map(light, pair))
+        assert lighter / darker >= 4.5, pair

@@ -39,7 +39,8 @@ def drop(driver, *paths):
 
 
 def export(driver, path, *choices):
-    click(driver, "open export", *choices)
+    driver.press("E")
+    click(driver, *choices)
     driver.type("path", str(path))
     driver.wait()
 
@@ -102,7 +103,7 @@ def test_every_view_works_and_a_new_gauge_changes_no_part(driver, snowman):
     driver.reset(mesh=str(snowman), model="parts", part_count=3)
     before = driver.picture.colours
     click(driver, "any")
-    assert "Invariant" in driver.text and "0 of 486 changed part" in driver.text
+    assert "Invariant" in driver.text and "Nothing changed: 0 of 486 labels" in driver.text
     assert np.array_equal(driver.picture.colours, before)
     for view in VIEWS:
         click(driver, f"view:{view}")
@@ -115,7 +116,7 @@ def test_a_model_that_is_not_invariant_has_its_changed_parts_marked(driver, ball
     driver.reset(mesh=str(ball), model=str(path), part_count=6)
     click(driver, "rotation")
     marked = painted(driver.picture, driver.picture.key, "changed its part").sum()
-    assert marked > 0 and f"{marked} of 162 changed part" in driver.text
+    assert marked > 0 and f"{marked} of 162 labels" in driver.text
 
 
 def test_exports_follow_the_slider_and_the_borders(driver, snowman, tmp_path):
