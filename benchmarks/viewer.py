@@ -1,9 +1,12 @@
 """The viewer's responsiveness, each figure beside its target, from one run in a real window.
 
 python benchmarks/viewer.py [MESH]      (with no display: xvfb-run -s "-screen 0 1600x1000x24")
+
+With --launch, only the launches are timed.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,6 +34,48 @@ from viewer.worker import Worker
 
 def row(name: str, measured: str, target: str) -> None:
     print(f"{name:<34}{measured:<48}{target}", flush=True)
+
+
+# The real command, which tells when the mesh and then the scene have been drawn. It must import
+# nothing early, as the command starts its other processes before it loads the window's libraries.
+WATCHED = """
+import os, sys, time
+from viewer import cli
+
+def launch(*arguments, real=cli._launch):
+    from viewer.app import App
+    tick, seen = App.tick, []
+
+    def telling_tick(app):
+        tick(app)
+        if not seen and app.lens:
+            seen.append(app)
+            times = os.times()
+            print(time.time(), times.user + times.system, sum(times[2:4]))
+        if app.shell.focus:
+            print(time.time())
+            sys.exit()
+
+    App.tick = telling_tick
+    real(*arguments)
+
+cli._launch = launch
+cli.main(sys.argv[1:])
+"""
+
+
+def launches(mesh: str, device: str) -> None:
+    """Each from the command to the frame on screen. The first has empty caches."""
+    with tempfile.TemporaryDirectory() as folder:
+        caches = {"NUMBA_CACHE_DIR": f"{folder}/numba", "GET_CACHE": f"{folder}/geometry"}
+        command = [sys.executable, "-c", WATCHED, mesh, "--device", device]
+        for name in ("First launch", "Second launch"):
+            began = time.time()
+            told = subprocess.check_output(command, cwd=sys.path[0], env=os.environ | caches)
+            drawn, window, reader, ready = map(float, told.split())
+            cpu = f"CPU: window {window:.2f} s, reader {reader:.2f} s"
+            row(f"{name}, to the mesh", f"{drawn - began:.2f} s ({cpu})", "2 s")
+            row(f"{name}, to the results", f"{ready - began:.1f} s", "none")
 
 
 def start_up(session: Session) -> App:
@@ -146,8 +191,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mesh", nargs="?", default="body")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--launch", action="store_true")
     options = parser.parse_args()
     row("Work", "Measured", "Target")
+    launches(os.path.abspath(x) if os.path.isfile(x := options.mesh) else x, options.device)
+    if options.launch:
+        return
     with closing(Worker()) as worker, tempfile.TemporaryDirectory() as folder:
         app = start_up(Session(State(mesh=options.mesh), worker, options.device))
         selection(app)

@@ -23,8 +23,8 @@ from viewer.shell.viewport import split, viewport
 from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
 from viewer.theme import Theme
-from viewer.widgets import Ui, imgui
-from viewer.window import set_view, supersample, wait_for_input
+from viewer.widgets import Rect, Ui, imgui
+from viewer.window import draw_frame, set_view, supersample, wait_for_input
 from viewer.workspaces.course.workspace import Course
 from viewer.workspaces.debug.workspace import Debug
 from viewer.workspaces.explore.workspace import Explore
@@ -37,12 +37,19 @@ WORKSPACES: dict[str, type[Workspace]] = {
     "debug": Debug,
 }
 
+GEOMETRY_LESSONS = (None, "comb", "gauges", "logmap", "transport", "fields", "kernels")
+"""These show nothing of the network's output, and so do not wait for it. None is their list."""
+
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
 IDLE_SHARE = 0.075
 """The share of a core that an idle window spends on looking for input."""
 LONGEST_REST = 1.0
+
+
+def needs_network(state: State) -> bool:
+    return state.workspace != "lesson" or state.lesson.name not in GEOMETRY_LESSONS
 
 
 class App:
@@ -71,7 +78,11 @@ class App:
 
     @property
     def busy(self) -> bool:
-        return self.session.busy or self.shell.saved_views.busy or self.shell.easing.moving
+        return self.session.busy or self.shell.saved_views.busy or self._moving
+
+    @property
+    def _moving(self) -> bool:
+        return self.shell.easing.moving or self.shell.preview.moving
 
     @property
     def _at_work(self) -> bool:
@@ -89,7 +100,7 @@ class App:
             self._look = look
             ps.set_background_color(tuple(linear(shell.theme.backdrop) / EXPOSURE))
             supersample(self.state.smooth_edges)
-        ps.frame_tick()
+        draw_frame()
         self.frames += 1
 
     def settle(self, timeout: float = float("inf")) -> None:
@@ -110,10 +121,10 @@ class App:
         began, used = time.monotonic(), time.process_time()
         self.tick()
         now, cost = time.monotonic(), time.process_time() - used
-        alert = now < self._last_activity + ALERT_SECONDS or self.shell.easing.moving
+        alert = now < self._last_activity + ALERT_SECONDS or self._moving
         if alert:
             # A software renderer must not starve the worker, whose priority is lower.
-            spare = cost / 2 if self.session.busy and not self.shell.easing.moving else 0.0
+            spare = cost / 2 if self.session.busy and not self._moving else 0.0
             rest = max(FRAME_SECONDS - (now - began), spare)
         elif self._at_work:
             rest = min(max(3 * cost, 0.04), 0.25)
@@ -130,9 +141,11 @@ class App:
             self._update()
 
     def _update(self) -> None:
+        self.session.need_network(needs_network(self.state))
         self.shell.update()
         scene, state = self.session.scene, self.state
-        if scene and not (scene.explorable or self.session.opening or state.workspace == "debug"):
+        broken = scene is not None and scene.ran and not scene.explorable
+        if scene and broken and not (self.session.opening or state.workspace == "debug"):
             state.workspace, state.debug.tool = "debug", "diagnose"
             lack = "attention layers" if scene.finite else "finite output"
             notice = f"{scene.model.name} has no {lack}, so it can only be debugged."
@@ -159,21 +172,21 @@ class App:
         moved = any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown()
         if pressed or moved or noticed != self._noticed:
             self._noticed, self._last_activity = noticed, time.monotonic()
+        # A dropped view may have changed the workspace since the last update.
+        session.need_network(needs_network(self.state))
         if session.scene is not None:
             self._sync(session.scene, theme)
+        elif shell.focus is not None:
+            shell.focus, shell.stale = None, True
+            shell.stage.clear()
+        shell.preview.show(session.preview, theme)
         hovered, workspace = session.hovered, shell.workspace
         area = split(ui, shell, window if shell.bare else workspace.panels(ui, window))
         ui.places["viewport"] = area
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None
-        if shell.focus is not None:
-            scene, framed = shell.focus.scene, area
-            if workspace.shows_notices and not shell.bare:
-                framed = clear_of_notes(ui, shell, scene, area)
-            self.lens = Lens(shell.easing.camera, scene.radius, window, framed)
-            if not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
-                self._view_matrix = matrix
-                set_view(matrix)
+        self._aim(ui, area)
+        if shell.focus is not None and self.lens is not None:
             handle_pointer(ui, workspace, shell.focus, self.lens)
         if not shell.bare:
             viewport(ui, shell, area)
@@ -181,6 +194,21 @@ class App:
         elif shell.focus is not None and shell.stage.picture is not None:
             legend(ui, shell.stage.picture, window)
             workspace.annotate(ui, shell.focus, window)
+
+    def _aim(self, ui: Ui, area: Rect) -> None:
+        """Point the camera at the scene, or else at the preview."""
+        shell = self.shell
+        if shell.focus is not None:
+            scene = shell.focus.scene
+            if shell.workspace.shows_notices and not shell.bare:
+                area = clear_of_notes(ui, shell, scene, area)
+            self.lens = Lens(shell.easing.camera, scene.radius, shell.window, area)
+            shell.preview.hand_over(scene, self.lens)
+        else:
+            self.lens = shell.preview.aim(ui, self.state, shell.window, area)
+        if self.lens and not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
+            self._view_matrix = matrix
+            set_view(matrix)
 
     def _sync(self, scene: Scene, theme: Theme) -> None:
         """Bring the stage up to date. The camera alone never calls for a new picture."""

@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,6 +13,7 @@ from get_core.errors import InputError
 from viewer.shell.order import ANIMATIONS
 from viewer.state import read_numbers
 from viewer.theme import SCALES, THEMES
+from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
 from viewer.workspaces.label import options as label_options
@@ -82,9 +84,8 @@ def parser() -> argparse.ArgumentParser:
     add("--drop-floor", "--keep-floor", help="set aside a floor or plinth")
 
     add = partial(result.add_argument_group("appearance").add_argument, action=_Typed)
-    add(
-        "--size", type=_size, metavar="WxH", help="in pixels (1440x860; PNG 1600x1000; GIF 960x600)"
-    )
+    size = "in pixels (1440x860 times the display's scaling; PNG 1600x1000; GIF 960x600)"
+    add("--size", type=_size, metavar="WxH", help=size)
     add("--scale", type=_scale, metavar="S", help="of the type, over what suits the size (1)")
     add("--theme", choices=THEMES, help="the colours (dark)")
     add("--up", choices=("x", "y", "z"), help="the mesh's axis that points up on screen (y)")
@@ -110,13 +111,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
         reader.error("--animate needs --gif OUT.gif")
     if options.panels is not None and not (options.gif or options.screenshot):
         reader.error("--panels and --no-panels need --screenshot or --gif")
+    windowed = not (options.screenshot or options.gif or options.save_view)
     try:
-        from viewer.launch import launch
-    except ImportError as error:
-        sys.exit(f"get-viewer: {error}; on Debian or Ubuntu, OpenGL comes with libgl1 and libegl1")
-    try:
-        launch(options)
+        with closing(Worker(background=windowed)) as worker:
+            if windowed:
+                worker.warm_up()
+            _launch(options, worker)
     except InputError as error:
         sys.exit(f"get-viewer: {' '.join(str(error).splitlines())}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _launch(options: argparse.Namespace, worker: Worker) -> None:
+    try:
+        from viewer.launch import launch
+    except ImportError as error:
+        sys.exit(f"get-viewer: {error}; on Debian or Ubuntu, OpenGL comes with libgl1 and libegl1")
+    launch(options, worker)

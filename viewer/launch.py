@@ -13,7 +13,7 @@ from pathlib import Path
 import polyscope as ps
 
 from get_core.errors import InputError
-from viewer.app import WORKSPACES, App
+from viewer.app import WORKSPACES, App, needs_network
 from viewer.export.render import render
 from viewer.results import Factory, Scene
 from viewer.session import Message, Session
@@ -22,7 +22,7 @@ from viewer.shell.saving import SUFFIX, check_output, is_view, load_view, save_v
 from viewer.shell.saving.limits import check_against
 from viewer.shell.views import VIEWS
 from viewer.state import OVERRIDABLE, State
-from viewer.window import open_window
+from viewer.window import is_minimised, open_window
 from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
@@ -33,44 +33,50 @@ SMOOTH_BELOW = 0.015
 _OVERRIDES = ("model", "labels", "view", "vertex", "layer", "head", "theme", "scale", "present")
 
 
-def launch(options: Namespace) -> None:
+def launch(options: Namespace, warm: Worker | None = None) -> None:
+    """`warm` is a worker for a window, if one has been started already."""
+    with closing(warm or Worker(background=not _writes(options))) as worker:
+        _run(options, worker)
+
+
+def _writes(options: Namespace) -> bool:
+    return bool(options.screenshot or options.gif or options.save_view)
+
+
+def _run(options: Namespace, worker: Worker) -> None:
     state, warning = first_state(options)
     orders, factory = _orders(options), _factory(options)
     for order in orders:
         check_output(order.path, order.suffix, state)
     if options.save_view:
         _check_view_target(options, state)
-    headless = bool(orders or options.save_view)
+    headless = _writes(options)
     state.shuffling &= not headless
-    with closing(Worker(background=not headless)) as worker:
-        session = Session(state, worker, options.device)
-        if factory is not None:
-            read = {"signals": dict.fromkeys(dict(options.signal))}
-            session.supplied[options.model] = pickle.dumps((factory, read))
-        # The worker starts now, and loads while the window opens.
-        session.update()
-        _raise_failure(session)
-        open_window((1280, 720) if headless else options.size or (1440, 860), headless=headless)
-        app = App(session, animate=not headless)
-        if not headless:
-            keep_open(app, options, warning, signals=dict(options.signal))
-            return
-        app.settle()
-        _check_first_scene(app, options, dict(options.signal))
-        notices = [warning, session.message and session.message.text]
-        # A picture without panels has no card for the model's warnings.
-        if (
-            session.scene
-            and app.shell.workspace.shows_notices
-            and not all(x.panels for x in orders)
-        ):
-            notices += session.scene.warnings
-        for notice in filter(None, notices):
-            print(f"get-viewer: {notice}", file=sys.stderr)
-        if options.save_view:
-            save_view(app.state, options.save_view)
-        for order in orders:
-            render(app, order)
+    session = Session(state, worker, options.device)
+    if factory is not None:
+        read = {"signals": dict.fromkeys(dict(options.signal))}
+        session.supplied[options.model] = pickle.dumps((factory, read))
+    # The worker gets its job now, and loads while the window opens.
+    session.need_network(needs_network(state))
+    session.update()
+    _raise_failure(session)
+    open_window((1280, 720) if headless else options.size, headless=headless)
+    app = App(session, animate=not headless)
+    if not headless:
+        keep_open(app, options, warning, signals=dict(options.signal))
+        return
+    app.settle()
+    _check_first_scene(app, options, dict(options.signal))
+    notices = [warning, session.message and session.message.text]
+    # A picture without panels has no card for the model's warnings.
+    if session.scene and app.shell.workspace.shows_notices and not all(x.panels for x in orders):
+        notices += session.scene.warnings
+    for notice in filter(None, notices):
+        print(f"get-viewer: {notice}", file=sys.stderr)
+    if options.save_view:
+        save_view(app.state, options.save_view)
+    for order in orders:
+        render(app, order)
 
 
 def first_state(options: Namespace) -> tuple[State, str]:
@@ -91,9 +97,8 @@ def first_state(options: Namespace) -> tuple[State, str]:
     debug_options.apply(options, state)
     lesson_options.apply(options, state)
     label_options.apply(options, state)
-    writes = options.screenshot or options.gif or options.save_view
     named = "model" in options.typed or is_view(options.mesh)
-    state.choose_model = state.workspace == "explore" and not (writes or named)
+    state.choose_model = state.workspace == "explore" and not (_writes(options) or named)
     return state, warning
 
 
@@ -101,7 +106,7 @@ def keep_open(
     app: App, options: Namespace | None = None, warning: str = "", *, signals: Iterable[str] = ()
 ) -> None:
     """Until the window is closed. Only the files named on the command line can end it sooner."""
-    first, leaving = app.session.worker.channels.get("open"), False
+    first, leaving, timed = app.session.worker.channels.get("open"), False, False
     # An export that is under way is seen to its end.
     while not leaving or app.shell.exporting is not None:
         app.step()
@@ -112,8 +117,9 @@ def keep_open(
                 if app.state.workspace != "label":
                     _check_first_scene(app, options, signals)
                 app.session.message = Message(warning) if warning else app.session.message
-                app.state.smooth_edges = _redraw_seconds(app) < SMOOTH_BELOW
             first = None
+        if not (timed or app.shell.focus is None or is_minimised()):
+            app.state.smooth_edges, timed = _redraw_seconds(app) < SMOOTH_BELOW, True
 
 
 def check_read(names: Iterable[str], scene: Scene) -> None:
@@ -180,6 +186,7 @@ def _check_first_scene(app: App, options: Namespace | None, signals: Iterable[st
         raise InputError(f"{saved}: {error}" if saved else str(error)) from error
     # A saved view has its own camera, and a lesson sets one.
     if "vertex" in options.typed if options else app.state.vertex is not None:
+        app.shell.easing.update(app.state, app.session.scene)  # Take off from the preview's camera.
         app.shell.fly_to_selection()
 
 

@@ -93,7 +93,7 @@ def show(
         session.update()
         if session.message is not None:
             raise InputError(session.message.text)
-        open_window((1440, 860), headless=screenshot is not None)
+        open_window(headless=screenshot is not None)
         # Or the window would stay on screen, frozen, while the script goes on.
         stack.callback(ps.shutdown)
         app = App(session, animate=screenshot is None)

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from get_core.errors import InputError
 from viewer.experiment import Experiment
 from viewer.jobs import remote
-from viewer.results import Rerun, Scene, Source
-from viewer.state import Camera, Pose, State
+from viewer.results import Preview, Rerun, Scene, Source
+from viewer.state import Pose, State
 from viewer.worker import Request, Worker
 
 BODY_MODEL, SHAPE_MODEL = "human", "parts"
@@ -43,6 +43,11 @@ class Session:
         """Goes up whenever a whole state is put in place."""
         self.switched = False
         """Whether the viewer chose the model for any shape, as the mesh is not a body."""
+        self.preview: Preview | None = None
+        """The mesh as its file has it, while it is being opened with no scene on screen."""
+        self._network = True
+        self._geometry: Scene | None = None
+        """A scene without the network's results, which is kept back while they are needed."""
         self._choosing = False
         self._asked: dict[str, Any] | None = None
         self._shown: dict[str, Any] | None = None
@@ -67,6 +72,8 @@ class Session:
         setattr(self.state, kind, path)
         if kind == "mesh":
             self.state.labels, self.state.flip, self._fresh_selection = None, False, True
+            if self.scene is None:
+                self.state.camera, self.state.pose = self.state.camera.home, Pose()
         elif kind == "model":
             self.state.choose_model = False
         self._asked = None
@@ -74,6 +81,7 @@ class Session:
     def cancel(self) -> None:
         """Stop opening, and keep what is on screen."""
         self.worker.cancel("open")
+        self._stop_preview()
         for name, value in (self._shown or {}).items():
             setattr(self.state, name, value)
         self._asked, self._fresh_selection = self.state.inputs, False
@@ -99,6 +107,18 @@ class Session:
     def fail(self, text: str) -> None:
         self.message = Message(text, error=True)
 
+    def need_network(self, needed: bool) -> None:
+        """While it is not needed, a mesh opens without waiting for the network's pass."""
+        if needed == self._network:
+            return
+        self._network = needed
+        if needed and self.scene is not None and not self.scene.ran:
+            self.scene, self._geometry, self._asked = None, self.scene, None
+        elif not needed and self._geometry is not None:
+            self.scene, self._geometry = self._geometry, None
+        if self.opening:
+            self._asked = None
+
     def update(self, *, needs_record: bool = False, run_tests: bool = True) -> None:
         if self._asked != self.state.inputs:
             self._begin_opening()
@@ -122,6 +142,8 @@ class Session:
                 self.message = Message(f"Wrote {first}{more}")
             elif request is self.worker.channels.get("rerun"):
                 self._take_rerun(request)
+        if (preview := self.worker.previewer.take()) is not None:
+            self.preview, self.revision = preview, self.revision + 1
         if (scene := self.scene) is None or not scene.finite or self.opening:
             return
         self._follow_signals(scene, recorded=needs_record or not run_tests)
@@ -164,10 +186,19 @@ class Session:
             self.fail(str(error))
             self.cancel()
             return
+        if self.scene is not None or not self.worker.background:
+            self._stop_preview()
+        elif source.stamps[0] != self.worker.previewer.file:
+            self.preview = None
+            self.worker.previewer.read(source.stamps[0])
         if other is None:
             self.worker.request("open", title, remote.scene.open_scene, source, state.labels)
         else:
             self.worker.request("open", title, remote.scene.open_suited, source, other)
+
+    def _stop_preview(self) -> None:
+        self.preview = None
+        self.worker.previewer.close()
 
     def _may_choose(self) -> bool:
         """Only for a mesh that the person has just opened in Explore."""
@@ -179,14 +210,16 @@ class Session:
     def _source(self, model: str) -> Source:
         state, pickled = self.state, self.supplied.get(model)
         source = Source.of(state.mesh, model, state.flip, self.device, pickled, state.overrides)
-        return replace(source, signals=state.given, arrays=self.arrays.get(state.mesh))
+        arrays = self.arrays.get(state.mesh)
+        return replace(source, signals=state.given, arrays=arrays, geometry_only=not self._network)
 
     def _show(self, scene: Scene) -> None:
         state = self.state
         if self._fresh_selection:
             state.vertex = state.neighbour = state.radius = None
-            state.camera = replace(Camera(), up=state.camera.up)
-            state.pose, state.show_repairs, state.evidence_class = Pose(), False, None
+            if self.scene is not None:  # Otherwise the person may have turned the preview.
+                state.camera, state.pose = state.camera.home, Pose()
+            state.show_repairs, state.evidence_class = False, None
             state.show_warnings = state.show_notes = True
             state.exact_flow, state.part_count = False, None
         notice, model = scene.notice, scene.source.model
@@ -197,7 +230,7 @@ class Session:
             state.model, self.switched = model, model == SHAPE_MODEL
         elif self._fresh_selection or model != SHAPE_MODEL:
             self.switched = False
-        self.scene, self._shown, self.hovered = scene, state.inputs, None
+        self.scene, self._shown, self.hovered, self._geometry = scene, state.inputs, None, None
         self.experiment = Experiment(self.worker)
         self.message = Message(notice) if notice else None
 

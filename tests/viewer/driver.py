@@ -11,7 +11,7 @@ from viewer.app import App
 from viewer.results import Scene
 from viewer.scene.picture import Picture
 from viewer.state import State
-from viewer.window import capture, open_window
+from viewer.window import allow_input, capture, open_window
 
 PATIENCE = 600
 """Seconds. Only a hang takes this long."""
@@ -22,6 +22,7 @@ class Driver:
 
     def __init__(self, app: App) -> None:
         self.app, self.session = app, app.session
+        allow_input()
 
     @property
     def state(self) -> State:

@@ -6,7 +6,7 @@ import sys
 from contextlib import closing
 
 from get_core.errors import InputError
-from viewer.app import App
+from viewer.app import App, needs_network
 from viewer.export.render import render
 from viewer.session import Session
 from viewer.window import open_window
@@ -23,6 +23,7 @@ def main() -> None:
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
         session.supplied, session.arrays = supplied
+        session.need_network(needs_network(state))
         session.update()
         report("Loading the mesh and the model", 0.0)
         open_window((1280, 720), headless=True)

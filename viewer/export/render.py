@@ -15,7 +15,7 @@ from viewer.app import App
 from viewer.export.films import FILMS
 from viewer.shell.order import Order
 from viewer.shell.saving import check_output
-from viewer.window import capture, save_png
+from viewer.window import capture, resize, save_png
 
 EXACT_COLOURS = 64
 SMOOTH_PIXELS = 2560 * 1600
@@ -32,30 +32,41 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
         # A workspace may set its scene while it draws its panels.
         _settle(app)
         if order.animation:
+            app.state.workspace = "explore"
+            if app.session.scene is not None and not app.session.scene.ran:
+                _settle(app)
             scene = app.session.scene
             if scene is None or not scene.explorable:
                 raise InputError(f"{order.path}: needs a model with attention and a finite output")
-            app.state.workspace = "explore"
         app.state.smooth_edges = order.size[0] * order.size[1] <= SMOOTH_PIXELS
         app.shell.bare = not order.panels
         app.tick()
-        ps.set_window_size(*order.size)
+        resize(order.size)
         if order.animation is None:
             progress("Drawing", 0.0)
             _settle(app)
-            save_png(capture(), order.path)
+            save_png(_picture(order), order.path)
             return
         frames, seconds = [], []
         for frame in FILMS[order.animation](app):
             progress("Drawing", frame.share)
             _settle(app)
-            frames.append(capture())
+            frames.append(_picture(order))
             seconds.append(frame.seconds)
         progress("Writing", 0.0)
         _save_gif(frames, seconds, order.path)
     finally:
         app.session.state, app.shell.easing, app.shell.bare = state, easing, False
-        ps.set_window_size(*size)
+        resize(size)
+
+
+def _picture(order: Order) -> np.ndarray:
+    pixels, (width, height) = capture(), order.size
+    if ps.get_window_size() != (width, height):
+        allowed = "x".join(map(str, ps.get_window_size()))
+        raise InputError(f"{order.path}: the system allows {allowed}, but not {width}x{height}")
+    # A Retina display has several pixels to each of the window's.
+    return np.asarray(Image.fromarray(pixels).resize((width, height), Image.Resampling.BOX))
 
 
 def _settle(app: App) -> None:

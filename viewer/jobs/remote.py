@@ -9,12 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from viewer.results import Source
-
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Job = Callable[Concatenate["Store", Arguments], Result]
-SceneJob = Callable[Concatenate["Store", Source, Arguments], Result]
+SceneJob = Callable[Concatenate["Store", "Source", Arguments], Result]
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class RemoteModule:
 if TYPE_CHECKING:
     from viewer.jobs import export, heads, parts, scene, surface, trial
     from viewer.jobs.store import Store
+    from viewer.results import Source
 else:
     export = RemoteModule("viewer.jobs.export")
     heads = RemoteModule("viewer.jobs.heads")

@@ -20,7 +20,7 @@ from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import OtherClassesError, read_truth
-from viewer.results import Layer, Level, ModelInfo, Rerun, Scene, Source
+from viewer.results import Fields, Layer, Level, ModelInfo, Rerun, Scene, Source, Values
 
 MOST_REPAIR_MARKS = 1500
 _BODY_LABELS = tuple(range(1, 9))
@@ -37,8 +37,9 @@ def open_suited(store: Store, source: Source, other: Source) -> Scene:
 
 def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     loaded = store.load(source)
-    model, geometry = loaded.model, loaded.geometry
-    surface, sampled, graph = geometry.surface, geometry.sampled, geometry.graph
+    model, geometry, scene = loaded.model, loaded.geometry, _geometry_scene(loaded, source)
+    if source.geometry_only:
+        return scene
 
     truth, notice = None, ""
     path = labels or find_labels(source.stamps[0][0], geometry.mesh)
@@ -67,8 +68,28 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         notice = f"Labels not used: {source.model} {what}"
 
     store.progress("Recording attention", 0.0)
-    calls = record(loaded.subject, graph).layers
-    layers = [describe_layer(call if finite else _blanked(call)) for call in calls]
+    calls = record(loaded.subject, geometry.graph).layers
+    if loaded.prediction.decoded is not None:
+        scene = replace(scene, to_sample_vertices=eye_array(len(scene.samples), format="csr"))
+    return replace(
+        scene,
+        model=describe_model(loaded, source.model_name, calls),
+        logits=np.nan_to_num(loaded.prediction.sample_logits, posinf=0, neginf=0),
+        decoded=fields.decoded(loaded, loaded.prediction),
+        hierarchy=hierarchy,
+        values=fields.values(loaded, source, loaded.prediction, exact=False),
+        layers=[describe_layer(call if finite else _blanked(call)) for call in calls],
+        truth=truth,
+        warnings=loaded.prediction.warnings if finite else (),
+        notice=notice,
+        finite=finite,
+    )
+
+
+def _geometry_scene(loaded: Loaded, source: Source) -> Scene:
+    """All that is known before the network has run."""
+    model, geometry = loaded.model, loaded.geometry
+    surface, sampled, graph = geometry.surface, geometry.sampled, geometry.graph
     count = len(sampled.samples)
     nearest = heaviest(sampled.lift)
     nearest[sampled.samples] = np.arange(count)
@@ -77,32 +98,31 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     repaired = np.unique(np.concatenate([[], *(x.vertices for x in repairs)])).astype(int)
     repaired = repaired[:: len(repaired) // MOST_REPAIR_MARKS + 1]
     shares = graph.fine.area.numpy() if model.config.area_weights else np.ones(count)
-    to_sample_vertices = surface.to_file[geometry.sample_vertices] @ sampled.lift
-    if loaded.prediction.decoded is not None:
-        to_sample_vertices = eye_array(count, format="csr")
     return Scene(
         source=source,
         name=geometry.mesh.name,
-        model=describe_model(loaded, source.model_name, calls),
+        model=describe_model(loaded, source.model_name, []),
         vertices=surface.vertices,
         faces=surface.faces,
+        file_centre=surface.centre,
+        file_scale=surface.scale,
         file_vertex=surface.file_vertex,
         nearest_sample=nearest,
         sample_of=_sample_of(geometry, nearest),
         samples=sampled.samples,
         frames=graph.frames.numpy(),
         lift=sampled.lift,
-        to_sample_vertices=to_sample_vertices,
+        to_sample_vertices=surface.to_file[geometry.sample_vertices] @ sampled.lift,
         fine=_level(graph.fine, np.arange(count)),
         coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
         parent=graph.parent.numpy(),
-        logits=np.nan_to_num(loaded.prediction.sample_logits, posinf=0, neginf=0),
-        decoded=fields.decoded(loaded, loaded.prediction),
-        hierarchy=hierarchy,
-        values=fields.values(loaded, source, loaded.prediction, exact=False),
+        logits=np.zeros((count, 0)),
+        decoded=None,
+        hierarchy=None,
+        values=Values(Fields(), (), Fields(), Fields(), {}, exact=False, remark=""),
         mean_weights=shares / shares.sum(),
-        layers=layers,
-        truth=truth,
+        layers=[],
+        truth=None,
         skin=told.get("skin", ""),
         working=loaded.working,
         own=loaded.own,
@@ -114,9 +134,9 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         outside_guessed=surface.outside_guessed,
         coarsened=surface.coarsened,
         components=int(surface.component.max()) + 1,
-        warnings=loaded.prediction.warnings if finite else (),
-        notice=notice,
-        finite=finite,
+        warnings=(),
+        notice="",
+        finite=False,
     )
 
 

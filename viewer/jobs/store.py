@@ -39,7 +39,7 @@ class Loaded:
     """A model on a mesh, with its output before any change of pose."""
 
     model: Model
-    prediction: Prediction
+    geometry: Geometry
     own_settings: GraphSettings
     """The model's, before the user's overrides went into its config."""
     signals: Given = ()
@@ -50,9 +50,10 @@ class Loaded:
     def subject(self) -> nn.Module:
         return self.model.network
 
-    @property
-    def geometry(self) -> Geometry:
-        return self.prediction.geometry
+    @cached_property
+    def prediction(self) -> Prediction:
+        """Not from `predict`, which refuses NaN: such a model has to open, to be diagnosed."""
+        return run_model(self.model, self.geometry)
 
     @property
     def order(self) -> int:
@@ -95,7 +96,7 @@ class Loaded:
         for module in model.modules():
             if isinstance(getattr(module, "transport", None), str):
                 vars(module)["transport"] = "none"
-        return Loaded(model, run_model(model, self.geometry), self.own_settings)
+        return Loaded(model, self.geometry, self.own_settings)
 
     def moved(self, motion: Motion) -> Prediction:
         """From a real pass on the moved graph."""
@@ -107,7 +108,8 @@ class Loaded:
         """Run again with the source's inputs, and forget what came of the last."""
         given = given_signals(source, self.model.config, self.geometry.mesh)
         geometry = replace(self.geometry, inputs=None).reading(self.model.config.reading, given)
-        self.prediction, self.signals = run_model(self.model, geometry), source.signals
+        self.prediction = run_model(self.model, geometry)
+        self.geometry, self.signals = geometry, source.signals
         self.others, self.traces = {}, {}
         for name in ("replay", "without_transport"):
             vars(self).pop(name, None)
@@ -123,11 +125,15 @@ class Store:
 
     def load(self, source: Source) -> Loaded:
         """The last two are kept: the scene on screen, and the one that may replace it."""
-        key = replace(source, signals=())
+        key = replace(source, signals=(), geometry_only=False)
         loaded = self._loaded.pop(key, None) or self._build(source)
         self._loaded = dict([*self._loaded.items(), (key, loaded)][-2:])
         if loaded.signals != source.signals:
             loaded.read(source)
+        # Now, as a job may go on to change the model.
+        if not source.geometry_only and "prediction" not in vars(loaded):
+            self.progress("Running the network", 0.0)
+            loaded.prediction = run_model(loaded.model, loaded.geometry)
         return loaded
 
     def beside(self, source: Source, name: str, overrides: Overrides) -> Loaded:
@@ -142,7 +148,8 @@ class Store:
                 prediction = predict(model, self._read(source, model, loaded.geometry.mesh))
             except InputError as error:
                 raise InputError(f"{path.name} on {error}") from error
-            loaded.others[key] = Loaded(model, prediction, own_settings)
+            loaded.others[key] = Loaded(model, prediction.geometry, own_settings)
+            loaded.others[key].prediction = prediction
         return loaded.others[key]
 
     def _build(self, source: Source) -> Loaded:
@@ -157,10 +164,7 @@ class Store:
             mesh = self._mesh(source)
             model = own_model(source, mesh, partial(self._geometry, source, mesh))
         own_settings = _override(model, source.overrides)
-        geometry = self._read(source, model, mesh)
-        self.progress("Running the network", 0.0)
-        # Not `predict`, which refuses NaN: such a model has to open, to be diagnosed.
-        return Loaded(model, run_model(model, geometry), own_settings, source.signals)
+        return Loaded(model, self._read(source, model, mesh), own_settings, source.signals)
 
     def _read(self, source: Source, model: Model, mesh: Mesh) -> Geometry:
         """The mesh as this model wants it. A missing signal is told before the long work."""

@@ -4,6 +4,7 @@ Tangent vectors are complex numbers in the frames as loaded, and angles are in r
 """
 
 from viewer.results.canvas import Canvas, Division, Spread, Triangles
+from viewer.results.preview import Preview
 from viewer.results.record import Layer, Level
 from viewer.results.scene import ModelInfo, Refined, Rerun, Scene, Truth
 from viewer.results.source import Factory, Source, name_model
@@ -21,6 +22,7 @@ __all__ = [
     "Link",
     "ModelInfo",
     "Patch",
+    "Preview",
     "Reading",
     "Refined",
     "Rerun",

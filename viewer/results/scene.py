@@ -98,6 +98,9 @@ class Scene:
     model: ModelInfo
     vertices: np.ndarray
     faces: np.ndarray
+    file_centre: np.ndarray
+    file_scale: float
+    """A point `x` of the file lies at `(x - file_centre) * file_scale`."""
     file_vertex: np.ndarray
     """The file's vertex at, or nearest to, each working one."""
     nearest_sample: np.ndarray
@@ -168,6 +171,11 @@ class Scene:
     def flipped(self, canvas: Canvas, trial: Trial) -> np.ndarray:
         """The vertices whose label the trial has changed."""
         return np.flatnonzero(self.rows(canvas).argmax(1) != self.rows(canvas, trial).argmax(1))
+
+    @property
+    def ran(self) -> bool:
+        """Whether the network has run. If not, there are no layers and nothing is `finite`."""
+        return not self.source.geometry_only
 
     @property
     def explorable(self) -> bool:

@@ -36,6 +36,8 @@ class Source:
     signals: Given = ()
     arrays: bytes | None = field(default=None, repr=False)
     """The pickled signals that `viewer.show` was handed. They count as the mesh's own."""
+    geometry_only: bool = False
+    """Whether the network is left to wait, as nothing on screen needs it."""
 
     @staticmethod
     def of(

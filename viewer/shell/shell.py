@@ -13,6 +13,7 @@ from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.export_process import ExportProcess
 from viewer.shell.order import Order
+from viewer.shell.preview import PreviewStage
 from viewer.shell.saving.file import is_view, may_be_labels
 from viewer.shell.saving.saved_views import SavedViews
 from viewer.shell.workspace import Workspace
@@ -28,6 +29,7 @@ class Shell(Context):
     def __init__(self, session: Session, easing: Easing, kinds: dict[str, type[Workspace]]) -> None:
         super().__init__(session, easing, {name: (x.title, x.tip) for name, x in kinds.items()})
         self.saved_views = SavedViews(session, kinds)
+        self.preview = PreviewStage(easing.duration)
         self.exporting: ExportProcess | None = None
         self._kinds, self._restored = kinds, session.restored
         self.workspaces = {name: kind(self) for name, kind in kinds.items()}

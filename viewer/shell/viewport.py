@@ -12,7 +12,11 @@ from viewer.widgets.charts import progress_bar
 from viewer.widgets.painter import Point
 
 NOTICE_SECONDS = 12.0
-_FIRST_RUN = "The first run on a machine compiles its kernels, which takes about half a minute."
+_PREVIEW = "This is the mesh as its file has it. You can turn it while the rest loads."
+_COMPILING = (
+    "Compiling code for this machine, which can take half a minute. It is done only once: "
+    "later launches are much quicker."
+)
 
 
 def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
@@ -26,6 +30,10 @@ def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
         if not shell.state.present:
             both = inner.inset(0, 0, -beside, 0)
             _plate(ui, both, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
+    elif shell.session.preview is not None:
+        up = f"{shell.state.camera.up.upper()} up (U)"
+        hint = f"Drag to orbit\nScroll to zoom  ·  {up}  ·  ? for keys"
+        _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
     elif not shell.session.busy:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
@@ -69,22 +77,29 @@ def _progress(ui: Ui, shell: Shell, rect: Rect) -> None:
     theme, px, session = ui.theme, ui.px, shell.session
     request, exporting = session.worker.channels.get("open"), shell.exporting
     if request is None and (pending := session.worker.pending):
-        area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}…"
+        once = " (compiling, only this once)" if pending[0].compiles else ""
+        area, title = rect.inset(0, 0, px(16), px(58)), f"{pending[0].title}{once}…"
         _plate(ui, area, title, (1, 1), theme.caution, theme.small)
     if request is None and exporting is None:
         return
     (x, y), half = rect.at(0.5, 0.38), min(px(200), rect.width / 2 - px(8))
-    with ui.panel("progress", Rect(x - half, y, x + half, rect.bottom), floating=True):
+    place = Rect(x - half, y, x + half, rect.bottom)
+    if session.scene is None:  # The middle is for the preview.
+        place = rect.inset(px(14), px(14), max(rect.width - px(14 + 270), 0), 0)
+    with ui.panel("progress", place, floating=True):
         if request is not None:
             seconds = time.monotonic() - request.began
             _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)
-            if seconds > 6 and (session.scene is None or request.stage == "Running the network"):
-                ui.note(_FIRST_RUN)
+            if request.compiles:
+                ui.text(_COMPILING, theme.caution, theme.small)
+            elif session.preview is not None:
+                ui.note(_PREVIEW)
         elif exporting is not None:
             title = f"Exporting {exporting.order.path.name}"
             seconds = time.monotonic() - exporting.began
             _bar(ui, title, exporting.news["stage"], exporting.news["share"], seconds)
-        if ui.button("cancel", "Cancel", "Stop, and keep what is on screen (Esc).", px(90)):
+        tip = "Stop, and keep what is on screen (Esc)." if session.scene else "Stop opening (Esc)."
+        if ui.button("cancel", "Cancel", tip, px(90)):
             (session.cancel if request else shell.cancel_export)()
 
 

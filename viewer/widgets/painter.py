@@ -1,5 +1,6 @@
 """Panels, text and shapes. All text is drawn literally, so `%` and `##` in a name are safe."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -7,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.theme import Colour, Theme
+from viewer.widgets.fonts import is_mixed, set_text
 from viewer.widgets.gui import imgui
 from viewer.widgets.layout import Rect
 
@@ -145,14 +147,19 @@ class Painter:
         self.list, self._bounds = outer, bounds
 
     def measure(self, text: str, size: float | None = None, wrap: float = 0.0) -> Point:
-        pixels = round(self.px(size or self.theme.body))
-        return self.font.CalcTextSizeA(pixels, 1e9, wrap, _printable(text))
+        pixels, text = round(self.px(size or self.theme.body)), _printable(text)
+        if is_mixed(text):
+            return set_text(text, pixels, wrap)[1:]
+        return self.font.CalcTextSizeA(pixels, 1e9, wrap, text)
 
     def shorten(self, text: str, width: float, size: float | None = None) -> str:
         """The text, with its middle left out if it would not fit."""
         if (needed := self.measure(text, size)[0]) <= width:
             return text
         keep = max(int(len(text) * width / needed) - 3, 2) // 2
+        # Chinese characters are twice as wide as the letters that may be left out.
+        while keep > 1 and self.measure(f"{text[:keep]}…{text[-keep:]}", size)[0] > width:
+            keep -= 1
         return f"{text[:keep]}…{text[-keep:]}"
 
     def write(
@@ -169,7 +176,12 @@ class Painter:
         width, height = self.measure(text, size, wrap)
         corner = round(at[0] - anchor[0] * width), round(at[1] - anchor[1] * height)
         pixels, ink = round(self.px(size or self.theme.body)), packed(colour or self.theme.text)
-        self.list.AddText(self.font, pixels, corner, ink, _printable(text), wrap)
+        if is_mixed(shown := _printable(text)):
+            for piece in set_text(shown, pixels, wrap).pieces:
+                place = round(corner[0] + piece.x), round(corner[1] + piece.y)
+                self.list.AddText(piece.font, piece.pixels, place, ink, piece.text, 0)
+        else:
+            self.list.AddText(self.font, pixels, corner, ink, shown, wrap)
         self.texts.append(text)
         bounds = self._bounds.inset(-1, -1, -1, -1)
         if not (bounds.holds(*corner) and bounds.holds(corner[0] + width, corner[1] + height)):
@@ -241,5 +253,5 @@ class Painter:
 
 
 def _printable(text: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return text.encode(errors="replace").decode()
+    """A file's name need not be valid Unicode, and macOS stores its accents apart."""
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())

@@ -18,6 +18,7 @@ from queue import SimpleQueue
 from typing import IO, Any, Generic
 
 from viewer.jobs.remote import Arguments, Job, Result
+from viewer.worker.previewer import Previewer
 
 PATIENCE = 90.0
 """Seconds that a cancelled job may go on before its process is replaced. A new process has to
@@ -25,6 +26,8 @@ import torch and load everything again, so only a job that hangs is worth one.""
 LENGTHY_PATIENCE = 3.0
 """The same for a job that has said that it may stay inside a native call for long."""
 
+_KILLED = -9
+"""The exit status of a process that the system has ended, as it does when memory runs out."""
 _numbers = count()
 
 
@@ -43,6 +46,8 @@ class Request(Generic[Result]):
     error: str | None = None
     crashes: int = 0
     lengthy: bool = False
+    compiles: bool = False
+    """Whether it has had to compile code, which then stays in Numba's cache."""
 
 
 class Worker:
@@ -56,6 +61,9 @@ class Worker:
         self.crash: str | None = None
         """Why the process last died, until someone has shown that and cleared it."""
         self.process: subprocess.Popen[bytes] | None = None
+        self.previewer = Previewer()
+        self._ready = False
+        """Whether the process has loaded its libraries."""
         self._replies: SimpleQueue = SimpleQueue()
         self._cancelled = float("inf")
         """When the running job was cancelled."""
@@ -107,15 +115,22 @@ class Worker:
             self.running = self.pending[0]
             self.running.began = time.monotonic()
             if self.process is None:
-                self.running.stage = "Starting PyTorch"
                 self._start()
-            self._send((self.running.number, self.running.call))
+            if not self._ready:
+                self.running.stage = "Starting PyTorch"
+            self._send((self.running.number, pickle.dumps(self.running.call)))
         return [request for request in waiting if request.done]
+
+    def warm_up(self) -> None:
+        """Start the processes, so that they load their libraries while the window loads its own."""
+        self.previewer.start()
+        self._start()
 
     def close(self) -> None:
         """End the processes. The next request starts another."""
         self._stop()
         self.aside._stop()
+        self.previewer.close()
 
     def _stop(self) -> None:
         if self.process is not None:
@@ -125,7 +140,7 @@ class Worker:
                 assert self.process.stdin is not None
                 self.process.stdin.close()
         self.process, self.running, self._cancelled = None, None, float("inf")
-        self._replies = SimpleQueue()
+        self._replies, self._ready = SimpleQueue(), False
 
     def _start(self) -> None:
         # Not multiprocessing, which would run the calling script again in the new process.
@@ -153,7 +168,7 @@ class Worker:
             self.process.stdin.flush()
 
     def _take(self, reply: tuple | None) -> None:
-        request, process = self.running, self.process
+        request, process, ready = self.running, self.process, self._ready
         if reply is None:
             assert process is not None
             self._stop()
@@ -162,17 +177,29 @@ class Worker:
                 request.crashes += 1
                 if request.crashes > 1:
                     request.done = True
-                    request.error = f"{request.title}: the worker died twice; is memory short?"
+                    cause = _cause_of_death(process.returncode, ready)
+                    request.error = f"{request.title}: the worker died twice{cause}"
             return
         number, kind, value = reply
+        if kind == "ready":
+            self._ready = True
+            return
         assert request is not None and request.number == number
         if kind == "progress":
             request.stage, request.share = value
         elif kind == "lengthy":
             request.lengthy = value
+        elif kind == "compiling":
+            request.compiles = value
         else:
             request.value, request.error = (value, None) if kind == "value" else (None, value)
             request.done, self.running, self._cancelled = True, None, float("inf")
+
+
+def _cause_of_death(status: int, ready: bool) -> str:
+    if ready or status == _KILLED:
+        return "; is memory short?"
+    return f' while loading its libraries (exit status {status}); try python -c "import torch"'
 
 
 def _read(pipe: IO[bytes], replies: SimpleQueue) -> None:
