@@ -84,11 +84,10 @@ def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
     assert not {"plots", "open view", "show_samples"} & places.keys()
     rows = np.array(driver.on_screen(driver.scene.vertices))[:, 1]
     assert rows.min() > 0 and rows.max() < 720 and np.ptp(rows) > 0.88 * 720
-    driver.click("more files")
-    driver.click("display")
-    driver.tick()
-    assert {"open view", "show_samples"} <= driver.app.ui.places.keys()
-    assert_whole(driver)
+    for fold, control in (("more files", "open view"), ("display", "show_samples")):
+        driver.click(fold)
+        assert {"open view", "show_samples"} & driver.app.ui.places.keys() == {control}
+        assert_whole(driver)
 
 
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)

@@ -87,9 +87,13 @@ class Ui(Painter):
         return clicked
 
     def fold(self, name: str, title: str, unfolded: set[str]) -> bool:
-        """A row that shows or hides what follows it. Returns whether that is shown."""
+        """A row that shows or hides what follows it. Returns whether that is shown.
+
+        `unfolded` keeps the name of the one row that is open.
+        """
         rect, clicked = self.area(name, height=self.px(self.theme.row - 3))
         if clicked:
+            unfolded &= {name}
             unfolded ^= {name}
         ink = self.theme.text if imgui.IsItemHovered() else self.theme.muted
         chevron = [(-4, -2), (0, 2), (4, -2)] if name in unfolded else [(-2, -4), (2, 0), (-2, 4)]

@@ -26,7 +26,6 @@ from viewer.workspaces.explore.topbar import topbar
 
 LOW_READOUT = 184
 READOUT_WIDTH = 380
-CAPTION = 30
 
 
 class Explore(Workspace):
@@ -77,7 +76,9 @@ class Explore(Workspace):
         for name, draw, rect in parts:
             with ui.panel(name, rect):
                 draw(ui, context)
-        self._frame(area, area.inset(0, px(CAPTION) if picture and picture.caption else 0, 0, 0))
+        caption = picture.caption if picture else ""
+        taken = ui.measure(caption, wrap=area.width - px(38))[1] + px(12) if caption else 0
+        self._frame(area, area.inset(0, taken, 0, 0))
         return area
 
     def picture(self, focus: Focus) -> Picture:
