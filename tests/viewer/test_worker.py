@@ -1,5 +1,8 @@
 """Requests: the newest wins, errors are one line, and a cancelled job always stops."""
 
+import time
+from contextlib import closing
+
 import pytest
 
 from viewer.jobs.remote import RemoteModule
@@ -44,3 +47,34 @@ def test_a_long_job_aside_keeps_no_other_waiting(driver):
     worker.aside.cancel("test")
     driver.until(lambda: worker.aside.running is None)
     worker.aside.close()
+
+
+def test_the_workers_standard_input_is_the_null_device(driver):
+    request = driver.session.worker.request("test", "Reading", jobs.read_standard_input)
+    driver.wait()
+    assert request.value == b""
+
+
+def test_only_a_job_that_compiles_says_so(driver):
+    worker = driver.session.worker
+    slow = worker.request("test", "Compiling", jobs.compile_something)
+    quick = worker.request("other test", "Dividing", DIVIDE, 8, 2)
+    driver.wait()
+    assert slow.value == 7 and slow.compiles and quick.value == 4 and not quick.compiles
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("raise OSError('cannot load c10.dll')", "OSError: cannot load c10.dll"),
+        ("import os; os._exit(3)", "while loading its libraries (exit status 3)"),
+    ],
+)
+def test_a_library_that_does_not_load_is_not_blamed_on_memory(tmp_path, monkeypatch, code, told):
+    (tmp_path / "numba.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    with closing(client.Worker(background=False)) as worker:
+        request = worker.request("test", "Dividing", DIVIDE, 1, 2)
+        while not worker.poll():
+            time.sleep(0.01)
+    assert told in request.error and "memory" not in request.error
