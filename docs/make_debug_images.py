@@ -20,6 +20,7 @@ from viewer.state import State
 from viewer.state.debug import DebugState, ToolName
 from viewer.window import open_window
 from viewer.worker import Worker
+from viewer.workspaces.debug.visit import turn_to_selection
 
 FOLDER = Path(__file__).parent / "images"
 
@@ -86,6 +87,19 @@ def hunt(app: App) -> None:
     picture("features")
 
 
+def why(app: App) -> None:
+    """The largest shifted border of the shipped model, and the places like it."""
+    state, debug = app.state, app.state.debug
+    state.model, debug.tool, debug.data_path, debug.open_worst = "human", "errors", "bodies", True
+    app.settle()
+    kinds = app.session.worker.channels["debug/errors/kinds"].value
+    app.shell.select(kinds.largest["shifted borders"])
+    turn_to_selection(app.shell)
+    for tool in ("errors", "similar"):
+        debug.tool = tool
+        render(app, Order(FOLDER / f"debug-{tool}.png", (1600, 1000), panels=True))
+
+
 def main() -> None:
     model = load_model("human")
     model.middle[2].second_norm = Tilted(model.middle[2].second_norm)
@@ -94,7 +108,9 @@ def main() -> None:
     with closing(Worker(background=False)) as worker:
         session = Session(State(model="Segmenter", workspace="debug", debug=debug), worker)
         session.supplied["Segmenter"] = cloudpickle.dumps((model, {}))
-        hunt(App(session, animate=False))
+        hunt(app := App(session, animate=False))
+        session.restore(State(workspace="debug"))
+        why(app)
 
 
 if __name__ == "__main__":

@@ -35,13 +35,13 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
         before, after = ((beside(model, x),) for x in (graph, applied.after))
         errors = locate(model, applied, before, after, declared)
         faulty = [x for x in errors if x.error > BROKEN]
-        meant = [x.layer for x in faulty if _by_design(model, x.layer, symmetry)]
+        meant = [x.layer for x in faulty if by_design(model, x.layer, symmetry)]
         if meant:
             message = f"this control breaks under {what} by design: {_effect(change, base)}"
             if config and config.combed and symmetry != "rotation":
                 message += (
-                    ". Its kernels are unconstrained, so it is only right in frames that follow "
-                    "the direction field that it was trained with; predict turns the frames to that"
+                    ". Its kernels are unconstrained, so it needs frames that follow the direction "
+                    "field that it was trained with; predict and eval give it those"
                 )
             yield Finding(
                 "warning", meant[0] if len(meant) == 1 else None, message, symmetry=symmetry
@@ -74,7 +74,7 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
         yield Finding("note", None, message, symmetry="any_gauge")
 
 
-def _by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
+def by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
     """Whether the model's config asks for this layer to lack the symmetry."""
     config = config_of(model)
     if config is None:

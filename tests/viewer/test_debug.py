@@ -178,7 +178,8 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     assert "can only be debugged" in driver.text
     driver.session.open("model", "human")
     driver.wait()
-    assert "7 checks passed" in driver.text and "Accuracy unknown" in driver.text
+    assert "Accuracy unknown" in driver.text and "Error in" not in driver.text
+    assert "passed\nFinite numbers" in driver.text
     click(driver, "workspace:explore")
     assert "view:attention" in driver.app.ui.places
 

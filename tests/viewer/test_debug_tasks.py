@@ -146,7 +146,7 @@ def test_a_wrapped_module_keeps_its_declared_types(driver, ball):
 
     model = get_core.as_model(Outward(), targets={"push": "vector"}, on=ball)
     start(driver, "symmetry", ball, supply(driver, model), symmetry="rotation")
-    assert float(beside(driver, "Over the surface")) < 1e-5
+    assert beside(driver, "Over the surface").startswith(("none", "rounding"))
     click(driver, "tool:attribute", "target:push")
     assert "push along its own direction" in driver.picture.caption
 

@@ -38,10 +38,12 @@ def answer(focus: DebugFocus) -> Picture:
     canvas, theme, triangles = focus.canvas, focus.theme, found.working_triangles
     if found.faces is not None and canvas.file_face is not None:
         triangles = found.faces[canvas.file_face]
-    division = regions.of_labels(canvas, found.vertices[canvas.file_vertex])
     # The last is the colour of −1.
     key = [("right", theme.surface), *colours(theme).items(), ("unlabelled", theme.far_vector)]
-    division = Division(division.labels, division.margins, triangles)
+    # With equal margins a vertex is drawn as large as it is counted.
+    division = Division(
+        found.vertices[canvas.file_vertex], np.ones(len(canvas.vertices)), triangles
+    )
     result = regions.painted(canvas, division, np.array([colour for _, colour in key]))
     result.key = key if (found.vertices < 0).any() else key[:-1]
     result.caption = "Where the prediction differs from the labels, by the kind of error."

@@ -210,6 +210,8 @@ class Breaks:
     samples: np.ndarray
     limit: float
     """Above this a module counts as broken."""
+    meant: bool
+    """Whether the config asks for all that is broken, as a control's does."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import torch
 
 from get_core import debug
 from get_core.analysis.recording import Trace, record
-from get_core.debug.stability import BROKEN
+from get_core.debug.stability import BROKEN, by_design
 from get_core.debug.subject import attention_layers
 from get_core.nn.wrapping import evaluating
 from get_core.symmetries import Symmetry
@@ -113,4 +113,6 @@ def breaks(store: Store, source: Source, edits: Edits, symmetry: Symmetry, seed:
     with edited(loaded, edits):
         found = debug.equivariance_errors(loaded.model, loaded.geometry.graph, symmetry, seed=seed)
     errors, samples = np.array([x.error for x in found]), np.array([x.samples for x in found])
-    return Breaks([x.layer for x in found], errors, samples, BROKEN)
+    broken = [x.layer for x in found if x.error > BROKEN]
+    meant = bool(broken) and all(by_design(loaded.subject, name, symmetry) for name in broken)
+    return Breaks([x.layer for x in found], errors, samples, BROKEN, meant)

@@ -44,7 +44,7 @@ def places(
         if place.label is not None:
             labels.setdefault(place.label, place.similarity)
     label = label if label in labels else None
-    shown = []
+    shown: list[Likeness] = []
     for place in [x for x in found if label in (None, x.label)][:SHOWN]:
         store.progress("Drawing the places", len(shown) / SHOWN)
         shown.append(_likeness(index, place, np.array(up)))

@@ -154,9 +154,10 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     for point, value in zip(points, values, strict=True):
         ui.dot(plot.at(point), ui.px(4), theme.vector if value >= 0 else theme.path)
     plot.point_at(points, lambda x: f"{values[x]:.4f} at {360 * x / len(values):.0f}° from e₁")
-    ui.fact("Norm", f"{field.norm[row]:.3f}", _GLYPHS["norm"][1])
+    ui.note("A field has a value for each direction. A round rose prefers none.")
+    ui.fact("Norm", f"{field.norm[row]:.3g}", _GLYPHS["norm"][1])
     peak = field.direction[row] @ focus.axes[sample]
-    text = f"{abs(peak):.3f} at {degrees(np.angle(peak))}"
+    text = f"{abs(peak):.3g} at {degrees(np.angle(peak))}"
     ui.fact("First harmonic", text, "Its height, and the angle of its peak from e₁.")
     if focus.state.pose.regauges:
         tip = "How far all roses moved in space when the frames turned, relative to their size."

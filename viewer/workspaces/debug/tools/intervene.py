@@ -84,8 +84,9 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
 def switchboard(ui: Ui, context: Context, focus: DebugFocus) -> None:
     theme, px, small = ui.theme, ui.px, ui.theme.small
     debug, now, layers = focus.state.debug, edits(focus), focus.scene.layers
-    ui.note(
-        "Click a head to mute it, again to make its attention uniform, and again to restore it."
+    ui.text(
+        "Click a head to mute it, again to make its attention uniform, and again to restore it.",
+        size=small,
     )
     rows = max(layer.weights.shape[1] for layer in layers)
     width = min((ui.width - px(52)) / len(layers), px(110))
@@ -98,7 +99,7 @@ def switchboard(ui: Ui, context: Context, focus: DebugFocus) -> None:
         clicked = cell(ui, name, rect, tip)
         rest = theme.hovered if imgui.IsItemHovered() else theme.control
         ui.box(rect, {"muted": theme.bad, "uniform": theme.caution}.get(state, rest))
-        ink = theme.panel if state in ("muted", "uniform") else theme.muted
+        ink = theme.panel if state in ("muted", "uniform") else theme.text
         label = state if ui.measure(state, small)[0] < rect.width - px(2) else f"{state[:3]}."
         ui.write(rect.centre, label, ink, small, anchor=(0.5, 0.5))
         return clicked
@@ -152,6 +153,8 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     scene, theme, count = focus.scene, ui.theme, edits(focus).count
     title = f"{count} edit{'s' * (count > 1)}" if count else "No edits yet"
     ui.text(title, size=theme.title, tip="No weight or file is changed.")
+    if not count:
+        ui.note("Click a head or a block under the mesh.")
     if (output := outcome(focus)) is None:
         waiting(ui, focus, "outcome")
         return

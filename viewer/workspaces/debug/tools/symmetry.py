@@ -120,8 +120,10 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.text(f"The test: {_symmetries(focus)[focus.state.debug.symmetry][1]}", size=theme.small)
     if found.errors.max() <= ROUNDING:
         ui.text("All that is left is the rounding of 32-bit numbers.", size=theme.small)
-    if broken and focus.state.debug.symmetry == "any_gauge" and focus.scene.model.drifts:
-        ui.note("That is expected: this model is built to be exact for cyclic turns only.")
+    if found.meant:
+        ui.text("That is expected: this model is a control, built without this symmetry.")
+    elif broken and focus.state.debug.symmetry == "any_gauge" and focus.scene.model.drifts:
+        ui.text("That is expected: this model is built to be exact for cyclic turns only.")
     ui.heading(ui.shorten(module_name(found.modules[place]), ui.width))
     ui.fact("Over the surface", _written(found.errors[place]), _TIP)
     vertex, errors = focus.scene.vertex_of(focus.sample), found.samples[place]

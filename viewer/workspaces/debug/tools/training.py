@@ -110,6 +110,8 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         waiting(ui, focus, "run")
     if history is None:
         return
+    if focus.state.debug.data_path is None and focus.state.mesh == "body":
+        ui.text("To see the run on its own meshes, open its data in Find.", size=theme.small)
     planned = f" of {history.planned}" if history.planned else ""
     ui.fact("Epochs done", f"{len(history.metrics)}{planned}", "New ones appear by themselves.")
     if scores := _line(history, score := _validation(focus, history)):
