@@ -13,8 +13,11 @@ from get_core.shipped import shipped
 from viewer.app import WORKSPACES
 from viewer.shell import saving
 from viewer.state import Camera, Pose, State
+from viewer.state.heads import HeadsState
 
 VERSION_1 = Path(__file__).parent / "data" / "version-1.json"
+AS_SAVED = State(layer=0, head=0, heads=HeadsState(choose_vertex=False))
+"""An old view leaves nothing to the attention view's choice."""
 
 
 def view(**state):
@@ -31,7 +34,7 @@ def test_a_view_saved_by_dialog_comes_back_by_dialog_as_the_same_picture(driver,
     state, colours, eye = replace(driver.state), driver.picture.colours, driver.app.lens.eye
     assert (tmp_path / "50% ##1.json").stat().st_size < 4000
     driver.reset()
-    driver.click("open view")
+    driver.press("V")
     driver.type("path", str(tmp_path / "50% ##1.json"))
     driver.wait()
     assert driver.state == state != State() and driver.session.message is None
@@ -54,7 +57,9 @@ def test_a_file_of_version_1_opens_and_its_missing_fields_take_defaults(driver):
     driver.app.shell.drop([str(VERSION_1)])
     driver.wait()
     pose, camera = Pose("cyclic", 7, rotation=(0, 20, 0)), Camera((0, 0.25, 0), 30, 10, 2)
-    wanted = State(view="logmap", theme="light", vertex=4944, radius=0.3, pose=pose, camera=camera)
+    wanted = replace(
+        AS_SAVED, view="logmap", theme="light", vertex=4944, radius=0.3, pose=pose, camera=camera
+    )
     assert driver.state == wanted and "Samples within 0.30" in driver.text
 
 
@@ -96,7 +101,7 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view()[:-9], "is damaged"),
         ("[" * 10**5, "is damaged"),
         ('{"asset": 1}', "is not a view"),
-        (view().replace("1", "3"), "needs a newer get-viewer"),
+        (view().replace("1", "4"), "needs a newer get-viewer"),
         (view(vertex="7"), "vertex must be a whole number"),
         (view(layer=True), "layer must be a whole number"),
         (view(view="x-ray"), "view must be one of"),
@@ -137,7 +142,7 @@ def test_only_typed_options_override_the_file(tmp_path):
     saved = view(model="gone.safetensors", view="gauges", layer=2, head=1, present=True)
     (path := tmp_path / "a.json").write_text(saved)
     options = parser().parse_args([str(path), "--model", "human", "--layer", "0", "--no-present"])
-    assert first_state(options)[0] == State(view="gauges", head=1)
+    assert first_state(options)[0] == replace(AS_SAVED, view="gauges", head=1)
 
 
 def test_the_up_axis_is_the_saved_one_unless_typed(tmp_path):

@@ -226,7 +226,7 @@ def test_flags_set_the_overrides_and_saved_views_keep_them(tmp_path, opengl):
     chosen = state("--no-skin", "--keep-holes", "--drop-floor")
     assert chosen == State(skin=False, fill_holes=False, drop_floor=True)
     save_view(chosen, path := tmp_path / "a.json")
-    assert json.loads(path.read_text())["version"] == 2 and state(str(path)) == chosen
+    assert json.loads(path.read_text())["version"] == 3 and state(str(path)) == chosen
     assert state(str(path), "--skin", "--keep-floor") == State(
         skin=True, fill_holes=False, drop_floor=False
     )

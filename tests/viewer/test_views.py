@@ -4,14 +4,20 @@ import numpy as np
 import pytest
 
 import get_core
+from get_core.debug import head_directions
 from get_core.palette import class_colours
 from viewer.state import Camera
+from viewer.state.heads import HeadsState
 
 
 def pixels_near(image, colour, rect):
     """How many pixels of a rectangle have this colour."""
     part = image[int(rect.top) : int(rect.bottom), int(rect.left) : int(rect.right)]
     return int((np.abs(part / 255 - colour).max(axis=2) < 0.04).sum())
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def facing_neighbour(driver):
@@ -180,6 +186,7 @@ def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
     driver, reference, across
 ):
     prediction, trace = reference
+    driver.state.layer, driver.state.head, driver.state.heads.choose_vertex = 0, 0, False
     driver.press("5")
     driver.click("relative")
     driver.click("layer", across)
@@ -200,6 +207,49 @@ def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
         owner = driver.scene.parent if layer.coarse else slice(None)
         expected = driver.picture.scale(driver.scene.lift @ values.numpy()[owner, 1])
         assert np.allclose(driver.picture.colours, expected, atol=0.01)
+
+
+def test_attention_opens_on_the_most_telling_head_with_references_and_steady_arrows(
+    driver, reference
+):
+    (_, trace), state = reference, driver.state
+    driver.press("5")
+    driver.wait()
+    means = [x.level.area @ x.distance_from_uniform() for x in trace.layers]
+    layer, sample = trace.layers[state.layer], driver.app.shell.focus.sample
+    assert means[state.layer][state.head] == max(x.max() for x in means) and not layer.coarse
+    departure = layer.distance_from_uniform()[sample, state.head]
+    assert departure > means[state.layer][state.head]
+    assert driver.scene.frames[sample, 2] @ driver.app.lens.basis[2] > 0.5
+    uniform = layer.uniform[layer.level.edges_of(sample)]
+    entropy = layer.entropy()[sample, state.head], -(uniform * uniform.log()).sum()
+    assert "{:.2f}  (uniform: {:.2f})".format(*entropy) in driver.text
+    assert f"{departure:.0%}  (uniform: 0%)" in driver.text
+    assert "Making every head uniform relabels" in driver.text
+
+    driver.click("attention:direction")
+    driver.tick()
+    before, own = driver.picture.marks["directions"], head_directions(trace, layer.name, state.head)
+    drawn = np.linalg.norm(before.points[:, None] - driver.scene.positions, axis=2).argmin(1)
+    assert np.allclose(unit(before.vectors), unit(own[drawn]), atol=1e-3)
+    driver.press("G")
+    driver.wait()
+    assert driver.app.shell.focus.layers is not driver.scene.layers
+    assert np.allclose(driver.picture.marks["directions"].vectors, before.vectors, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"layer": 0, "head": 0, "vertex": 7},
+        {"layer": 3},
+        {"layer": 0, "head": 0, "vertex": None, "heads": HeadsState(choose_vertex=False)},
+    ],
+)
+def test_attention_keeps_what_was_chosen(shared_driver, given):
+    shared_driver.reset(view="attention", **given)
+    assert {name: getattr(shared_driver.state, name) for name in given} == given
+    assert shared_driver.state.head is not None
 
 
 def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, classifier):

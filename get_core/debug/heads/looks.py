@@ -1,6 +1,7 @@
 """Where a head looks, from its recorded weights."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -37,7 +38,8 @@ def mean_look(looks: list[Look]) -> Look:
     """A mesh of one part has no `crossing`, and does not count for it."""
     values = {x.name: [getattr(look, x.name) for look in looks] for x in fields(Look)}
     values["crossing"] = [x for x in values["crossing"] if np.isfinite(x)] or [np.nan]
-    return Look(**{name: sum(each) / len(each) for name, each in values.items()})
+    means: dict[str, Any] = {name: sum(each) / len(each) for name, each in values.items()}
+    return Look(**means)
 
 
 def head_directions(trace: Trace, layer: str, head: int) -> Float[np.ndarray, "samples 3"]:

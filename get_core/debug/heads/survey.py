@@ -140,7 +140,7 @@ class Tour:
             truth = self.collection.truth(path, base)
             self.surveys.append(survey_mesh(self.model, base, truth, one_by_one, report))
         except InputError as fault:
-            self.faults.append(str(fault))
+            self.faults.append(str(fault).replace(str(path), path.name))
 
     def _predict(self, path: Path, progress: Progress) -> Prediction:
         progress("Opening", 0)

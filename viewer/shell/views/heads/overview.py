@@ -18,7 +18,7 @@ CAVEAT = (
     "That is how much these trained weights lean on attention. It does not show that attention "
     "is needed: a model trained without it may do as well."
 )
-_SIDE, _BUTTON = 370, 92
+_SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
 _SCOPES: dict[Literal["mesh", "data"], tuple[str, str]] = {
     "mesh": ("This mesh", "Every figure is a mean over the open mesh."),
     "data": ("Many meshes", "Every figure is a mean over a data set, or any folder of meshes."),
@@ -34,7 +34,9 @@ def overview(ui: Ui, focus: Focus, surveys: Surveys) -> None:
         if heads.over == "data":
             _data_row(ui, focus, surveys)
         _status(ui, focus, surveys)
-        found = surveys.mesh if heads.over == "mesh" else surveys.data and surveys.data.overview
+        found = surveys.mesh
+        if heads.over == "data":
+            found = surveys.data.overview if surveys.data else None
         height = window.bottom - imgui.GetCursorScreenPos()[1] - ui.px(theme.padding - 3)
         if found is None:
             ui.reserve(ui.width, height)
@@ -144,8 +146,10 @@ def _body(ui: Ui, focus: Focus, surveys: Surveys, found: Overview, height: float
         ui.heading(f"What attention is worth {where}")
         ui.text(found.sentence)
         ui.note(CAVEAT)
-        if found.notes:
-            ui.short_note("\n".join(found.notes), ui.px(60))
+        for note in found.notes[:_MOST_NOTES]:
+            ui.short_note(note, ui.px(52))
+        if rest := found.notes[_MOST_NOTES:]:
+            ui.note(f"And {len(rest)} more passed over.", "\n".join(rest[:20]))
         if row := rows.get(surveys.pointed or selected) or rows.get(selected):
             _detail(ui, focus, row)
 

@@ -89,6 +89,8 @@ class Surveys:
             request = worker.request(_DATA, "Surveying the heads", remote.heads.on_data, *arguments)
             if request.error:
                 self.fault, self.data, heads.data_path = request.error, None, None
+                if heads.overview:  # It shows the fault itself, and would cover the message.
+                    focus.session.message = None
             if request.value is None:
                 self.running = None if request.done else request
                 return

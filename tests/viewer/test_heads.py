@@ -1,0 +1,60 @@
+"""The overview of all heads, through real clicks."""
+
+import shutil
+
+import pytest
+
+import get_core
+from get_core.debug import survey_heads
+from viewer.state.heads import HeadsState
+
+
+def listed(driver):
+    """The layer and head of each row, from the top."""
+    driver.tick()
+    names = (name.split(":") for name in driver.app.ui.places if name.startswith("head:"))
+    return [(int(layer), int(head)) for _, layer, head in names]
+
+
+@pytest.fixture
+def overview(shared_driver, ball, classifier):
+    heads = HeadsState(overview=True)
+    shared_driver.reset(mesh=str(ball), model=str(classifier), view="attention", heads=heads)
+    return shared_driver
+
+
+def test_it_shows_the_librarys_survey_sorts_it_and_opens_a_head(overview, ball, classifier):
+    survey = survey_heads(get_core.load_model(classifier), ball)
+    layers = [layer.name for layer in overview.scene.layers]
+    heads = {(layers.index(x.layer), x.head): x for x in survey.heads}
+    assert listed(overview) == sorted(heads, key=lambda key: -heads[key].departure)
+    assert all(x.sentence in overview.app.ui.texts for x in (survey, *survey.heads))
+    # A classifier has no parts, and this mesh no truth.
+    assert not {"sort:crossing", "sort:harm"} & overview.app.ui.places.keys()
+    assert overview.app.ui.overflowing == overview.app.ui.clipped == []
+    overview.click("sort:reach")
+    overview.click("sort:reach")
+    rows = listed(overview)
+    assert rows == sorted(heads, key=lambda key: heads[key].reach)
+    overview.state.vertex, overview.state.heads.chosen_vertex = 5, None
+    overview.click("head:{}:{}".format(*rows[1]))
+    state = overview.state
+    assert (state.layer, state.head, state.vertex) == (*rows[1], 5) and listed(overview) == []
+
+
+def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):
+    for name in ("a", "b"):
+        shutil.copy(ball, tmp_path / f"{name}.ply")
+    (tmp_path / "50% ##c.obj").write_text("v 0 0")
+    overview.click("over:data")
+    overview.type("heads data", str(tmp_path))
+    overview.state.heads.surveying = False
+    overview.wait()
+    assert listed(overview) == [] and not overview.session.worker.pending
+    overview.click("stop survey")
+    overview.wait()
+    assert "3 of 3 meshes" in overview.text and "over 2 meshes" in overview.text
+    assert "50% ##c.obj" in overview.text and listed(overview)
+    overview.state.heads.data_path = str(tmp_path / "gone")
+    overview.wait()
+    assert "no such folder" in overview.text and overview.state.heads.data_path is None
