@@ -86,6 +86,7 @@ def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
     assert rows.min() > 0 and rows.max() < 720 and np.ptp(rows) > 0.88 * 720
     for fold, control in (("more files", "open view"), ("display", "show_samples")):
         driver.click(fold)
+        driver.tick()
         assert {"open view", "show_samples"} & driver.app.ui.places.keys() == {control}
         assert_whole(driver)
 

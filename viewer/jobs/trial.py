@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
 from get_core.geometry.combing import outward_angles
 from get_core.shipped import shipped
@@ -86,9 +87,11 @@ def _without_transport(loaded: Loaded, motion: Motion) -> Rival:
     combing = outward_angles(graph)
     angles, key = combing.double().numpy(), (NO_TRANSPORT,)
     if key not in loaded.others:
-        loaded.others[key] = replace(broken, prediction=broken.moved(Motion(angles, np.eye(3))))
+        baseline = Loaded(broken.model, broken.geometry, broken.own_settings)
+        baseline.prediction = run_model(broken.model, broken.geometry, Motion(angles, np.eye(3)))
+        loaded.others[key] = baseline
     combed = loaded.others[key]
-    moved = broken.moved(Motion(angles + motion.angles, motion.rotation))
+    moved = combed.moved(Motion(angles + motion.angles, motion.rotation))
     before, after = (
         Output(x.sample_logits, fields.decoded(loaded, x), parts.hierarchy(x))
         for x in (combed.prediction, moved)
