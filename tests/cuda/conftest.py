@@ -1,20 +1,25 @@
-"""These tests need CUDA. GET_TEST_DEVICE=cpu rehearses them, with Numba in Triton's place."""
+"""Tests for a GPU. Without one they are rehearsed on the CPU, with Numba in Triton's place.
+
+GET_TEST_DEVICE=cpu or cuda makes the choice. The tests named `test_pretend*` never need a GPU.
+"""
 
 import os
 
 import pytest
-import torch
 
 from get_core.geometry import prepare
 from get_core.kernels import use_backend
+from get_core.mesh import as_mesh
+from get_core.nn.device import choose_device
+from get_core.tasks import TASKS
+from tests.cuda.pretend import pretending
+from tests.cuda.studies import shallow_networks, write_study
+from tests.shapes import blob
 
 
 @pytest.fixture(scope="session")
 def device():
-    device = torch.device(os.environ.get("GET_TEST_DEVICE", "cuda"))
-    if device.type == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs CUDA")
-    return device
+    return choose_device(os.environ.get("GET_TEST_DEVICE", "auto"))
 
 
 @pytest.fixture(params=["plain", "fused"])
@@ -30,6 +35,23 @@ def backend(request, device):
 
 
 @pytest.fixture(scope="session")
-def body(device):
-    """In float64 on the CPU. It asks for `device` so that a skipped run does not build it."""
-    return prepare("body").graph
+def mesh(device):
+    return "body" if device.type == "cuda" else as_mesh(blob(2))
+
+
+@pytest.fixture(scope="session")
+def body(mesh):
+    """In float64 on the CPU."""
+    return prepare(mesh).graph
+
+
+@pytest.fixture
+def pretend():
+    with pretending() as device:
+        yield device
+
+
+@pytest.fixture(scope="module", params=TASKS)
+def study(request, tmp_path_factory):
+    with shallow_networks():
+        yield write_study(request.param, tmp_path_factory.mktemp(request.param))

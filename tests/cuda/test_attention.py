@@ -24,6 +24,8 @@ CROWDED = (100, 60, 140) * 100
     ],
 )
 def test_outputs_and_gradients(device, backend, counts, order, fields, heads, degree, score):
+    if device.type == "cpu" and (order, fields, heads) != (9, 12, 2):
+        pytest.skip("a rehearsal takes one shape of layer; tests/kernels checks others on the CPU")
     case = counts, order, fields, heads, degree, score
     found = attend_results(*case, device)
     with use_backend("plain"):
@@ -48,11 +50,11 @@ def test_the_forward_pass_repeats_itself(device, backend):
 
 def test_moments_beyond_32_bit_indices(device, backend):
     """Each sample is its only neighbour, so α = 1 and the first moment is the turned input."""
-    order, fields, heads = 9, 64, 16
-    samples = 50
+    samples, order, fields, heads = 50, 9, 12, 2
     if device.type == "cuda":
         if backend == "plain" or torch.cuda.mem_get_info(device)[0] < 30e9:
             pytest.skip("a test of the Triton kernels that needs 30 GB")
+        fields, heads = 64, 16
         samples = 2**31 // (heads * 6 * order * fields) + 1000
     packed, edges = random_problem((1,) * samples, order, fields, heads, 2, device)
     edges = edges._replace(neighbour=edges.centre)

@@ -16,13 +16,14 @@ from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.setup import initial_model
 from tests.cuda.cases import random_level
+from tests.cuda.studies import write_study
 
 ORDER, FIELDS = 9, 12
 
 
 @pytest.mark.parametrize("options", [{}, {"exact": True, "profile": True, "norm": "batch"}])
-def test_a_training_step_never_waits_for_the_device(device, backend, options):
-    steps, dataset = 3, open_dataset("bodies")
+def test_a_training_step_never_waits_for_the_device(device, backend, options, tmp_path):
+    steps, dataset = 3, open_dataset(write_study("segmentation", tmp_path).data)
     recipe = Recipe(
         model=options | {"samples": 256},
         train=Schedule(epochs=1, batch=2, rate=0.01),
@@ -57,8 +58,6 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options):
 
 def peak_bytes(level, device):
     """The most that one layer allocates, forward and backward, on top of its edge table."""
-    if device.type != "cuda":
-        pytest.skip("only CUDA counts its allocations")
     layer = SelfAttention(FIELDS, FIELDS, ORDER, heads=2).to(device)
     level = level.to(device, torch.float32)
     features = torch.randn(len(level), ORDER, FIELDS, device=device, requires_grad=True)
@@ -71,6 +70,8 @@ def peak_bytes(level, device):
 
 @pytest.mark.parametrize("growing", ["points", "batch"])
 def test_ten_times_the_size_takes_about_ten_times_the_memory(device, backend, body, growing):
+    if device.type != "cuda":
+        pytest.skip("only CUDA counts its allocations")
     small, large = (
         random_level((128,) * 1024 * n) if growing == "points" else Graph.batch([body] * n).fine
         for n in (1, 10)
