@@ -10,7 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import trimesh
 
 from viewer.app import App
@@ -56,18 +55,6 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
 SHUFFLE = State(show_samples=False, camera=Camera(target=(0, 0.2, 0), zoom=1.45))
 
 
-def choose_liveliest_head(app: App) -> None:
-    """The fine layer and head whose weights at the selected vertex span most of their scale."""
-    edges, spreads = app.shell.focus.disc().edges, {}
-    for number, layer in enumerate(app.session.scene.layers):
-        if not layer.coarse:
-            ratios = layer.weights[edges] / layer.uniform[edges, None]
-            low, high = layer.ranges["relative"]
-            spread = np.log(ratios.clip(low, high)).std(axis=0) / np.log(high)
-            spreads |= {(number, head): value for head, value in enumerate(spread)}
-    app.state.layer, app.state.head = max(spreads, key=spreads.get)
-
-
 def generated_shape(folder: Path) -> str:
     sys.path.append(str(FOLDER.parents[1] / "assets"))
     shape, path = import_module("generated").generate(CREATURE), folder / "creature.ply"
@@ -85,8 +72,6 @@ def main(names: list[str]) -> None:
             mesh = generated_shape(Path(folder)) if state is PARTS else state.mesh
             app.session.restore(replace(state, mesh=mesh, smooth_edges=True))
             app.settle()
-            if state.view == "attention":
-                choose_liveliest_head(app)
             for kind in tests:
                 shuffle(app.state, kind)
                 app.settle()

@@ -47,8 +47,8 @@ def group(pose: Pose, order: int) -> str:
 
 
 def percent(share: float) -> str:
-    """Two digits, however small it is."""
-    if share >= 0.995 or not share > 0:
+    """Two digits, unless it is next to nothing."""
+    if share >= 0.995 or not share > 1e-10:
         return f"{share:,.0%}"
     decimals = max(-int(f"{share:.1e}".split("e")[1]) - 1, 0)
-    return f"{share:.{min(decimals, 8)}%}"
+    return f"{share:.{decimals}%}"
