@@ -29,7 +29,7 @@ class Place:
     vertex: int
     sample: int
     label: str | None
-    """The name of its class in the label file. Data of fields has none."""
+    """The name of its class in the label file. Data of fields or of parts has none."""
     similarity: float
     """The cosine between the standardised features: 1 for the same, and about 0 for unrelated."""
 

@@ -7,10 +7,15 @@ from viewer.results import Scene, Source
 from viewer.shell.context import Context
 from viewer.workspaces.debug.results import Likeness
 
+STEEPEST = 35.0
+"""Degrees. From further above or below, a shape is hard to recognise."""
+
 
 def turn_to_selection(context: Context) -> None:
     """With the whole mesh in sight, which shows what part the selection is on."""
-    context.easing.fly(context.state, replace(context.close_up(1.0), target=(0.0, 0.0, 0.0)))
+    facing = context.close_up(1.0)
+    pitch = min(max(facing.pitch, -STEEPEST), STEEPEST)
+    context.easing.fly(context.state, replace(facing, target=(0.0, 0.0, 0.0), pitch=pitch))
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,11 @@ _SIMILARITY = (
     "The cosine between the model's invariant features at the two places: 1 if it cannot tell "
     "them apart, and about 0 if they are unrelated."
 )
-_READING = (
+_WRONG_LABEL = (
     "A model answers as it was taught at similar places. If one of those below has a wrong label, "
-    "mend it and train again. If none looks like this place, the meshes lack such shapes."
+    "mend it and train again."
 )
+_NONE_ALIKE = "If no place below looks like this one, the meshes lack such shapes."
 
 
 def _question(focus: DebugFocus) -> Question:
@@ -105,7 +106,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         if ui.entry(f"label:{label}", name, shown, tip, label == found.label):
             debug.similar_label = label
     ui.heading("What to look for")
-    ui.text(_READING)
+    ui.text(f"{_WRONG_LABEL} {_NONE_ALIKE}" if found.labels else _NONE_ALIKE)
 
 
 def gallery(ui: Ui, context: Context, focus: DebugFocus) -> None:
