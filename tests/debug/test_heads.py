@@ -81,7 +81,7 @@ def test_the_arrows_stay_put_while_the_frames_turn(name, small_graph):
 
 def test_a_uniform_head_scores_zero_and_does_no_harm(geometry):
     module = Own().requires_grad_(False)
-    module.near.query.weight[1] = 0
+    module.near.score, module.near.query.weight[1] = "square", 0
     module.near.query.weight[0] *= 30
     module.readout[-1].bias -= module(geometry.graph).mean(0)  # So that every class occurs.
     model = as_model(module, on=geometry)

@@ -42,6 +42,14 @@ def test_it_shows_the_librarys_survey_sorts_it_and_opens_a_head(overview, ball, 
     assert (state.layer, state.head, state.vertex) == (*rows[1], 5) and listed(overview) == []
 
 
+def test_another_model_gets_its_own_most_telling_head(overview):
+    state = overview.state
+    state.heads.overview, chosen = False, (state.layer, state.head)
+    state.layer, state.head, state.heads.chosen_head = 99, 0, ("the last model", 99, 0)
+    overview.tick(2)
+    assert (state.layer, state.head) == chosen
+
+
 def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):
     for name in ("a", "b"):
         shutil.copy(ball, tmp_path / f"{name}.ply")

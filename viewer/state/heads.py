@@ -1,6 +1,6 @@
 """What the attention view keeps in the state about all heads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from viewer.state.debug import Split
@@ -24,5 +24,7 @@ class HeadsState:
 
     choose_vertex: bool = True
     """Whether the attention view may select a telling vertex while none is selected."""
-    chosen_vertex: int | None = None
+    chosen_vertex: int | None = field(default=None, compare=False)
     """The one that it selected last. It moves that one with the head, but never the user's."""
+    chosen_head: tuple[str, int, int] | None = field(default=None, compare=False)
+    """The model, layer and head that it chose. For another model it chooses again."""

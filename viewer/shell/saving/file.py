@@ -49,6 +49,7 @@ def check_output(path: Path, suffix: str, state: State) -> None:
 def save_view(state: State, path: Path) -> None:
     check_output(path, SUFFIX, state)
     state, stamps = deepcopy(state), {}
+    state.heads.chosen_vertex = state.heads.chosen_head = None  # Saving makes them the user's.
     for name, owner, field in named_files(state):
         written, stamp = portable(getattr(owner, field), path.parent)
         setattr(owner, field, written)

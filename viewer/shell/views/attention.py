@@ -40,7 +40,7 @@ _SCALES = {
     "received": ("Attention received ÷ uniform", "inferno", "×", MAPS["received"][1]),
     "entropy": ("Entropy in nats", "viridis", "", MAPS["entropy"][1]),
 }
-_DIRECTED = Scale("Directed (uniform: 0)", "viridis", 0, 1, "", FIGURES["directedness"].tip)
+_DIRECTED = Scale("Directed (uniform: 0)", "inferno", 0, 1, "", FIGURES["directedness"].tip)
 
 
 def _scale(focus: Focus, quantity: str) -> Scale:
@@ -121,9 +121,9 @@ def _add_directions(result: Picture, focus: Focus, layer: Layer) -> None:
     drawn, length = np.flatnonzero(strength > _FAINTEST), 1.1 / np.sqrt(len(directions))
     if len(drawn):
         vectors = directions[drawn] / np.sqrt(strength[drawn])
-        arrows = marks.arrows(focus, level.sample[drawn], vectors, theme.marker, length, 0.005)
+        arrows = marks.arrows(focus, level.sample[drawn], vectors, theme.wind, length, 0.005)
         result.marks["directions"] = replace(arrows, radius=0.0018, outline=theme.outline)
-        result.arrow_key.append(("preferred direction", theme.marker))
+        result.arrow_key.append(("preferred direction", theme.wind))
 
 
 def controls(ui: Ui, focus: Focus) -> None:
@@ -200,7 +200,7 @@ def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
     plot.axes()
     direction = _alone(disc, uniform).direction(weights)[0]
     if shown == "direction" and abs(direction) > _FAINTEST:
-        plot.arrow(disc.radius * direction / np.sqrt(abs(direction)), focus.theme.text)
+        plot.arrow(disc.radius * direction / np.sqrt(abs(direction)), focus.theme.wind)
 
     def describe(place: int) -> str:
         return f"α = {weights[place]:.4f}, {weights[place] / uniform[place]:.2f}× uniform"

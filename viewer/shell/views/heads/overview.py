@@ -161,7 +161,7 @@ def _detail(ui: Ui, focus: Focus, row: HeadRow) -> None:
     rect = ui.reserve(ui.width, px(124))
     mean_disc(ui, row, (rect.left + px(61), rect.centre[1]), px(60))
     beside = rect.inset(px(138), 0, px(2), 0)
-    text = "Its mean disc. Each vertex's disc is turned so that the side it prefers is up."
+    text = "The mean of all vertices' discs, each turned so that its preferred side is up."
     ui.write(beside.at(0, 0), text, theme.muted, theme.small, anchor=(0, 0), wrap=beside.width)
     ratio_bar(ui, beside._replace(top=beside.bottom - px(34)))
     if row.parts.size:

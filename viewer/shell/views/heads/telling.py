@@ -20,8 +20,13 @@ def discs_of(scene: Scene, layer: Layer) -> Discs:
 
 def choose_what_is_open(focus: Focus) -> None:
     """Fill in the layer, the head and the vertex, where nobody has chosen them."""
-    state, scene = focus.state, focus.scene
+    state, scene, chosen = focus.state, focus.scene, focus.state.heads.chosen_head
+    if focus.session.opening:  # The scene on screen is about to go.
+        return
+    if chosen and chosen[0] != scene.source.model and chosen[1:] == (state.layer, state.head):
+        state.layer = state.head = None
     if state.layer is None or state.head is None:
+        free = state.layer is None and state.head is None
         departures = {
             (number, head): departure
             for number, layer in enumerate(scene.layers)
@@ -30,6 +35,7 @@ def choose_what_is_open(focus: Focus) -> None:
             if state.head is None or head == focus.head
         }
         state.layer, state.head = max(departures, key=departures.__getitem__)
+        state.heads.chosen_head = (scene.source.model, state.layer, state.head) if free else None
     if state.vertex is None and state.heads.choose_vertex:
         _choose_vertex(focus)
 
@@ -49,15 +55,15 @@ def _departures(scene: Scene, layer: Layer) -> list[float]:
 
 
 def _choose_vertex(focus: Focus) -> None:
-    """Far from uniform, with much of its disc in sight. In a close-up the selection stays."""
+    """Far from uniform, with many neighbours in sight. In a close-up the selection stays."""
     state, scene = focus.state, focus.scene
     layer = scene.layers[focus.layer]
     level, discs = scene.coarse if layer.coarse else scene.fine, discs_of(scene, layer)
     seen = _in_sight(focus)[level.sample]
-    shown = discs.total(layer.uniform * seen[level.neighbour])
-    telling = discs.departure(layer.weights[:, focus.head]) * shown * seen
+    shown = np.sqrt(discs.total(seen[level.neighbour]))
+    telling = discs.departure(layer.weights[:, focus.head]) * seen
     if state.camera.zoom <= 1 and telling.max() > _NOTHING_TO_SEE:
-        focus.sample = int(level.sample[telling.argmax()])
+        focus.sample = int(level.sample[np.argmax(telling * shown)])
     focus.select(focus.sample)
     state.heads.chosen_vertex = state.vertex
 
