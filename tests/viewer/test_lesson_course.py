@@ -1,5 +1,6 @@
-"""The course as a whole: its command-line options, its formulas, and the ways in and out."""
+"""The course as a whole: its command-line options, and the ways in and out."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,7 @@ import pytest
 import trimesh
 
 from viewer.state import Camera
-from viewer.theme import Theme
 from viewer.worker import client
-from viewer.workspaces.course.formulas import fill
 from viewer.workspaces.course.lessons import lessons
 from viewer.workspaces.course.navigation import enter
 
@@ -41,13 +40,6 @@ def test_a_bad_lesson_or_step_gets_one_line(arguments, said):
     assert said in result.stderr
 
 
-def test_formulas_take_numbers_and_colours():
-    values, theme = {"a": -0.001, "b": 2.5e-7, "n": 3}, Theme(vector=(1.0, 0.0, 0.0))
-    filled = fill("<a:.2f> @vector{<b:.1e>} <n:d> <c:.1f>", values, theme)
-    assert filled == r"0.00 \textcolor{#ff0000}{$2.5\times10^{-7}$} 3 \ldots"
-    assert fill("<-n:d> <-zero:.0f>", {"n": 3, "zero": 0.0}, theme) == "-3 0"
-
-
 def test_stepping_showing_and_leaving(shared_driver):
     driver = shared_driver
     driver.reset(workspace="lesson", mesh="torus", camera=Camera(zoom=5))
@@ -68,6 +60,28 @@ def test_stepping_showing_and_leaving(shared_driver):
     driver.click("leave")
     driver.wait()
     assert driver.state.workspace == "explore" and driver.scene.name == "torus"
+
+
+def test_a_question_can_be_skipped(shared_driver):
+    driver = shared_driver
+    driver.reset(workspace="lesson", mesh="sphere")
+    enter(driver.state, "gauges", 4)
+    driver.wait()
+    assert "Skip" in driver.text
+    driver.click("next")
+    assert (driver.state.lesson.name, driver.state.lesson.done) == ("logmap", [])
+
+
+def test_an_old_view_of_the_control_opens_on_the_new_one(shared_driver, tmp_path):
+    driver, path = shared_driver, tmp_path / "view.json"
+    lesson = {"name": "network", "step": 0, "placed": True, "done": ["network:0"]}
+    state = {"workspace": "lesson", "model": "human-gat", "pose": {"gauge": "cyclic"}}
+    content = {"format": "get-viewer view", "version": 1, "state": state | {"lesson": lesson}}
+    path.write_text(json.dumps(content))
+    driver.app.shell.saved_views.open(path)
+    driver.wait()
+    assert driver.session.message is None and "First, a control" in driver.text
+    assert "changes" in driver.picture.marks
 
 
 def test_leaving_a_step_cancels_its_jobs_and_keeps_the_worker(shared_driver, monkeypatch):

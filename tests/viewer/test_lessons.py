@@ -1,25 +1,30 @@
 """Do every step's task through the real interface, and check the claim that it makes."""
 
 import json
+import re
 from dataclasses import asdict
 
 import numpy as np
 import pytest
 
 from get_core.settings import decode
-from viewer.experiment import ROUNDING
+from viewer.experiment import ROUNDING, Experiment
 from viewer.state.lesson import LessonState
 from viewer.workspaces.course.lessons import lessons
 from viewer.workspaces.course.navigation import vertex_at
 from viewer.workspaces.course.workspace import numbers
 
 EXACT = 1e-9
+GLYPHS = {"e₁": "e_1", "e₂": "e_2", "θ": r"\theta", "κ": r"\kappa", "σ": r"\sigma", "α": r"\alpha"}
+LETTER = re.compile(r"(?<![\w'])(?!a |A )[^\W\d_][₁₂]?(?![\w'])")
+GEOMETRY = ("comb", "gauges", "logmap", "transport", "fields", "kernels")
 
 
 class Student:
     def __init__(self, driver, name):
         self.driver, self.name, self.step = driver, name, 0
-        driver.reset(workspace="lesson", mesh=lessons()[name].steps[0].mesh)
+        # Presenter mode has the least room for the words.
+        driver.reset(workspace="lesson", mesh=lessons()[name].steps[0].mesh, present=True)
         driver.click(f"lesson:{name}")
         driver.wait()
 
@@ -57,12 +62,44 @@ class Student:
         right = np.cross([0, 1, 0], normal)
         return self.disc(point * np.exp(-1j * np.arctan2(right @ second, right @ first)))
 
+    def aim(self, degrees):
+        """Click beside the selected point, in a direction from its first axis as loaded."""
+        scene, sample = self.driver.scene, self.driver.app.shell.focus.sample
+        way = [np.cos(np.radians(degrees)), np.sin(np.radians(degrees))] @ scene.frames[sample, :2]
+        self.driver.click_at(*self.driver.on_screen(scene.positions[sample] + 0.06 * way))
+        return self.read()
+
+    def wrong(self, said):
+        """Hand in the answer, which must be refused with a hint, and give nothing away."""
+        self.driver.press("Enter")
+        found = self.read()
+        assert not self.done and said in self.driver.text
+        assert (r"\text{?}" in self.driver.text) == bool(lessons()[self.name].steps[-1].hidden)
+        self.check_screen()
+        return found
+
+    def right(self):
+        """The answer counts only once it is handed in."""
+        assert not self.done
+        return self.do("check")
+
+    def check_screen(self):
+        """Nothing is clipped, and the step defines each letter in its figure and legend."""
+        ui, step = self.driver.app.ui, lessons()[self.name].steps[self.step]
+        assert ui.overflowing == [] and ui.clipped == []
+        labels = [text for text in ui.texts if not set(text) & set("$\\^")]
+        shown = {GLYPHS.get(x, x) for x in LETTER.findall("\n".join(labels))}
+        assert shown <= {symbol.latex for symbol in step.symbols}
+        assert all(symbol.meaning in ui.texts for symbol in step.symbols)
+
     def next(self):
         """The task must have been noticed, and the next one must not be done already."""
         driver, steps = self.driver, lessons()[self.name].steps
         assert self.done and steps[self.step].result in driver.text
         assert r"\ldots" not in driver.text and "equation:0" in driver.app.ui.places
-        assert not {"guide", "figure", "footer", "equations"} & set(driver.app.ui.overflowing)
+        self.check_screen()
+        if self.name in GEOMETRY:
+            assert driver.session.experiment.trial is None
         own = driver.state.lesson
         assert decode(LessonState, json.loads(json.dumps(asdict(own)))) == own
         self.step += 1
@@ -86,19 +123,32 @@ def comb(student):
     student.next()
     found = student.do("angle", 0.3)
     assert found["total"] == found["euler"] == 2
+    student.next()
+    student.wrong("First give your answer")
+    student.point([0, 0.07, 1])
+    assert student.wrong("of index +1")["index"] == 1 and "+1" not in student.driver.picture.marks
+    student.point([0, 0.07, -0.4])
+    assert student.right()["index"] == -1
 
 
 def gauges(student):
-    assert student.in_frame(0.8j)["x"] == pytest.approx(0, abs=0.03)
+    assert student.in_frame(0.8j)["a"] == pytest.approx(0, abs=0.03)
     before = student.next()
     after = student.do("turn", 0.3)
-    assert [after[x] for x in "abc"] == pytest.approx([before[x] for x in "abc"])
-    turned = complex(before["x"], before["y"]) * np.exp(-1j * np.radians(after["turn"]))
-    assert complex(after["x"], after["y"]) == pytest.approx(turned)
+    assert [after[x] for x in "xyz"] == pytest.approx([before[x] for x in "xyz"])
+    turned = complex(before["a"], before["b"]) * np.exp(-1j * np.radians(after["turn"]))
+    assert complex(after["a"], after["b"]) == pytest.approx(turned)
     student.next()
-    assert student.do("any")["x_change"] > 0.5
+    assert student.do("any")["a_change"] > 0.5
     student.next()
     assert student.do("colouring:length")["length_change"] < EXACT
+    student.next()
+    camera, vector = student.driver.state.camera, student.driver.state.vector_angle
+    student.aim(vector - 90)
+    student.wrong("half round")
+    student.aim(vector + 90)
+    assert student.right()["b"] == pytest.approx(-1, abs=0.01)
+    assert student.driver.state.camera == camera
 
 
 def logmap(student):
@@ -115,6 +165,13 @@ def logmap(student):
     assert "shortcut" in student.driver.picture.marks
     before = student.next()
     assert student.do("radius", 0.8)["count"] > 2 * before["count"]
+    student.next()
+    student.point([0.3, 0.1, 1])
+    student.wrong("Your point has the address")
+    student.driver.press("DownArrow")
+    found = student.read()
+    assert (found["x"], found["y"]) == pytest.approx((-0.2, 0.2), abs=0.02)
+    assert "here is the answer" in student.driver.text
 
 
 def transport(student):
@@ -141,6 +198,12 @@ def transport(student):
     found = student.disc(0.5j)
     carried = complex(found["qx"], found["qy"]) * np.exp(1j * np.radians(found["theta"]))
     assert carried == pytest.approx(complex(found["x"], found["y"]))
+    student.next()
+    start = -student.aim(0)["given"]
+    student.aim(start - 60)
+    student.wrong("clockwise")
+    student.aim(start + 60)
+    assert student.right()["gained"] == pytest.approx(60, abs=5)
 
 
 def fields(student):
@@ -157,8 +220,18 @@ def fields(student):
     found = student.do("angle", 0.33)
     assert found["extension_error"] < EXACT
     assert min(found["truncation_error"], found["interpolation_error"]) > 0.1
-    assert student.next() == {"order": 9, "determinant": 1}
-    assert student.do("order", 0.55) == {"order": 8, "determinant": -1}
+    found = student.next()
+    assert (found["order"], found["determinant"], found["half"]) == pytest.approx((9, 1, 1))
+    found = student.do("order", 0.55)
+    assert (found["order"], found["determinant"], found["half"]) == pytest.approx((8, -1, 0))
+    positive = student.driver.picture.marks["positive"].vectors
+    student.do("share", 0.99)
+    assert student.driver.picture.marks["negative"].vectors == pytest.approx(positive)
+    student.next()
+    student.aim(80)
+    student.wrong("wrong way")
+    student.aim(-80)
+    assert student.right()["peak"] == 2
 
 
 def kernels(student):
@@ -171,6 +244,11 @@ def kernels(student):
         found = student.do(control, across)
         assert (found["rank"], found["size"]) == counts
         assert found["allowed_violation"] < EXACT and found["free_violation"] > 0.1
+    student.next()
+    student.aim(200)
+    assert student.wrong("Turned by 200°")["violation"] > 0.1
+    student.aim(240)
+    assert student.right()["violation"] < EXACT
 
 
 def attention(student):
@@ -195,16 +273,27 @@ def attention(student):
     assert choose(np.nanargmin)["weights"] == pytest.approx(1)
     student.next()
     assert student.do("share", 0.99)["weight_added"] == pytest.approx(1)
+    picture = student.driver.picture
+    on_disc = picture.colours[student.driver.scene.samples[picture.occupied]]
+    on_legend = picture.scale(picture.scale.steps(200))
+    assert np.median(np.abs(on_disc[:, None] - on_legend).max(2).min(1)) < 0.02
     student.next()
     found = student.do("cyclic")
     assert max(found["weight_change"], found["output_error"]) < ROUNDING
+    found = student.next()
+    scores = [found[name] for name in ("green", "magenta", "orange")]
+    dots = student.driver.picture.marks["candidates"].points
+    student.driver.click_at(*student.driver.on_screen(dots[np.argmin(scores)]))
+    student.wrong("another does better")
+    student.driver.click_at(*student.driver.on_screen(dots[np.argmax(scores)]))
+    assert student.right()["score"] == max(scores)
 
 
 def network(student):
-    assert student.do("cyclic")["loaded"] > 10 * ROUNDING
-    assert student.driver.picture.scale and "e1" not in student.driver.picture.marks
+    assert student.do("cyclic")["gauge_flipped"] > 0.2
     student.next()
     assert student.do("cyclic")["loaded"] < ROUNDING
+    assert student.driver.picture.twin and "Nothing changed: 0 of" in student.driver.text
     student.next()
     assert student.do("any")["loaded"] > ROUNDING
     student.next()
@@ -217,6 +306,11 @@ def network(student):
     found = student.do("order", 0.6)
     assert found["cyclic"] < ROUNDING < found["any"] < found["first"]
     assert "untrained" in student.driver.text
+    student.next()
+    assert "change" not in student.aim(190)
+    assert student.wrong("It noticed")["change"] > ROUNDING
+    student.aim(200)
+    assert student.right()["change"] < ROUNDING / 10
 
 
 def rotations(student):
@@ -228,6 +322,11 @@ def rotations(student):
     student.next()
     found = student.do("rotation")
     assert found["loaded"] < ROUNDING < min(found["gauge"], found["rotation"])
+    student.next()
+    student.point([0, 0.9, 0.15])
+    student.wrong("the head itself")
+    student.point([0.15, -0.8, 0.1])
+    assert student.right()["height"] > 0
 
 
 def arrows(student):
@@ -245,11 +344,24 @@ def arrows(student):
     assert found["loaded"] < ROUNDING < found["gauge"] / 10
     student.next()
     assert 0 < student.do("exact")["velocity"] < 0.4 and student.driver.picture.twin
+    found, focus = student.next(), student.driver.app.shell.focus
+    way = np.angle(complex(found["a"], found["b"]) * np.exp(1j * focus.angles[focus.sample]), True)
+    student.aim(way + 120)
+    student.wrong("along the red axis")
+    student.aim(way)
+    assert abs(student.right()["off"]) < 3
 
 
 @pytest.mark.parametrize("name", lessons())
 def test_lesson(shared_driver, name, monkeypatch):
     monkeypatch.setattr("viewer.experiment.SWEEP_STEPS", 2)
+    whole_sweep = Experiment._continue_sweep
+
+    def first_angles(experiment, scene):
+        if len(experiment.sweep) < 4:
+            whole_sweep(experiment, scene)
+
+    monkeypatch.setattr(Experiment, "_continue_sweep", first_angles)
     student = Student(shared_driver, name)
     assert not student.done
     globals()[name](student)

@@ -66,6 +66,13 @@ def _basis(ui: Ui, focus: Focus) -> None:
     Slider("basis", "Basis kernel", "{}", span, 1, tip)(ui, focus)
 
 
+def _radius(ui: Ui, focus: Focus) -> None:
+    radius, tip = focus.state.radius or focus.scene.fine.radius, "It changes this picture only."
+    moved = ui.slider("radius", "Radius σ", f"{radius:.2f}", radius, logmap.RADII, 0.01, tip)
+    if moved is not None:
+        focus.state.radius = round(moved, 2)
+
+
 def _all_frames(ui: Ui, focus: Focus) -> None:
     angle, tip = focus.state.pose.angle, "Turn every frame by this angle, and rerun the networks."
     moved = ui.slider("angle", "Turn all frames by g", f"{angle:.0f}°", angle, (0, 360), 10, tip)
@@ -98,7 +105,7 @@ CONTROLS: dict[str, Control] = {
     "order": Slider("order", "Directions N", "{}", (3, 12), 1, "The order of the group."),
     "odd order": Slider("order", "Directions N", "{}", (3, 13), 2, "Measure up to this N."),
     "regular basis": _basis,
-    "radius": logmap.controls,
+    "radius": _radius,
     "colouring": _colouring,
     "clear": _clear,
     "all frames": _all_frames,

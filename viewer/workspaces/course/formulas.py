@@ -85,3 +85,8 @@ def with_numbers(template: str, numbers: Numbers | None) -> str:
         return rf"{digits}\times10^{{{int(power)}}}" if value else "0"
 
     return _NUMBER.sub(number, template)
+
+
+def with_wide_numbers(template: str) -> str:
+    """As long as it will ever be, for planning its room."""
+    return with_numbers(template, {match[2]: -188 for match in _NUMBER.finditer(template)})

@@ -92,9 +92,9 @@ def apply(settings: Mapping[str, Any], state: State, scene: Scene) -> None:
             state.layer, state.head = _liveliest(scene, _edges(state, scene))
         elif name == "neighbour_rank":
             edges = _edges(state, scene)
-            state.layer, state.head = _liveliest(scene, edges)
-            layer = scene.layers[state.layer]
-            ranked = np.argsort(layer.weights[edges, state.head] / layer.uniform[edges])
+            state.layer, state.head = number, head = _liveliest(scene, edges)
+            layer = scene.layers[number]
+            ranked = np.argsort(layer.weights[edges, head] / layer.uniform[edges])
             samples = scene.fine.neighbour[edges][ranked]
             samples = samples[samples != scene.sample_of[state.vertex or 0]]
             state.neighbour = scene.vertex_of(samples[round(value * (len(samples) - 1))])
@@ -124,9 +124,12 @@ def _edges(state: State, scene: Scene) -> slice:
 
 
 def _liveliest(scene: Scene, edges: slice) -> tuple[int, int]:
-    """The fine layer and the head whose weights on these edges are furthest from uniform."""
+    """The fine layer and the head whose weights differ most over these edges.
+
+    By quartiles, so that a head that ignores all but a few neighbours does not win.
+    """
     spread = {
-        (number, head): np.abs(weights - layer.uniform[edges]).sum()
+        (number, head): np.ptp(np.quantile(weights / layer.uniform[edges], [0.25, 0.75]))
         for number, layer in enumerate(scene.layers)
         if not layer.coarse
         for head, weights in enumerate(layer.weights[edges].T)
@@ -139,5 +142,5 @@ def _open(state: State, mesh: str, model: str, labels: str | None) -> None:
     state.mesh, state.model, state.labels, state.flip = mesh, model, labels, False
     for name in ("vertex", "neighbour", "radius", "vector_angle", "plot", "rotate_with_gauge"):
         setattr(state, name, getattr(fresh, name))
-    state.layer, state.head, state.exact_flow = 0, 0, False
+    state.layer, state.head, state.exact_flow = fresh.layer, fresh.head, False
     reset(state)

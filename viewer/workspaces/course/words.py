@@ -3,31 +3,35 @@
 from viewer.scene import Focus
 from viewer.state.lesson import LessonState
 from viewer.theme import Theme
-from viewer.widgets import Ui
+from viewer.widgets import Ui, imgui
 from viewer.workspaces.course import prose, questions
 from viewer.workspaces.course.controls import CONTROLS
-from viewer.workspaces.course.formulas import Numbers, Symbol, with_numbers
+from viewer.workspaces.course.formulas import Numbers, Symbol, with_wide_numbers
 from viewer.workspaces.course.lessons import Step
 
 LARGEST = 1.3
 """Over the theme's body type."""
 _HEADING, _MARGIN, _SYMBOL_COLUMN = 24, 9, 2.2
-_sizes: dict[tuple[Step, Theme, float, float], float] = {}
+_fits: dict[tuple[Step, Theme, float, float], tuple[float, float]] = {}
 
 
 def words(
     ui: Ui, own: LessonState, step: Step, focus: Focus | None, numbers: Numbers | None
 ) -> None:
     """`focus` is None until the step's scene is on screen."""
-    theme, size = ui.theme, _size(ui, step)
+    theme, (size, spare) = ui.theme, _fit(ui, step)
+    pause = min(spare / 4, ui.px(16))
     if step.why:
         _why(ui, step.why, size)
+    _skip(pause)
     ui.text(step.title, size=theme.title)
     for paragraph in step.text.splitlines():
         prose.paragraph(ui, paragraph, theme.text, size)
     if step.symbols:
+        _skip(pause)
         ui.heading("Symbols")
         _symbols(ui, step.symbols, _smaller(theme, size))
+    _skip(pause)
     ui.heading(_stage(own, step))
     finished = own.solved if step.is_question else f"{own.name}:{own.step}" in own.done
     prose.paragraph(ui, step.task, theme.muted if finished else theme.caution, size)
@@ -35,12 +39,18 @@ def words(
         for name in step.controls:
             CONTROLS[name](ui, focus)
     if finished:
+        _skip(pause / 2)
         prose.paragraph(ui, step.result, theme.good, size)
     elif step.is_question:
+        _skip(pause / 2)
         if ui.button("check", "Check my answer", "Have it worked out (Enter).", primary=True):
             own.hand_in()
         if said := questions.feedback(step, own, numbers):
             prose.paragraph(ui, said, theme.text, size)
+
+
+def _skip(pixels: float) -> None:
+    imgui.SetCursorPosY(imgui.GetCursorPosY() + int(pixels))
 
 
 def _stage(own: LessonState, step: Step) -> str:
@@ -101,17 +111,18 @@ def _height(ui: Ui, step: Step, size: float) -> float:
     if step.symbols:
         rows += px(_HEADING), sum(_symbol_heights(ui, step.symbols, _smaller(theme, size)))
     button = px(theme.row + 6 + theme.gap)
-    hints = [button + paragraph(with_numbers(hint.say, None)) for hint in step.hints]
+    hints = [button + paragraph(with_wide_numbers(hint.say)) for hint in step.hints]
     rows.append(max([paragraph(step.result), *hints]))
     return sum(rows) + px(theme.gap) * len(rows)
 
 
-def _size(ui: Ui, step: Step) -> float:
+def _fit(ui: Ui, step: Step) -> tuple[float, float]:
+    """The size of the type, and the height that it leaves over."""
     theme = ui.theme
-    if (key := (step, theme, ui.width, ui.height)) not in _sizes:
+    if (key := (step, theme, ui.width, ui.height)) not in _fits:
         size = LARGEST * theme.body
         while size > theme.small and _height(ui, step, size) > ui.height:
             size = max(size - 1, theme.small)
-        _sizes.clear()
-        _sizes[key] = size
-    return _sizes[key]
+        _fits.clear()
+        _fits[key] = size, max(ui.height - _height(ui, step, size), 0)
+    return _fits[key]

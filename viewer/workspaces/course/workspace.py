@@ -115,7 +115,7 @@ class Course(Workspace):
 
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
         step = navigation.current(focus.state)
-        return step is not None and questions.aim(step, focus, self.context.stage, lens)
+        return step is not None and questions.take_pointer(step, focus, self.context.stage, lens)
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         theme, px, context, state = ui.theme, ui.px, self.context, self.context.state
@@ -162,6 +162,8 @@ class Course(Workspace):
         step, click = navigation.current(self.context.state), "Drag to orbit"
         if step is not None and step.aims:
             click = "Drag near the point to aim"
+        elif step is not None and step.is_question:
+            click = "Click to answer  ·  drag to orbit"
         elif step is not None and (step.clicks or step.at is not None):
             click = f"Click to {'add a point' if step.clicks else 'select'}  ·  drag to orbit"
         return f"{click}\nScroll to zoom  ·  ? for keys"

@@ -89,7 +89,7 @@ def numbers(focus: Focus) -> Numbers | None:
         "rank": float((head.score < head.score[place]).mean()),
         **{"total": head.score @ head.area, "weights": head.weight.sum()},
         "weight_added": head.weight[edge.added].sum(),
-        "output": r",\ ".join(f"{x:.2f}" for x in edge.partial_sum),
+        "output": r",\ ".join(f"{x:.2f}" for x in edge.partial_sum.round(2) + 0.0),
         "turn": np.degrees(pose.angles(len(focus.angles), len(head.key))[focus.sample]) % 360,
         "scrambled": pose.regauges,
         "weight_change": relative(head.weight, edge.before.weight),

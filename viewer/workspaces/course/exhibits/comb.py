@@ -96,7 +96,7 @@ def wind_picture(focus: Focus) -> Picture:
     theme, result, point = focus.theme, picture(focus), focus.above(focus.sample)[None]
     for name, vector, colour in (
         ("wind w", unit(_wind(focus)), theme.wind),
-        ("normal n", focus.scene.frames[focus.sample, 2], theme.neighbour),
+        ("normal n", focus.scene.frames[focus.sample, 2], theme.path),
     ):
         result.marks[name] = in_space(point, 0.12 * vector[None], colour, 0.005, None)
         result.arrow_key.append((name, colour))

@@ -141,7 +141,7 @@ def rule_figure(times: int, ui: Ui, focus: Focus) -> None:
         rose(ui, complex(x, y), 0.44 * side * upright * results[rule] * spokes(ORDER), colour)
         chart = Rect(rect.left, y + side / 2 + px(10), rect.right, rect.bottom - px(52))
         bars(ui, chart, results[rule], colour, (0, 1.1), _turned(focus, times))
-        for row, (label, key) in enumerate((("norm kept", "norm"), ("off the curve", "error"))):
+        for row, (label, key) in enumerate((("length kept", "norm"), ("off the curve", "error"))):
             text = f"{label}: {found[f'{rule}_{key}']:.0%}"
             ui.write((x, rect.bottom - px(34 - 22 * row)), text, anchor=(0.5, 0.5))
 

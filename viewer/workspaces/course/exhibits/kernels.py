@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from get_core.groups import FieldType, monomial_powers, representation, taylor_basis
+from viewer.experiment import ROUNDING
 from viewer.scene import Focus, Picture, marks
 from viewer.widgets import Rect, Scale, Ui
 from viewer.widgets.equation import texture
@@ -27,8 +28,6 @@ SCALE = Scale("One filter, over its peak", "diverging", -1, 1, tip="Red adds, an
 MISSING = 6
 """The filter that the question leaves out."""
 _TILE = 128
-_ACROSS = 5
-"""Filters in a row. Two rows hold the nine, with one place to spare."""
 
 
 def _basis(source: str) -> np.ndarray:
@@ -135,12 +134,21 @@ def _point(ui: Ui, cell: Rect, angle: float, label: str = "") -> None:
 
 
 def _nine(
-    ui: Ui, slot: str, kernel: np.ndarray, height: float, turn: float, without: int | None = None
+    ui: Ui,
+    slot: str,
+    kernel: np.ndarray,
+    height: float,
+    turn: float,
+    *,
+    across: int = 3,
+    without: int | None = None,
 ) -> list[Rect]:
-    """A kernel's filters in two rows, each with its direction. Returns the ten places."""
-    side = min(ui.width / _ACROSS, height / 2)
-    rect = ui.reserve(_ACROSS * side, 2 * side, "Red adds, and blue subtracts.")
-    cells = _grid(rect, _ACROSS, 2)
+    """A kernel's filters in rows, each with its direction. Returns all the places."""
+    down = -(-ORDER // across)
+    side = min(ui.width / across, height / down)
+    margin = (ui.width - across * side) / 2
+    rect = ui.reserve(ui.width, down * side, "Red adds, and blue subtracts.")
+    cells = _grid(rect.inset(margin, 0, margin, 0), across, down)
     shown = {place: cells[place] for place in range(ORDER) if place != without}
     _discs(ui, slot, kernel[..., 0], shown, turn)
     for place, cell in shown.items():
@@ -178,11 +186,12 @@ def ring_figure(ui: Ui, focus: Focus) -> None:
     height, before_turn = ui.height / 2 - ui.px(38), spokes(ORDER) * np.exp(1j * tilt(focus))
     titles = {"allowed": "Turned copies of one filter", "free": "Nine free filters"}
     for (name, title), kernel in zip(titles.items(), _pair(focus), strict=True):
-        colour, error = theme.good if name == "allowed" else theme.bad, found[f"{name}_error"]
+        error = found[f"{name}_error"]
+        colour = theme.good if float(found[f"{name}_violation"]) < ROUNDING else theme.bad
         row = ui.reserve(ui.width, ui.px(24), "In grey, the output before the turn.")
         ui.write(row.at(0, 0.5), title, colour)
         ui.write(row.at(1, 0.5), f"the output o moved by {error:.0%}", colour, anchor=(1, 0.5))
-        cell = _nine(ui, f"nine {name}", kernel, height, turn + tilt(focus))[-1]
+        cell = _nine(ui, f"nine {name}", kernel, height, turn + tilt(focus), across=5)[-1]
         before, now = _response(focus, kernel, 0), _response(focus, kernel, turn)
         scale = 0.2 * cell.width / max(np.abs(before).max(), np.abs(now).max(), 1e-9)
         centre, rest = complex(*cell.centre), 0.26 * cell.width
@@ -224,7 +233,7 @@ def gallery_figure(ui: Ui, focus: Focus) -> None:
 
 
 def matrix_figure(ui: Ui, focus: Focus) -> None:
-    """The whole matrix, and three steps down its strongest diagonal at a size that shows turns."""
+    """The whole matrix, and three steps down a diagonal at a size that shows turns."""
     theme, kernel, turn = ui.theme, _chosen("regular", focus), tilt(focus)
     filters, first = kernel.reshape(len(kernel), -1), _strongest(kernel)
     diagonal = [ORDER * row + (first + row) % ORDER for row in range(3)]
@@ -245,8 +254,8 @@ def matrix_figure(ui: Ui, focus: Focus) -> None:
 
 
 def _strongest(kernel: np.ndarray) -> int:
-    """The input direction that output direction 0 reads most."""
-    return int(np.square(kernel[:, 0]).sum(axis=0).argmax())
+    """Of the first few input directions, the one that output direction 0 reads most."""
+    return int(np.square(kernel[:, 0, :4]).sum(axis=0).argmax())
 
 
 def _mended(focus: Focus) -> np.ndarray:
@@ -271,7 +280,7 @@ def gap_figure(ui: Ui, focus: Focus) -> None:
     theme, solved = ui.theme, focus.state.lesson.solved
     ui.heading("The kernel W")
     kernel, without = (_mended(focus), None) if solved else (_parts("scalar")[0], MISSING)
-    gap = _nine(ui, "nine allowed", kernel, ui.height - 2, tilt(focus), without)[MISSING]
+    gap = _nine(ui, "nine allowed", kernel, ui.height - 2, tilt(focus), without=without)[MISSING]
     ui.ring(gap.centre, 0.47 * gap.width, theme.good if solved else theme.flipped, 3)
     if not solved:
         ui.write(gap[:2], str(MISSING), anchor=(0, 0))

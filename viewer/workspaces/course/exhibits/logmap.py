@@ -184,7 +184,11 @@ def address_figure(ui: Ui, focus: Focus) -> None:
     plot = disc_plot(ui, REACH, 60)
     plot.axes()
     plot.arrow(ADDRESS, ui.theme.path, "u", 3.2)
-    ui.fact("From one ring to the next", f"{REACH / 3:.1f}", "Here and on the surface.")
+    ui.fact(
+        "From one ring to the next",
+        f"{REACH / 3:.1f}",
+        "The first is the white one on the surface.",
+    )
 
 
 def find_address(focus: Focus) -> bool:

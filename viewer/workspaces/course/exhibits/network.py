@@ -1,5 +1,6 @@
 """Whole networks under scrambled frames: one test, all angles, and several N."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -43,13 +44,13 @@ def _trial(focus: Focus) -> Trial | None:
 
 
 def numbers(focus: Focus) -> Numbers | None:
-    if (trial := _trial(focus)) is None:
+    if (trial := _trial(focus)) is None or is_undone(trial.pose):
         return None
     pose = trial.pose
     return {
         **{x.role: x.error for x in trial.readings},
         **{f"{x.role}_flipped": x.flipped / x.total for x in trial.readings},
-        **{"angle": pose.angle, "regauged": pose.regauges and not is_undone(pose)},
+        **{"angle": pose.angle, "regauged": pose.regauges},
         **{"rotated": pose.rotates, "cyclic": pose.is_cyclic(focus.scene.model.order)},
     }
 
@@ -58,8 +59,7 @@ def _alone(focus: Focus) -> Picture:
     result, pose = display(focus).picture(focus), focus.state.pose
     result.caption = f"{MODELS[focus.scene.source.model][0]}, naming the parts of a body."
     if pose.regauges or not pose.rotates:
-        some = slice(comparison.FRAMES)
-        marks.add_first_axes(result, focus, focus.scene.positions[some], focus.scene.frames[some])
+        marks.add_first_axes(result, focus, focus.scene.positions, focus.scene.frames)
     if (trial := _trial(focus)) is not None:
         display(focus).mark_changes(result, focus, trial)
     return result
@@ -78,13 +78,16 @@ def _compared(focus: Focus) -> Picture | None:
     assert result is not None and result.twin is not None
     for one, reading in ((result, trial.readings[0]), (result.twin, trial.rival.reading)):
         assert one.title is not None
-        one.caption = f"{MODELS[reading.name][0]}\n{one.title.outcome}"
+        outcome = one.title.outcome if _trial(focus) else "Running…"
+        one.caption = f"{MODELS[reading.name][0]}\n{outcome}"
     return result
 
 
 def picture(focus: Focus) -> Picture:
     """The model beside its control. The parts go unnamed, or the legend would cover a body."""
     if (result := _compared(focus)) is None:
+        if is_undone(focus.state.pose):  # The pair is on its way, and the camera is set for it.
+            return replace(marks.blank(focus), twin=marks.blank(focus))
         return _alone(focus)
     result.key = [x for x in result.key if x[0] not in focus.scene.model.class_names]
     return result
@@ -217,10 +220,9 @@ def turn_figure(ui: Ui, focus: Focus) -> None:
         ui.text("Rings: the directions before the turn", ui.theme.good)
 
 
-_READINGS = partial(figure, False)
 EXHIBITS = {
-    "control": Exhibit(numbers, control_picture, partial(figure, True), runs_tests=True),
-    "trial": Exhibit(numbers, picture, _READINGS, NARROW, runs_tests=True),
+    "control": Exhibit(numbers, control_picture, partial(figure, True), NARROW, runs_tests=True),
+    "trial": Exhibit(numbers, picture, partial(figure, False), NARROW, runs_tests=True),
     "sweep": Exhibit(numbers, _alone, sweep_figure, WIDE, runs_tests=True),
     "orders": Exhibit(order_numbers, order_picture, order_figure, WIDE),
     "one frame": Exhibit(turn_numbers, turn_picture, turn_figure),

@@ -38,12 +38,12 @@ def picture(local: bool, focus: Focus) -> Picture:
     result, inputs = marks.blank(focus), _inputs(focus)
     scale = result.scale = LOCAL if local else RAW
     result.colours = scale(focus.scene.lift @ (inputs[1][:, 2] if local else inputs[0][:, 1]))
-    result.marks["selected"] = Dots(focus.above(focus.sample)[None], focus.theme.marker, 0.014)
-    result.key.append(("the point p", focus.theme.marker))
+    result.marks["selected"] = Dots(focus.above(focus.sample)[None], focus.theme.vector, 0.014)
+    result.key.append(("the point p, at r", focus.theme.vector))
     if local:
         marks.add_axes(result, focus, focus.sample)
         point, normal = focus.above(focus.sample)[None], focus.scene.frames[[focus.sample], 2]
-        colour = focus.theme.neighbour
+        colour = focus.theme.path
         result.marks["n"] = in_space(point, marks.AXIS_LENGTH * normal, colour, 0.003, None)
         result.arrow_key.append(("normal n", colour))
     return result
@@ -55,7 +55,7 @@ def figure(local: bool, ui: Ui, focus: Focus) -> None:
         ("Along the room's axes", {"x": theme.vector, "y": theme.vector, "z": theme.vector}),
         (
             "Along its own frame",
-            {"e₁": theme.first_axis, "e₂": theme.second_axis, "n": theme.neighbour},
+            {"e₁": theme.first_axis, "e₂": theme.second_axis, "n": theme.path},
         ),
     ][: 1 + local]
     both = zip(groups, _inputs(focus), _inputs(focus, posed=False), strict=False)

@@ -6,6 +6,7 @@ from viewer.scene import Arrows, Dots, Focus, Lines, Picture, marks
 from viewer.scene.camera import basis
 from viewer.shell.views import transport
 from viewer.shell.views.base import degrees, link_to_surface, pair
+from viewer.theme import Colour
 from viewer.widgets import DiscPlot, Scale, Ui
 from viewer.widgets.colours import blend
 from viewer.workspaces.course import remote
@@ -118,6 +119,12 @@ def _turn(focus: Focus, back: bool) -> float:
     return float(np.arctan2(first @ up - second @ right, first @ right + second @ up))
 
 
+def _named_arrow(ui: Ui, plot: DiscPlot, tip: complex, colour: Colour, name: str) -> None:
+    """A whole word has no room beyond the tip, so it stands beside the shaft."""
+    plot.arrow(tip, colour, width=3.2)
+    ui.write(plot.at(tip * (0.7 - 0.22j)), name, colour, ui.theme.small, anchor=(0.5, 0.5))
+
+
 def figure(ui: Ui, focus: Focus) -> None:
     theme, found = ui.theme, numbers(focus)
     back = found is not None and "holonomy" in found
@@ -129,12 +136,12 @@ def figure(ui: Ui, focus: Focus) -> None:
         start, gained = np.radians(focus.state.vector_angle), np.radians(float(found["holonomy"]))
         arc = 0.45 * np.exp(1j * (start + np.linspace(0, gained, 40)))
         ui.polyline(np.array([plot.at(x) for x in arc]), theme.vector, 2)
-        plot.arrow(np.exp(1j * start), theme.second_axis, "start", 3.2)
+        _named_arrow(ui, plot, np.exp(1j * start), theme.second_axis, "start")
         plot.arrow(np.exp(1j * (start + gained)), theme.vector, "v", 3.2)
         tip = "Measured on the carried vector, which is folded over each edge that it crosses."
         ui.fact("Angle gained", f"{round(np.degrees(gained), 2) + 0:.2f}°", tip, theme.vector)
     else:
-        plot.arrow(0.8, theme.path, "ahead", 1.8)
+        _named_arrow(ui, plot, 0.8, theme.path, "ahead")
         plot.arrow(np.exp(1j * np.radians(float(found["bearing"]))), theme.vector, "v", 3.2)
         tip = "It changes only where the path itself turns."
         ui.fact("Angle from the path", f"{found['bearing']:.1f}°", tip, theme.vector)
@@ -158,13 +165,14 @@ def edge_numbers(focus: Focus) -> Numbers | None:
 
 def _neighbours_frame(ui: Ui, plot: DiscPlot, address: complex, angle: float) -> None:
     """Its first axis, which after transport lies at the angle θ from the centre's."""
-    theme, size, angle = ui.theme, 0.24 * plot.radius, float(np.angle(np.exp(1j * angle)))
+    theme, size, angle = ui.theme, 0.3 * plot.radius, float(np.angle(np.exp(1j * angle)))
     ui.arrow(plot.centre, plot.at(address), theme.path, 2)
     plot.circle(address, theme.path)
     ui.line(plot.at(address), plot.at(address + size), theme.text, 1.5)
     ui.arrow(plot.at(address), plot.at(address + size * np.exp(1j * angle)), theme.first_axis, 2)
     bow = address + 0.65 * size * np.exp(1j * np.linspace(0, angle, 20))
     ui.polyline(np.array([plot.at(x) for x in bow]), theme.wind, 2.4)
+    ui.write(plot.at(address + 1.7 * (bow[10] - address)), "θ", theme.wind, anchor=(0.5, 0.5))
 
 
 def edge_figure(ui: Ui, focus: Focus) -> None:
@@ -215,7 +223,7 @@ def forecast_figure(ui: Ui, focus: Focus) -> None:
     plot = disc_plot(ui, 1.15, 60, tilt(focus))
     if (both := _start_and_end(focus)) is None:
         return
-    plot.arrow(both[0], theme.second_axis, "start", 3.2)
+    _named_arrow(ui, plot, both[0], theme.second_axis, "start")
     if own.solved:
         plot.arrow(both[1], theme.vector, "v", 3.2)
     if (guess := guessed(focus)) is not None and not own.shown:
