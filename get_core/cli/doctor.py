@@ -77,8 +77,12 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
     from get_core.kernels import dispatch, proof
     from get_core.nn.device import choose_device, cuda_fault
 
-    if torch.cuda.device_count() and (fault := cuda_fault("cuda")):
-        yield "CUDA", f"does not work: {fault}"
+    if not torch.version.cuda:
+        yield "CUDA", "not in this build of torch"
+    elif fault := cuda_fault("cuda"):
+        yield "CUDA", f"{torch.version.cuda}, which does not work here: {fault}"
+    else:
+        yield "CUDA", torch.version.cuda
     device = choose_device(name)
     yield "Device", f"{device}, with {torch.get_num_threads()} CPU threads"
     model = load_model("human", device=device)
