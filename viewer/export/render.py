@@ -61,12 +61,13 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
 
 
 def _picture(order: Order) -> np.ndarray:
-    pixels, (width, height) = capture(), order.size
-    if ps.get_window_size() != (width, height):
-        allowed = "x".join(map(str, ps.get_window_size()))
-        raise InputError(f"{order.path}: the system allows {allowed}, but not {width}x{height}")
-    # A Retina display has several pixels to each of the window's.
-    return np.asarray(Image.fromarray(pixels).resize((width, height), Image.Resampling.BOX))
+    image, (width, height) = Image.fromarray(capture()), order.size
+    # A Retina display may give several pixels for each one that was asked for.
+    density = max(image.width // width, 1)
+    if image.size != (density * width, density * height):
+        given = f"{image.width}x{image.height}"
+        raise InputError(f"{order.path}: the system gives {given} in place of {width}x{height}")
+    return np.asarray(image.reduce(density))
 
 
 def _settle(app: App) -> None:

@@ -22,7 +22,7 @@ HAS_EGL = sys.platform == "linux"
 """Without it, pictures are drawn in a window that is never shown."""
 _MARGINS = (40, 60)
 """For the window's frame, and for Polyscope's placing it a little off the screen's corner."""
-_RESIZE_SECONDS = 2.0
+_RESIZE_SECONDS = 5.0
 _DRIVERS = (
     "on Debian or Ubuntu, install libgl1 libglx-mesa0 libgl1-mesa-dri libegl1 libegl-mesa0; "
     "elsewhere, update the graphics driver"
@@ -103,11 +103,17 @@ def suited_size(screen: native.Screen | None) -> tuple[int, int]:
 def resize(size: tuple[int, int]) -> None:
     """A hidden window may be larger than the screen. A window manager takes a moment over it."""
     deadline = time.monotonic() + _RESIZE_SECONDS
-    while True:
-        ps.set_window_size(*np.subtract(size, _window.surplus))
-        if not _window.hidden or ps.get_window_size() == size or time.monotonic() > deadline:
-            return
+    while _window.hidden and ps.get_window_size() != size and time.monotonic() < deadline:
+        _ask_for(size)
         time.sleep(0.01)
+    # Also once more after the wait, as Polyscope may have measured its buffer too early.
+    _ask_for(size)
+
+
+def _ask_for(size: tuple[int, int]) -> None:
+    if sys.platform == "linux" and not ps.is_headless():
+        native.post_event()  # Polyscope waits for one, and none comes if the size stays.
+    ps.set_window_size(*np.subtract(size, _window.surplus))
 
 
 def allow_input() -> None:

@@ -133,6 +133,11 @@ else:
         return 0, 0
 
 
+def post_event() -> None:
+    """Not on Windows."""
+    _glfw().glfwPostEmptyEvent()
+
+
 def wait_for_events(seconds: float) -> None:
     """Not on Windows."""
     _glfw().glfwWaitEventsTimeout(ctypes.c_double(seconds))
