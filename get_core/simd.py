@@ -1,7 +1,7 @@
 """Short vectors for Numba, as LLVM vector values that live in registers.
 
 Numba's auto-vectoriser keeps no accumulator in registers across a gather loop, which is what the
-attention kernel and the sparse solver consist of. LLVM splits these vectors to fit any CPU.
+sparse solver consists of. LLVM splits these vectors to fit any CPU.
 Offsets count elements from the start of a C-contiguous array and are not checked.
 
 Numba's cache does not notice edits to this file: delete `__pycache__` after changing it.
@@ -77,24 +77,6 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
-def get(typing: Any, array: Any, offset: Any) -> Any:
-    """One element, without the test for a negative index that stops loops from unrolling well."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_element(context, builder, array, args))
-
-    return array.dtype(array, types.intp), emit
-
-
-@intrinsic
-def put(typing: Any, array: Any, offset: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _element(context, builder, array, args))
-
-    return types.void(array, types.intp, array.dtype), emit
-
-
-@intrinsic
 def total(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         zero = context.get_constant(value.dtype, -0.0)
@@ -110,17 +92,6 @@ def sqrt(typing: Any, value: Any) -> Any:
         return _call(builder, f"llvm.sqrt.{value.name}", args[0].type, args)
 
     return value(value), emit
-
-
-@intrinsic
-def where_positive(typing: Any, test: Any, value: Any) -> Any:
-    """`value` where `test` is above zero or NaN, and zero elsewhere."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        zero = ir.Constant(args[0].type, None)
-        return builder.select(builder.fcmp_unordered(">", args[0], zero), args[1], zero)
-
-    return value(test, value), emit
 
 
 def _define(operators: tuple[Callable[..., Any], ...], instruction: str) -> None:

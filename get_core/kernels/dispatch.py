@@ -68,6 +68,19 @@ def attend(
     return fused.attend(packed, edges, heads, score, backend)
 
 
+def fuses_on_cpu(*tensors: Tensor) -> bool:
+    """Whether the kernels of `linear.py` and `norm.py` may take the place of PyTorch's own."""
+    # Neither the compiler nor `torch.func` can see into them.
+    if torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active():
+        return False
+    suited = all(x.is_cpu and x.dtype == torch.float32 for x in tensors)
+    return suited and _backend() in ("auto", "numba")
+
+
+def _backend() -> str:
+    return _chosen.backend or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
+
+
 def _check(backend: str, origin: str = "") -> str:
     if backend != "auto" and backend not in _PATHS:
         raise InputError(f"{origin}unknown backend {backend!r}: use auto, {', '.join(_PATHS)}")
@@ -81,8 +94,7 @@ def _check(backend: str, origin: str = "") -> str:
 
 def path_for(device: torch.device, shape: LayerShape, *, fusable: bool = True) -> str:
     """The path that such a layer takes. `fusable` is whether a fused one could run it."""
-    backend = _chosen.backend or _check(os.environ.get("GET_BACKEND") or "auto", "GET_BACKEND: ")
-    if backend != "auto":
+    if (backend := _backend()) != "auto":
         return backend
     if fusable and device.type == "cpu":
         return "numba"

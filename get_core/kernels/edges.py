@@ -24,6 +24,7 @@ class Edges(NamedTuple):
     neighbour: Int[Tensor, " edges"]
     weight: Float[Tensor, " samples"]
     monomials: Float[Tensor, "edges terms"]
+    """The first is 1."""
     turns: Turns
     max_neighbours: int
 
@@ -63,5 +64,8 @@ def _table(level: Level, order: int, degree: int, rule: str, area_weights: bool)
 
 def monomials(points: Float[Tensor, "n 2"], degree: int) -> Float[Tensor, "n terms"]:
     """The terms of Eq. 16. Layers pass u / (σ/2), which keeps them of order one."""
-    x, y = points.T.contiguous()
-    return torch.stack([x**i * y**j for i, j in monomial_powers(degree)]).T.contiguous()
+    x, y = points.unbind(1)
+    terms = {(0, 0): torch.ones_like(x)}
+    for i, j in monomial_powers(degree)[1:]:
+        terms[i, j] = terms[i - 1, j] * x if i else terms[i, j - 1] * y
+    return torch.stack(list(terms.values()), dim=1)

@@ -14,6 +14,7 @@ from torch import Tensor
 from get_core.errors import InputError
 from get_core.kernels import plain
 from get_core.kernels.edges import Edges, Score
+from get_core.kernels.second_order import traced_gradients
 
 MODULES = {"numba": "fused_cpu", "triton": "fused_gpu"}
 """Each has a `forward` and a `backward`, and is imported when it first runs."""
@@ -112,14 +113,15 @@ def _gradients(ctx: Any, upstream: Tensor, *_: None) -> tuple:
 
 def _plain_gradient(
     packed: Tensor, table: list[Tensor], heads: int, square: bool, upstream: Tensor
-) -> Tensor:
+) -> Tensor | None:
     offsets, neighbour, weight, monomials, turns = table
     counts = offsets.diff()
     centre = torch.repeat_interleave(counts)
     edges = Edges(offsets, centre, neighbour, weight, monomials, turns, int(counts.max()))
-    alias = packed.view_as(packed)  # Or the hooks on `packed` would run twice.
-    moments, _ = plain.attend(alias, edges, heads, "square" if square else "relu")
-    return torch.autograd.grad(moments, alias, upstream, create_graph=True)[0]
+    score: Score = "square" if square else "relu"
+    return traced_gradients(lambda x: plain.attend(x, edges, heads, score)[0], (packed,), upstream)[
+        0
+    ]
 
 
 torch.library.impl("get_core::attend", "default", _forward)

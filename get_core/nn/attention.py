@@ -13,6 +13,8 @@ from get_core.geometry.graph import Level
 from get_core.groups import fourier_matrix, taylor_basis
 from get_core.kernels import Score, attend, edge_table
 from get_core.kernels.constants import constant
+from get_core.kernels.dispatch import fuses_on_cpu
+from get_core.kernels.linear import has_blocks, linear, value_kernel
 from get_core.nn.derived import derived
 from get_core.nn.linear import EquivariantLinear, affine
 
@@ -20,6 +22,12 @@ from get_core.nn.linear import EquivariantLinear, affine
 def _identity(size: int) -> np.ndarray:
     """The compiler would put a function of its own in the place of `np.eye`."""
     return np.eye(size)
+
+
+def _identity_weight(order: int, fields: int) -> np.ndarray:
+    """The weight of the `EquivariantLinear` that changes nothing."""
+    coefficients = np.einsum("raa->r", taylor_basis("regular", "regular", order, 0)[:, 0])
+    return np.eye(fields)[:, :, None] * coefficients
 
 
 def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
@@ -120,9 +128,26 @@ class SelfAttention(nn.Module):
             rule=self.transport,
             area_weights=self.area_weights,
         )
-        packed = self.packed(affine(features, *self._packing()))
+        packed = self.packed(self._pack(features))
         moments, weights = attend(packed, edges, self.heads, self.score)
         self.weights(weights)
+        return self.mix(self.head_outputs(self._values(moments)).transpose(1, 2).flatten(2))
+
+    def _pack(self, features: Tensor) -> Tensor:
+        if not (has_blocks(self.order) and fuses_on_cpu(features, self.value)):
+            return affine(features, *self._packing())
+        fields = self.value.shape[1]
+        weight, bias = constant(self.value, _identity_weight, self.order, fields), None
+        if self.query is None or self.key is None or self.key.bias is None:
+            weight = nn.functional.pad(weight, (0, 0, 0, 0, 0, 2 * self.heads))
+        else:
+            weight = torch.cat([weight, self.query.weight, self.key.weight])
+            bias = nn.functional.pad(self.key.bias, (fields + self.heads, 0))
+        return linear(features, weight, bias, to_spectrum=True)
+
+    def _values(self, moments: Tensor) -> Float[Tensor, "samples heads order outputs"]:
+        if has_blocks(self.order, moments.shape[2]) and fuses_on_cpu(moments, self.value):
+            outputs = value_kernel(moments, self.value, self.degree, self.exact)
+            return outputs.unflatten(2, (self.heads, -1)).transpose(1, 2)
         outputs = _TransposedProduct.apply(self._head_matrices(), moments.flatten(2))
-        outputs = self.head_outputs(outputs.unflatten(1, (self.order, -1)).permute(3, 0, 1, 2))
-        return self.mix(outputs.transpose(1, 2).flatten(2))
+        return outputs.unflatten(1, (self.order, -1)).permute(3, 0, 1, 2)

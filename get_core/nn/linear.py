@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from get_core.groups import FieldType, taylor_basis
 from get_core.kernels.constants import constant
+from get_core.kernels.dispatch import fuses_on_cpu
+from get_core.kernels.linear import has_blocks, linear
 from get_core.nn.derived import derived
 
 
@@ -55,6 +57,9 @@ class EquivariantLinear(nn.Module):
     def forward(
         self, features: Float[Tensor, "samples source in_fields"]
     ) -> Float[Tensor, "samples target out_fields"]:
+        regular = self.source == self.target == "regular" and features.ndim == 3
+        if regular and has_blocks(self.order) and fuses_on_cpu(features, self.weight):
+            return linear(features, self.weight, self.bias)
         return affine(features, self.matrix(), self.offset())
 
 

@@ -8,7 +8,10 @@ from torch import Tensor, nn
 from get_core.geometry.graph import Level
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
-from get_core.nn.pooling import mesh_means
+from get_core.kernels.cpu.standardise import VARIANCE_FLOOR
+from get_core.kernels.dispatch import fuses_on_cpu
+from get_core.kernels.norm import normalise
+from get_core.nn.pooling import mesh_means, sample_weights
 
 Field = Float[Tensor, "samples order fields"]
 
@@ -29,6 +32,10 @@ class FieldNorm(nn.Module):
             self.register_buffer("running", torch.stack([torch.zeros(fields), torch.ones(fields)]))
 
     def forward(self, features: Field, level: Level) -> Field:
+        if self._is_fused(features, level):
+            weight = sample_weights(level, self.area_weights)
+            parameters = self.weight, self.bias
+            return normalise(features, *parameters, weight, level.mesh_index, level.mesh_count)
         if self.batch and not self.training:
             mean, variance = self.running
             centred = features - mean
@@ -39,7 +46,14 @@ class FieldNorm(nn.Module):
                 with torch.no_grad():
                     now = torch.stack([self._mean(features, level), variance])
                     self.running.lerp_(now.view_as(self.running), 0.1)
-        return torch.addcmul(self.bias, centred, self.weight * (variance + 1e-5).rsqrt())
+        return torch.addcmul(self.bias, centred, self.weight * (variance + VARIANCE_FLOOR).rsqrt())
+
+    def _is_fused(self, features: Field, level: Level) -> bool:
+        if self.batch or not fuses_on_cpu(features, self.weight, self.bias, level.area):
+            return False
+        fits = features.ndim == 3 and features.shape[::2] == (len(level), len(self.weight))
+        in_order = level.mesh_count == 1 or bool((level.mesh_index.diff() >= 0).all())
+        return fits and in_order and not level.area.requires_grad
 
     def _mean(self, values: Field, level: Level) -> Tensor:
         if self.batch or level.mesh_count == 1:

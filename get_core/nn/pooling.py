@@ -17,13 +17,13 @@ def _means(values: Tensor, weight: Tensor, group: Tensor, count: int) -> Tensor:
     return sums.view(count, *values.shape[1:])
 
 
-def _weight(level: Level, area_weights: bool) -> Tensor:
+def sample_weights(level: Level, area_weights: bool) -> Tensor:
     return level.area if area_weights else torch.ones_like(level.area)
 
 
 def mesh_means(values: Tensor, level: Level, *, area_weights: bool) -> Tensor:
     """The mean over each mesh's samples."""
-    return _means(values, _weight(level, area_weights), level.mesh_index, level.mesh_count)
+    return _means(values, sample_weights(level, area_weights), level.mesh_index, level.mesh_count)
 
 
 class Pool(nn.Module):
@@ -37,7 +37,7 @@ class Pool(nn.Module):
         self, features: Float[Tensor, "fine order fields"], graph: Graph
     ) -> Float[Tensor, "coarse order fields"]:
         carried = carry(features, graph.parent_angle, self.transport)
-        weight = _weight(graph.fine, self.area_weights)
+        weight = sample_weights(graph.fine, self.area_weights)
         return _means(carried, weight, graph.parent, len(graph.coarse))
 
 

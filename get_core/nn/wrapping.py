@@ -129,7 +129,7 @@ def as_model(
         class_names=tuple(class_names),
         class_labels=tuple(class_labels),
         targets=tuple(x.quantity for x in outputs),
-        **vars(reading),
+        **{name: x for name, x in vars(reading).items() if name != "combed"},
         **asdict(settings),
     )
     return _Wrapped(module, config, outputs)

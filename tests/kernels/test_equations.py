@@ -60,7 +60,7 @@ def by_the_paper(layer, features, level):
     ],
 )
 def test_both_paths_and_their_gradients(fields, order, options):
-    # A wide radius, so that neighbourhoods span more than one of the kernel's tiles.
+    # A wide radius, so that neighbourhoods span several vectors of edges.
     level = prepare(blob(1), GraphSettings(radius=0.5 if order == 9 else 0.2)).graph.fine
     assert order != 9 or level.max_neighbours > 24
     torch.manual_seed(0)
