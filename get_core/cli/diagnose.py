@@ -1,6 +1,10 @@
 """`get-core diagnose`."""
 
 import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from get_core.cli.console import (
     DeviceOption,
@@ -20,6 +24,9 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     model: ModelOption = "human",
+    labels: Annotated[
+        Path | None, typer.Option(help="A label file; by default, the one beside the mesh.")
+    ] = None,
     signal: SignalOption = None,
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
@@ -27,18 +34,17 @@ def command(
     fill_holes: HolesOption = None,
     drop_floor: FloorOption = None,
 ) -> None:
-    """Look for faults in a model, and name their layers. Exits with 0 whatever it finds."""
+    """Score a model on a mesh, and look for faults in its layers. Exits with 0 in any case."""
     from get_core import diagnose
     from get_core.cli.running import open_model
 
     network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
-        diagnosis = diagnose(network, mesh, signals=parse_signals(signal), progress=progress)
+        diagnosis = diagnose(
+            network, mesh, signals=parse_signals(signal), truth=labels, progress=progress
+        )
     if as_json:
         print(json.dumps(diagnosis.as_json(), indent=1))
         return
-    for finding in diagnosis.findings:
-        place = f"{finding.layer}: " if finding.layer else ""
-        print(printable(f"{finding.severity:9}{place}{finding.message}"))
-    count = len(diagnosis.errors)
-    print(f"\n{count or 'No'} error{'' if count == 1 else 's'}.")
+    for line in diagnosis.lines():
+        print(printable(line))

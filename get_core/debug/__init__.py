@@ -19,13 +19,17 @@ from get_core.debug.findings import Finding
 from get_core.debug.gradients import Attribution, integrated_gradients
 from get_core.debug.heads import HeadProfile, HeadSurvey, head_directions, survey_heads
 from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
+from get_core.debug.kinds import REMEDIES, ErrorKinds, dataset_error_kinds, error_kinds
 from get_core.debug.rollouts import rollout
+from get_core.debug.similar import Place, PlaceIndex
 from get_core.nn import as_model as with_config
 
 __all__ = [
+    "REMEDIES",
     "Attribution",
     "Diagnosis",
     "Disagreement",
+    "ErrorKinds",
     "Finding",
     "HeadArithmetic",
     "HeadHarm",
@@ -33,14 +37,18 @@ __all__ = [
     "HeadSurvey",
     "Intervention",
     "LayerError",
+    "Place",
+    "PlaceIndex",
     "RankedMesh",
     "RegularField",
     "accuracy",
     "assert_equivariant",
     "confused_vertices",
+    "dataset_error_kinds",
     "diagnose",
     "disagreement",
     "equivariance_errors",
+    "error_kinds",
     "explain_head",
     "field_counts",
     "head_directions",

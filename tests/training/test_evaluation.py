@@ -6,11 +6,11 @@ import trimesh
 
 from get_core import InputError, predict
 from get_core.debug.find import true_labels
+from get_core.debug.label_files import model_labels
 from get_core.tasks.labelling import model_classes
 from get_core.tasks.scores import MeshScore
 from get_core.training import Report, evaluate, open_dataset
 from tests.shapes import blob
-from viewer.jobs.truth import model_labels
 
 
 @pytest.mark.parametrize("on", ["vertices", "faces"])

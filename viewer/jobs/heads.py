@@ -11,9 +11,9 @@ from get_core.debug.fields import Values
 from get_core.debug.find import Truth
 from get_core.debug.heads.collection import Collection, collect
 from get_core.debug.heads.survey import Tour, survey_mesh
+from get_core.debug.label_files import model_labels
 from viewer.jobs import fields
 from viewer.jobs.store import Store
-from viewer.jobs.truth import model_labels
 from viewer.results import Source
 from viewer.results.heads import DataOverview, HeadRow, Overview
 from viewer.state.heads import Column

@@ -9,6 +9,7 @@ from torch import nn
 
 from get_core import geometry as graphs
 from get_core.analysis.recording import LayerTrace, record
+from get_core.debug.label_files import OtherClassesError
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.geometry.sampling import heaviest
@@ -19,7 +20,7 @@ from get_core.shipped import ASSETS
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
-from viewer.jobs.truth import OtherClassesError, read_truth
+from viewer.jobs.truth import read_truth
 from viewer.results import Fields, Layer, Level, ModelInfo, Rerun, Scene, Source, Values
 
 MOST_REPAIR_MARKS = 1500

@@ -106,7 +106,9 @@ def _error(focus: Focus, target: Quantity) -> Picture:
         )
         return np.abs(fields.numbers(focus, target, found - true))
 
-    top = top_of(np.nan_to_num(gaps(scene.values.predicted)), 0.99)
+    true = fields.numbers(focus, target, scene.on(focus.canvas, scene.values.truth.surface[name]))
+    calm = 0.01 * np.sqrt(np.mean(np.nan_to_num(true) ** 2))  # Rounding must not fill the scale.
+    top = top_of(np.fmax(gaps(scene.values.predicted), calm), 0.99)
     bar = Scale(fields.title(focus, target, "Error of "), "inferno", 0, top, tip=MAPS["error"][1])
     return replace(fields.coloured(focus, gaps(focus.predicted), bar), caption=MAPS["error"][1])
 
