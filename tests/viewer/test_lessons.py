@@ -315,6 +315,7 @@ def network(student):
 
 def rotations(student):
     assert student.do("tilt", 0.4)["raw_change"] > 0.5
+    assert student.driver.session.experiment.trial is None
     student.next()
     assert student.do("rotation")["loaded"] > 10 * ROUNDING
     student.next()

@@ -98,7 +98,7 @@ def wind_picture(focus: Focus) -> Picture:
         ("wind w", unit(_wind(focus)), theme.wind),
         ("normal n", focus.scene.frames[focus.sample, 2], theme.path),
     ):
-        result.marks[name] = in_space(point, 0.12 * vector[None], colour, 0.005, None)
+        result.marks[name] = in_space(point, 0.1 * vector[None], colour, 0.004, None)
         result.arrow_key.append((name, colour))
     result.marks["p"] = Dots(point, theme.marker, 0.011)
     result.key.append(("the point p", theme.marker))
