@@ -1,12 +1,14 @@
 """The kernels that standardise each field over a mesh. Each thread takes whole meshes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from get_core.kernels.cpu.language import Array, Index, Sum, Value, loop, number, pieces, splat
+from get_core.kernels.cpu.language import Array, Index, Sum, Value, loop, pieces, smaller, splat
 from get_core.kernels.cpu.launch import LANES
 
 VARIANCE_FLOOR = 1e-5
+_GROUP = 32
+"""Samples that are added up apart, which keeps the rounding of a long sum small."""
 
 
 class Shape(NamedTuple):
@@ -23,41 +25,50 @@ class _Run(NamedTuple):
     stop: Value
     field: Index
     width: int
-    share: Value
-    """Turns a sample's weight into the share of one of its directions in the mesh's mean."""
 
-    def samples(self) -> Iterator[tuple[Value, list[Value]]]:
-        """Each sample, and the place of each of its directions."""
-        for sample in loop(self.start, self.stop):
-            first = sample * (self.s.order * self.s.fields) + self.field
-            yield sample, [first + d * self.s.fields for d in range(self.s.order)]
+    def places(self, sample: Value) -> list[Value]:
+        """Of each direction."""
+        first = sample * (self.s.order * self.s.fields) + self.field
+        return [first + d * self.s.fields for d in range(self.s.order)]
+
+    def total(self, term: Callable[[Value, Value], Value]) -> Value:
+        """The sum over all directions of all samples. A `term` gets the sample and the place."""
+        whole = Sum(splat(0, self.width))
+        for first in loop(self.start, self.stop, _GROUP):
+            group = Sum(splat(0, self.width))
+            for sample in loop(first, smaller(first + _GROUP, self.stop)):
+                terms = [term(sample, at) for at in self.places(sample)]
+                group.add(sum(terms[1:], terms[0]))
+            whole.add(group.value)
+        return whole.value
 
     def slot(self, row: int) -> Value:
         """Its place in an array of meshes × 2 × fields."""
         return (self.mesh * 2 + row) * self.s.fields + self.field
 
 
-def _runs(
-    s: Shape, thread: Value, threads: Value, meshes: Value, starts: Array, weight: Array
-) -> Iterator[_Run]:
+def _runs(s: Shape, thread: Value, threads: Value, meshes: Value, starts: Array) -> Iterator[_Run]:
     for mesh in loop(meshes * thread // threads, meshes * (thread + 1) // threads):
-        start, stop, total = starts[mesh], starts[mesh + 1], Sum(number(0))
-        for sample in loop(start, stop):
-            total.add(weight[sample])
         for field, width in pieces(s.fields, LANES):
-            yield _Run(s, mesh, start, stop, field, width, number(1 / s.order) / total.value)
-
-
-def _added(terms: list[Value]) -> Value:
-    return sum(terms[1:], terms[0])
+            yield _Run(s, mesh, starts[mesh], starts[mesh + 1], field, width)
 
 
 def forward(
-    s: Shape,
-    thread: Value,
-    threads: Value,
-    meshes: Value,
-    starts: Array,
+    s: Shape, thread: Value, threads: Value, meshes: Value, starts: Array, *arrays: Array
+) -> None:
+    for run in _runs(s, thread, threads, meshes, starts):
+        _forward(run, *arrays)
+
+
+def backward(
+    s: Shape, thread: Value, threads: Value, meshes: Value, starts: Array, *arrays: Array
+) -> None:
+    for run in _runs(s, thread, threads, meshes, starts):
+        _backward(run, *arrays)
+
+
+def _forward(
+    run: _Run,
     weight: Array,
     features: Array,
     gain: Array,
@@ -66,29 +77,23 @@ def forward(
     out: Array,
 ) -> None:
     """The `statistics` are each field's mean, and one over its deviation."""
-    for run in _runs(s, thread, threads, meshes, starts, weight):
-        width = run.width
-        first, second = Sum(splat(0, width)), Sum(splat(0, width))
-        for sample, places in run.samples():
-            first.add(_added([features.load(at, width) for at in places]) * weight[sample])
-        mean = first.value * run.share
-        for sample, places in run.samples():
-            centred = [features.load(at, width) - mean for at in places]
-            second.add(_added([x * x for x in centred]) * weight[sample])
-        inverse = number(1) / (second.value * run.share + VARIANCE_FLOOR).sqrt()
-        statistics[run.slot(0)], statistics[run.slot(1)] = mean, inverse
-        scale, shift = gain.load(run.field, width) * inverse, bias.load(run.field, width)
-        for _, places in run.samples():
-            for at in places:
-                out[at] = (features.load(at, width) - mean) * scale + shift
+    width, area = run.width, run.total(lambda sample, _: weight[sample])
+    mean = run.total(lambda sample, at: features.load(at, width) * weight[sample]) / area
+
+    def centred(at: Value) -> Value:
+        return features.load(at, width) - mean
+
+    variance = run.total(lambda sample, at: centred(at) * centred(at) * weight[sample]) / area
+    inverse = splat(1, width) / (variance + VARIANCE_FLOOR).sqrt()
+    statistics[run.slot(0)], statistics[run.slot(1)] = mean, inverse
+    scale, shift = gain.load(run.field, width) * inverse, bias.load(run.field, width)
+    for sample in loop(run.start, run.stop):
+        for at in run.places(sample):
+            out[at] = centred(at) * scale + shift
 
 
-def backward(
-    s: Shape,
-    thread: Value,
-    threads: Value,
-    meshes: Value,
-    starts: Array,
+def _backward(
+    run: _Run,
     weight: Array,
     features: Array,
     gain: Array,
@@ -98,20 +103,18 @@ def backward(
     sums: Array,
 ) -> None:
     """The `sums` are each mesh's gradient of the gain, and of the bias."""
-    for run in _runs(s, thread, threads, meshes, starts, weight):
-        width = run.width
-        mean, inverse = (statistics.load(run.slot(row), width) for row in range(2))
-        along, plain = Sum(splat(0, width)), Sum(splat(0, width))
-        for _, places in run.samples():
-            pulls = [upstream.load(at, width) for at in places]
-            centred = [features.load(at, width) - mean for at in places]
-            along.add(_added([pull * x for pull, x in zip(pulls, centred, strict=True)]))
-            plain.add(_added(pulls))
-        of_gain, of_bias = along.value * inverse, plain.value
-        sums[run.slot(0)], sums[run.slot(1)] = of_gain, of_bias
-        scale, slope = gain.load(run.field, width) * inverse, of_gain * inverse
-        for sample, places in run.samples():
-            share = weight[sample] * run.share
-            for at in places:
-                through = (features.load(at, width) - mean) * slope + of_bias
-                gradient[at] = (upstream.load(at, width) - through * share) * scale
+    width, area = run.width, run.total(lambda sample, _: weight[sample])
+    mean, inverse = (statistics.load(run.slot(row), width) for row in range(2))
+
+    def centred(at: Value) -> Value:
+        return features.load(at, width) - mean
+
+    of_gain = run.total(lambda _, at: upstream.load(at, width) * centred(at)) * inverse
+    of_bias = run.total(lambda _, at: upstream.load(at, width))
+    sums[run.slot(0)], sums[run.slot(1)] = of_gain, of_bias
+    scale = gain.load(run.field, width) * inverse
+    slope, offset = of_gain * inverse / area, of_bias / area
+    for sample in loop(run.start, run.stop):
+        for at in run.places(sample):
+            through = (centred(at) * slope + offset) * weight[sample]
+            gradient[at] = (upstream.load(at, width) - through) * scale
