@@ -248,5 +248,5 @@ def check_selection(state: State, scene: Scene) -> None:
     if not scene.layers:
         return
     check("layer", state.layer, len(scene.layers), scene.model.name, "layers")
-    heads = scene.layers[state.layer].weights.shape[1]
+    heads = scene.layers[state.layer or 0].weights.shape[1]
     check("head", state.head, heads, scene.model.name, "heads")

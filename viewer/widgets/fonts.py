@@ -16,7 +16,7 @@ from viewer.widgets.system_fonts import font_with, line_height
 
 _OWN_LINE_HEIGHT = 1.2
 """In ems. Dear ImGui sizes a font by its line's height, which differs from font to font."""
-_TRIAL_SIZE = 16
+_OWN_SIZE = 18
 _LAST_CHARACTER = "\uffff"
 """Dear ImGui holds a character in 16 bits."""
 _WORD = re.compile(r"\n|[^ \n\u2e80-\uffff]+ *|. *")
@@ -100,7 +100,7 @@ def _source(character: str) -> Path | None:
     """The system's font for it. None if Polyscope's has it, or if no other does."""
     if character.isascii() or character > _LAST_CHARACTER:
         return None
-    baked = _own_font().GetFontBaked(_TRIAL_SIZE)
+    baked = _own_font().GetFontBaked(_OWN_SIZE)
     baked.GetCharAdvance(ord(character))  # That loads it, if the font has it.
     return None if baked.IsGlyphLoaded(ord(character)) else font_with(character)
 
@@ -112,4 +112,4 @@ def _own_font() -> Any:
 
 @cache
 def _load(path: Path) -> Any:
-    return imgui.GetIO().Fonts.AddFontFromFileTTF(str(path), _TRIAL_SIZE) or _own_font()
+    return imgui.GetIO().Fonts.AddFontFromFileTTF(str(path), _OWN_SIZE) or _own_font()
