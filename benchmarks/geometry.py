@@ -63,13 +63,26 @@ def _agreement(mesh: tuple[np.ndarray, np.ndarray]) -> None:
     report("  largest difference within 0.4 of 16 sources", figure, "1e-2, 1e-6")
 
 
-def _predict(mesh: tuple[np.ndarray, np.ndarray], suffix: str) -> tuple[float, float]:
+def _predict(
+    mesh: tuple[np.ndarray, np.ndarray], suffix: str, **environment: str
+) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"scan{suffix}")
         trimesh.Trimesh(*mesh, process=False).export(path)
         words = ["get-core", "predict", str(path), "--out", f"{folder}/out.txt", "--device", "cpu"]
         code = f"import sys; from get_core.cli import main; sys.argv = {words!r}; main()"
-        return in_new_process(code, GET_CACHE=folder)[:2]
+        return in_new_process(code, GET_CACHE=folder, **environment)[:2]
+
+
+def first_prediction() -> None:
+    """On a machine that has compiled nothing. Neither run finds its geometry in the cache."""
+    times = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            times.append([_predict(body(), ".obj", NUMBA_CACHE_DIR=folder)[0] for _ in range(2)])
+    first, later = np.median(times, axis=0)
+    figure = f"{first / later:.1f}x ({first:.1f} s, {later:.1f} s)"
+    report("First predict over a later one", figure, "2.5x at most")
 
 
 def whole_prediction() -> None:

@@ -1,13 +1,16 @@
 """Speed and memory of the network on the CPU."""
 
+from functools import partial
+
 import numpy as np
 import torch
+from torch.optim import Optimizer
 
 from benchmarks.measure import body, in_new_process, report, side_by_side
-from get_core import Level, load_model, prepare
+from get_core import Graph, Level, load_model, prepare
 from get_core.analysis.replay import Replay
 from get_core.kernels import use_backend
-from get_core.nn import SelfAttention
+from get_core.nn import Model, SelfAttention
 
 NEIGHBOURS, ORDER, FIELDS, HEADS, TERMS = 100, 9, 12, 2, 6
 
@@ -52,6 +55,26 @@ def speed() -> None:
     report("  share of the matrix product's rate", f"{useful / fused / (2048**3 / product):.0%}")
     figure = f"{forward / product:.2f} ({1e3 * forward:.0f} ms)"
     report("`human` after a gauge change, over the product", figure, "1 at most")
+
+
+def training_step() -> None:
+    """Forward, backward and AdamW, on one mesh whose frames are turned anew each time."""
+    matrix, graph = torch.randn(2048, 2048), prepare(body()).graph.to(dtype=torch.float32)
+    labels = torch.randint(8, (len(graph.fine),))
+    for name in ("human", "human-exact"):
+        model = load_model(name).train()
+        optimiser = torch.optim.AdamW(model.parameters(), lr=1e-5, fused=True)
+        work = partial(_train, model, optimiser, graph, labels)
+        product, took = side_by_side(lambda: matrix @ matrix, work)
+        figure = f"{took / product:.2f} ({1e3 * took:.0f} ms)"
+        report(f"A training step of `{name}`, over the product", figure)
+
+
+def _train(model: Model, optimiser: Optimizer, graph: Graph, labels: torch.Tensor) -> None:
+    output = model(graph.regauge(6 * torch.rand(len(labels))))
+    optimiser.zero_grad()
+    torch.nn.functional.cross_entropy(output, labels).backward()
+    optimiser.step()
 
 
 def memory() -> None:

@@ -47,17 +47,20 @@ def factorise(matrix: sparray) -> tuple[Factor, np.ndarray]:
     return factor, lu.perm_c.astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
 def needed_rows(factor: Factor, wanted: np.ndarray) -> np.ndarray:
     """The rows that back-substitution must visit to give the wanted ones."""
-    start, row = factor.start, factor.row
-    needed = np.zeros(len(start) - 1, np.bool_)
+    needed = np.zeros(len(factor.start) - 1, bool)
     needed[wanted] = True
+    _mark_below(factor.start, factor.row, needed)
+    return np.flatnonzero(needed)
+
+
+@njit(cache=True, nogil=True)
+def _mark_below(start: np.ndarray, row: np.ndarray, needed: np.ndarray) -> None:
     for j in range(len(needed)):
         if needed[j]:
             for k in range(start[j], start[j + 1]):
                 needed[row[k]] = True
-    return np.flatnonzero(needed)
 
 
 @njit(cache=True, nogil=True)

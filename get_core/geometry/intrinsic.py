@@ -115,17 +115,29 @@ def _next(halfedge: int) -> int:
     return halfedge - 2 if halfedge % 3 == 2 else halfedge + 1
 
 
-@njit(cache=True)
 def _signposts(
     tail: np.ndarray, twin: np.ndarray, corner: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each halfedge's true angle from its vertex's first one, and each vertex's rescaling."""
-    first = np.full(count, -1)
+    first, direction, total = np.full(count, -1), np.zeros(len(tail)), np.zeros(count)
+    _walk_round(tail, twin, corner, first, direction, total)
+    return direction, np.where(twin[first] < 0, np.pi, 2 * np.pi) / np.maximum(total, 1e-12)
+
+
+@njit(cache=True)
+def _walk_round(
+    tail: np.ndarray,
+    twin: np.ndarray,
+    corner: np.ndarray,
+    first: np.ndarray,
+    direction: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    """Fills the last three. Making arrays in here would be slow to compile."""
     for halfedge in range(len(tail)):
         if first[tail[halfedge]] < 0 or twin[halfedge] < 0:
             first[tail[halfedge]] = halfedge
-    direction, scale = np.zeros(len(tail)), np.ones(count)
-    for vertex in range(count):
+    for vertex in range(len(first)):
         halfedge, angle = first[vertex], 0.0
         while halfedge >= 0:
             direction[halfedge] = angle
@@ -133,8 +145,7 @@ def _signposts(
             halfedge = twin[_next(_next(halfedge))]
             if halfedge == first[vertex]:
                 break
-        scale[vertex] = (np.pi if halfedge < 0 else 2 * np.pi) / max(angle, 1e-12)
-    return direction, scale
+        total[vertex] = angle
 
 
 @njit(cache=True)

@@ -1,7 +1,5 @@
 """Farthest-point samples, and smooth weights that carry values from them to every vertex."""
 
-import heapq
-
 import numpy as np
 from jaxtyping import Float, Int
 from numba import njit
@@ -39,15 +37,24 @@ def farthest_points(
 
     Distances run along edges and are scaled by `bias`. Every component gets a sample first.
     """
-    return _farthest(edges.indptr, edges.indices, edges.data, count, first, bias)
+    search, distance, samples = _search(edges), np.full(len(bias), 1e30), [first]
+    for _ in range(count):
+        _relax(search, samples[-1], distance)
+        samples.append(int(np.argmax(distance * bias)))
+    return np.array(samples[:count], np.int64), float(distance.max())
 
 
 def lifting_weights(edges: csr_array, samples: np.ndarray, gap: float) -> csr_array:
     """Vertices × samples, rows summing to one: a bump of twice `gap` round each sample."""
-    rows, columns, values = _bumps(
-        edges.indptr, edges.indices, edges.data, samples, 2 * gap + 1e-12
-    )
-    weights = coo_array((values, (rows, columns)), (edges.shape[0], len(samples))).tocsr()
+    search, radius = _search(edges), 2 * gap + 1e-12
+    distance, rows, values = np.full(edges.shape[0], radius), [], []
+    for sample in samples.tolist():
+        reached = search[-1][: _relax(search, sample, distance)].copy()
+        rows.append(reached)
+        values.append((1 - (distance[reached] / radius) ** 2) ** 3)
+        distance[reached] = radius
+    places = np.concatenate(rows), np.repeat(np.arange(len(samples)), [len(x) for x in rows])
+    weights = coo_array((np.concatenate(values), places), (len(distance), len(samples))).tocsr()
     return (diags_array(1 / weights.sum(axis=1)) @ weights).tocsr()
 
 
@@ -58,59 +65,57 @@ def heaviest(matrix: csr_array) -> np.ndarray:
     return np.maximum.reduceat(np.where(matrix.data == largest, matrix.indices, 0), starts)
 
 
-@njit(cache=True)
-def _relax(
-    start: np.ndarray,
-    other: np.ndarray,
-    length: np.ndarray,
-    source: int,
-    distance: np.ndarray,
-) -> list[np.int64]:
-    """Dijkstra's search, going only where it lowers `distance`. Returns where that was."""
-    distance[source] = 0.0
-    heap, reached = [(0.0, np.int64(source))], []
-    while len(heap):
-        here, vertex = heapq.heappop(heap)
-        if here <= distance[vertex]:
-            reached.append(vertex)
-            for k in range(start[vertex], start[vertex + 1]):
-                if here + length[k] < distance[other[k]]:
-                    distance[other[k]] = here + length[k]
-                    heapq.heappush(heap, (here + length[k], np.int64(other[k])))
-    return reached
+def _search(edges: csr_array) -> tuple[np.ndarray, ...]:
+    """The edges, and room for a search's heap and for the vertices that it reaches.
+
+    Lists, `heapq` and new arrays inside the search would triple the time that it takes to compile.
+    """
+    heap = np.empty(edges.nnz + 1), np.empty(edges.nnz + 1, np.int64)
+    return edges.indptr, edges.indices, edges.data, *heap, np.empty(edges.shape[0], np.int64)
+
+
+@njit(inline="always")
+def _push(keys: np.ndarray, heap: np.ndarray, at: int, key: float, vertex: int) -> None:
+    """A new entry rises from the heap's end, `at`."""
+    while at > 0 and keys[(at - 1) >> 1] > key:
+        parent = (at - 1) >> 1
+        keys[at], heap[at] = keys[parent], heap[parent]
+        at = parent
+    keys[at], heap[at] = key, vertex
+
+
+@njit(inline="always")
+def _pop(keys: np.ndarray, heap: np.ndarray, last: int) -> None:
+    """The `last` entry takes the first one's place, and sinks."""
+    at, child = 0, 1
+    while child < last:
+        if child + 1 < last and keys[child + 1] < keys[child]:
+            child += 1
+        if keys[last] <= keys[child]:
+            break
+        keys[at], heap[at] = keys[child], heap[child]
+        at, child = child, 2 * child + 1
+    keys[at], heap[at] = keys[last], heap[last]
 
 
 @njit(cache=True)
-def _farthest(
-    start: np.ndarray,
-    other: np.ndarray,
-    length: np.ndarray,
-    count: int,
-    first: int,
-    bias: np.ndarray,
-) -> tuple[np.ndarray, float]:
-    distance = np.full(len(bias), 1e30)
-    samples, chosen = np.empty(count, np.int64), first
-    for i in range(count):
-        samples[i] = chosen
-        _relax(start, other, length, chosen, distance)
-        best = -1.0
-        for vertex in range(len(bias)):
-            if distance[vertex] * bias[vertex] > best:
-                best, chosen = distance[vertex] * bias[vertex], vertex
-    return samples, distance.max()
-
-
-@njit(cache=True)
-def _bumps(
-    start: np.ndarray, other: np.ndarray, length: np.ndarray, samples: np.ndarray, radius: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    distance = np.full(len(start) - 1, radius)
-    rows, columns, values = [], [], []
-    for column, sample in enumerate(samples):
-        for vertex in _relax(start, other, length, sample, distance):
-            rows.append(vertex)
-            columns.append(column)
-            values.append((1 - (distance[vertex] / radius) ** 2) ** 3)
-            distance[vertex] = radius
-    return np.array(rows), np.array(columns), np.array(values)
+def _relax(search: tuple, source: int, distance: np.ndarray) -> int:
+    """Dijkstra's search, going only where it lowers `distance`. Counts the vertices reached."""
+    start, other, length, keys, heap, reached = search
+    distance[source], keys[0], heap[0] = 0.0, 0.0, source
+    size, count = 1, 0
+    while size:
+        here, vertex = keys[0], heap[0]
+        size -= 1
+        _pop(keys, heap, size)
+        if here > distance[vertex]:
+            continue
+        reached[count] = vertex
+        count += 1
+        for k in range(start[vertex], start[vertex + 1]):
+            found = here + length[k]
+            if found < distance[other[k]]:
+                distance[other[k]] = found
+                _push(keys, heap, size, found, other[k])
+                size += 1
+    return count
