@@ -21,10 +21,14 @@ _PACKAGES = (
     "imgui-bundle",
 )
 _START_POLYSCOPE = """
-import polyscope
+import ctypes, sys, polyscope
 polyscope.set_use_prefs_file(False)
 polyscope.set_allow_headless_backends(True)
 polyscope.init()
+if sys.platform == "win32":  # Polyscope's own line about the version can get lost there.
+    ask = ctypes.WinDLL("opengl32").glGetString
+    ask.restype = ctypes.c_char_p
+    print("openGL version:", ask(0x1F02).decode())
 """
 
 
@@ -51,8 +55,8 @@ def _opengl() -> str:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
     except subprocess.TimeoutExpired:
         return "no answer in a minute"
-    if version := re.search(r"Backend: (\w+) -- Loaded openGL version: (.*)", done.stdout):
-        return f"{version[2]} ({'no window' if 'egl' in version[1] else 'in a window'})"
+    if version := re.search(r"openGL version: (.*)", done.stdout):
+        return f"{version[1]} ({'no window' if 'openGL3_egl' in done.stdout else 'in a window'})"
     return f"does not start, and the viewer needs version 3.3 (status {done.returncode})"
 
 
