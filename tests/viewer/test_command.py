@@ -128,7 +128,7 @@ def test_a_real_window_takes_keys_and_clicks(opengl, unavailable, ball, tmp_path
         click(*seen["places"]["viewport"])
         until(lambda x: x["vertex"] is not None)
         xdotool("key", "g")
-        assert until(lambda x: "Invariant" in x["texts"])["fault"] is None
+        assert until(lambda x: "Nothing changed" in x["texts"])["fault"] is None
         # A click wakes a sleeping window, and no key of a burst is lost.
         while (seen := until(bool)) != (time.sleep(1) or until(bool)):
             pass

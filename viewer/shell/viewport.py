@@ -86,7 +86,7 @@ def _progress(ui: Ui, shell: Shell, rect: Rect) -> None:
     place = Rect(x - half, y, x + half, rect.bottom)
     if session.scene is None:  # The middle is for the preview.
         place = rect.inset(px(14), px(14), max(rect.width - px(14 + 270), 0), 0)
-    with ui.panel("progress", place, floating=True):
+    with ui.panel("progress", place, floating=True, behind=session.scene is None):
         if request is not None:
             seconds = time.monotonic() - request.began
             _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)
