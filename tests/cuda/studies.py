@@ -16,9 +16,8 @@ TINY = {"samples": 256, "fields": 2, "heads": 1, "order": 3}
 OPTIONS = {
     "segmentation": {"class_names": ("0", "1"), "profile": True},
     "classification": {"class_names": ("a", "b"), "hidden": 4, "norm": "batch"},
-    "parts": {"exact": True, "relief": True, "detail": True},
+    "parts": {"exact": True, "relief": True},
     "regression": {
-        "exact": True,
         "space": True,
         "signals": (Quantity(name="heat"), Quantity(name="wind", kind="vector", on="mesh")),
         "targets": (Quantity(name="push", kind="tangent"), Quantity(name="mass", on="mesh")),

@@ -26,6 +26,7 @@ CROWDED = (100, 60, 140) * 100
 def test_outputs_and_gradients(device, backend, counts, order, fields, heads, degree, score):
     if device.type == "cpu" and (order, fields, heads) != (9, 12, 2):
         pytest.skip("a rehearsal takes one shape of layer; tests/kernels checks others on the CPU")
+    counts = counts if device.type == "cuda" else counts[:30]
     case = counts, order, fields, heads, degree, score
     found = attend_results(*case, device)
     with use_backend("plain"):

@@ -34,7 +34,7 @@ def reference(compute, name, graph):
 def graph_for(name, mesh):
     model = load_model(name)
     signals = {x.name: np.ones(x.columns) for x in model.config.signals}
-    return geometry_for(model, mesh, signals=signals).graph
+    return geometry_for(model, prepare(mesh), signals=signals).graph
 
 
 def gradient(model, graph):

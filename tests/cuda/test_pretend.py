@@ -8,10 +8,13 @@ import get_core
 from get_core import debug, load_model
 from get_core.kernels import use_backend
 from get_core.nn import SelfAttention
+from get_core.nn.device import beside
+from get_core.nn.familiar import describe_shape
 from get_core.training import Recipe, Schedule, open_dataset, optimiser, train
 from get_core.training.recipe import Augmentation
 from tests.cuda.cases import relative_error
 from tests.cuda.pretend import Pretend, Refused, pretending
+from tests.cuda.studies import TINY
 
 
 @pytest.mark.parametrize(
@@ -84,6 +87,33 @@ def test_a_layer_of_ones_own_is_checked_where_it_is(pretend):
     debug.assert_equivariant(SelfAttention(2, 2, 3, heads=1).to(pretend), fields=2)
 
 
+@pytest.mark.parametrize("study", ["segmentation"], indirect=True)
+def test_the_tools_that_no_job_of_the_viewer_calls(study):
+    def work(device):
+        model, data = load_model(study.model, device=device), open_dataset(study.data)
+        geometry = get_core.geometry_for(model, study.mesh)
+        trace = get_core.record(model, geometry.graph)
+        return (
+            debug.head_directions(trace, trace.layers[0].name, 0),
+            np.array(list(debug.dataset_error_kinds(model, data).values())),
+            np.array([x.similarity for x in debug.PlaceIndex(model, data).similar(geometry, 3)]),
+            describe_shape(beside(model, geometry.graph), trace.output.cpu().numpy()),
+        )
+
+    for found, expected in zip(*on_both(work), strict=True):
+        assert relative_error(found, expected) < 1e-5
+
+
+@pytest.mark.parametrize("study", ["classification"], indirect=True)
+def test_a_module_of_ones_own(study):
+    def work(device):
+        torch.manual_seed(0)
+        module = torch.nn.Sequential(load_model(study.model), torch.nn.Linear(2, 3)).to(device)
+        return get_core.predict(module, study.mesh).mesh_logits
+
+    assert relative_error(*on_both(work)) < 1e-5
+
+
 def test_training(study, tmp_path, monkeypatch):
     """One step and its validation. The tasks take turns with the two optimisers."""
     monkeypatch.setattr(optimiser, "_REFRESH", 1)
@@ -101,3 +131,21 @@ def test_training(study, tmp_path, monkeypatch):
 
     found, expected = on_both(work)
     assert relative_error(found, expected) < 1e-3 * relative_error(start.head.weight, expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*to a meta parameter")
+@pytest.mark.parametrize("study", ["classification"], indirect=True)
+@pytest.mark.parametrize("kind", ["adamw", "soap"])
+def test_a_run_resumes(study, pretend, kind, tmp_path):
+    data, said = open_dataset(study.data), []
+    schedule = Schedule(epochs=2, batch=2, optimiser=kind, keep="last")
+    recipe = Recipe(model=TINY, train=schedule, augment=Augmentation(copies=0))
+
+    def interrupt(line):
+        if line.startswith("Epoch 1"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(data, tmp_path, recipe, say=interrupt)
+    assert load_model(train(data, tmp_path, recipe, say=said.append)).card["epoch"] == 2
+    assert said[0].endswith(f"on {pretend}; resuming after epoch 1")

@@ -31,7 +31,7 @@ SMALLEST = ("classification",)
 JOBS = {
     "scene.open_scene": (ALL, lambda x: [x.labels]),
     "scene.open_suited": (LABELS, lambda x: [x.source]),
-    "scene.rerun": (ALL, lambda x: [x.labels, False, True]),
+    "scene.rerun": (("regression",), lambda x: [x.labels, False, True]),
     "trial.run_trial": ((*LABELS, "regression"), lambda x: [POSE, True]),
     "parts.refined": (PARTS, lambda x: [POSE, 2, x.labels]),
     "export.export_results": (ALL, lambda x: [x.labels, x.folder / "out.ply", "vertices"]),

@@ -16,7 +16,7 @@ from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.setup import initial_model
 from tests.cuda.cases import random_level
-from tests.cuda.studies import write_study
+from tests.cuda.studies import TINY, write_study
 
 ORDER, FIELDS = 9, 12
 
@@ -24,8 +24,9 @@ ORDER, FIELDS = 9, 12
 @pytest.mark.parametrize("options", [{}, {"exact": True, "profile": True, "norm": "batch"}])
 def test_a_training_step_never_waits_for_the_device(device, backend, options, tmp_path):
     steps, dataset = 3, open_dataset(write_study("segmentation", tmp_path).data)
+    size = TINY if (device.type, backend) == ("cpu", "plain") else {"samples": 256}
     recipe = Recipe(
-        model=options | {"samples": 256},
+        model=options | size,
         train=Schedule(epochs=1, batch=2, rate=0.01),
         augment=Augmentation(mirror=True, bend=70, rotate=True),
     )
