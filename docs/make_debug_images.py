@@ -13,7 +13,6 @@ from get_core.geometry import Level
 from viewer.app import App
 from viewer.experiment import shuffle
 from viewer.export.render import render
-from viewer.results import Scene
 from viewer.session import Session
 from viewer.shell.order import Order
 from viewer.state import State
@@ -34,17 +33,6 @@ class Tilted(nn.Module):
 
     def forward(self, features: Tensor, level: Level) -> Tensor:
         return self.inner(features, level) + torch.linspace(-40, 40, features.shape[1])[:, None]
-
-
-def liveliest_head(scene: Scene) -> tuple[int, int]:
-    """The fine layer and the head whose weights are furthest from uniform."""
-    spreads = {
-        (number, head): spread
-        for number, layer in enumerate(scene.layers)
-        for head, spread in enumerate((layer.weights / layer.uniform[:, None]).std(axis=0))
-        if not layer.coarse
-    }
-    return max(spreads, key=spreads.get)
 
 
 def hunt(app: App) -> None:
@@ -78,7 +66,6 @@ def hunt(app: App) -> None:
     state.mesh, state.model, state.vertex = "body", "human", None
     debug.tool = "drill"
     app.settle()
-    state.layer, state.head = liveliest_head(app.session.scene)
     app.shell.fly_to_selection(1.75)
     picture("drill")
     state.layer = 1

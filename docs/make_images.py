@@ -1,4 +1,4 @@
-"""Regenerate everything in docs/images from the real viewer. It needs no display.
+"""Regenerate the pictures of the README and of docs/viewer.md. It needs no display.
 
 With names as arguments, only those pictures are made.
 """
@@ -22,7 +22,6 @@ from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
 
 FOLDER = Path(__file__).parent / "images"
-CYCLIC: list[Shuffle] = ["cyclic"] * 4
 
 FLOW = State(
     mesh="torus",
@@ -42,17 +41,27 @@ PARTS = State(
 
 # For each image: its state, the symmetry tests run first, and how close the camera comes.
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
-    "viewer": (State(view="attention"), CYCLIC, 1.75),
     "segmentation": (State(), [], None),
     "symmetry": (State(show_samples=False), ["rotation", "any", "cyclic"], None),
     "gauges": (State(view="gauges"), ["cyclic"], 1.75),
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
-    "flow": (FLOW, [], None),
-    "parts": (PARTS, [], None),
+    "viewer-flow": (FLOW, [], None),
+    "viewer-parts": (PARTS, [], None),
 }
-SHUFFLE = State(show_samples=False, camera=Camera(target=(0, 0.2, 0), zoom=1.45))
+
+README_SIZE = (880, 620)
+README = {
+    "shuffle.gif": State(show_samples=False, camera=Camera(target=(0, 0.2, 0), zoom=1.45)),
+    "parts.png": replace(PARTS, camera=Camera(target=(0, -0.03, 0), yaw=50, pitch=15, zoom=1.3)),
+    "flow.png": replace(
+        FLOW,
+        field_map="prediction",
+        camera=Camera(target=(-0.02, -0.05, 0), yaw=20, pitch=38, zoom=1.4),
+    ),
+}
+"""They are shown small and side by side, so they have one size and no panels."""
 
 
 def generated_shape(folder: Path) -> str:
@@ -66,10 +75,11 @@ def main(names: list[str]) -> None:
     open_window((1600, 1000), headless=True)
     with closing(Worker(background=False)) as worker, TemporaryDirectory() as folder:
         app = App(Session(State(), worker), animate=False)
+        creature = generated_shape(Path(folder))
         for name, (state, tests, zoom) in IMAGES.items():
             if names and name not in names:
                 continue
-            mesh = generated_shape(Path(folder)) if state is PARTS else state.mesh
+            mesh = creature if state.model == "parts" else state.mesh
             app.session.restore(replace(state, mesh=mesh, smooth_edges=True))
             app.settle()
             for kind in tests:
@@ -82,11 +92,15 @@ def main(names: list[str]) -> None:
                 raise SystemExit(f"{name}: {app.session.message.text}")
             save_png(capture(), FOLDER / f"{name}.png")
             print(FOLDER / f"{name}.png")
-        if names and "shuffle" not in names:
-            return
-        app.session.restore(SHUFFLE)
-        render(app, Order(FOLDER / "shuffle.gif", (960, 560), panels=False, animation="shuffle"))
-        print(FOLDER / "shuffle.gif")
+        for name, state in README.items():
+            if names and Path(name).stem not in names:
+                continue
+            app.session.restore(
+                replace(state, mesh=creature if state.model == "parts" else state.mesh)
+            )
+            film = "shuffle" if name.endswith(".gif") else None
+            render(app, Order(FOLDER / name, README_SIZE, panels=False, animation=film))
+            print(FOLDER / name)
 
 
 if __name__ == "__main__":

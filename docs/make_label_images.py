@@ -20,7 +20,7 @@ from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
 
 SEEDS = (0, 10, 20, 30, 40)
-CAMERA = Camera(yaw=65, pitch=8, zoom=1.1)
+CAMERA = Camera(yaw=65, pitch=8, zoom=1.05)
 CLICKS = {
     "body": [],
     "head": [(345, 250), (400, 232)],

@@ -10,21 +10,24 @@ import polyscope as ps
 
 from viewer.results import Scene
 from viewer.scene import Focus, Lens
+from viewer.scene.camera import Framing
 from viewer.scene.easing import Easing
 from viewer.scene.stage import EXPOSURE, linear
 from viewer.session import Message, Session
 from viewer.shell.dialogs import dialog
+from viewer.shell.framing import fill
 from viewer.shell.keys import handle_keys
 from viewer.shell.legend import legend
-from viewer.shell.notices import clear_of_notes
+from viewer.shell.notices import clear_of_cards
 from viewer.shell.pointer import handle_pointer
 from viewer.shell.shell import Shell
-from viewer.shell.viewport import split, viewport
+from viewer.shell.switcher import switcher
+from viewer.shell.viewport import below_caption, split, viewport
 from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
 from viewer.theme import Theme
 from viewer.widgets import Rect, Ui, imgui
-from viewer.window import draw_frame, set_view, supersample, wait_for_input
+from viewer.window import SMOOTH_PIXELS, draw_frame, set_view, supersample, wait_for_input
 from viewer.workspaces.course.workspace import Course
 from viewer.workspaces.debug.workspace import Debug
 from viewer.workspaces.explore.workspace import Explore
@@ -32,9 +35,9 @@ from viewer.workspaces.label.workspace import Label
 
 WORKSPACES: dict[str, type[Workspace]] = {
     "explore": Explore,
-    "lesson": Course,
     "label": Label,
     "debug": Debug,
+    "lesson": Course,
 }
 
 GEOMETRY_LESSONS = (None, "comb", "gauges", "logmap", "transport", "fields", "kernels")
@@ -43,6 +46,8 @@ GEOMETRY_LESSONS = (None, "comb", "gauges", "logmap", "transport", "fields", "ke
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
 """How long after the last input or change frames keep coming at full rate."""
+STILL_SECONDS = 0.4
+"""How long the picture stays the same before its edges are smoothed."""
 IDLE_SHARE = 0.075
 """The share of a core that an idle window spends on looking for input."""
 LONGEST_REST = 1.0
@@ -68,7 +73,8 @@ class App:
         self._drawn: tuple | None = None
         self._view_matrix = np.eye(4)
         self._look: tuple | None = None
-        self._last_activity = time.monotonic()
+        self._last_activity = self._last_change = time.monotonic()
+        self._still = False
         ps.set_user_callback(self._guarded_frame)
         ps.set_files_dropped_callback(self.shell.drop)
 
@@ -96,10 +102,11 @@ class App:
         shell.saved_views.update()
         if shell.exporting is not None and (outcome := shell.exporting.outcome()):
             shell.exporting, self.session.message = None, outcome
-        if (look := (shell.theme.backdrop, self.state.smooth_edges)) != self._look:
+        smooth = self.state.smooth_edges or self._still
+        if (look := (shell.theme.backdrop, smooth)) != self._look:
             self._look = look
             ps.set_background_color(tuple(linear(shell.theme.backdrop) / EXPOSURE))
-            supersample(self.state.smooth_edges)
+            supersample(smooth)
         draw_frame()
         self.frames += 1
 
@@ -119,6 +126,7 @@ class App:
     def step(self) -> None:
         """One frame, and then a rest that is long if nothing is going on."""
         began, used = time.monotonic(), time.process_time()
+        self._still = self._is_still(began)
         self.tick()
         now, cost = time.monotonic(), time.process_time() - used
         alert = now < self._last_activity + ALERT_SECONDS or self._moving
@@ -139,6 +147,13 @@ class App:
                 self._last_activity = time.monotonic()
                 break
             self._update()
+
+    def _is_still(self, now: float) -> bool:
+        """Smooth edges are dear without a GPU, but a picture at rest is drawn only once."""
+        window = self.shell.window
+        if now < self._last_change + STILL_SECONDS or window.width * window.height > SMOOTH_PIXELS:
+            return False
+        return self._still or not (self.session.busy or self.state.shuffling)
 
     def _update(self) -> None:
         self.session.need_network(needs_network(self.state))
@@ -191,6 +206,7 @@ class App:
         if not shell.bare:
             viewport(ui, shell, area)
             dialog(ui, shell, window)
+            switcher(ui, shell)
         elif shell.focus is not None and shell.stage.picture is not None:
             legend(ui, shell.stage.picture, window)
             workspace.annotate(ui, shell.focus, window)
@@ -201,13 +217,17 @@ class App:
         if shell.focus is not None:
             scene = shell.focus.scene
             if shell.workspace.shows_notices and not shell.bare:
-                area = clear_of_notes(ui, shell, scene, area)
+                area = clear_of_cards(ui, shell, scene, area)
+            if not shell.workspace.fills:
+                shell.easing.framing = Framing()
+            elif not shell.bare:
+                fill(shell, area, below_caption(ui, shell, area))
             self.lens = Lens(shell.easing.camera, scene.radius, shell.window, area)
             shell.preview.hand_over(scene, self.lens)
         else:
             self.lens = shell.preview.aim(ui, self.state, shell.window, area)
         if self.lens and not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
-            self._view_matrix = matrix
+            self._view_matrix, self._last_change = matrix, time.monotonic()
             set_view(matrix)
 
     def _sync(self, scene: Scene, theme: Theme) -> None:
@@ -224,7 +244,7 @@ class App:
         if shell.stale or key != self._drawn:
             if self._drawn is not None and shown != self._drawn[0]:
                 self._last_activity = time.monotonic()
-            self._drawn, shell.stale = key, False
+            self._drawn, shell.stale, self._last_change = key, False, time.monotonic()
             shell.focus = Focus(session, scene, easing.angles, theme)
             if picture := shell.workspace.picture(shell.focus):
                 shell.stage.show(scene, picture, theme)

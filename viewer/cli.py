@@ -73,8 +73,8 @@ def parser() -> argparse.ArgumentParser:
     views = "segmentation (the default), gauges, transport, logmap or attention"
     add("--view", default="segmentation", metavar="V", help=views)
     add("--vertex", type=int, metavar="I", help="select this vertex of the file, and face it")
-    add("--layer", type=int, default=0, metavar="L", help="the attention layer (0)")
-    add("--head", type=int, default=0, metavar="H", help="the attention head (0)")
+    add("--layer", type=int, default=0, metavar="L", help="the attention layer (the most telling)")
+    add("--head", type=int, default=0, metavar="H", help="the attention head (the most telling)")
     add("--device", default="auto", metavar="D", help="auto (the default), cpu, cuda[:N] or mps")
 
     surface = result.add_argument_group("overriding the model's own settings")

@@ -29,7 +29,7 @@ from viewer.workspaces.debug import options as debug_options
 from viewer.workspaces.label import options as label_options
 
 SMOOTH_BELOW = 0.015
-"""Seconds for a redraw, below which there is time to smooth the edges."""
+"""Seconds for a redraw, below which there is time to smooth the edges of a moving picture."""
 _OVERRIDES = ("model", "labels", "view", "vertex", "layer", "head", "theme", "scale", "present")
 
 

@@ -72,6 +72,8 @@ class Theme:
     title: float = 25.0
     figure: float = 40.0
 
+    switcher: float = 41
+    """The height of the workspaces' tabs, which are as wide as the sidebar."""
     sidebar: float = 306
     inspector: float = 366
     readout: float = 220

@@ -1,7 +1,7 @@
 """One window and one worker, without a display, serve all the viewer's tests."""
 
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 import trimesh
@@ -23,6 +23,9 @@ def unavailable():
 
 @pytest.fixture(scope="session")
 def opengl(unavailable):
+    # Some tests run torch here, which may import Triton. After Mesa has started, that crashes.
+    with suppress(ImportError):
+        import triton  # noqa: F401
     try:
         from viewer.window import open_window
 

@@ -1,11 +1,13 @@
 """The overview of all heads, through real clicks."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import get_core
 from get_core.debug import survey_heads
+from viewer.shell.views.heads.surveys import surveys_of
 from viewer.state.heads import HeadsState
 
 
@@ -48,6 +50,32 @@ def test_another_model_gets_its_own_most_telling_head(overview):
     state.layer, state.head, state.heads.chosen_head = 99, 0, ("the last model", 99, 0)
     overview.tick(2)
     assert (state.layer, state.head) == chosen
+
+
+def test_a_browsed_folder_is_surveyed_also_from_another_view(overview, ball, tmp_path, monkeypatch):
+    for name in ("a", "b"):
+        shutil.copy(ball, tmp_path / f"{name}.ply")
+    chosen = iter(["", str(tmp_path)])
+    picker = SimpleNamespace(ready=lambda _: True, result=chosen.__next__)
+    monkeypatch.setattr("imgui_bundle.portable_file_dialogs.select_folder", lambda _: picker)
+    overview.click("over:data")
+    overview.click("heads browse")
+    overview.tick()
+    assert "No folder was chosen" in overview.text
+    overview.click("heads browse")
+    overview.tick(2)
+    overview.state.view = "segmentation"
+    overview.wait()
+    assert surveys_of(overview.session).data.done == 2
+
+
+def test_debug_points_to_it(overview):
+    state = overview.state
+    state.workspace, state.debug.tool, state.heads.overview = "debug", "intervene", False
+    overview.wait()
+    overview.click("all heads")
+    overview.wait()
+    assert state.workspace == "explore" and listed(overview)
 
 
 def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):

@@ -103,7 +103,7 @@ def test_the_whole_job(window, tmp_path):
     driver.tick()
     painted = desk.draft.strokes.painted >= 0
     assert 0 < painted.sum() < 20 and (desk.draft.labels == 0).all()
-    colours = driver.picture.colours[::3]
+    colours = driver.picture.colours
     assert np.allclose(colours[painted], (1, 0, 128 / 255)) and (colours[~painted, 1] > 0.2).all()
     click_each_bead(driver)
     labels = desk.draft.labels

@@ -73,10 +73,28 @@ def test_the_keys_scale_the_interface_as_far_as_it_fits(driver):
     assert driver.app.ui.theme.scale < scales[-1]
 
 
-@pytest.mark.parametrize("workspace", ["lesson", "label", "debug"])
-def test_the_first_screen_offers_the_other_workspaces(driver, workspace):
-    driver.click(f"workspace:{workspace}")
-    assert driver.state.workspace == workspace
+def test_the_same_tabs_and_keys_lead_from_every_workspace_to_the_next(driver):
+    tabs = {name: rect for name, rect in driver.app.ui.places.items() if "workspace:" in name}
+    for name in ("label", "debug", "lesson", "explore"):
+        driver.click(f"workspace:{name}")
+        driver.tick()
+        assert driver.state.workspace == name and tabs.items() <= driver.app.ui.places.items()
+    # Label opens a dialog, whose field has the keyboard.
+    for key, name in (("2", "label"), ("4", "lesson")):
+        with driver.holding_ctrl():
+            driver.press(key)
+        assert (driver.state.workspace, driver.state.view) == (name, "segmentation")
+    assert driver.state.dialog is None
+
+
+def test_a_window_at_rest_has_smooth_edges_and_a_moving_one_has_not(driver, monkeypatch):
+    factors = []
+    monkeypatch.setattr("viewer.app.supersample", factors.append)
+    monkeypatch.setattr("viewer.app.wait_for_input", lambda seconds: True)
+    for seconds in (0, np.inf):
+        monkeypatch.setattr("viewer.app.STILL_SECONDS", seconds)
+        driver.app.step()
+    assert factors == [True, False]
 
 
 def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
@@ -89,6 +107,9 @@ def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
         driver.tick()
         assert {"open view", "show_samples"} & driver.app.ui.places.keys() == {control}
         assert_whole(driver)
+    assert "Parameters" not in driver.text
+    driver.click("model facts")
+    assert "Parameters" in driver.text
 
 
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)

@@ -57,9 +57,25 @@ def test_stepping_showing_and_leaving(shared_driver):
     driver.press("LeftArrow")
     driver.press("PageUp")
     assert driver.state.lesson.name is None
-    driver.click("leave")
+    driver.click("workspace:explore")
     driver.wait()
     assert driver.state.workspace == "explore" and driver.scene.name == "torus"
+
+
+def test_the_course_and_the_other_workspaces_keep_each_others_place(shared_driver, ball):
+    driver, camera = shared_driver, Camera(yaw=80, zoom=2, up="z")
+    driver.reset(mesh=str(ball), vertex=7, camera=camera)
+    state = driver.state
+    driver.click("workspace:lesson")
+    enter(state, "gauges", 1)
+    driver.wait()
+    state.lesson.turn, step = 25.0, (state.mesh, state.vertex, state.camera)
+    driver.click("workspace:explore")
+    assert (state.mesh, state.vertex, state.camera) == (str(ball), 7, camera)
+    driver.click("workspace:lesson")
+    driver.wait()
+    assert (state.mesh, state.vertex, state.camera) == step
+    assert (state.lesson.name, state.lesson.step, state.lesson.turn) == ("gauges", 1, 25.0)
 
 
 def test_a_question_can_be_skipped(shared_driver):

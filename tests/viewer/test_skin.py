@@ -239,7 +239,11 @@ def test_warnings_are_shown_whole_and_can_be_folded(driver, blocks, present):
     assert warning in driver.app.ui.texts
     assert_whole(driver)
     places = driver.app.ui.places
-    assert places["warnings"].right < places["mesh notes"].left
+    assert places["warnings"].bottom < places["mesh notes"].top
+    assert np.array(driver.on_screen(driver.scene.vertices))[:, 0].max() < places["warnings"].left
+    driver.session.fail("Something went wrong.")
+    driver.tick(3)
+    assert driver.app.ui.places["message"].bottom < driver.app.ui.places["warnings"].top
     driver.click("show_warnings")
     assert warning not in driver.text and "Warning" in driver.text and "Your choice" in driver.text
     driver.click("show_notes")

@@ -72,6 +72,7 @@ def test_errors_and_confidence(driver, reference):
 @pytest.mark.parametrize("smooth", [False, True])
 def test_a_click_selects_the_sample_under_it_and_a_drag_orbits(driver, smooth):
     if smooth:
+        driver.click("display")
         driver.click("smooth_edges")
     sample = facing_neighbour(driver)
     driver.pick(sample)
@@ -92,7 +93,9 @@ def test_a_vertex_by_number_snaps_says_so_and_is_flown_to(driver):
     driver.wait()
     assert f"Snapped from vertex {vertex}" in driver.text
     where = driver.on_screen(scene.positions[scene.sample_of[vertex]])
-    assert where == pytest.approx(driver.app.ui.places["viewport"].centre, abs=1)
+    # The middle of what the caption leaves free.
+    room = driver.app.ui.places["viewport"].inset(0, driver.app.ui.px(37.5), 0, 0)
+    assert where == pytest.approx(room.centre, abs=1)
     driver.type("vertex", "99999999")
     assert "There is no vertex 99999999" in driver.text and driver.state.vertex == vertex
 

@@ -15,11 +15,9 @@ from viewer.app import App
 from viewer.export.films import FILMS
 from viewer.shell.order import Order
 from viewer.shell.saving import check_output
-from viewer.window import capture, resize, save_png
+from viewer.window import SMOOTH_PIXELS, capture, resize, save_png
 
 EXACT_COLOURS = 64
-SMOOTH_PIXELS = 2560 * 1600
-"""A larger picture has no need of supersampling, which would take gigabytes."""
 
 
 def render(app: App, order: Order, progress: Progress = silent) -> None:

@@ -22,6 +22,8 @@ class Canvas(Triangles):
     """Its vertices × samples: interpolates values at the samples."""
     file_face: np.ndarray | None = None
     """On the file's own mesh: the file's face that each triangle is a part of."""
+    oriented: bool = False
+    """Whether its triangles are known to be wound alike, as the working mesh's always are."""
 
 
 @dataclass(frozen=True, eq=False)

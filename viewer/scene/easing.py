@@ -22,7 +22,6 @@ class Easing:
         self.duration = duration
         self.angles, self.rotation, self._camera = np.zeros(0), Rotation.identity(), Camera()
         self.framing = Framing()
-        """A workspace that sets it puts it back when it is left."""
         self.turned, self.flown = 1.0, 1.0
         """How much of the change of pose, and of the camera's flight, is done."""
         self._scene: Scene | None = None

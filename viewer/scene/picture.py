@@ -82,7 +82,7 @@ class Title:
 @dataclass(eq=False)
 class Picture:
     colours: np.ndarray
-    """Of each drawn vertex."""
+    """Of each drawn vertex, or of each triangle if `on_faces`."""
     marks: dict[str, Mark] = field(default_factory=dict)
     scale: Scale | None = None
     key: list[tuple[str, Colour]] = field(default_factory=list)
@@ -106,6 +106,7 @@ class Picture:
     """With these, colours are not blended. They meet in a line, as `Division.margins` says."""
     face_colours: np.ndarray | None = None
     """With `margins`: the colour of each triangle, which is drawn in place of `colours`."""
+    on_faces: bool = False
 
     def paint(self, where: np.ndarray, name: str, colour: Colour) -> None:
         """Colour some vertices, and name the colour in the legend."""

@@ -79,9 +79,10 @@ class Stage:
                 filter_mode="nearest",
                 enabled=True,
             )
-        elif old is None or old.margins is not None:
+        elif old is None or old.margins is not None or old.on_faces != picture.on_faces:
             mesh.remove_all_quantities()
-            mesh.add_color_quantity("colour", colours, enabled=True)
+            place = "faces" if picture.on_faces else "vertices"
+            mesh.add_color_quantity("colour", colours, defined_on=place, enabled=True)
         else:
             mesh.get_quantity_buffer("colour", "colors").update_data_from_host(colours)
 
@@ -161,7 +162,7 @@ class Stage:
             canvas.vertices,
             canvas.faces,
             material="clay",
-            smooth_shade=oriented and len(canvas.faces) >= FACETED_BELOW,
+            smooth_shade=(oriented or canvas.oriented) and len(canvas.faces) >= FACETED_BELOW,
             back_face_policy="different" if oriented else "identical",
         )
         self._mesh.set_selection_mode("faces_only")

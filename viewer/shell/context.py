@@ -15,12 +15,8 @@ from viewer.theme import THEMES, Theme
 
 
 class Context:
-    def __init__(
-        self, session: Session, easing: Easing, titles: dict[str, tuple[str, str]]
-    ) -> None:
+    def __init__(self, session: Session, easing: Easing) -> None:
         self.session, self.easing, self.stage = session, easing, Stage()
-        self.titles = titles
-        """The title and tip of each workspace, by its name in the state."""
         self.focus: Focus | None = None
         self.bare = False
         """Whether the mesh and its legend have the window to themselves."""

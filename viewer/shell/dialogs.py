@@ -8,14 +8,14 @@ from get_core.shipped import by_name, shipped
 from viewer.session import Message
 from viewer.shell import exports
 from viewer.shell.catalogue import model_descriptions, suffixes
-from viewer.shell.keys import KEYS, POINTER
+from viewer.shell.keys import KEYS, POINTER, SWITCHING
 from viewer.shell.overrides import overrides_button, overrides_dialog
 from viewer.shell.paths import NATIVE, path_row
 from viewer.shell.saving import is_view
 from viewer.shell.shell import Shell
 from viewer.widgets import Rect, Ui
 
-_HALF_WIDTHS = {"help": 490, "menu": 180, "model": 340}
+_HALF_WIDTHS = {"help": 510, "menu": 180, "model": 340}
 _OPEN = {
     "mesh": ("Open a mesh", "A surface of triangles or polygons."),
     "model": ("Load a model", "A file made by get-core train."),
@@ -95,13 +95,13 @@ def _shipped_models(ui: Ui, shell: Shell) -> str | None:
 
 def _help(ui: Ui, shell: Shell) -> None:
     ui.text("Keys and mouse", size=ui.theme.title)
-    lines = [*POINTER, *((key.shown, key.meaning) for key in KEYS if key.shown)]
+    lines = [*POINTER, SWITCHING, *((key.shown, key.meaning) for key in KEYS if key.shown)]
     half = (len(lines) + 1) // 2
     for place in range(half):
         row = ui.reserve(ui.width, ui.px(ui.theme.body + 3))
         for column, (shown, meaning) in enumerate(lines[place::half]):
             ui.write(row.at(0.52 * column, 0.5), shown, ui.theme.accent_hovered)
-            ui.write(row.at(0.52 * column + 0.085, 0.5), meaning)
+            ui.write(row.at(0.52 * column + 0.1, 0.5), meaning)
 
 
 DIALOGS: dict[str, Callable[[Ui, Shell], None]] = {

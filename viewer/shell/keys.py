@@ -81,6 +81,7 @@ def _escape(shell: Shell) -> None:
 
 
 SCALE_STEP = 1.1
+SWITCHING = ("Ctrl+1 to 4", "Explore, Label, Debug or Course")
 POINTER = [
     ("Click", "Select a vertex; with Shift, choose its neighbour"),
     ("Drag", "Orbit; with the right button or Shift, pan"),
@@ -137,6 +138,10 @@ def handle_keys(shell: Shell) -> bool:
     """Returns whether one was pressed. While text is being typed, only Esc counts."""
     io, pressed = imgui.GetIO(), False
     blocked = io.WantTextInput or io.KeyCtrl or io.KeySuper
+    for number, name in enumerate(shell.workspaces, 1):
+        if io.KeyCtrl and imgui.IsKeyPressed(getattr(imgui, f"ImGuiKey_{number}"), False):
+            shell.switch(name)
+            return True
     workspace = shell.workspace
     for key in KEYS:
         if key.arrow and workspace.takes_arrow_keys:

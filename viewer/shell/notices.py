@@ -7,40 +7,55 @@ from viewer.shell.overrides import describe_overrides, overrides_button
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui
 
-_WARNINGS_WIDTH, _NOTES_WIDTH = 290, 236
+_WIDTH, _MARGIN = 256, 10
+_COLUMN_HEIGHT = 660
+"""The least room in which the cards stand one above the other."""
 _NOTE_LINES = 5
 """A longer list is cut short, and has the rest in its tip."""
 
 
-def notices(ui: Ui, context: Context, scene: Scene, area: Rect) -> None:
-    """In the two upper corners of `area`."""
-    state, theme = context.state, ui.theme
-    notes = area._replace(left=area.right - ui.px(_NOTES_WIDTH))
-    right = min(area.left + ui.px(_WARNINGS_WIDTH), notes.left - ui.px(theme.gap))
+def notices(ui: Ui, context: Context, scene: Scene, area: Rect, top: float) -> None:
+    """In a column on the right of `area`, or in its two upper corners if it is too low."""
+    state, theme, px = context.state, ui.theme, ui.px
+    right, stacked = area.right - px(_MARGIN), _stacked(ui, context, area)
+    first = notes = Rect(right - px(_WIDTH), top, right, area.bottom)
+    if not stacked:
+        left = area.left + px(_MARGIN)
+        first = first._replace(left=left, right=min(left + px(_WIDTH), notes.left - px(theme.gap)))
     switched = _switched(context)
     if scene.warnings or switched:
         title = "Warning" if len(scene.warnings) == 1 else "Warnings"
         title, colour = ("Not a body", theme.text) if switched else (title, theme.caution)
-        with ui.panel("warnings", area._replace(right=right), floating=True, behind=True):
+        with ui.panel("warnings", first, floating=True, behind=True, slim=True):
             state.show_warnings = _fold(ui, "show_warnings", title, colour, state.show_warnings)
             if switched and state.show_warnings:
                 _switch(ui, context)
             for sentence in scene.warnings if state.show_warnings else ():
                 ui.text(sentence, theme.caution if switched else None, theme.small)
+        if stacked:
+            notes = notes._replace(top=ui.places["warnings"].bottom + px(theme.gap))
     if _has_notes(scene):
-        with ui.panel("mesh notes", notes, floating=True, behind=True):
+        with ui.panel("mesh notes", notes, floating=True, behind=True, slim=True):
             state.show_notes = _fold(ui, "show_notes", "This mesh", theme.text, state.show_notes)
             if state.show_notes:
                 for part in (_skin, _floor, _repairs, _choices):
                     part(ui, context, scene)
 
 
-def clear_of_notes(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
-    """Where the mesh is centred: beside the card of notes, if that is the only one and fits."""
-    beside = area.inset(0, 0, ui.px(_NOTES_WIDTH), 0)
-    shown = context.state.show_notes and _has_notes(scene) and not scene.warnings
-    shown = shown and not _switched(context)
-    return beside if shown and not context.stage.twin and beside.width > 0.8 * area.height else area
+def clear_of_cards(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
+    """The mesh's room: beside the cards, while one is unfolded."""
+    state, width = context.state, ui.px(_WIDTH + _MARGIN)
+    if context.stage.twin:
+        return area
+    warned = state.show_warnings and bool(scene.warnings or _switched(context))
+    noted = state.show_notes and _has_notes(scene)
+    left, right = (False, warned or noted) if _stacked(ui, context, area) else (warned, noted)
+    beside = area.inset(width * left, 0, width * right, 0)
+    return beside if beside.width > 0.45 * area.height else area
+
+
+def _stacked(ui: Ui, context: Context, area: Rect) -> bool:
+    return area.height >= ui.px(_COLUMN_HEIGHT) and not context.stage.twin
 
 
 def _switched(context: Context) -> bool:

@@ -16,6 +16,7 @@ from viewer.shell.order import Order
 from viewer.shell.preview import PreviewStage
 from viewer.shell.saving.file import is_view, may_be_labels
 from viewer.shell.saving.saved_views import SavedViews
+from viewer.shell.views.heads.surveys import surveys_of
 from viewer.shell.workspace import Workspace
 from viewer.theme import SCALES, Size, suited_scale
 from viewer.widgets import Rect
@@ -27,7 +28,7 @@ BARE_LEAST: Size = (880, 520)
 
 class Shell(Context):
     def __init__(self, session: Session, easing: Easing, kinds: dict[str, type[Workspace]]) -> None:
-        super().__init__(session, easing, {name: (x.title, x.tip) for name, x in kinds.items()})
+        super().__init__(session, easing)
         self.saved_views = SavedViews(session, kinds)
         self.preview = PreviewStage(easing.duration)
         self.exporting: ExportProcess | None = None
@@ -54,9 +55,17 @@ class Shell(Context):
             self._current.leave()
             self._current = self.workspace
         self._current.update()
+        surveys_of(session).go_on(session)
         for channel, request in list(session.worker.channels.items()):
             if "/" in channel and not (request.done or channel.startswith(self._current.channel)):
                 session.worker.cancel(channel)
+
+    def switch(self, name: str) -> None:
+        """Go to another workspace at the person's wish."""
+        if name != self.state.workspace:
+            self.workspace.put_away()
+            self.state.workspace, self.state.dialog, self.stale = name, None, True
+            self.workspace.take_out()
 
     def drop(self, paths: list[str]) -> None:
         """A saved view names its own files, so it stands for all that was dropped with it."""

@@ -24,9 +24,10 @@ def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
     inner = rect.inset(px(22), px(14), px(16), px(14))
     # With two pictures side by side, `rect` is only the left one's.
     beside = rect.width if shell.stage.twin else 0
+    told = _message(ui, shell, rect.inset(0, 0, -beside, 0))
     if (picture := shell.stage.picture) is not None:
         legend(ui, picture, rect)
-        _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
+        _plate(ui, inner, "" if told else picture.caption, (0, 0), theme.text, theme.body)
         if not shell.state.present:
             both = inner.inset(0, 0, -beside, 0)
             _plate(ui, both, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
@@ -38,10 +39,16 @@ def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
         hint = "Open a mesh, or drop one here."
         ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
     if (scene := shell.session.scene) and picture and shell.workspace.shows_notices:
-        caption = ui.measure(picture.caption, theme.body, inner.width)[1]
-        notices(ui, shell, scene, inner.inset(-px(8), caption + px(14), -beside, 0))
+        top = (told.bottom if told else below_caption(ui, shell, rect).top) + px(8)
+        notices(ui, shell, scene, rect.inset(0, 0, -beside, 0), top)
     _progress(ui, shell, rect.inset(0, 0, -beside, 0))
-    _message(ui, shell, rect.inset(0, 0, -beside, 0))
+
+
+def below_caption(ui: Ui, shell: Shell, area: Rect) -> Rect:
+    picture, px = shell.stage.picture, ui.px
+    if picture is None or not picture.caption:
+        return area
+    return area.inset(0, ui.measure(picture.caption, wrap=area.width - px(38))[1] + px(20), 0, 0)
 
 
 def split(ui: Ui, shell: Shell, area: Rect) -> Rect:
@@ -112,17 +119,16 @@ def _bar(ui: Ui, title: str, stage: str, share: float, seconds: float) -> None:
     progress_bar(ui, end, start)
 
 
-def _message(ui: Ui, shell: Shell, rect: Rect) -> None:
-    """An error stays until it is dismissed."""
-    message, px = shell.session.message, ui.px
+def _message(ui: Ui, shell: Shell, rect: Rect) -> Rect | None:
+    """In the caption's place, which it returns. An error stays until it is dismissed."""
+    message, theme, px = shell.session.message, ui.theme, ui.px
     if message is None or (not message.error and time.monotonic() > message.time + NOTICE_SECONDS):
-        return
-    x, half = rect.centre[0], min(px(290), rect.width / 2 - px(16))
-    with ui.panel("message", Rect(x - half, rect.top + px(48), x + half, 0), floating=True):
-        colour = ui.theme.bad if message.error else None
-        ui.text(message.text, colour, wrap=ui.width - px(60))
-        ui.same_line()
-        ui.reserve(max(ui.width - px(54), 0), 1)
+        return None
+    with ui.panel("message", rect.inset(px(6), px(3), px(6), 0), floating=True, slim=True):
+        width = ui.width - px(54 + theme.gap)
+        place = ui.reserve(width, max(ui.measure(message.text, wrap=width)[1], px(theme.row)))
+        ui.write(place.at(0, 0.5), message.text, theme.bad if message.error else None, wrap=width)
         ui.same_line()
         if ui.button("dismiss", "OK", "Dismiss this message (Esc)."):
             shell.session.message = None
+    return ui.places["message"]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from viewer.scene import Focus, Lens, Picture
 from viewer.shell.context import Context
+from viewer.shell.framing import fill
 from viewer.state import State
 from viewer.theme import TIGHT, Size
 from viewer.widgets import Rect, Ui
@@ -22,6 +23,8 @@ class Workspace(ABC):
     runs_tests = True
     """Whether the session runs the symmetry tests for the state's pose."""
     shows_notices = True
+    fills = True
+    """Whether the mesh is fitted closely into its room, which changes what a zoom of 1 means."""
     takes_arrow_keys = False
     shared_keys: frozenset[str] | None = None
     """The names of those in `KEYS` that work here, if not all. It may use the others itself."""
@@ -33,7 +36,10 @@ class Workspace(ABC):
 
     @abstractmethod
     def panels(self, ui: Ui, window: Rect) -> Rect:
-        """Draw into the window, and return the part that is left for the mesh."""
+        """Draw into the window, and return the part that is left for the mesh.
+
+        The upper left corner is the switcher's: `theme.sidebar` by `theme.switcher`.
+        """
 
     @abstractmethod
     def picture(self, focus: Focus) -> Picture | None:
@@ -48,7 +54,13 @@ class Workspace(ABC):
         """Called before each frame, and while the window waits for results."""
 
     def leave(self) -> None:
-        """Called when another workspace takes its place."""
+        """Called when another workspace takes its place, for whatever reason."""
+
+    def put_away(self) -> None:
+        """Called before `leave` if the person has asked for another workspace."""
+
+    def take_out(self) -> None:
+        """Called when the person has asked for this one."""
 
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
         """Called while the pointer is over the mesh. True keeps the left button to itself."""
@@ -68,6 +80,8 @@ class Workspace(ABC):
 
     def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
         """Add to a picture that has no panels."""
+        if self.fills:
+            fill(self.context, window, window)
 
     @staticmethod
     def check(state: State) -> None:

@@ -132,7 +132,7 @@ class State:
     """On a skin, many samples can share their nearest vertex. This says which one at `vertex`."""
     neighbour_sample: int | None = None
     layer: int | None = None
-    """None, here and in `head`, stands for 0 until the attention view picks the most telling."""
+    """None, here and in `head`, stands for 0 until a view of heads picks the most telling."""
     head: int | None = None
 
     pose: Pose = field(default_factory=Pose)
@@ -171,11 +171,12 @@ class State:
     show_grid: bool = True
     show_wireframe: bool = False
     smooth_edges: bool = False
+    """Without it, only a window that is at rest has them."""
     show_flips: bool = True
     show_arrows: bool = True
     show_streamlines: bool = True
     show_control: bool = True
-    """Whether a gauge test draws a model of fields beside itself without transport."""
+    """Whether a symmetry test draws a control beside the model."""
     show_repairs: bool = False
     show_skin: bool = False
     """Whether results are drawn on a skin, in place of the file's own mesh."""

@@ -29,7 +29,7 @@ def texture(slot: str, key: Hashable, pixels: Callable[[], np.ndarray]) -> Any:
 
 
 @cache
-def _typesetter() -> Any:
+def typesetter() -> Any:
     """MicroTeX, or None if it cannot have the one locale that it insists on."""
     import imgui_bundle
     from imgui_bundle import imgui_microtex as tex
@@ -64,14 +64,14 @@ def _typesetter() -> Any:
 @lru_cache(maxsize=32)
 def typeset(latex: str, size: int, colour: Colour) -> np.ndarray:
     """Rows × columns × RGBA bytes."""
-    formula = _typesetter().render(rf"\displaystyle {latex}", size, packed(colour))
+    formula = typesetter().render(rf"\displaystyle {latex}", size, packed(colour))
     return np.array(formula.pixels_as_array())
 
 
 def equations(ui: Ui, lines: Sequence[str], rect: Rect) -> None:
     """Lines of LaTeX, centred one above the other, and made smaller if they would not fit."""
     theme = ui.theme
-    if _typesetter() is None:
+    if typesetter() is None:
         advice = f"Equations cannot be typeset until the locale {LOCALE} is installed."
         ui.write(rect.centre, advice, theme.caution, anchor=(0.5, 0.5), wrap=rect.width)
         return

@@ -58,6 +58,7 @@ class Painter:
         style.FramePadding = px(8), px((theme.row - theme.body) / 2)
         style.WindowRounding = style.WindowBorderSize = style.FrameBorderSize = 0
         style.FrameRounding = style.PopupRounding = px(theme.rounding)
+        style.WindowMinSize = 1, 1
         style.ScrollbarSize = px(9)
         imgui.GetIO().ConfigFlags &= ~int(imgui.ImGuiConfigFlags_NavEnableKeyboard)
 
@@ -72,11 +73,17 @@ class Painter:
 
     @contextmanager
     def panel(
-        self, name: str, rect: Rect, *, floating: bool = False, behind: bool = False
+        self,
+        name: str,
+        rect: Rect,
+        *,
+        floating: bool = False,
+        behind: bool = False,
+        slim: bool = False,
     ) -> Iterator[None]:
         """A fixed window. A floating one lies over the others and is as tall as its content.
 
-        With `behind`, it never covers another floating one.
+        With `behind`, it never covers another floating one. A `slim` one suits a single row.
         """
         theme, outer, window = self.theme, self.list, self._bounds
         imgui.SetNextWindowPos((rect.left, rect.top))
@@ -88,6 +95,8 @@ class Painter:
         )
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowRounding, self.px(8) if floating else 0.0)
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowBorderSize, float(floating))
+        padding = self.px(theme.padding), self.px(6 if slim else theme.padding - 3)
+        imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowPadding, padding)
         with self._colours(
             WindowBg=packed(theme.panel),
             PopupBg=packed(theme.control),
@@ -103,9 +112,10 @@ class Painter:
             ScrollbarGrabActive=packed(theme.accent),
         ):
             imgui.Begin(name, flags)
-            imgui.PopStyleVar(2)
+            imgui.PopStyleVar(3)
             self.list = imgui.GetWindowDrawList()
-            self.places[name] = rect
+            bottom = rect.top + imgui.GetWindowHeight() if floating else rect.bottom
+            self.places[name] = rect._replace(bottom=bottom)
             self._bounds = window._replace(left=rect.left, right=rect.right)
             try:
                 yield

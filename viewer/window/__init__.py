@@ -20,6 +20,8 @@ USUAL_SIZE = (1440, 860)
 """At a display scaling of 100%."""
 HAS_EGL = sys.platform == "linux"
 """Without it, pictures are drawn in a window that is never shown."""
+SMOOTH_PIXELS = 2560 * 1600
+"""A larger picture has no need of supersampling, which would take gigabytes."""
 _MARGINS = (40, 60)
 """For the window's frame, and for Polyscope's placing it a little off the screen's corner."""
 _RESIZE_SECONDS = 5.0

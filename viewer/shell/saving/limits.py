@@ -1,6 +1,5 @@
 """What a state may hold, beyond what its annotations say."""
 
-from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
@@ -52,7 +51,7 @@ def check_limits(state: State, workspaces: Workspaces) -> None:
 
 def check_against(state: State, scene: Scene) -> None:
     """What can be told only once the mesh and the model are open."""
-    check_selection(replace(state, layer=state.layer or 0), scene)
+    check_selection(state, scene)
     for name, value, count in (
         ("neighbour", state.neighbour, len(scene.sample_of)),
         ("pose.sample", state.pose.sample, len(scene.samples)),

@@ -150,7 +150,7 @@ def controls(ui: Ui, focus: Focus) -> None:
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
-    state, surveys = focus.state, surveys_of(focus)
+    state, surveys = focus.state, surveys_of(focus.session)
     tip = "Every head side by side: where it looks, and what making it uniform costs."
     if ui.button("all heads", "What does each head do?", tip, chosen=True):
         state.heads.overview = state.heads.surveying = True

@@ -44,13 +44,12 @@ def progress(ui: Ui, state: State, step: Step) -> None:
 
 def footer(ui: Ui, state: State, step: Step | None) -> None:
     if step is None:
-        if ui.button("leave", "Leave the course", "Back to the mesh and model you had open."):
-            navigation.leave(state)
+        ui.note("Your own mesh and model come back when you leave the course.")
         if ui.button("next", "Start  →", "Open the first lesson (right arrow).", primary=True):
             navigation.move(state, 1)
         return
     own, third = state.lesson, ui.columns(3)
-    if ui.button("lessons", "All lessons", "The list of lessons, and the way out.", third):
+    if ui.button("lessons", "All lessons", "The list of lessons.", third):
         navigation.show_list(state)
     ui.same_line()
     if ui.button("restart", "Start again", "Put this step's scene back.", third):

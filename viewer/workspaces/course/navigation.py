@@ -1,7 +1,7 @@
 """Moving through the course, and setting each step's scene. Knows nothing of the GUI."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,11 @@ from viewer.scene.camera import facing
 from viewer.state import Camera, Pose, State
 from viewer.state.lesson import LessonState
 from viewer.workspaces.course.lessons import Step, find, lessons
+
+_LASTING = {"workspace", "dialog", "theme", "scale", "present", "smooth_edges", "choose_model"}
+_OTHERS = {"lesson", "debug", "labelling", "heads"}
+_SCENE = [x.name for x in fields(State) if x.name not in _LASTING | _OTHERS]
+"""What the course keeps apart from the other workspaces: the files, selection, camera and so on."""
 
 
 def current(state: State) -> Step | None:
@@ -27,7 +32,7 @@ def enter(state: State, name: str, number: int) -> None:
     step, old = find(name, number), state.lesson
     former = old.former_mesh_path, old.former_model_path, old.former_labels_path
     if not old.name and not old.placed:
-        former = state.mesh, state.model, state.labels
+        former = _files(state)
     new = state.lesson = LessonState(name, number, old.done)
     new.former_mesh_path, new.former_model_path, new.former_labels_path = former
     state.workspace = "lesson"
@@ -38,13 +43,32 @@ def show_list(state: State) -> None:
     state.lesson.name, state.lesson.placed, state.plot = None, True, "time"
 
 
-def leave(state: State) -> None:
-    """Back to exploring what was open before the course."""
+def leave(state: State, before: State | None) -> None:
+    """Bring back what was open before the course; with `before`, just as it was."""
     old = state.lesson
     if old.name or old.placed:
         _open(state, old.former_mesh_path, old.former_model_path, old.former_labels_path)
         state.camera = Camera()
-    state.workspace, state.lesson = "explore", LessonState(done=old.done)
+    # Another mesh may have been opened from the list of lessons.
+    if before is not None and _files(before) == _files(state):
+        _take_scene(state, before)
+    state.lesson = LessonState(done=old.done)
+
+
+def resume(state: State, left: State) -> None:
+    """Go on with a step, as it was left."""
+    own = state.lesson = left.lesson
+    own.former_mesh_path, own.former_model_path, own.former_labels_path = _files(state)
+    _take_scene(state, left)
+
+
+def _files(state: State) -> tuple[str, str, str | None]:
+    return state.mesh, state.model, state.labels
+
+
+def _take_scene(state: State, other: State) -> None:
+    for name in _SCENE:
+        setattr(state, name, getattr(other, name))
 
 
 def move(state: State, by: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.theme import Colour
 from viewer.widgets import Ui, imgui
-from viewer.widgets.equation import _typesetter, texture, typeset
+from viewer.widgets.equation import texture, typeset, typesetter
 from viewer.workspaces.course.formulas import MATHS, fill
 
 LEADING = 1.14
@@ -43,7 +43,7 @@ def _width(ui: Ui, text: str, is_maths: bool, size: float) -> float:
 
 
 def _lay_out(ui: Ui, text: str, size: float, width: float) -> list[Piece]:
-    if _typesetter() is None:
+    if typesetter() is None:
         text = MATHS.sub(lambda match: match[1].replace("\\", ""), text)
     pieces: list[Piece] = []
     x, line, space = 0.0, 0, ui.measure(" ", size)[0]

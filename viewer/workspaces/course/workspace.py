@@ -1,5 +1,6 @@
 """The course: words on the left, a figure on the right, and live equations below."""
 
+from copy import deepcopy
 from functools import lru_cache
 
 import numpy as np
@@ -96,7 +97,27 @@ class Course(Workspace):
     title = "Course"
     tip = "Learn gauge equivariance in ten lessons, on the real model."
     shows_notices = False
+    fills = False
     takes_arrow_keys = True
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._outside: State | None = None
+        """What was on screen when the person came here."""
+        self._inside: State | None = None
+        """The step that the person left."""
+
+    def take_out(self) -> None:
+        state = self.context.state
+        self._outside = deepcopy(state)
+        if self._inside is not None:
+            navigation.resume(state, self._inside)
+
+    def put_away(self) -> None:
+        state = self.context.state
+        self._inside = deepcopy(state) if navigation.current(state) else None
+        navigation.leave(state, self._outside)
+        self._outside = None
 
     @property
     def channel(self) -> str:
@@ -126,7 +147,10 @@ class Course(Workspace):
         # The panels that can change the step come last, so that a frame shows one step only.
         if step is not None:
             viewport = _exhibit(ui, context, step, viewport)
-        with ui.panel("guide", Rect(0, 0, left, foot)):
+        tabs = round(px(theme.switcher))
+        ui.box(Rect(0, 0, left, tabs), theme.panel, square=True)
+        ui.box(Rect(0, tabs - 1, left, tabs), theme.rule, square=True)
+        with ui.panel("guide", Rect(0, tabs, left, foot), slim=True):
             if step is None:
                 guide.contents(ui, state)
             else:

@@ -28,6 +28,8 @@ class DebugData:
         self.kept: dict[tuple, Field] = {}
         """The last field that was shown, by its scene, edits, module and number."""
         self.visit: Visit | None = None
+        self.unfolded: set[str] = set()
+        """The row that is open, of those that fold."""
         self._own_data: tuple[tuple | None, str | None] = None, None
         self._mesh = session.state.mesh
         """The mesh that was open when scoring began, or that scoring has opened since."""

@@ -7,7 +7,7 @@ from viewer.results import Scene, Source
 from viewer.shell.context import Context
 from viewer.workspaces.debug.results import Likeness
 
-STEEPEST = 35.0
+STEEPEST = 15.0
 """Degrees. From further above or below, a shape is hard to recognise."""
 
 

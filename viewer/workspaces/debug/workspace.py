@@ -27,19 +27,22 @@ from viewer.workspaces.debug.tools import (
     training,
 )
 
-TOOLS: dict[ToolName, Tool] = {
-    "find": find.TOOL,
-    "errors": errors.TOOL,
-    "similar": similar.TOOL,
-    "drill": drill.TOOL,
-    "features": features.TOOL,
-    "attribute": attribute.TOOL,
-    "intervene": intervene.TOOL,
-    "symmetry": symmetry.TOOL,
-    "compare": compare.TOOL,
-    "training": training.TOOL,
-    "diagnose": diagnose.TOOL,
+GROUPS: dict[str, dict[ToolName, Tool]] = {
+    "Its mistakes": {"find": find.TOOL, "errors": errors.TOOL, "similar": similar.TOOL},
+    "Inside the network": {
+        "drill": drill.TOOL,
+        "features": features.TOOL,
+        "attribute": attribute.TOOL,
+        "intervene": intervene.TOOL,
+    },
+    "The whole model": {
+        "diagnose": diagnose.TOOL,
+        "symmetry": symmetry.TOOL,
+        "compare": compare.TOOL,
+        "training": training.TOOL,
+    },
 }
+TOOLS = {name: tool for group in GROUPS.values() for name, tool in group.items()}
 LISTING_TOP = 410
 _FILES = {
     "mesh": ("Mesh…", "Open a mesh (O)."),
@@ -59,7 +62,7 @@ def _obstacle(tool: Tool, scene: Scene) -> str | None:
 class Debug(Workspace):
     title = "Debug"
     tip = "Find out why a model is wrong, layer by layer."
-    least = (1400, 860)
+    least = (1400, 900)
     runs_tests = False
 
     def __init__(self, context: Context) -> None:
@@ -129,7 +132,7 @@ class Debug(Workspace):
                 elif obstacle and title == "inspector":
                     ui.text(obstacle, theme.caution)
 
-        with ui.panel("debug sidebar", Rect(0, 0, left, bottom)):
+        with ui.panel("debug sidebar", Rect(0, round(px(theme.switcher)), left, bottom)):
             _header(ui, context, awaiting)
             if focus is not None and not obstacle and name == context.state.debug.tool:
                 tool.controls(ui, context, focus)
@@ -148,11 +151,6 @@ class Debug(Workspace):
 
 def _header(ui: Ui, context: Context, awaiting: bool) -> None:
     theme, state, scene = ui.theme, context.state, context.session.scene
-    title = ui.reserve(ui.width - ui.px(96), ui.px(theme.row))
-    ui.write(title.at(0, 0.5), "Debug", size=theme.title)
-    ui.same_line()
-    if ui.button("workspace:explore", "Back", "Back to the first screen.", quiet=True):
-        state.workspace = "explore"
     if scene is not None:
         names = (
             ui.shorten(x, ui.width / 2 - ui.px(10), theme.small)
@@ -165,10 +163,12 @@ def _header(ui: Ui, context: Context, awaiting: bool) -> None:
             ui.same_line()
         if ui.button(f"open {kind}", label, tip, width):
             state.dialog = kind
-    ui.heading("Tool")
-    for name, tool in TOOLS.items():
-        if ui.entry(f"tool:{name}", tool.title, tool.question, tool.tip, name == state.debug.tool):
-            state.debug.tool, state.debug.open_worst = name, False
+    for heading, group in GROUPS.items():
+        ui.heading(heading)
+        for name, tool in group.items():
+            chosen = name == state.debug.tool
+            if ui.entry(f"tool:{name}", tool.title, tool.question, tool.tip, chosen):
+                state.debug.tool, state.debug.open_worst = name, False
 
 
 def _edits_note(ui: Ui, focus: DebugFocus, tool: Tool) -> None:

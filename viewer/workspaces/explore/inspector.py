@@ -1,11 +1,12 @@
 """The selected vertex, and what the view has to say about it."""
 
+from viewer.results import Scene
 from viewer.shell.context import Context
 from viewer.shell.selection import selection_controls
 from viewer.widgets import Ui
 
 
-def inspector(ui: Ui, context: Context) -> None:
+def inspector(unfolded: set[str], ui: Ui, context: Context) -> None:
     if (focus := context.focus) is None:
         return
     scene, asked = focus.scene, context.state.vertex
@@ -20,3 +21,22 @@ def inspector(ui: Ui, context: Context) -> None:
         ui.note(f"Snapped from vertex {asked} to the nearest sample", tip)
     selection_controls(ui, context, scene)
     context.view.inspect(ui, focus)
+    room = "model facts" in unfolded or ui.height > ui.px(ui.theme.row)
+    if (
+        context.state.view == "segmentation"
+        and room
+        and ui.fold("model facts", "About the model", unfolded)
+    ):
+        _facts(ui, scene)
+
+
+def _facts(ui: Ui, scene: Scene) -> None:
+    model = scene.model
+    ui.fact("Parameters", f"{model.parameters:,}", "The numbers that training set.")
+    ui.fact("Attention layers", str(len(scene.layers)), "See each in the attention view.")
+    tip = "The network runs on these; colours between them are interpolated."
+    ui.fact("Samples", f"{len(scene.samples):,}", tip)
+    ui.fact("Runs on", model.device, "Choose another with --device.")
+    # The limits of a model of flow stand by its exact answer.
+    if notes := model.notes.replace(model.limits, "").strip() if model.ideal_flow else model.notes:
+        ui.short_note(notes, max(ui.height, ui.px(100)))

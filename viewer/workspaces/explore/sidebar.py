@@ -16,7 +16,10 @@ _FILES = {
 _OVERLAYS = {
     "show_samples": ("Samples", "The points that the network runs on."),
     "show_wireframe": ("Wireframe", "The edges of the mesh on screen."),
-    "smooth_edges": ("Smooth edges", "Draw at twice the resolution. It is slow without a GPU."),
+    "smooth_edges": (
+        "Always smooth",
+        "Smooth the edges also while the picture moves. It is slow without a GPU.",
+    ),
     "light": (
         "Light theme",
         "For print and for bright rooms (T). The keys + and − change the size of the type.",
@@ -33,36 +36,25 @@ def _files(ui: Ui, context: Context, names: list[str]) -> None:
             context.state.dialog = name
 
 
-def _header(ui: Ui, context: Context) -> None:
-    ui.text("Gauge Transformer", size=ui.theme.title)
-    if (scene := context.session.scene) is not None:
-        _describe(ui, scene)
-
-
 def _describe(ui: Ui, scene: Scene) -> None:
     small, model = ui.theme.small, scene.model
     count = f"  ·  {len(scene.sample_of):,} vertices"
     name = ui.shorten(scene.name, ui.width - ui.measure(count, small)[0], small)
-    ui.note(name + count, str(scene.source.stamps[0][0]))
+    ui.text(name + count, size=small, tip=str(scene.source.stamps[0][0]))
     trained = f"trained on {model.trained_on}" if model.trained_on else "training data not stated"
     line = f"{ui.shorten(model.name, ui.width / 2, small)}  ·  {trained}"
     ui.note(ui.shorten(line, 1.8 * ui.width, small), f"{line}\n{model.notes}".strip())
 
 
-def ways_on(ui: Ui, context: Context, width: float) -> None:
-    """A row of buttons for the other workspaces and for presenter mode."""
+def present_button(ui: Ui, context: Context) -> None:
     state = context.state
-    for name, (label, tip) in list(context.titles.items())[1:]:
-        if ui.button(f"workspace:{name}", label, tip, width, quiet=True):
-            state.workspace, state.dialog = name, None
-        ui.same_line()
     tip = "Large type on a light ground; the arrow keys step through the views (P)."
-    if ui.button("present", "Present", tip, width, chosen=state.present, quiet=True):
+    if ui.button("present", "Present", tip, chosen=state.present, quiet=True):
         state.present = not state.present
 
 
 def menu(ui: Ui, context: Context) -> None:
-    _header(ui, context)
+    ui.text("Menu", size=ui.theme.title)
     _files(ui, context, list(_FILES))
     ui.heading("Display")
     _overlays(ui, context)
@@ -97,11 +89,11 @@ def _overlays(ui: Ui, context: Context) -> None:
 
 def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
     state, (mesh, model, *others) = context.state, _FILES
-    _header(ui, context)
+    if (scene := context.session.scene) is not None:
+        _describe(ui, scene)
     _files(ui, context, [mesh, model])
     if ui.fold("more files", "Labels, export and saved views", unfolded):
         _files(ui, context, others)
-    ways_on(ui, context, ui.columns(len(context.titles)))
     if context.focus is None:
         return
     ui.heading("View")
@@ -114,6 +106,7 @@ def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
     _grid(ui, context)
     if ui.fold("display", "Display", unfolded):
         _overlays(ui, context)
+    present_button(ui, context)
 
 
 def short_sidebar(ui: Ui, context: Context) -> None:

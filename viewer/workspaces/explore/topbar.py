@@ -3,12 +3,12 @@
 from viewer.shell.context import Context
 from viewer.shell.views import VIEWS
 from viewer.widgets import Ui
-from viewer.workspaces.explore.sidebar import ways_on
+from viewer.workspaces.explore.sidebar import present_button
 
 
 def topbar(ui: Ui, context: Context) -> None:
     state, small, gap = context.state, ui.px(88), ui.px(ui.theme.gap)
-    rest = small + len(context.titles) * (small + gap)
+    rest = 2 * small + gap
     width = min((ui.width - rest - ui.px(30)) / len(VIEWS) - gap, ui.px(200))
     for name, view in VIEWS.items():
         title = view.title_for(context.focus)
@@ -20,4 +20,4 @@ def topbar(ui: Ui, context: Context) -> None:
     if ui.button("menu", "Menu…", "Files, saved views and overlays.", small, quiet=True):
         state.dialog = None if state.dialog == "menu" else "menu"
     ui.same_line()
-    ways_on(ui, context, small)
+    present_button(ui, context)

@@ -1,18 +1,16 @@
 """Lay out the panels, and draw the chosen view."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
 from viewer.experiment import is_test
-from viewer.results import Scene
 from viewer.scene import Focus, Lens, Picture, marks
-from viewer.scene.camera import UPRIGHT, Framing
 from viewer.shell.context import Context
+from viewer.shell.framing import fill
 from viewer.shell.legend import legend_strip
 from viewer.shell.workspace import Workspace
-from viewer.state import Pose, Vector
 from viewer.tasks import comparison, display, inputs
 from viewer.theme import ROOMY
 from viewer.widgets import Rect, Ui
@@ -30,11 +28,13 @@ READOUT_WIDTH = 380
 
 class Explore(Workspace):
     title = "Explore"
+    tip = "See what a model makes of a mesh, and test its symmetry."
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._handle = Handle()
         self._unfolded: set[str] = set()
+        self._unfolded_facts: set[str] = set()
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         """With large type, the views move to a bar along the top. Results appear with a test."""
@@ -42,28 +42,30 @@ class Explore(Workspace):
         theme, px, bottom = ui.theme, ui.px, window.bottom
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
         parts: list[tuple[str, Callable[[Ui, Context], None], Rect]]
-        testing = symmetry.under_way(context.state)
+        testing, tabs = symmetry.under_way(context.state), round(px(theme.switcher))
         # Rounding must not tip the default size into the other layout.
         roomy = window.width + 1 >= px(ROOMY[0]) and window.height + 1 >= px(ROOMY[1])
         if roomy and not context.state.present:
             top, tests = 0, round(bottom - px(symmetry.CONTROLS_HEIGHT))
             low, split = round(bottom - px(theme.readout)), round(left + px(READOUT_WIDTH))
             parts = [
-                ("sidebar", partial(sidebar, self._unfolded), Rect(0, 0, left, tests)),
+                ("sidebar", partial(sidebar, self._unfolded), Rect(0, tabs, left, tests)),
                 ("symmetry", symmetry.symmetry_controls, Rect(0, tests, left, bottom)),
             ]
             readout = Rect(left, low, split, bottom)
         else:
-            top, low = round(px(theme.row + 2 * theme.padding - 4)), round(bottom - px(LOW_READOUT))
+            top, low = tabs, round(bottom - px(LOW_READOUT))
             tests, split = round(low - px(symmetry.CONTROLS_HEIGHT)), left
             controls = Rect(0, tests, left, low if testing else bottom)
             parts = [
-                ("topbar", topbar, Rect(0, 0, window.right, top)),
                 ("sidebar", short_sidebar, Rect(0, top, left, tests)),
                 ("symmetry", symmetry.symmetry_controls, controls),
             ]
             readout = Rect(0, low, left, bottom)
-        parts.append(("inspector", inspector, Rect(right, top, window.right, bottom)))
+            with ui.panel("topbar", Rect(left, 0, window.right, top), slim=True):
+                topbar(ui, context)
+        facts = partial(inspector, self._unfolded_facts)
+        parts.append(("inspector", facts, Rect(right, top, window.right, bottom)))
         area = Rect(left, top, right, low if testing else bottom)
         if testing:
             parts.append(("readout", symmetry.readout, readout))
@@ -76,9 +78,6 @@ class Explore(Workspace):
         for name, draw, rect in parts:
             with ui.panel(name, rect):
                 draw(ui, context)
-        caption = picture.caption if picture else ""
-        taken = ui.measure(caption, wrap=area.width - px(38))[1] + px(12) if caption else 0
-        self._frame(area, area.inset(0, taken, 0, 0))
         return area
 
     def picture(self, focus: Focus) -> Picture:
@@ -122,27 +121,9 @@ class Explore(Workspace):
                 comparison.add_titles(picture, focus)
         return picture
 
-    def _frame(self, area: Rect, free: Rect) -> None:
-        """Let the mesh fill the area, or its half of it."""
-        context, picture = self.context, self.context.stage.picture
-        if context.focus is None or picture is None:
-            return
-        scene, state = context.focus.scene, context.state
-        # In a film of a rotation, the mesh must keep its size.
-        steady = context.bare and state.pose.rotates
-        girth = scene.radius if steady else _girth(scene, state.camera.up, state.pose.rotation)
-        area = area._replace(right=area.centre[0]) if picture.twin else area
-        # The arrows of the wind stand outside the mesh.
-        reach = inputs.ARROW_REACH if "steered" in picture.marks else 1
-        framing = Framing.of(scene.radius, girth, area, free)
-        context.easing.framing = framing._replace(zoom=framing.zoom / reach)
-
     def hint(self) -> str:
         """It would lie on the second of two meshes."""
         return "" if self.context.stage.twin else super().hint()
-
-    def leave(self) -> None:
-        self.context.easing.framing = Framing()
 
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
         return self._handle.pointer(ui, self.context, focus, lens)
@@ -157,11 +138,8 @@ class Explore(Workspace):
             free = window._replace(top=top, bottom=legend_strip(ui, picture, window))
         else:
             figure(ui, focus, window)
-        self._frame(window, free)
-
-
-@lru_cache(maxsize=1)
-def _girth(scene: Scene, up: str, rotation: Vector) -> float:
-    """The rotated mesh's radius about the up axis."""
-    level = UPRIGHT[up][::2] @ Pose(rotation=rotation).matrix()
-    return float(np.linalg.norm((scene.vertices - scene.middle) @ level.T, axis=1).max())
+        fill(
+            self.context,
+            window._replace(right=window.centre[0]) if self.context.stage.twin else window,
+            free,
+        )

@@ -7,6 +7,7 @@ from get_core.errors import InputError
 from viewer.results import name_model
 from viewer.shell.catalogue import suffixes
 from viewer.shell.context import Context
+from viewer.shell.keys import SWITCHING
 from viewer.shell.paths import path_row
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.label.desk import Desk
@@ -27,6 +28,7 @@ _HELP = (
     ("Right drag", "Pan"),
     ("Home  U  W", "The whole mesh, the axis that is up, wireframe"),
     ("K", "Skin, holes and floor"),
+    SWITCHING,
     ("T  +  −", "The theme, and the size of the interface"),
 )
 

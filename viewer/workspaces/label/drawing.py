@@ -18,7 +18,7 @@ def draw(
     labels, painted = labels[sheet.element], painted[sheet.element]
     colours = classes.colours_of(np.where(painted >= 0, painted, labels), theme.surface)
     colours = np.where(painted[:, None] >= 0, colours, pale(colours, theme))
-    picture = Picture(np.repeat(colours, 3, axis=0), canvas=sheet.canvas)
+    picture = Picture(colours, canvas=sheet.canvas, on_faces=True)
     picture.marks["paint"] = Lines.of_segments(borders(sheet, painted), theme.outline, 0.001)
     return picture
 

@@ -31,8 +31,10 @@ class Sheet:
     on: "Place"
     count: int
     """Of the elements."""
-    corners: np.ndarray
-    """Drawn triangles × 3 × 3, in the working mesh's units."""
+    points: np.ndarray
+    """In the working mesh's units."""
+    triangles: np.ndarray
+    """Those that are drawn."""
     element: np.ndarray
     """That each drawn triangle belongs to."""
     across: np.ndarray
@@ -45,6 +47,11 @@ class Sheet:
     """Whether the file has as many vertices as faces, so that labels must say what they are on."""
     labels_inside: bool
     """Whether the mesh's file holds labels itself."""
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """Triangles × 3 × 3."""
+        return self.points[self.triangles]
 
     @cached_property
     def centres(self) -> np.ndarray:
@@ -72,10 +79,16 @@ class Sheet:
 
     @cached_property
     def canvas(self) -> Canvas:
-        """No two triangles share a vertex, so that each has a colour of its own."""
-        points = self.corners.reshape(-1, 3)
-        faces = np.arange(len(points)).reshape(-1, 3)
-        return Canvas(points, faces, np.zeros(0, int), csr_array((0, 0)))
+        starts, halves = self.triangles.ravel(), np.arange(self.triangles.size)
+        # Two triangles that are wound alike run along their edge in opposite directions.
+        alike = (self.across == halves) | (starts != starts[self.across])
+        return Canvas(
+            self.points,
+            self.triangles,
+            np.zeros(0, int),
+            csr_array((0, 0)),
+            oriented=bool(alike.all()),
+        )
 
 
 @dataclass

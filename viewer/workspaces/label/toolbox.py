@@ -15,18 +15,16 @@ TOOLS: dict[LabelTool, tuple[str, str]] = {
     "fill": ("Fill", "Paint a whole automatic part (F)."),
     "erase": ("Erase", "Take paint away by dragging, so that the place follows again (E)."),
 }
-TOOLS_HEIGHT, EDITOR_HEIGHT = 248, 156
+TOOLS_HEIGHT, EDITOR_HEIGHT = 257, 156
 _SWATCHES = 11
 
 
 def tools(ui: Ui, context: Context, desk: Desk) -> None:
-    theme, own = ui.theme, context.state.labelling
-    title = ui.reserve(ui.width - ui.px(96), ui.px(theme.row))
-    ui.write(title.at(0, 0.5), "Label", size=theme.title)
-    ui.same_line()
-    if ui.button("workspace:explore", "Back", "Back to the first screen.", quiet=True):
-        context.state.workspace, context.state.dialog = "explore", None
+    own = context.state.labelling
     if desk.collection is None:
+        ui.text("Label a few meshes, and teach a model to do the rest.")
+        if ui.button("choose folder", "Open a folder…", "Or drop one here (O).", primary=True):
+            context.state.dialog = "label folder"
         return
     ui.heading("Tool")
     own.tool = ui.choice("tool", TOOLS, own.tool)

@@ -110,7 +110,7 @@ class Label(Workspace):
         if self._hand.wet is None:
             keys.handle_keys(context, desk)
         top, low = round(px(toolbox.TOOLS_HEIGHT)), round(bottom - px(toolbox.EDITOR_HEIGHT))
-        with ui.panel("label tools", Rect(0, 0, left, top)):
+        with ui.panel("label tools", Rect(0, round(px(theme.switcher)), left, top)):
             toolbox.tools(ui, context, desk)
         with ui.panel("label class", Rect(0, low, left, bottom)):
             if collection is not None:

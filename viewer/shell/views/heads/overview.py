@@ -18,6 +18,7 @@ CAVEAT = (
     "That is how much these trained weights lean on attention. It does not show that attention "
     "is needed: a model trained without it may do as well."
 )
+_NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 _SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
 _SCOPES: dict[Literal["mesh", "data"], tuple[str, str]] = {
     "mesh": ("This mesh", "Every figure is a mean over the open mesh."),
@@ -65,13 +66,14 @@ def _data_row(ui: Ui, focus: Focus, surveys: Surveys) -> None:
         if chosen:
             surveys.draft = chosen
             surveys.open_data(focus, chosen)
+        elif not focus.state.heads.data_path:
+            surveys.fault = f"No folder was chosen. {_NATIVE}"
     draft = _suggestion(focus) if surveys.draft is None else surveys.draft
     width = ui.width - ui.px(2 * (_BUTTON + ui.theme.gap))
     entered, typed = ui.field("heads data", "A folder of meshes, or a data set", draft, width)
     surveys.draft = surveys.draft if typed == draft else typed
     ui.same_line()
-    tip = "Open the system's file dialog, which on Linux needs zenity or kdialog."
-    if ui.button("heads browse", "Browse…", tip, ui.px(_BUTTON)) and surveys.picker is None:
+    if ui.button("heads browse", "Browse…", _NATIVE, ui.px(_BUTTON)) and surveys.picker is None:
         # Imported here, as it would add to the start-up time.
         from imgui_bundle import portable_file_dialogs
 

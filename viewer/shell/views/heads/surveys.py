@@ -51,10 +51,36 @@ class Surveys:
         worker = _long_worker(focus.session)
         if heads.over == "data":
             _cancel_unfinished(worker, _EACH)
-            self._on_data(focus, worker)
+            self._on_data(focus)
         else:
             _cancel_unfinished(worker, _DATA)
             self._on_mesh(focus, worker)
+
+    def go_on(self, session: Session) -> None:
+        """One mesh a job, so that the table fills in, whichever view is on screen meanwhile."""
+        heads, worker = session.state.heads, _long_worker(session)
+        data = heads.data_path or "", self._opened
+        begun = (
+            self._subject is not None
+            and self._subject[0][0] == data
+            and self._subject[1] == heads.split
+        )
+        if self._source is None or not (
+            begun and heads.over == "data" and heads.data_path and heads.surveying
+        ):
+            _cancel_unfinished(worker, _DATA)
+            return
+        while self.data is None or self.data.done < self.data.total:
+            arguments = self._source, data, heads.split, self.data.done if self.data else 0
+            request = worker.request(_DATA, "Surveying the heads", remote.heads.on_data, *arguments)
+            if request.error:
+                self.fault, self.data, heads.data_path = request.error, None, None
+                if heads.overview:  # It shows the fault itself, and would cover the message.
+                    session.message = None
+            if request.value is None:
+                self.running = None if request.done else request
+                return
+            self.data = request.value
 
     def open_data(self, focus: Focus, path: str) -> None:
         """Read afresh, as its files may have changed."""
@@ -72,8 +98,8 @@ class Surveys:
             self.mesh = request.value or self.mesh
             self.running = None if request.done else request
 
-    def _on_data(self, focus: Focus, worker: Worker) -> None:
-        """One mesh a job, so that the table fills in. Opening another mesh does not restart it."""
+    def _on_data(self, focus: Focus) -> None:
+        """Another model or other data restarts the survey, but another mesh does not."""
         heads, source = focus.state.heads, focus.scene.source
         data = heads.data_path or "", self._opened
         subject = data, source.network, source.signals
@@ -81,20 +107,7 @@ class Surveys:
             self._source = source
         if self._subject != (subject, heads.split):
             self._subject, self.data = (subject, heads.split), None
-        if not (heads.data_path and heads.surveying):
-            worker.cancel(_DATA)
-            return
-        while self.data is None or self.data.done < self.data.total:
-            arguments = self._source, data, heads.split, self.data.done if self.data else 0
-            request = worker.request(_DATA, "Surveying the heads", remote.heads.on_data, *arguments)
-            if request.error:
-                self.fault, self.data, heads.data_path = request.error, None, None
-                if heads.overview:  # It shows the fault itself, and would cover the message.
-                    focus.session.message = None
-            if request.value is None:
-                self.running = None if request.done else request
-                return
-            self.data = request.value
+        self.go_on(focus.session)
 
 
 def _cancel_unfinished(worker: Worker, channel: str) -> None:
@@ -105,6 +118,6 @@ def _cancel_unfinished(worker: Worker, channel: str) -> None:
 _of_sessions: WeakKeyDictionary[Session, Surveys] = WeakKeyDictionary()
 
 
-def surveys_of(focus: Focus) -> Surveys:
+def surveys_of(session: Session) -> Surveys:
     """A view has no object of its own to keep them in."""
-    return _of_sessions.setdefault(focus.session, Surveys())
+    return _of_sessions.setdefault(session, Surveys())

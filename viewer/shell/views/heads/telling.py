@@ -20,6 +20,13 @@ def discs_of(scene: Scene, layer: Layer) -> Discs:
 
 def choose_what_is_open(focus: Focus) -> None:
     """Fill in the layer, the head and the vertex, where nobody has chosen them."""
+    choose_head(focus)
+    if focus.state.vertex is None and focus.state.heads.choose_vertex and not focus.session.opening:
+        _choose_vertex(focus)
+
+
+def choose_head(focus: Focus) -> None:
+    """The one that is furthest from uniform, unless one has been chosen."""
     state, scene, chosen = focus.state, focus.scene, focus.state.heads.chosen_head
     if focus.session.opening:  # The scene on screen is about to go.
         return
@@ -36,8 +43,6 @@ def choose_what_is_open(focus: Focus) -> None:
         }
         state.layer, state.head = max(departures, key=departures.__getitem__)
         state.heads.chosen_head = (scene.source.model, state.layer, state.head) if free else None
-    if state.vertex is None and state.heads.choose_vertex:
-        _choose_vertex(focus)
 
 
 def open_head(focus: Focus, layer: int, head: int) -> None:

@@ -1,1 +1,1 @@
-"""One file for each tool. `TOOLS` in the workspace lists them."""
+"""One file for each tool. `GROUPS` in the workspace lists them."""

@@ -12,6 +12,8 @@ from viewer.workspaces.debug.base import Tool, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import Report
 
+_ALWAYS_SHOWN = 3
+
 
 def _report(focus: DebugFocus) -> Report | None:
     answer = focus.data.answer(focus.scene) if focus.scene.finite else None
@@ -83,8 +85,14 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.heading("The network", "Faults in how it is built or trained, whatever its accuracy.")
     worst = report.findings[0]["severity"] if report.findings else "note"
     ui.text(report.verdict, None if worst == "note" else _ink(ui, worst))
+    faults = sum(finding["severity"] != "note" for finding in report.findings)
+    first_folded = max(faults, _ALWAYS_SHOWN)
     for number, finding in enumerate(report.findings):
         severity, layer, message = finding["severity"], finding["layer"], finding["message"]
+        if number == first_folded:
+            title = f"More notes ({len(report.findings) - number})"
+            if not ui.fold("notes", title, focus.data.unfolded):
+                break
         gap = ui.reserve(ui.width, ui.px(6))
         ui.line(gap.at(0, 0.5), gap.at(1, 0.5), theme.rule)
         ui.text(f"{severity.capitalize()}{f' in {layer}' if layer else ''}", _ink(ui, severity))

@@ -5,6 +5,7 @@ import numpy as np
 from viewer.scene import Disc, Dots, Picture, marks
 from viewer.shell.context import Context
 from viewer.shell.views.base import degrees, link_to_surface, pair
+from viewer.shell.views.heads.telling import choose_head
 from viewer.widgets import DiscPlot, Rect, Scale, Ui
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.base import (
@@ -42,6 +43,7 @@ def _edge(focus: DebugFocus, disc: Disc) -> int:
 
 
 def picture(focus: DebugFocus) -> Picture:
+    choose_head(focus)
     scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
     if (glance := _glance(focus)) is None:
         return result
@@ -178,7 +180,7 @@ def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
 
 TOOL = Tool(
     "Drill down",
-    "What does a head do?",
+    "Why this weight?",
     "Every layer and head at one vertex, down to the numbers of one edge.",
     picture,
     controls,

@@ -106,12 +106,10 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
             _pickers(ui, focus, last)
     width, tip = ui.columns(2), "and run the network again. The glyphs should stay put"
     order = focus.scene.model.order
-    if ui.button(
-        "turn cyclic", "Turn the gauges", f"By multiples of 360°/{order}, {tip} (G).", width
-    ):
+    if ui.button("turn cyclic", "Shuffle  (G)", f"By multiples of 360°/{order}, {tip} (G).", width):
         shuffle(state, "cyclic")
     ui.same_line()
-    if ui.button("turn any", "By any angle", f"Turn each frame freely, {tip} (A).", width):
+    if ui.button("turn any", "Any angle  (A)", f"Turn each frame freely, {tip} (A).", width):
         shuffle(state, "any")
     if state.pose.regauges and ui.button("reset", "Reset the gauges", "The frames as loaded (0)."):
         reset(state)

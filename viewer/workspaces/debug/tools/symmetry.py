@@ -27,7 +27,7 @@ LISTED = 12
 def _symmetries(focus: DebugFocus) -> dict[Symmetry, tuple[str, str]]:
     order = focus.scene.model.order
     return {
-        "cyclic_gauge": ("Cyclic", f"Each frame turns by a random multiple of 360°/{order}."),
+        "cyclic_gauge": ("Shuffle", f"Each frame turns by a random multiple of 360°/{order}."),
         "any_gauge": ("Any angle", "Each frame turns freely. Only an exact model passes this."),
         "rotation": ("Rotation", "The mesh turns in space, and its frames with it."),
     }
@@ -66,7 +66,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.heading("Symmetry to test")
     if (chosen := ui.choice("symmetry", options, debug.symmetry)) != debug.symmetry:
         debug.symmetry, debug.suspect = chosen, None
-    if ui.button("reseed", "Draw again", "The same test, with other random angles."):
+    if ui.button("reseed", "Test again", "The same test, with other random angles."):
         debug.seed += 1
 
 

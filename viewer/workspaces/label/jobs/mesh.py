@@ -38,10 +38,12 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
         on, count, points = "triangles", len(surface.faces), surface.vertices
         triangles, element = surface.faces, np.arange(count)
         digest.update(triangles.astype("<i8").tobytes())
+    used, renumbered = np.unique(triangles, return_inverse=True)
     return Sheet(
         on=on,
         count=count,
-        corners=points[triangles],
+        points=points[used],
+        triangles=renumbered.reshape(-1, 3),
         element=element,
         across=_across(triangles),
         walker=Walker(prediction.patches),
