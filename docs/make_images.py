@@ -46,7 +46,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "gauges": (State(view="gauges"), ["cyclic"], 1.75),
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
-    "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=20)), [], None),
+    "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=100)), [], None),
     "viewer-flow": (FLOW, [], None),
     "viewer-parts": (PARTS, [], None),
 }
@@ -58,7 +58,7 @@ README = {
     "flow.png": replace(
         FLOW,
         field_map="prediction",
-        camera=Camera(target=(-0.02, -0.05, 0), yaw=20, pitch=38, zoom=1.4),
+        camera=Camera(target=(-0.025, 0, 0), yaw=20, pitch=38, zoom=1.25),
     ),
 }
 """They are shown small and side by side, so they have one size and no panels."""

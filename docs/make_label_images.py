@@ -23,9 +23,9 @@ SEEDS = (0, 10, 20, 30, 40)
 CAMERA = Camera(yaw=65, pitch=8, zoom=1.05)
 CLICKS = {
     "body": [],
-    "head": [(345, 250), (400, 232)],
-    "leg": [(424, 490), (372, 560), (759, 440), (784, 472)],
-    "tail": [(852, 318)],
+    "head": [(345, 265), (400, 248)],
+    "leg": [(424, 490), (374, 572), (759, 440), (784, 472)],
+    "tail": [(848, 332)],
 }
 """In pixels, on the first animal."""
 
@@ -46,7 +46,7 @@ def main() -> None:
                 driver.click_at(*place)
         driver.click("class:0")
         driver.click("tool:brush")
-        driver.drag((480, 300), (740, 295))
+        driver.drag((490, 315), (740, 312))
         driver.wait()
         save_png(capture(), path := Path(__file__).parent / "images" / "labelling.png")
         print(path)
