@@ -74,7 +74,7 @@ class App:
         self._view_matrix = np.eye(4)
         self._look: tuple | None = None
         self._last_activity = self._last_change = time.monotonic()
-        self._still = False
+        self._changed = self._still = False
         ps.set_user_callback(self._guarded_frame)
         ps.set_files_dropped_callback(self.shell.drop)
 
@@ -129,6 +129,8 @@ class App:
         self._still = self._is_still(began)
         self.tick()
         now, cost = time.monotonic(), time.process_time() - used
+        if self._changed:  # Counted from the frame's end, as a large mesh takes long to draw.
+            self._changed, self._last_change = False, now
         alert = now < self._last_activity + ALERT_SECONDS or self._moving
         if alert:
             # A software renderer must not starve the worker, whose priority is lower.
@@ -185,6 +187,7 @@ class App:
         pressed = handle_keys(shell)
         noticed = dict(shell.drafts), window, session.revision, session.message
         moved = any(io.MouseDelta) or io.MouseWheel or imgui.IsAnyMouseDown()
+        self._changed |= imgui.IsAnyMouseDown() and not self._still
         if pressed or moved or noticed != self._noticed:
             self._noticed, self._last_activity = noticed, time.monotonic()
         # A dropped view may have changed the workspace since the last update.
@@ -227,7 +230,7 @@ class App:
         else:
             self.lens = shell.preview.aim(ui, self.state, shell.window, area)
         if self.lens and not np.array_equal(matrix := self.lens.view_matrix(), self._view_matrix):
-            self._view_matrix, self._last_change = matrix, time.monotonic()
+            self._view_matrix, self._changed = matrix, True
             set_view(matrix)
 
     def _sync(self, scene: Scene, theme: Theme) -> None:
@@ -244,7 +247,7 @@ class App:
         if shell.stale or key != self._drawn:
             if self._drawn is not None and shown != self._drawn[0]:
                 self._last_activity = time.monotonic()
-            self._drawn, shell.stale, self._last_change = key, False, time.monotonic()
+            self._drawn, shell.stale, self._changed = key, False, True
             shell.focus = Focus(session, scene, easing.angles, theme)
             if picture := shell.workspace.picture(shell.focus):
                 shell.stage.show(scene, picture, theme)

@@ -68,7 +68,9 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     state = focus.state
     ui.heading("Drill down")
     layer_slider(ui, focus)
-    state.head = stepper(ui, "head", "Head", focus.head, focus.heads, "The key H takes the next.")
+    head = stepper(ui, "head", "Head", focus.head, focus.heads, "The key H takes the next.")
+    if head != focus.head:
+        state.head = head
     if glance := _glance(focus):
         count, tip = glance.sums["value"].shape[2], "Which of the head's fields the table shows."
         shown = min(max(state.debug.field, 0), count - 1)

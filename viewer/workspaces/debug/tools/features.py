@@ -111,7 +111,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.same_line()
     if ui.button("turn any", "Any angle  (A)", f"Turn each frame freely, {tip} (A).", width):
         shuffle(state, "any")
-    if state.pose.regauges and ui.button("reset", "Reset the gauges", "The frames as loaded (0)."):
+    if state.pose.regauges and ui.button("reset", "Reset  (0)", "Back to the frames as loaded."):
         reset(state)
 
 
