@@ -16,7 +16,7 @@ class Matrix(NamedTuple):
     row_step: int
     column_step: int = 1
 
-    def after(self, columns: int) -> "Matrix":
+    def after(self, columns: Index) -> "Matrix":
         return self._replace(start=self.start + columns * self.column_step)
 
     @property

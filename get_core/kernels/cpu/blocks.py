@@ -4,6 +4,7 @@ Each thread takes a run of samples, and has a `scratch` of its own that starts a
 """
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from get_core.kernels.cpu.language import (
     loop,
     number,
     pieces,
+    repeat,
     smaller,
     splat,
 )
@@ -72,12 +74,18 @@ class Shape(NamedTuple):
     def scratch(self) -> int:
         return BATCH * self.blocks * (self.depth + self.width)
 
-    def used(self) -> Iterator[tuple[int, int, int]]:
-        """Each block's number, and the inputs and outputs that it really has."""
-        for k, count in enumerate(self.couplings.counts):
-            yield (
-                (k, count * self.fields, 2 * self.outputs) if k else (0, self.one + 1, self.outputs)
-            )
+    def used(self) -> Iterator[tuple[Index, int, int]]:
+        """Each block's number, and the inputs and outputs that it really has.
+
+        Blocks of one size share a loop, which spares the compiler.
+        """
+        yield 0, self.one + 1, self.outputs
+        first = 1
+        for count, alike in groupby(self.couplings.counts[1:]):
+            length = len(list(alike))
+            for k in repeat(length):
+                yield k + first, count * self.fields, 2 * self.outputs
+            first += length
 
     def place(self, n: int) -> int:
         """Where the spectrum's entry `n` begins among the blocks' outputs."""

@@ -187,6 +187,8 @@ def loop(start: Index, stop: Index, step: int = 1) -> Iterator[Value]:
     """A `range` that runs in the kernel."""
     bounds = _index(start), _index(stop), INDEX(step)
     with cgutils.for_range_slice(_builders[-1], *bounds) as (index, _):
+        # This is no instruction. It keeps LLVM from comparing every pair of the loop's addresses.
+        _builders[-1].fence("seq_cst", "singlethread")
         yield Value(index)
 
 
