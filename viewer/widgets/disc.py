@@ -54,10 +54,11 @@ class DiscPlot:
         """Larger dots go on top. All shrink when there are many."""
         crowding = min(1.0, self.pixels / self.ui.px(11) / np.sqrt(len(points)))
         radii = np.broadcast_to(sizes, points.shape) * self.ui.px(crowding)
+        theme = self.ui.theme
         for place in np.argsort(radii).tolist():
             at, colour = self.at(points[place]), as_colour(colours[place])
-            if max(colour) < 0.45:  # Or it would vanish into the plot's background.
-                self.ui.ring(at, radii[place] + 0.5, self.ui.theme.far_vector)
+            if abs(max(colour) - max(theme.well)) < 0.3:  # Or it would vanish into the background.
+                self.ui.ring(at, radii[place] + 0.5, theme.far_vector)
             self.ui.dot(at, radii[place], colour)
 
     def circle(self, point: complex, colour: Colour) -> None:

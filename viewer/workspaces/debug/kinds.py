@@ -16,11 +16,11 @@ MEANINGS = {
     "stray islands": "Small spots of a class that does not belong there.",
     "wrong parts": "Most of a part, or a large region, has another class.",
 }
-_VIOLET = rgb("8a63ff")
+_AMBER, _VIOLET = rgb("ffb000"), rgb("8a63ff")
 
 
 def colours(theme: Theme) -> dict[str, Colour]:
-    return dict(zip(MEANINGS, (theme.vector, _VIOLET, theme.bad), strict=True))
+    return dict(zip(MEANINGS, (_AMBER, _VIOLET, theme.bad), strict=True))
 
 
 def of_mesh(focus: DebugFocus) -> Kinds | None:
