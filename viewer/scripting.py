@@ -58,8 +58,8 @@ def show(
     It reads all other `signals`; for one that the mesh has itself, give its kind as the value.
 
     `skin`, `fill_holes` and `drop_floor` override the model's own settings. `debug` opens that
-    debugging tool. With `screenshot`, a PNG is saved in place of opening a window, and no display
-    is needed.
+    debugging tool. With `screenshot`, a PNG is saved in place of opening a window, which on Linux
+    needs no display.
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
@@ -93,6 +93,10 @@ def show(
         session.update()
         if session.message is not None:
             raise InputError(session.message.text)
+        # The script may go on to train, and torch's optimisers import Triton. Once Mesa has loaded
+        # an LLVM of its own, that import crashes.
+        with suppress(ImportError):
+            import triton  # noqa: F401
         open_window(headless=screenshot is not None)
         # Or the window would stay on screen, frozen, while the script goes on.
         stack.callback(ps.shutdown)

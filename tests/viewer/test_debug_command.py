@@ -38,6 +38,8 @@ class Mine(nn.Module):
 print("ran")
 ball = trimesh.creation.icosphere(2)
 viewer.show((ball.vertices, ball.faces), Mine(), debug="drill", screenshot=sys.argv[1])
+if sys.platform == "linux":
+    import triton  # As an optimiser would. It must survive the renderer's start.
 """
 
 
