@@ -37,12 +37,14 @@ def opengl(unavailable):
 @pytest.fixture(scope="session")
 def shared_driver(opengl):
     from tests.viewer.driver import Driver
+    from tests.viewer.pixels import draw_only_what_is_read
     from viewer.app import App
     from viewer.session import Session
     from viewer.state import State
     from viewer.worker import Worker
 
-    with closing(Worker(background=False)) as worker:
+    with closing(Worker(background=False)) as worker, pytest.MonkeyPatch.context() as patch:
+        draw_only_what_is_read(patch)
         yield Driver(App(Session(State(), worker, "cpu"), animate=False))
 
 

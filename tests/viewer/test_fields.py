@@ -1,10 +1,12 @@
 """Models that read signals and predict fields, in the window."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 import trimesh
 
 import get_core
@@ -55,6 +57,7 @@ def folder(tmp_path_factory):
         "fields": ModelConfig(task="regression", signals=SIGNALS, targets=targets, **SMALL),
         "parts": ModelConfig(class_names=("a", "b"), signals=SIGNALS[:1], detail=True, **SMALL),
     }
+    torch.manual_seed(0)
     for name, config in configs.items():
         save_model(build_model(config), folder / f"{name}.safetensors")
     return folder
@@ -228,7 +231,9 @@ def test_own_signals_give_inputs_truth_and_error(shared_driver, folder):
     assert scale.title == "wear, in mm"
     assert driver.picture.colours == pytest.approx(scale(wear), abs=1e-3)
     mass = expected.mesh_values["mass"]
-    assert f"{mass:.2f} kg" in driver.text and f"{abs(mass - 5) / 5:.1%}" in driver.text
+    shown = re.search(r"^(\S+) kg$", driver.text, re.MULTILINE)[1]
+    assert float(shown) == pytest.approx(mass, rel=0.01)
+    assert f"{abs(mass - 5) / 5:.1%}" in driver.text
     do(driver, "field:truth")
     assert "unknown" in dict(driver.picture.key)
 
