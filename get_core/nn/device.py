@@ -22,7 +22,9 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
     if kind not in ("cpu", "cuda", "mps") or not (index or "0").isdecimal():
         raise InputError(f"unknown device {name!r}: use auto, cpu, cuda, cuda:N or mps")
     if int(index or 0) >= _count(kind):
-        raise InputError(f"the device {name} is not available on this machine; use --device cpu")
+        unbuilt = kind == "cuda" and not torch.backends.cuda.is_built()
+        where = "in this build of torch, which has no CUDA" if unbuilt else "on this machine"
+        raise InputError(f"the device {name} is not available {where}; use --device cpu")
     if kind == "cuda" and (fault := cuda_fault(str(name))):
         raise InputError(f"the device {name} does not work ({fault}); use --device cpu")
     return torch.device(name)

@@ -23,7 +23,7 @@ from get_core.training.optimiser import make_optimiser
 from get_core.training.origin import digest, fingerprint
 from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
-from get_core.training.setup import initial_model
+from get_core.training.setup import describe_start, initial_model
 from get_core.training.splits import describe_split, split
 
 _MAX_CHECKPOINTS = 30
@@ -80,7 +80,8 @@ def train(
             f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
             + (f"; resuming after epoch {len(log)}" if log else "")
         )
-        for note in describe_split(training, validation, schedule.sources):
+        notes = [] if start is None or log else describe_start(model.config, start)
+        for note in [*notes, *describe_split(training, validation, schedule.sources)]:
             say(note)
         if keep == "best" and not validation:
             say("No mesh can be spared for validation, so the last epoch is kept")

@@ -93,7 +93,8 @@ class Run:
                 name = changed[0]
                 raise InputError(
                     f"{self.folder}: holds another run ({name} was {old[name]}, not {new[name]}); "
-                    "choose a new --out, or repeat the first command to resume"
+                    "choose a new --out, or repeat the first command to resume. "
+                    "To train its model further, give that to --init"
                 )
         elif any(not path.name.startswith(".") for path in self.folder.glob("*")):
             raise InputError(f"{self.folder}: is not empty and is not a run; choose a new --out")

@@ -76,6 +76,18 @@ def initial_model(
     return model
 
 
+def describe_start(config: ModelConfig, start: ModelConfig) -> list[str]:
+    """A note if classes that may be meant as the same do not keep the last layer's weights."""
+    before, now = start.class_names, config.class_names
+    if before == now or len(before) != len(now):
+        return []
+    old, new = next((old, new) for old, new in zip(before, now, strict=True) if old != new)
+    return [
+        f"The last layer starts anew, as the data has {new!r} where the model has {old!r}. "
+        "If the classes are the same, give them the model's names in classes.txt"
+    ]
+
+
 def _inputs(config: ModelConfig) -> tuple:
     return config.relief, [(x.name, x.kind, x.columns) for x in config.signals]
 

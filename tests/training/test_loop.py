@@ -10,7 +10,7 @@ from get_core import InputError, load_model, predict
 from get_core.training import Recipe, epoch, evaluate, open_dataset, train
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.run import Run
-from get_core.training.setup import initial_model
+from get_core.training.setup import describe_start, initial_model
 
 RECIPE = Recipe(train=Schedule(epochs=3), augment=Augmentation(copies=1, bend=20, mirror=True))
 
@@ -103,6 +103,13 @@ def test_a_run_begun_on_an_earlier_release_of_a_shipped_model_goes_on(folder, tm
     (run.folder / "run.json").write_text(json.dumps(description | {"init": 4741.0164}))
     train(dataset, run.folder, RECIPE, init=init, device="cpu")
     assert len(run.metrics()) == 3
+
+
+def test_fine_tuning_says_when_other_names_alone_lose_the_last_layer(exact_model):
+    config = exact_model.config
+    renamed = replace(config, class_names=("头部", *config.class_names[1:]))
+    assert "'头部' where the model has 'head'" in describe_start(renamed, config)[0]
+    assert describe_start(config, config) == []
 
 
 def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_path, monkeypatch):
