@@ -36,7 +36,7 @@ def class_names(root: Path, numbers: list[int], ignore: int | None = None) -> di
 def names_for_file(path: Path, values: np.ndarray) -> dict[int, str]:
     """The names of one label file's numbers. Empty if its folder has no classes.txt that fits."""
     used = np.unique(values[values >= 0]).tolist()
-    if not used or (root := _root(path)) is None:
+    if not used or (root := root_with_names(path)) is None:
         return {}
     with suppress(InputError, OSError):
         count, seen = len(_lines(root / "classes.txt")), set(used)
@@ -66,8 +66,8 @@ def _counts_from_zero(root: Path) -> bool:
     return False
 
 
-def _root(path: Path) -> Path | None:
-    """The file's folder or, from one such as train/ or labels/, a folder above it."""
+def root_with_names(path: Path) -> Path | None:
+    """Where a file's classes.txt is: beside it or, from train/ or labels/, in a folder above."""
     for folder in Path(os.path.abspath(path)).parents:
         if os.path.isfile(folder / "classes.txt"):
             return folder

@@ -95,6 +95,11 @@ class Classes:
             if name != UNUSED:
                 self.numbered(label).name = name
 
+    def colour_as_elsewhere(self) -> None:
+        """Give each class the colour that Explore, Debug and exports give it."""
+        for member, colour in zip(self.members, class_colours(len(self.members)), strict=True):
+            member.code = bytes(colour).hex()
+
     def restore(self, gone: Class) -> None:
         """Under its number, which is free, and with its name if that is free too."""
         if not self.find(gone.name):

@@ -16,7 +16,7 @@ from viewer.workspaces.label.results import Sheet
 _LEAST_REACH, _MOST_REACH = 0.02, 0.4
 """On a surface of unit area."""
 _REACH_PER_DEPTH = 3.0
-_MOST_OF = 0.6
+_MOST_OF = 0.5
 """Paint that reaches this share of a region reaches its far side too."""
 
 
@@ -28,17 +28,35 @@ class Follower:
         """All are −1 if there is neither paint nor a start."""
         sheet, start = self.sheet, self.start
         contrary = (painted >= 0) & (start >= 0) & (painted != start)
-        in_doubt = self._round(contrary) & (painted < 0)
+        near, covered = self._round(contrary)
+        painted = self._filled(painted, covered)
+        in_doubt = near & (painted < 0)
         given = np.where(painted >= 0, painted, np.where(in_doubt, -1, start))
         if given.min() >= 0 or given.max() < 0:
             return given
         spread = sheet.walker.spread(given, sheet.on)
         return np.where(in_doubt & ~np.isin(spread, painted[contrary]), start, spread)
 
-    def _round(self, contrary: np.ndarray) -> np.ndarray:
-        """The elements within reach of these, in the same region and automatic part."""
+    def _filled(self, painted: np.ndarray, regions: np.ndarray) -> np.ndarray:
+        """Each of these regions is painted whole, if it has paint of one class only.
+
+        The walker would give a dot only a blotch, as the region's whole border pulls against it.
+        """
+        filled = painted.copy()
+        for region in regions:
+            elements = self.sheet.element[self._regions == region]
+            own = painted[elements]
+            if len(classes := np.unique(own[own >= 0])) == 1:
+                filled[elements] = classes[0]
+        return filled
+
+    def _round(self, contrary: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The elements within reach of these, in the same region and automatic part.
+
+        Also the regions that are reached whole.
+        """
         sheet = self.sheet
-        found = np.zeros(sheet.count, bool)
+        found, covered = np.zeros(sheet.count, bool), np.zeros(0, bool)
         if len(sources := np.flatnonzero(contrary[sheet.element])):
             reach = (_LEAST_REACH + _REACH_PER_DEPTH * self._depth[sources]).clip(max=_MOST_REACH)
             # One more node leads to every source: the less its reach, the longer the way.
@@ -52,8 +70,9 @@ class Follower:
             distance = dijkstra(graph, indices=count, limit=_MOST_REACH)[:-1]
             reached, region = np.isfinite(distance), self._regions
             areas = np.bincount(region, sheet.areas * reached), np.bincount(region, sheet.areas)
-            found[sheet.element[reached | (areas[0] > _MOST_OF * areas[1])[region]]] = True
-        return found
+            covered = areas[0] > _MOST_OF * areas[1]
+            found[sheet.element[reached | covered[region]]] = True
+        return found, np.flatnonzero(covered)
 
     @cached_property
     def _depth(self) -> np.ndarray:

@@ -2,8 +2,10 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from get_core.data.class_list import root_with_names
 from get_core.data.layouts import Entry, Layout, read_layout
 from get_core.errors import InputError
 from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
@@ -22,6 +24,8 @@ def list_meshes(source: str) -> Layout:
         raise InputError(f"{source}: no such file or folder")
     if path.resolve().is_relative_to(ASSETS.resolve()):
         raise InputError(f"{source}: comes with the program; label a copy of it")
+    if whole := _data_set_round(path):
+        return whole
     if path.is_dir():
         layout = read_layout(path)
         if not layout.entries:
@@ -31,6 +35,20 @@ def list_meshes(source: str) -> Layout:
         raise InputError(f"{source}: is no folder, and no mesh ({', '.join(MESH_SUFFIXES)})")
     beside = (x for x in path.parent.glob("[!.]*") if is_mesh_file(x) and os.path.isfile(x))
     return Layout(path.parent, [Entry(x, "train", None) for x in sorted({path, *beside})], [], [])
+
+
+def _data_set_round(path: Path) -> Layout | None:
+    """A split such as train/, or a mesh in it, takes its classes from the data set above."""
+    folder = path if path.is_dir() else path.parent
+    root = root_with_names(folder / "classes.txt")
+    if root is None or root == folder or (folder / OWN_FOLDER).is_dir():
+        return None
+    with suppress(InputError):
+        layout = read_layout(root)
+        entries = layout.loose + layout.entries
+        if any(path in (x.path, x.path.parent) for x in entries):
+            return Layout(layout.root, entries, [], [])
+    return None
 
 
 def awaits_labels(folder: str) -> bool:

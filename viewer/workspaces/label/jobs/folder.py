@@ -62,6 +62,8 @@ def survey(store: Store, source: str) -> Collection:
         text = (root / "classes.txt").read_text("utf-8-sig", "replace")
         if text != classes.listed and not found.by_name:
             classes.take_names(text, found.filed)
+    if new and found.filed:
+        classes.colour_as_elsewhere()
     if new:
         classes.by_line = all(x.label == place for place, x in enumerate(classes.members))
     return found
