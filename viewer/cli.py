@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from get_core.errors import InputError
+from get_core.streams import escape_unencodable_output
 from viewer.shell.order import ANIMATIONS
 from viewer.state import read_numbers
 from viewer.theme import SCALES, THEMES
@@ -105,6 +106,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    escape_unencodable_output()
     reader = parser()
     options = reader.parse_args(arguments)
     if "animate" in options.typed and not options.gif:

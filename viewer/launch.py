@@ -22,6 +22,7 @@ from viewer.shell.saving import SUFFIX, check_output, is_view, load_view, save_v
 from viewer.shell.saving.limits import check_against
 from viewer.shell.views import VIEWS
 from viewer.state import OVERRIDABLE, State
+from viewer.widgets.fonts import font_notice
 from viewer.window import is_minimised, open_window
 from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
@@ -77,6 +78,14 @@ def _run(options: Namespace, worker: Worker) -> None:
         save_view(app.state, options.save_view)
     for order in orders:
         render(app, order)
+    if orders:
+        tell_of_fonts()
+
+
+def tell_of_fonts() -> None:
+    """Call it after pictures have been drawn."""
+    if notice := font_notice():
+        print(f"get-viewer: {notice}", file=sys.stderr)
 
 
 def first_state(options: Namespace) -> tuple[State, str]:
@@ -105,21 +114,48 @@ def first_state(options: Namespace) -> tuple[State, str]:
 def keep_open(
     app: App, options: Namespace | None = None, warning: str = "", *, signals: Iterable[str] = ()
 ) -> None:
-    """Until the window is closed. Only the files named on the command line can end it sooner."""
-    first, leaving, timed = app.session.worker.channels.get("open"), False, False
+    """Until the window is closed, or the first files fail with nothing on screen yet.
+
+    A later failure of theirs is shown, and raised at the end unless others have been opened.
+    """
+    session, failure, failed_inputs = app.session, None, None
+    first = session.worker.channels.get("open")
+    leaving = timed = seen = told = False
     # An export that is under way is seen to its end.
     while not leaving or app.shell.exporting is not None:
         app.step()
         leaving |= ps.window_requests_close()
-        if first is not None and first is not app.session.worker.channels.get("open"):
+        seen |= session.preview is not None
+        if first is not None and first is not session.worker.channels.get("open"):
             if first.done and first.error != "cancelled":
-                # One faulty mesh must not close the window on a whole folder.
-                if app.state.workspace != "label":
-                    _check_first_scene(app, options, signals)
-                app.session.message = Message(warning) if warning else app.session.message
+                if first.error:  # A workspace may have gone on to another file, which clears it.
+                    session.fail(first.error)
+                try:
+                    # One faulty mesh must not close the window on a whole folder.
+                    if app.state.workspace != "label":
+                        _check_first_scene(app, options, signals)
+                    session.message = Message(warning) if warning else session.message
+                except InputError as error:
+                    if not seen:
+                        raise
+                    failure, failed_inputs = error, app.state.inputs
+                    _go_on_after(error, session)
             first = None
+        free = not session.opening and (session.message is None or session.message.expired)
+        if free and not told and (notice := font_notice()):
+            session.message, told = Message(notice), True
         if not (timed or app.shell.focus is None or is_minimised()):
             app.state.smooth_edges, timed = _redraw_seconds(app) < SMOOTH_BELOW, True
+    if failure is not None and app.state.inputs == failed_inputs:
+        raise failure
+
+
+def _go_on_after(error: InputError, session: Session) -> None:
+    """A scene is shown afresh, without the settings that may not fit it."""
+    if session.scene is not None:
+        kept = (*session.state.inputs, "signals", "camera", "theme", "scale", "present")
+        session.restore(State(**{name: getattr(session.state, name) for name in kept}))
+    session.fail(str(error))
 
 
 def check_read(names: Iterable[str], scene: Scene) -> None:

@@ -18,7 +18,7 @@ from get_core.mesh.signals import SIZE, placed, read_signal, signal_names
 from get_core.mesh.write import write_ply
 from viewer.app import App
 from viewer.export.render import render
-from viewer.launch import check_read, keep_open
+from viewer.launch import check_read, keep_open, tell_of_fonts
 from viewer.session import Session
 from viewer.shell.order import Order
 from viewer.state import State
@@ -108,6 +108,7 @@ def show(
             if session.scene is not None:
                 check_read(kinds, session.scene)
             render(app, Order(Path(screenshot), (1600, 1000), panels=True))
+            tell_of_fonts()
 
 
 def _array(name: str, values: Any) -> np.ndarray:

@@ -14,6 +14,7 @@ from viewer.worker import Request, Worker
 
 BODY_MODEL, SHAPE_MODEL = "human", "parts"
 """The two models that `State.choose_model` chooses between."""
+NOTICE_SECONDS = 12.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,20 @@ class Message:
     text: str
     error: bool = False
     time: float = field(default_factory=time.monotonic)
+
+    @property
+    def expired(self) -> bool:
+        """An error stays until it is dismissed."""
+        return not self.error and time.monotonic() > self.time + NOTICE_SECONDS
+
+
+@dataclass(frozen=True)
+class _Interrupted:
+    """What there was, in place of a scene, when another file was opened."""
+
+    settings: dict[str, Any]
+    fresh_selection: bool
+    loading: bool
 
 
 class Session:
@@ -44,7 +59,11 @@ class Session:
         self.switched = False
         """Whether the viewer chose the model for any shape, as the mesh is not a body."""
         self.preview: Preview | None = None
-        """The mesh as its file has it, while it is being opened with no scene on screen."""
+        """The mesh as its file has it, while there is no scene to show."""
+        self._previewed: tuple[Path, int] | None = None
+        self._interrupted: list[_Interrupted] = []
+        self._refusal: Message | None = None
+        """The error that led back to an interrupted load, and so outlasts it."""
         self._network = True
         self._geometry: Scene | None = None
         """A scene without the network's results, which is kept back while they are needed."""
@@ -65,18 +84,19 @@ class Session:
         """Put a whole state in place, and forget the tests so far. Only new files are loaded."""
         self.state, self.message, self._fresh_selection = state, None, False
         self.experiment, self.restored = Experiment(self.worker), self.restored + 1
-        self.switched = False
+        self.switched, self._interrupted = False, []
 
     def open(self, kind: str, path: str) -> None:
         """Open a mesh, model or label file, also the one on screen. A new mesh starts afresh."""
+        if self.scene is None and self._asked is not None and (self.opening or self.preview):
+            settings = self._asked | {"choose_model": self.state.choose_model}
+            self._interrupted.append(_Interrupted(settings, self._fresh_selection, self.opening))
         setattr(self.state, kind, path)
         if kind == "mesh":
             self.state.labels, self.state.flip, self._fresh_selection = None, False, True
-            if self.scene is None:
-                self.state.camera, self.state.pose = self.state.camera.home, Pose()
         elif kind == "model":
             self.state.choose_model = False
-        self._asked = None
+        self._asked = self._refusal = None
 
     def cancel(self) -> None:
         """Stop opening, and keep what is on screen."""
@@ -84,7 +104,7 @@ class Session:
         self._stop_preview()
         for name, value in (self._shown or {}).items():
             setattr(self.state, name, value)
-        self._asked, self._fresh_selection = self.state.inputs, False
+        self._asked, self._fresh_selection, self._interrupted = self.state.inputs, False, []
 
     def export(self, path: Path, on: Literal["vertices", "faces"], *, split: bool = False) -> None:
         """With the parts and borders that are on screen. `split` writes a file for each part."""
@@ -122,7 +142,7 @@ class Session:
     def update(self, *, needs_record: bool = False, run_tests: bool = True) -> None:
         if self._asked != self.state.inputs:
             self._begin_opening()
-        finished = []
+        finished = self._take_preview()
         for worker in (self.worker, self.worker.aside):
             finished += worker.poll()
             if worker.crash:
@@ -133,22 +153,49 @@ class Session:
             if request.error:
                 self.fail(request.error)
             if request is self.worker.channels.get("open"):
-                if request.value is not None:
+                if request.value is None:
+                    self._fall_back()
+                else:
                     self._show(request.value)
-                self.cancel()
+                    self.cancel()
             elif request is self.worker.channels.get("export") and request.value:
                 first, *rest = request.value
                 more = f" and {len(rest)} more beside it" if rest else ""
                 self.message = Message(f"Wrote {first}{more}")
             elif request is self.worker.channels.get("rerun"):
                 self._take_rerun(request)
-        if (preview := self.worker.previewer.take()) is not None:
-            self.preview, self.revision = preview, self.revision + 1
         if (scene := self.scene) is None or not scene.finite or self.opening:
             return
         self._follow_signals(scene, recorded=needs_record or not run_tests)
         if run_tests and scene.explorable and "rerun" not in self.worker.channels:
             self.experiment.update(self.state, scene, needs_record)
+
+    def _take_preview(self) -> list[Request]:
+        """Returns the request to open the mesh, if its file has turned out to be unreadable."""
+        previewer = self.worker.previewer
+        if isinstance(answer := previewer.take(), str):
+            self.worker.refuse(request := self.worker.channels["open"], answer)
+            return [request]
+        if answer is not None:
+            self.preview, self._previewed = answer, previewer.file
+            self.revision += 1
+            if self._fresh_selection:
+                self.state.camera, self.state.pose = self.state.camera.home, Pose()
+        return []
+
+    def _fall_back(self) -> None:
+        """After a failure to open: to the scene, or else to the load before, or to the preview."""
+        if self.scene is not None or not (self._interrupted or self.preview):
+            self.cancel()
+            return
+        self.worker.cancel("open")
+        self.worker.previewer.close()
+        if self._interrupted:
+            last, self._refusal = self._interrupted.pop(), self.message
+            vars(self.state).update(last.settings)
+            self._asked, self._fresh_selection = self.state.inputs, last.fresh_selection
+            if last.loading:
+                self._begin_opening()
 
     def _follow_signals(self, scene: Scene, *, recorded: bool) -> None:
         """A running pass is left to finish, or nothing would arrive while the wind is dragged."""
@@ -177,6 +224,8 @@ class Session:
         state, self._asked = self.state, self.state.inputs
         self.worker.cancel("open")
         self.worker.cancel("rerun")
+        if self.message is not None and self.message.error and self.message is not self._refusal:
+            self.message = None
         self._choosing = self._may_choose()
         title = f"Opening {Path(state.mesh).name}"
         try:
@@ -184,12 +233,15 @@ class Session:
             other = self._source(SHAPE_MODEL) if self._choosing and not state.labels else None
         except InputError as error:
             self.fail(str(error))
-            self.cancel()
+            self._fall_back()
             return
         if self.scene is not None or not self.worker.background:
             self._stop_preview()
+        elif source.stamps[0] == self._previewed:
+            self.worker.previewer.close()
         elif source.stamps[0] != self.worker.previewer.file:
-            self.preview = None
+            if not self._interrupted:  # Otherwise it stays until the new file has been read.
+                self.preview = self._previewed = None
             self.worker.previewer.read(source.stamps[0])
         if other is None:
             self.worker.request("open", title, remote.scene.open_scene, source, state.labels)
@@ -197,7 +249,7 @@ class Session:
             self.worker.request("open", title, remote.scene.open_suited, source, other)
 
     def _stop_preview(self) -> None:
-        self.preview = None
+        self.preview = self._previewed = None
         self.worker.previewer.close()
 
     def _may_choose(self) -> bool:
@@ -217,7 +269,7 @@ class Session:
         state = self.state
         if self._fresh_selection:
             state.vertex = state.neighbour = state.radius = None
-            if self.scene is not None:  # Otherwise the person may have turned the preview.
+            if scene.source.stamps[0] != self._previewed:  # A preview may have been turned.
                 state.camera, state.pose = state.camera.home, Pose()
             state.show_repairs, state.evidence_class = False, None
             state.show_warnings = state.show_notes = True
@@ -232,7 +284,9 @@ class Session:
             self.switched = False
         self.scene, self._shown, self.hovered, self._geometry = scene, state.inputs, None, None
         self.experiment = Experiment(self.worker)
-        self.message = Message(notice) if notice else None
+        if notice or self.message is not self._refusal:
+            self.message = Message(notice) if notice else None
+        self._refusal = None
 
 
 def check_selection(state: State, scene: Scene) -> None:

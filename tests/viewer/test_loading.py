@@ -6,6 +6,7 @@ import sys
 import time
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import polyscope as ps
 import pytest
@@ -15,7 +16,9 @@ from polyscope import imgui
 from get_core.mesh import as_mesh
 from tests.viewer.driver import Driver
 from viewer.app import App
+from viewer.experiment import reset
 from viewer.jobs import preview, remote
+from viewer.jobs.compiling import on_compiling
 from viewer.jobs.remote import RemoteModule
 from viewer.session import Session
 from viewer.shell import preview as preview_stage
@@ -51,14 +54,10 @@ def test_the_mesh_can_be_turned_before_its_scene_which_takes_over_in_place(
     (shape + speck).export(path := tmp_path / "specked.ply")
     (bad := tmp_path / "bad.obj").write_text("v 1 2\nf 1 2 9\n")
 
-    session.open("mesh", str(bad))
-    driver.tick()
-    assert session.worker.previewer.process.wait() != 0
-    driver.tick()
-    assert session.preview is None and "Opening bad.obj" in driver.text
-
+    session.fail("An old error")
     driver.app.shell.drop([str(path)])
     driver.until(lambda: session.preview)
+    assert session.message is None
     assert "Opening specked.ply" in driver.text and "while the rest loads" in driver.text
     session.worker.channels["open"].compiles = True
     x, y = driver.app.ui.places["viewport"].centre
@@ -69,7 +68,19 @@ def test_the_mesh_can_be_turned_before_its_scene_which_takes_over_in_place(
     assert camera.up == "z" and camera.zoom > 1 and camera.yaw != State().camera.yaw
     assert "only once" in driver.text and not driver.app.ui.clipped
 
-    shown = session.preview
+    shown, area = session.preview, driver.app.ui.places["viewport"]
+    for refused in (tmp_path / "missing.obj", bad):
+        session.open("mesh", str(refused))
+        session.update()
+        while session.message is None:  # The worker is held back, so it is the reader's.
+            time.sleep(0.01)
+            session.update()
+        assert refused.name in session.message.text and driver.state.mesh == str(path)
+        assert session.preview is shown and session.opening and driver.state.camera == camera
+    driver.press("G")
+    places, refusal = driver.app.ui.places, session.message
+    assert places["viewport"] == area and places["progress"].top > places["message"].bottom
+    reset(driver.state)
     before = driver.app.lens.project((shape.vertices - shown.file_centre) * shown.file_scale)
     assert ps.pick(screen_coords=tuple(before.mean(axis=0))).structure_name == "preview"
 
@@ -81,14 +92,21 @@ def test_the_mesh_can_be_turned_before_its_scene_which_takes_over_in_place(
     monkeypatch.setattr(preview_stage, "time", clock)
     driver.release()
     while session.scene is None:
-        assert session.message is None
         time.sleep(0.01)
         session.update()
+        assert session.message is refusal
     driver.tick()
     assert drift() < 0.01 and not ps.has_surface_mesh("preview")
     clock.monotonic = lambda: 1.0
     driver.tick()
     assert drift() > 20 and driver.state.camera == camera
+
+
+def test_compiling_a_kernel_is_noticed():
+    told = []
+    with on_compiling(lambda: told.append(True)):
+        numba.cfunc("void()")(lambda: None)
+    assert told == [True]
 
 
 def test_the_reader_needs_neither_torch_nor_a_compiler():

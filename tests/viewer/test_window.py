@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from polyscope import imgui
 
 from viewer.session import Message
 from viewer.theme import THEMES
@@ -89,6 +90,27 @@ def test_chinese_is_drawn_and_wrapped_with_a_system_font(driver, unavailable):
     assert "".join(piece.text for piece in setting.pieces) == text
     assert 150 < setting.width <= 200 and setting.height > 10 * 16
     assert not fonts.is_mixed("ρ₀ → é")
+
+
+def test_text_fields_draw_chinese_and_a_missing_font_is_explained(driver, monkeypatch):
+    def drawn(text):
+        driver.tick()
+        with driver.holding_ctrl():
+            driver.press("A")
+        imgui.GetIO().AddInputCharactersUTF8(text)
+        driver.tick(2)
+        left, top, _, bottom = map(round, driver.app.ui.places["path"])
+        return driver.screenshot()[top:bottom, left : left + 18]  # Short of the cursor.
+
+    monkeypatch.setattr(fonts, "_undrawn", set())
+    driver.press("O")
+    driver.click("path")
+    if system_fonts.font_with("头"):
+        assert (drawn("头部") != drawn("手臂")).any() and not fonts.font_notice()
+    monkeypatch.setattr(system_fonts, "_candidates", list)
+    drawn("龘")
+    assert "fonts-wqy-microhei" in fonts.font_notice()
+    driver.press("Escape")
 
 
 def test_a_damaged_or_missing_font_is_passed_over(tmp_path, monkeypatch):

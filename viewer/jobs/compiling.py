@@ -21,4 +21,5 @@ class _FirstStart(Listener):
 
 def on_compiling(tell: Callable[[], None]) -> AbstractContextManager:
     """Calls `tell` once, if the enclosed code needs anything that is not in Numba's cache."""
-    return install_listener("numba:compile", _FirstStart(tell))
+    # A `cfunc`, such as the network's kernels, sends no "numba:compile".
+    return install_listener("numba:run_pass", _FirstStart(tell))

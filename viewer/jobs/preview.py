@@ -1,6 +1,7 @@
 """The previewer's process: reads one mesh, without torch and without compiling anything.
 
-In comes a pickled path, and out goes a pickled `Preview`. See `viewer.worker.previewer`.
+In comes a pickled path, and out goes a pickled `Preview`, or what is wrong with the file. See
+`viewer.worker.previewer`.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 
 import numpy as np
 
+from get_core.errors import InputError
 from get_core.mesh import Mesh, load_mesh, triangulate
 from get_core.mesh.topology import areas
 from viewer.results import Preview
@@ -53,5 +55,8 @@ if __name__ == "__main__":
     # Whatever a library prints must not land in the answer.
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)
-        pickle.dump(preview_of(load_mesh(pickle.load(sys.stdin.buffer))), answer)
+        try:
+            pickle.dump(preview_of(load_mesh(pickle.load(sys.stdin.buffer))), answer)
+        except InputError as error:
+            pickle.dump(str(error), answer)
     os._exit(0)  # The window waits for the end, and tidying up takes a tenth of a second.

@@ -51,7 +51,7 @@ def clear_of_cards(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
     noted = state.show_notes and _has_notes(scene)
     left, right = (False, warned or noted) if _stacked(ui, context, area) else (warned, noted)
     beside = area.inset(width * left, 0, width * right, 0)
-    return beside if beside.width > 0.45 * area.height else area
+    return beside if beside.width > 0.4 * area.height else area
 
 
 def _stacked(ui: Ui, context: Context, area: Rect) -> bool:

@@ -9,6 +9,7 @@ from viewer.scene.camera import ZOOMS, orbit, vector
 from viewer.session import Message
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
+from viewer.state import State
 from viewer.widgets import Ui, imgui
 
 
@@ -20,14 +21,9 @@ def handle_pointer(ui: Ui, workspace: Workspace, focus: Focus, lens: Lens) -> No
     facing = ((lens.eye - points) * normals).sum(axis=1) > 0
     on_screen = lens.project(points)
     if not io.WantCaptureMouse:
-        across, down = io.MouseDelta
         free = not workspace.pointer(ui, focus, lens)
-        dragging = free and imgui.IsMouseDragging(0)
-        if imgui.IsMouseDragging(1) or imgui.IsMouseDragging(2) or (dragging and io.KeyShift):
-            shift = lens.pixel * np.array([-across, down]) @ lens.basis[:2]
-            state.camera = replace(state.camera, target=vector(state.camera.target + shift))
-        elif dragging:
-            state.camera = orbit(state.camera, 0.4 * across / ui.px(1), 0.4 * down / ui.px(1))
+        if steer(ui, state, lens, free=free):
+            pass
         elif not workspace.selects:
             session.hovered = None
         elif free and imgui.IsMouseReleased(0) and imgui.GetMouseDragDelta(0) == (0, 0):
@@ -39,13 +35,27 @@ def handle_pointer(ui: Ui, workspace: Workspace, focus: Focus, lens: Lens) -> No
                 near &= depth < depth[near].min() + 0.05
                 gap = np.where(near, np.linalg.norm(on_screen - pointer, axis=1), np.inf)
                 session.hovered = int(gap.argmin())
-        if io.MouseWheel:
-            zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, *ZOOMS))
-            state.camera = replace(state.camera, zoom=zoom)
     if (sample := session.hovered) is not None:
         x, y = on_screen[sample].tolist()
         ui.ring((x, y), ui.px(9), ui.theme.ink, 4.5)
         ui.ring((x, y), ui.px(9), ui.theme.marker if facing[sample] else ui.theme.muted, 2)
+
+
+def steer(ui: Ui, state: State, lens: Lens, *, free: bool = True) -> bool:
+    """Zoom, pan or orbit; the left button counts if it is `free`. Returns whether it is a drag."""
+    io = imgui.GetIO()
+    if io.MouseWheel:
+        zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, *ZOOMS))
+        state.camera = replace(state.camera, zoom=zoom)
+    across, down = io.MouseDelta
+    dragging = free and imgui.IsMouseDragging(0)
+    if imgui.IsMouseDragging(1) or imgui.IsMouseDragging(2) or (dragging and io.KeyShift):
+        shift = lens.pixel * np.array([-across, down]) @ lens.basis[:2]
+        state.camera = replace(state.camera, target=vector(state.camera.target + shift))
+        return True
+    if dragging:
+        state.camera = orbit(state.camera, 0.4 * across / ui.px(1), 0.4 * down / ui.px(1))
+    return dragging
 
 
 def _click(context: Context, focus: Focus, working_vertex: int | None, neighbour: bool) -> None:

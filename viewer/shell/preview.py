@@ -1,7 +1,6 @@
 """Shows the preview of a mesh, and glides from it to the scene that takes its place."""
 
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,9 @@ import polyscope as ps
 
 from viewer.results import Preview, Scene
 from viewer.scene import Lens
-from viewer.scene.camera import ZOOMS, orbit, vector
 from viewer.scene.easing import ease
 from viewer.scene.stage import FACETED_BELOW, linear
+from viewer.shell.pointer import steer
 from viewer.state import State
 from viewer.theme import Theme
 from viewer.widgets import Rect, Ui, imgui
@@ -64,7 +63,7 @@ class PreviewStage:
         lens = Lens(state.camera, self._preview.radius, window, area)
         self._seen = self._preview, lens.eye
         if not imgui.GetIO().WantCaptureMouse:
-            _steer(ui, state, lens)
+            steer(ui, state, lens)
         return lens
 
     def hand_over(self, scene: Scene, lens: Lens) -> None:
@@ -86,17 +85,3 @@ class PreviewStage:
         transform[:3, :3] = turn
         self._mesh.set_transform(transform)
         ps.request_redraw()
-
-
-def _steer(ui: Ui, state: State, lens: Lens) -> None:
-    io = imgui.GetIO()
-    across, down = io.MouseDelta
-    dragging = imgui.IsMouseDragging(0)
-    if imgui.IsMouseDragging(1) or imgui.IsMouseDragging(2) or (dragging and io.KeyShift):
-        shift = lens.pixel * np.array([-across, down]) @ lens.basis[:2]
-        state.camera = replace(state.camera, target=vector(state.camera.target + shift))
-    elif dragging:
-        state.camera = orbit(state.camera, 0.4 * across / ui.px(1), 0.4 * down / ui.px(1))
-    if io.MouseWheel:
-        zoom = float(np.clip(state.camera.zoom * 1.15**io.MouseWheel, *ZOOMS))
-        state.camera = replace(state.camera, zoom=zoom)

@@ -11,7 +11,6 @@ from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import progress_bar
 from viewer.widgets.painter import Point
 
-NOTICE_SECONDS = 12.0
 _PREVIEW = "This is the mesh as its file has it. You can turn it while the rest loads."
 _COMPILING = (
     "Compiling code for this machine, which can take half a minute. It is done only once: "
@@ -41,7 +40,7 @@ def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
     if (scene := shell.session.scene) and picture and shell.workspace.shows_notices:
         top = (told.bottom if told else below_caption(ui, shell, rect).top) + px(8)
         notices(ui, shell, scene, rect.inset(0, 0, -beside, 0), top)
-    _progress(ui, shell, rect.inset(0, 0, -beside, 0))
+    _progress(ui, shell, rect.inset(0, told.bottom - rect.top if told else 0, -beside, 0))
 
 
 def below_caption(ui: Ui, shell: Shell, area: Rect) -> Rect:
@@ -97,7 +96,8 @@ def _progress(ui: Ui, shell: Shell, rect: Rect) -> None:
         if request is not None:
             seconds = time.monotonic() - request.began
             _bar(ui, request.title, request.stage or "Waiting", request.share, seconds)
-            if request.compiles:
+            # It may be waiting for a cancelled job, which cannot stop while it compiles.
+            if request.compiles or (session.worker.running or request).compiles:
                 ui.text(_COMPILING, theme.caution, theme.small)
             elif session.preview is not None:
                 ui.note(_PREVIEW)
@@ -122,7 +122,7 @@ def _bar(ui: Ui, title: str, stage: str, share: float, seconds: float) -> None:
 def _message(ui: Ui, shell: Shell, rect: Rect) -> Rect | None:
     """In the caption's place, which it returns. An error stays until it is dismissed."""
     message, theme, px = shell.session.message, ui.theme, ui.px
-    if message is None or (not message.error and time.monotonic() > message.time + NOTICE_SECONDS):
+    if message is None or message.expired:
         return None
     with ui.panel("message", rect.inset(px(6), px(3), px(6), 0), floating=True, slim=True):
         width = ui.width - px(54 + theme.gap)

@@ -5,11 +5,15 @@ from typing import TypeVar
 
 import numpy as np
 
+from viewer.widgets.fonts import font_for
 from viewer.widgets.gui import imgui
 from viewer.widgets.layout import Rect
 from viewer.widgets.painter import Painter
 
 Option = TypeVar("Option")
+
+_typing: dict[str, str] = {}
+"""What each field of `Ui.entered` held in the last frame, by which its font is chosen."""
 
 
 class Ui(Painter):
@@ -162,7 +166,8 @@ class Ui(Painter):
         imgui.SetNextItemWidth(width or self.width)
         if focus:
             imgui.SetKeyboardFocusHere()
-        _, text = imgui.InputTextWithHint(f"##{name}", hint, text, 0, 4096)
+        with font_for(text or hint):
+            _, text = imgui.InputTextWithHint(f"##{name}", hint, text, 0, 4096)
         keys = imgui.ImGuiKey_Enter, imgui.ImGuiKey_KeypadEnter
         entered = imgui.IsItemDeactivated() and any(imgui.IsKeyPressed(key) for key in keys)
         self.places[name] = Rect(*imgui.GetItemRectMin(), *imgui.GetItemRectMax())
@@ -173,7 +178,9 @@ class Ui(Painter):
         imgui.SetNextItemWidth(self.width)
         flags = imgui.ImGuiInputTextFlags_EnterReturnsTrue | imgui.ImGuiInputTextFlags_AutoSelectAll
         imgui.PushID(name)
-        entered, typed = imgui.InputText("##value", text, flags, 4096)
+        with font_for(_typing.get(name, "") + text):
+            entered, typed = imgui.InputText("##value", text, flags, 4096)
+        _typing[name] = typed
         imgui.PopID()
         self.places[name] = Rect(*imgui.GetItemRectMin(), *imgui.GetItemRectMax())
         return typed if entered else None

@@ -21,6 +21,8 @@ _LAST_CHARACTER = "\uffff"
 """Dear ImGui holds a character in 16 bits."""
 _WORD = re.compile(r"\n|[^ \n\u2e80-\uffff]+ *|. *")
 """A line may end after a space, and after any Chinese, Japanese or Korean character."""
+_undrawn: set[str] = set()
+"""The letters met so far that no font has."""
 
 
 class Piece(NamedTuple):
@@ -69,6 +71,16 @@ def font_for(text: str) -> Iterator[None]:
         imgui.PopFont()
 
 
+def font_notice() -> str:
+    """Why some text has question marks in it. Empty if none has."""
+    if not _undrawn:
+        return ""
+    return (
+        "Some letters are drawn as ?, because no installed font has them. Install one and start "
+        "again: for Chinese on Debian or Ubuntu, that is the package fonts-wqy-microhei."
+    )
+
+
 def forget_fonts() -> None:
     """They go with the window."""
     for function in (set_text, _own_font, _load):
@@ -102,7 +114,11 @@ def _source(character: str) -> Path | None:
         return None
     baked = _own_font().GetFontBaked(_OWN_SIZE)
     baked.GetCharAdvance(ord(character))  # That loads it, if the font has it.
-    return None if baked.IsGlyphLoaded(ord(character)) else font_with(character)
+    if baked.IsGlyphLoaded(ord(character)):
+        return None
+    if (path := font_with(character)) is None and character.isalpha():
+        _undrawn.add(character)
+    return path
 
 
 @cache

@@ -11,7 +11,7 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from queue import SimpleQueue
@@ -102,6 +102,14 @@ class Worker:
         if request is not None and request is self.running:
             self._send(None)
             self._cancelled = time.monotonic()
+
+    def refuse(self, request: Request, error: str) -> None:
+        """End a request that is known to fail, without waiting for its job to find that out."""
+        if request is self.running:
+            self._send(None)
+            # The copy takes the replies that are still to come.
+            self.running, self._cancelled = replace(request), time.monotonic()
+        request.done, request.error = True, error
 
     def poll(self) -> list[Request]:
         """Take in replies and start the next job. Returns the wanted requests that finished."""

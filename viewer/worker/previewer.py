@@ -1,7 +1,7 @@
 """Reads a mesh for the window long before the worker has loaded PyTorch.
 
 It has a process of its own, as a file may be huge or crash its reader, and as the worker cannot
-be interrupted while it compiles. It never complains: the worker says what is wrong with a file.
+be interrupted while it compiles. If it crashes, the worker is left to say what is wrong.
 """
 
 import os
@@ -43,8 +43,8 @@ class Previewer:
         self.file, arguments = file, (self.process, file[0], self._answers)
         threading.Thread(target=_converse, args=arguments, daemon=True).start()
 
-    def take(self) -> "Preview | None":
-        """The preview, once."""
+    def take(self) -> "Preview | str | None":
+        """The preview, or why the file cannot be read; once."""
         return None if self._answers.empty() else pickle.loads(self._answers.get())
 
     def close(self) -> None:

@@ -42,7 +42,8 @@ class Explore(Workspace):
         theme, px, bottom = ui.theme, ui.px, window.bottom
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
         parts: list[tuple[str, Callable[[Ui, Context], None], Rect]]
-        testing, tabs = symmetry.under_way(context.state), round(px(theme.switcher))
+        testing = context.session.scene is not None and symmetry.under_way(context.state)
+        tabs = round(px(theme.switcher))
         # Rounding must not tip the default size into the other layout.
         roomy = window.width + 1 >= px(ROOMY[0]) and window.height + 1 >= px(ROOMY[1])
         if roomy and not context.state.present:
