@@ -19,7 +19,7 @@ from viewer.state import State
 from viewer.state.debug import DebugState, ToolName
 from viewer.window import open_window
 from viewer.worker import Worker
-from viewer.workspaces.debug.visit import turn_to_selection
+from viewer.workspaces.debug.visit import land
 
 FOLDER = Path(__file__).parent / "images"
 
@@ -47,8 +47,7 @@ def hunt(app: App) -> None:
         app.settle()
         return app.session.worker.channels[f"debug/{debug.tool}/{channel}"].value
 
-    worst = result("mistakes").worst
-    app.shell.select(worst)
+    land(app.shell, result("mistakes").worst)
     picture("find")
     picture("attribute")
     picture("symmetry")
@@ -80,8 +79,7 @@ def why(app: App) -> None:
     state.model, debug.tool, debug.data_path, debug.open_worst = "human", "errors", "bodies", True
     app.settle()
     kinds = app.session.worker.channels["debug/errors/kinds"].value
-    app.shell.select(kinds.largest["shifted borders"])
-    turn_to_selection(app.shell)
+    land(app.shell, kinds.largest["shifted borders"])
     for tool in ("errors", "similar"):
         debug.tool = tool
         render(app, Order(FOLDER / f"debug-{tool}.png", (1600, 1000), panels=True))

@@ -107,24 +107,31 @@ def most_wrong_vertex(prediction: Prediction, labels: Truth | Values) -> int | N
     For fields it has the largest of the `vertex_errors`. For parts it is the sample that is most
     surely joined to other parts, or cut from its own.
     """
+    return next(map(int, wrong_vertices(prediction, labels)), None)
+
+
+def wrong_vertices(prediction: Prediction, labels: Truth | Values) -> Int[np.ndarray, " wrong"]:
+    """All of them, from the `most_wrong_vertex` down. One may come more than once."""
     if prediction.config.targets or isinstance(labels, Mapping):
-        errors = np.nan_to_num(vertex_errors(prediction, known_values(labels)))
-        return int(errors.argmax()) if errors.any() else None
+        return _largest_first(np.nan_to_num(vertex_errors(prediction, known_values(labels))))
     if finds_parts(prediction):
         samples, margins = pairs.margins(prediction, *placed_labels(prediction, labels))
         blame = np.bincount(samples, (-margins).clip(0))
-        return int(prediction.geometry.sample_vertices[blame.argmax()]) if blame.any() else None
+        return prediction.geometry.sample_vertices[_largest_first(blame)]
     logits, truth, on = _on_surface(prediction, labels)
-    wrong = np.flatnonzero((truth >= 0) & (logits.argmax(1) != truth))
-    if not len(wrong):
-        return None
-    worst = wrong[log_softmax(logits[wrong], axis=1).max(1).argmax()]
+    wrong = (truth >= 0) & (logits.argmax(1) != truth)
+    sureness = log_softmax(logits, axis=1).max(1)
     if on == "vertices":
-        return int(worst)
+        return np.flatnonzero(wrong)[np.argsort(-sureness[wrong], kind="stable")]
     mesh = prediction.geometry.mesh
-    corners = mesh.corners[mesh.face_offsets[worst] : mesh.face_offsets[worst + 1]]
-    sureness = log_softmax(prediction.vertex_logits[corners], axis=1)[:, logits[worst].argmax()]
-    return int(corners[sureness.argmax()])
+    face = np.arange(mesh.face_count).repeat(np.diff(mesh.face_offsets))
+    corners, face = mesh.corners[wrong[face]], face[wrong[face]]
+    at_corner = log_softmax(prediction.vertex_logits, axis=1)[corners, logits.argmax(1)[face]]
+    return corners[np.lexsort((-at_corner, face, -sureness[face]))]
+
+
+def _largest_first(errors: np.ndarray) -> np.ndarray:
+    return np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)]
 
 
 def confused_vertices(

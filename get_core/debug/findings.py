@@ -18,6 +18,8 @@ class Finding:
     """The head of `layer` that it is about."""
     symmetry: Symmetry | None = None
     """The one that is broken."""
+    field: int | None = None
+    """A dead field of `layer`, if it is dead in the last call, which is the one a trace keeps."""
 
 
 @dataclass(frozen=True)

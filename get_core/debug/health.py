@@ -1,5 +1,6 @@
 """Checks on a model's weights and on one pass through it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -18,7 +19,8 @@ DEAD_HEAD = 1e-4
 """How much a head varies the layer's output, relative to the layer's strongest head."""
 DEAD_FIELD = 1e-6
 """A field's range of values, relative to the widest range in its layer."""
-MANY_DEAD_FIELDS = 0.25
+MOST_FIELDS = 0.75
+"""With this share dead, so little passes that it is likely to cost accuracy."""
 UNIFORM = 1e-3
 """Mean total variation from uniform weights."""
 FEWEST_NEIGHBOURS = 4
@@ -47,25 +49,37 @@ def non_finite_activations(model: nn.Module, trace: Trace) -> Iterator[Finding]:
 
 def record_with_fields(model: Model, graph: Graph) -> tuple[Trace, list[Finding]]:
     """A trace and the dead fields, which it cannot show: it keeps only a module's last call."""
-    findings: dict[Finding, None] = {}
+    calls: dict[str, list[Tensor]] = defaultdict(list)
 
     def inspect(name: str, module: nn.Module, args: tuple, output: Tensor) -> None:
-        if output.ndim != 3:
-            return
-        spread = output.amax((0, 1)) - output.amin((0, 1))
-        if dead := (spread <= DEAD_FIELD * spread.max()).nonzero()[:, 0].tolist():
-            many = len(dead) >= MANY_DEAD_FIELDS * len(spread)
-            message = (
-                f"{len(dead)} of its {len(spread)} fields are dead, with one value at every "
-                f"sample and direction: {', '.join(map(str, dead))}"
-            )
-            findings[Finding("warning" if many else "note", name, message)] = None
+        if output.ndim == 3:
+            calls[name].append(output.amax((0, 1)) - output.amin((0, 1)))
 
     with ExitStack() as hooks:
         for name, module in model.network.named_modules():
             if isinstance(module, Activation | nn.ReLU):
                 hooks.enter_context(module.register_forward_hook(partial(inspect, name)))
-        return record_outputs(model, graph), list(findings)
+        trace = record_outputs(model, graph)
+    return trace, [x for name, spreads in calls.items() for x in _dead_fields(name, spreads)]
+
+
+def _dead_fields(name: str, spreads: list[Tensor]) -> Iterator[Finding]:
+    """`spreads` has the range of each field, for each call of the module."""
+    for call, spread in enumerate(spreads, 1):
+        if not (dead := (spread <= DEAD_FIELD * spread.max()).nonzero()[:, 0].tolist()):
+            continue
+        most = len(dead) >= MOST_FIELDS * len(spread)
+        when = f" in call {call} of {len(spreads)}" if len(spreads) > 1 else ""
+        meaning = "That is only unused room, common after a ReLU, and needs no action."
+        if most:
+            meaning = "Little gets through here; if accuracy is poor, train again with a lower "
+            meaning += "learning rate."
+        message = (
+            f"{len(dead)} of its {len(spread)} fields {'are' if len(dead) > 1 else 'is'} "
+            f"dead{when}, with one value everywhere: {', '.join(map(str, dead))}. {meaning}"
+        )
+        field = dead[0] if call == len(spreads) else None
+        yield Finding("warning" if most else "note", name, message, field=field)
 
 
 @torch.no_grad()

@@ -22,23 +22,26 @@ from get_core.nn import ModelConfig, as_model
 from get_core.progress import Progress, silent
 from get_core.tasks import TASKS, Prediction
 from get_core.tasks.scores import MeshScore
+from get_core.training.evaluation import labelled_examples
 
 REMEDIES = {
     "shifted borders": (
-        "Try --refine, which moves borders onto creases, or --tension 9, which shortens them "
-        "between faces. If little changes, check that the training meshes agree on where each "
-        "part ends."
+        'To move them onto creases, tick "Refine the borders" in the Explore tab, or run '
+        "get-core predict MESH --model MODEL --refine --out FILE. If little changes, check that "
+        "the training meshes agree on where each part ends."
     ),
     "stray islands": (
-        "--refine removes most of them. If the spot is in the label file, paint over it with "
-        "get-viewer --label."
+        '"Refine the borders" in the Explore tab removes most of them. If the spot is in the '
+        "label file, paint over it in the Label tab."
     ),
     "wrong parts": (
-        "Look for a wrong label at the similar places of the training meshes. If there is none, "
-        "label more meshes like this one, and train again with --init."
+        "Look for a wrong label at the similar places of the training meshes, and mend it in the "
+        "Label tab. If there is none, label more meshes like this one. Then run get-core train "
+        "DATA --init MODEL --out RUN."
     ),
 }
 """The kinds of errors, each with what usually helps."""
+_TENSION = "To shorten the borders, put --on faces --tension 9 in place of --refine."
 UNLABELLED, RIGHT, BORDER, ISLAND, PART = range(-1, 4)
 
 REACH = 0.05
@@ -59,8 +62,19 @@ class ErrorKinds(Brief):
     """−1 for unlabelled, 0 for right, and then 1, 2 and 3 in that order."""
     on: str
     """Whether the elements are the file's "vertices" or its "faces"."""
-    largest: dict[str, int]
-    """For each kind that occurs, a vertex in the middle of its largest patch."""
+    patches: dict[str, Int[np.ndarray, " vertices"]]
+    """For each kind that occurs, the vertices of its largest patch, from the middle outwards."""
+
+    @property
+    def largest(self) -> dict[str, int]:
+        """For each kind that occurs, a vertex in the middle of its largest patch."""
+        return {name: int(vertices[0]) for name, vertices in self.patches.items()}
+
+    @property
+    def remedies(self) -> dict[str, str]:
+        """`REMEDIES`, with what helps only labels on faces if that is where these are."""
+        on_faces = {"shifted borders": f"{REMEDIES['shifted borders']} {_TENSION}"}
+        return REMEDIES | (on_faces if self.on == "faces" else {})
 
 
 def error_kinds(prediction: Prediction, labels: Truth) -> ErrorKinds:
@@ -74,12 +88,12 @@ def error_kinds(prediction: Prediction, labels: Truth) -> ErrorKinds:
     kinds = np.where(truth < 0, UNLABELLED, _kinds(elements, truth, logits.argmax(1)))
     areas = np.bincount(kinds - UNLABELLED, elements.area, 5)[1:]
     shares = dict(zip(REMEDIES, (areas[BORDER:] / areas.sum()).tolist(), strict=True))
-    largest = {
-        name: _vertex(prediction.geometry.mesh, on, _middle_of_largest(elements, kinds == kind))
+    patches = {
+        name: _vertices(prediction.geometry.mesh, on, _largest_patch(elements, kinds == kind))
         for kind, name in enumerate(REMEDIES, BORDER)
         if shares[name]
     }
-    return ErrorKinds(shares, kinds, on, largest)
+    return ErrorKinds(shares, kinds, on, patches)
 
 
 def dataset_error_kinds(
@@ -90,8 +104,6 @@ def dataset_error_kinds(
     for _, kinds in scores_and_kinds(model, dataset, split):
         found.append(kinds.shares)
         progress("Scoring", len(found) / len(dataset.splits[split]))
-    if not found:
-        raise InputError(f"{dataset.name}: has no labelled meshes in {split}")
     return mean_shares(found)
 
 
@@ -103,7 +115,7 @@ def scores_and_kinds(
     _check_segmenter(model.config)
     if dataset.task != "segmentation":
         raise InputError(f"{dataset.name}: is for {dataset.task}, but the model does segmentation")
-    for example in (x for x in dataset.splits.get(split, ()) if x.labelled):
+    for example in labelled_examples(dataset, split):
         labels = true_labels(model.config, dataset, example)
         prediction = predict(model, example.load())
         score = TASKS["segmentation"].score(prediction, dataset, example)
@@ -154,13 +166,16 @@ def _completed(elements: Elements, truth: np.ndarray, chosen: np.ndarray) -> np.
     return np.where((near >= 0) | doubted, truth[any_source], chosen)
 
 
-def _middle_of_largest(elements: Elements, among: np.ndarray) -> int:
+def _largest_patch(elements: Elements, among: np.ndarray) -> np.ndarray:
     regions = elements.regions(among)
     inside = np.flatnonzero(regions == regions[elements.total(regions, among).argmax()])
     centres = elements.centres[inside]
     middle = np.average(centres, axis=0, weights=elements.area[inside])
-    return int(inside[np.linalg.norm(centres - middle, axis=1).argmin()])
+    return inside[np.argsort(np.linalg.norm(centres - middle, axis=1), kind="stable")]
 
 
-def _vertex(mesh: Mesh, on: str, element: int) -> int:
-    return element if on == "vertices" else int(mesh.corners[mesh.face_offsets[element]])
+def _vertices(mesh: Mesh, on: str, elements: np.ndarray) -> np.ndarray:
+    """Of each face, three corners."""
+    if on == "vertices":
+        return elements
+    return mesh.corners[mesh.face_offsets[elements, None] + np.arange(3)].ravel()

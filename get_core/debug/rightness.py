@@ -27,11 +27,9 @@ class Score:
 def score(prediction: Prediction, truth: Any) -> Score | str:
     """Or why there is none. Only a `truth` that was given can raise an `InputError`."""
     if truth is not None:
-        if isinstance(truth, str | os.PathLike):
-            truth = _from_file(Path(truth), prediction)
-        return _score(prediction, truth)
+        return _score(prediction, given_truth(truth, prediction))
     try:
-        truth = _own_truth(prediction)
+        truth = own_truth(prediction)
         if truth is None:
             return f"the mesh has no {'true values' if prediction.config.targets else 'labels'}"
         return _score(prediction, truth)
@@ -39,14 +37,18 @@ def score(prediction: Prediction, truth: Any) -> Score | str:
         return f"its labels or true values were not used ({error})"
 
 
-def _from_file(path: Path, prediction: Prediction) -> Any:
-    task = TASKS[prediction.config.task]
+def given_truth(truth: Any, prediction: Prediction) -> Any:
+    """A path is read as a label file, and anything else is returned as it is."""
+    if not isinstance(truth, str | os.PathLike):
+        return truth
+    path, task = Path(truth), TASKS[prediction.config.task]
     if not task.has_parts:
         raise InputError(f"{path}: a model that {task.does} takes no label file")
     return model_labels(path, prediction)
 
 
-def _own_truth(prediction: Prediction) -> Any:
+def own_truth(prediction: Prediction) -> Any:
+    """From the label file beside the mesh, or from its signals. None if it has none."""
     config = prediction.config
     if TASKS[config.task].has_parts:
         return own_labels(prediction)

@@ -24,7 +24,7 @@ def found(diagnosis, words):
 @pytest.mark.parametrize("name", ["human", "human-exact"])
 def test_shipped_models_have_no_errors(name):
     diagnosis = diagnose(load_model(name), BODY)
-    assert not diagnosis.errors
+    assert diagnosis.verdict == "7 checks passed"
     assert not found(diagnosis, "collapsed") + found(diagnosis, "breaks")
     assert len(found(diagnosis, "exact only")) == (name == "human")
     assert len(found(diagnosis, "remeshing: when")) == 1
@@ -84,11 +84,13 @@ def test_dead_heads_uniform_heads_and_dead_fields(model, geometry):
         model.middle[0].first.mix.weight[:, :2] = 0
         model.middle[1].second.key.bias[1] = -1e3
         model.decoder[0].first_norm.bias[3] = -1e3
+        model.decoder[1].first_norm.bias[1:] = -1e3
     diagnosis = diagnose(model, geometry)
     assert found(diagnosis, "head 1 is dead") == [("warning", "encoder.0.second")]
     assert found(diagnosis, "head 0 is dead") == [("warning", "middle.0.first")]
     assert found(diagnosis, "head 1 is uniform") == [("note", "middle.1.second")]
-    assert found(diagnosis, "direction: 3") == [("warning", "decoder.0.activation")]
+    assert found(diagnosis, "everywhere: 3. That is only") == [("note", "decoder.0.activation")]
+    assert found(diagnosis, "train again") == [("warning", "decoder.1.activation")]
 
 
 def test_labels_that_do_not_fit_are_refused_only_if_they_were_asked_for(tmp_path):

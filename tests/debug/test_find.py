@@ -61,6 +61,8 @@ def test_a_training_mesh_with_swapped_labels(tmp_path):
     pair = np.take(model.config.class_labels, [head, torso])
     np.savetxt(path, np.where(np.isin(labels, pair), pair.sum() - labels, labels), "%d")
     dataset = open_dataset(tmp_path)
+    with pytest.raises(InputError, match="no labelled meshes in test/; choose the split train"):
+        debug.rank_meshes(score_meshes(model, dataset, "test"))
     worst, *rest = debug.rank_meshes(score_meshes(model, dataset, "train"))
     example = worst.score.example
     assert (example.name, worst.swapped) == ("train/train-01.ply", (head, torso))

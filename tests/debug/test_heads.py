@@ -8,6 +8,7 @@ from torch import nn
 
 from get_core import InputError, as_model, load_model, predict, prepare, record
 from get_core.debug import Intervention, accuracy, head_directions, intervene, survey_heads
+from get_core.debug.heads.survey import survey_mesh
 from get_core.head_figures import Discs
 from get_core.nn import EquivariantLinear, GroupPool, SelfAttention
 from tests.debug.subjects import WIND, Own, describer, regressor
@@ -99,6 +100,13 @@ def test_a_uniform_head_scores_zero_and_does_no_harm(geometry):
     assert survey.error == 0 < lively.harm
 
 
+def test_a_stopped_survey_resumes(geometry):
+    model, measured, shares = as_model(Own(), on=geometry), {("near", 0): (0.5, np.nan)}, []
+    base = predict(model, geometry)
+    survey = survey_mesh(model, base, None, True, lambda _, x: shares.append(x), measured)
+    assert survey.heads[0].change == 0.5 and shares == [0.25, 0.5, 0.75] and len(measured) == 4
+
+
 def test_a_convolution_is_uniform_already(geometry):
     survey = survey_heads(untrained(samples=256, order=5, layer="convolution"), geometry)
     assert survey.change == 0 and "changes nothing" in survey.sentence
@@ -130,9 +138,12 @@ def test_a_folder_gives_the_mean_and_names_what_it_passes_over(tmp_path):
         trimesh.Trimesh(vertices, faces, process=False).export(path)
         labels = np.digitize(vertices[:, 1], [-0.4, 0.4])
         np.savetxt(path.with_suffix(".txt"), labels, "%d")
-        each.append(survey_heads(model, path, labels))
+        each.append(survey_heads(model, path, path.with_suffix(".txt") if seed else None))
+    assert each[1].error == 1 - accuracy(predict(model, path), labels)
+    assert each[0].sentence.endswith("% of vertices.")
     both = survey_heads(model, tmp_path)
     assert both.meshes == 2 and both.notes == []
+    assert both.sentence.endswith("% of vertices, as a mean over the meshes.")
     assert both.uniform_error == pytest.approx(np.mean([x.uniform_error for x in each]))
     for name in ("departure", "harm", "parts"):
         mean = np.mean([getattr(x.heads[0], name) for x in each], axis=0)

@@ -119,8 +119,10 @@ def test_a_dead_head_is_diagnosed_and_ranks_as_harmless(driver, ball):
     model = Own()
     model.far.value.data[2:] = 0
     start(driver, "diagnose", ball, supply(driver, model))
-    assert "Warning in far\nhead 1 is dead" in driver.text
-    number = [x for x in driver.app.ui.texts if re.match("Warning|Note", x)].index("Warning in far")
+    assert "Warning in layer 1 (far)\nhead 1 is dead" in driver.text
+    number = [x for x in driver.app.ui.texts if re.match("Warning|Note", x)].index(
+        "Warning in layer 1 (far)"
+    )
     click(driver, f"finding:{number}")
     assert "Layer 1 (far), head 1." in driver.text
     click(driver, "tool:intervene", "rank")
@@ -168,7 +170,7 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     model.middle[1].first.value.data[0, 0, 0] = torch.nan
     save_model(model, path := tmp_path / "nan.safetensors")
     driver.reset(mesh=str(ball), model=str(path))
-    assert "1 error" in driver.text and "Error in middle.1.first" in driver.text
+    assert "1 error" in driver.text and "Error in layer 6 (middle.1.first)" in driver.text
     click(driver, "copy")
     first = json.loads(imgui.GetClipboardText())["findings"][0]
     assert first.keys() == {"severity", "layer", "message"} and first["layer"] == "middle.1.first"

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from get_core import debug, load_model, predict
+from get_core import load_model, predict
 from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
 from tests.viewer.debugging import BODIES, beside, click, listed, painted, start
@@ -58,7 +58,11 @@ def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
     click(driver, "all meshes", "worst vertex")
     labels = np.loadtxt(data / "train" / "b 100%s##.txt", dtype=int)
     prediction = predict(load_model("human"), driver.state.mesh)
-    assert driver.state.vertex == debug.most_wrong_vertex(prediction, labels)
+    vertex, names = driver.state.vertex, driver.scene.model.class_names
+    assert prediction.vertex_labels[vertex] != labels[vertex]
+    assert beside(driver, "True class") == names[labels[vertex] - 1]
+    assert f"Vertex {vertex}" in driver.app.ui.texts
+    assert {"1  head", "8  foot"} <= set(driver.app.ui.texts)
     click(driver, "mesh:train/c.ply")
     assert driver.scene.name == "c.ply" and "look swapped" not in driver.text
 

@@ -33,6 +33,7 @@ def test_it_shows_the_librarys_survey_sorts_it_and_opens_a_head(overview, ball, 
     assert all(x.sentence in overview.app.ui.texts for x in (survey, *survey.heads))
     # A classifier has no parts, and this mesh no truth.
     assert not {"sort:crossing", "sort:harm"} & overview.app.ui.places.keys()
+    assert {x.layer for x in survey.heads} <= set(overview.app.ui.texts)
     assert overview.app.ui.overflowing == overview.app.ui.clipped == []
     overview.click("sort:reach")
     overview.click("sort:reach")
@@ -76,6 +77,9 @@ def test_debug_points_to_it(overview):
     overview.click("all heads")
     overview.wait()
     assert state.workspace == "explore" and listed(overview)
+    state.heads.surveying = False
+    overview.tick(2)
+    assert "not measured" in overview.text and "sort:change" in overview.app.ui.places
 
 
 def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):

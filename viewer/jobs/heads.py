@@ -10,7 +10,7 @@ from get_core.debug import HeadProfile, HeadSurvey
 from get_core.debug.fields import Values
 from get_core.debug.find import Truth
 from get_core.debug.heads.collection import Collection, collect
-from get_core.debug.heads.survey import Tour, survey_mesh
+from get_core.debug.heads.survey import Measured, Tour, survey_mesh
 from get_core.debug.label_files import model_labels
 from viewer.jobs import fields
 from viewer.jobs.store import Store
@@ -30,9 +30,16 @@ def on_mesh(
     elif loaded.model.config.targets:
         values = fields.true_values(loaded, source, exact=exact)
         truth = values if any(np.isfinite(x).any() for x in values.values()) else None
+    measured = _measured(source, labels, labels and Path(labels).stat().st_mtime_ns, exact)
     return _overview(
-        survey_mesh(loaded.model, loaded.prediction, truth, one_by_one, store.progress)
+        survey_mesh(loaded.model, loaded.prediction, truth, one_by_one, store.progress, measured)
     )
+
+
+@lru_cache(maxsize=4)
+def _measured(*subject: object) -> Measured:
+    """Outlives a cancelled job, so that the next one goes on where that stopped."""
+    return {}
 
 
 def on_data(
@@ -69,7 +76,8 @@ def _tour(store: Store, source: Source, data: tuple[str, float], split: str | No
 
 
 def _overview(survey: HeadSurvey) -> Overview:
-    return Overview(list(map(_row, survey.heads)), survey.sentence, survey.meshes, survey.notes)
+    rows, judged = list(map(_row, survey.heads)), bool(np.isfinite(survey.error))
+    return Overview(rows, survey.sentence, survey.meshes, judged, survey.notes)
 
 
 def _row(head: HeadProfile) -> HeadRow:

@@ -27,6 +27,8 @@ class Overview:
     sentence: str
     """What making every head uniform does."""
     meshes: int
+    judged: bool
+    """Whether there is a truth, so that the heads have or will have a harm."""
     notes: list[str] = field(default_factory=list)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from get_core.debug import pairs
 from get_core.debug.fields import Values, known_values, relative_change, relative_error
-from get_core.debug.find import Truth, accuracy
+from get_core.debug.find import Truth, accuracy, finds_parts, placed_labels
 from get_core.tasks import Prediction
 
 
@@ -24,6 +24,15 @@ def change(before: Prediction, after: Prediction) -> float:
         old, new = (pairs.logits(x, ends) > 0 for x in rows)
         return float(np.mean(old != new)) if ends.size else 0.0
     return relative_change(before, after)
+
+
+def counted(prediction: Prediction, truth: Truth | Values | None) -> str:
+    """What the accuracy is a share of. Empty for fields, and without a truth."""
+    if truth is None or prediction.config.targets or isinstance(truth, Mapping):
+        return ""
+    if finds_parts(prediction):
+        return "pairs of nearby samples"
+    return placed_labels(prediction, truth)[1].replace("mesh", "meshes")
 
 
 def error(prediction: Prediction, truth: Truth | Values | None) -> float:

@@ -103,6 +103,8 @@ class HeadSurvey:
     meshes: int = 1
     notes: list[str] = field(default_factory=list)
     """The meshes and labels of a folder that were passed over, and why."""
+    counted: str = ""
+    """What the accuracy is a share of, such as "vertices"."""
 
     def __repr__(self) -> str:
         return f"HeadSurvey({len(self.heads)} heads, meshes={self.meshes}: {self.sentence})"
@@ -122,6 +124,9 @@ class HeadSurvey:
             return f"{text}."
         if task == "regression":
             return f"{text}, and takes the error from {before:.1%} to {after:.1%}."
+        share = f"of {self.counted}"
+        if self.meshes > 1 and task != "classification":
+            share += ", as a mean over the meshes"
         if f"{before:.1%}" == f"{after:.1%}":
-            return f"{text}, and leaves accuracy at {1 - before:.1%}."
-        return f"{text}, and takes accuracy from {1 - before:.1%} to {1 - after:.1%}."
+            return f"{text}, and leaves accuracy at {1 - before:.1%} {share}."
+        return f"{text}, and takes accuracy from {1 - before:.1%} to {1 - after:.1%} {share}."

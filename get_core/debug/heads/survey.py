@@ -17,21 +17,25 @@ from get_core.data import Dataset
 from get_core.debug.fields import Values
 from get_core.debug.find import Truth
 from get_core.debug.heads.collection import Collection, collect
-from get_core.debug.heads.harm import change, error
+from get_core.debug.heads.harm import change, counted, error
 from get_core.debug.heads.looks import Look, looks_of, mean_look
 from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
 from get_core.debug.interventions import Head, Intervention, intervene
+from get_core.debug.rightness import given_truth, own_truth
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
 from get_core.nn import Model, as_model
 from get_core.progress import Progress, silent
 from get_core.tasks import Prediction
 
+Measured = dict[Head, tuple[float, float]]
+"""The change and the error with each head made uniform."""
+
 
 def survey_heads(
     model: nn.Module,
     meshes: Any,
-    labels: Truth | Values | None = None,
+    labels: Truth | Values | str | os.PathLike[str] | None = None,
     *,
     split: str | None = None,
     signals: Mapping[str, Any] | None = None,
@@ -40,16 +44,19 @@ def survey_heads(
 ) -> HeadSurvey:
     """Where each head looks, and what making it uniform does.
 
-    `meshes` is one mesh, whose truth is in `labels`; or a `Dataset` or a folder, which brings its
-    own. `split` is by default test, or else val, or else train. Without `one_by_one`, which takes a
-    forward pass for each head, only the cost of making all heads uniform at once is measured.
+    `meshes` is one mesh, whose truth is in `labels` or else its own, as for `diagnose`; or a
+    `Dataset` or a folder, which brings its own. `split` is by default test, or else val, or else
+    train. Without `one_by_one`, which takes a forward pass for each head, only the cost of making
+    all heads uniform at once is measured.
     """
     is_folder = isinstance(meshes, str | os.PathLike) and os.path.isdir(meshes)
     if not (is_folder or isinstance(meshes, Dataset)):
         if split is not None:
             raise InputError("split is for a data set or a folder, not for one mesh")
         runner, geometry = model_and_geometry(model, meshes, progress, signals=signals)
-        return survey_mesh(runner, predict(runner, geometry), labels, one_by_one, progress)
+        base = predict(runner, geometry)
+        truth, notes = _truth(base, labels)
+        return replace(survey_mesh(runner, base, truth, one_by_one, progress), notes=notes)
     if labels is not None:
         raise InputError("labels are for one mesh; a data set or a folder brings its own")
     runner = as_model(model)
@@ -59,14 +66,30 @@ def survey_heads(
     return tour.survey()
 
 
+def _truth(base: Prediction, labels: Any) -> tuple[Truth | Values | None, list[str]]:
+    """Nobody asked for the mesh's own truth, so a fault in it is only noted."""
+    if labels is not None:
+        return given_truth(labels, base), []
+    try:
+        error(base, truth := own_truth(base))
+    except InputError as fault:
+        return None, [f"No truth is used: {fault}"]
+    return truth, []
+
+
 def survey_mesh(
     model: Model,
     base: Prediction,
     truth: Truth | Values | None,
     one_by_one: bool,
     progress: Progress,
+    measured: Measured | None = None,
 ) -> HeadSurvey:
-    """`base` is the model's prediction as it is."""
+    """`base` is the model's prediction as it is.
+
+    `measured` is filled in head by head, so that a survey which `progress` has stopped can resume.
+    """
+    measured = {} if measured is None else measured
     looks = _looks(model, base)
     layers, before = attention_layers(model.network), error(base, truth)
     scored = [head for head in looks if layers[head[0]].key is not None]
@@ -80,8 +103,10 @@ def survey_mesh(
     for done, (head, look) in enumerate(looks.items()):
         moved, after = (math.nan, math.nan) if head in scored else (0.0, before)
         if head in scored and one_by_one:
-            progress("Making each head uniform", done / len(looks))
-            moved, after = made_uniform([head])
+            if head not in measured:
+                progress("Making each head uniform", done / len(looks))
+                measured[head] = made_uniform([head])
+            moved, after = measured[head]
         profile = HeadProfile(
             **vars(look),
             layer=head[0],
@@ -94,7 +119,7 @@ def survey_mesh(
         )
         profiles.append(profile)
     moved, after = made_uniform(scored)
-    return HeadSurvey(profiles, moved, before, after)
+    return HeadSurvey(profiles, moved, before, after, counted=counted(base, truth))
 
 
 def _looks(model: Model, base: Prediction) -> dict[Head, Look]:
@@ -123,6 +148,7 @@ class Tour:
         self.paths = collection.splits[self.split]
         self.surveys: list[HeadSurvey] = []
         self.faults: list[str] = []
+        self._measured: dict[Path, Measured] = defaultdict(dict)
 
     @property
     def done(self) -> int:
@@ -138,7 +164,8 @@ class Tour:
         try:
             base = self._predict(path, lambda stage, _: report(stage, 0))
             truth = self.collection.truth(path, base)
-            self.surveys.append(survey_mesh(self.model, base, truth, one_by_one, report))
+            measured = self._measured[path]
+            self.surveys.append(survey_mesh(self.model, base, truth, one_by_one, report, measured))
         except InputError as fault:
             self.faults.append(str(fault).replace(str(path), path.name))
 
@@ -156,6 +183,7 @@ class Tour:
         ]
         notes = [self.collection.note, *(f"Passed over {fault}" for fault in self.faults)]
         means = _means(surveys, "change", "error", "uniform_error")
+        means["counted"] = " and ".join(sorted({x.counted for x in surveys}))
         return HeadSurvey(heads, **means, meshes=len(surveys), notes=list(filter(None, notes)))
 
 

@@ -91,7 +91,8 @@ def picture(focus: Focus) -> Picture:
     disc = focus.disc(layer.coarse)
     # Each fine sample shows the value of the point that stands for it in this layer.
     owner = scene.parent if layer.coarse else np.arange(len(scene.samples))
-    result.caption = f"Layer {focus.layer}, head {focus.head}. {MAPS[state.attention_map][1]}"
+    result.caption = f"Layer {focus.layer} ({layer.name}), head {focus.head}. "
+    result.caption += MAPS[state.attention_map][1]
     if state.attention_map == "weights":
         values, result.scale = _weights(focus, layer, disc)
         marks.paint_weights(result, focus, disc, layer.coarse, values, values.mean())
@@ -129,8 +130,9 @@ def _add_directions(result: Picture, focus: Focus, layer: Layer) -> None:
 def controls(ui: Ui, focus: Focus) -> None:
     state, layers = focus.state, focus.scene.layers
     layer = layers[focus.layer]
-    shown = f"{focus.layer}  ·  {'pooled' if layer.coarse else 'fine'}"
-    tip = f"{layer.name}, of layers 0 to {len(layers) - 1}. The keys [ and ] step through them."
+    shown = f"{focus.layer}  ·  {ui.shorten(layer.name, ui.width - ui.px(110))}"
+    tip = f"{layer.name} works on the {'pooled' if layer.coarse else 'fine'} samples. "
+    tip += f"The keys [ and ] step through layers 0 to {len(layers) - 1}."
     moved = ui.slider("layer", "Layer", shown, focus.layer, (0, len(layers) - 1), 1, tip)
     if moved is not None:
         state.layer = int(moved)

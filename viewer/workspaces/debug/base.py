@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from viewer.scene import Picture
+from viewer.session import Message
 from viewer.shell.context import Context
 from viewer.shell.paths import browse, typed_path
 from viewer.shell.selection import selection_controls
@@ -37,6 +38,8 @@ class Tool:
     needs_attention: bool = False
     needs_output: bool = True
     """Whether it is of no use for a model whose output is not finite."""
+    by_vertex: bool = False
+    """Whether it marks and judges the selected vertex itself, and not the nearest sample."""
 
 
 def waiting(ui: Ui, focus: DebugFocus, name: str) -> None:
@@ -85,26 +88,33 @@ def layer_slider(ui: Ui, focus: DebugFocus) -> None:
         focus.state.layer, focus.state.debug.module = moved, None
 
 
-def path_row(ui: Ui, context: Context, name: str, hint: str, *, folder: bool) -> str | None:
-    """A path field with its buttons. Returns the path once it is confirmed."""
-    entered, context.drafts[name] = ui.field(name, hint, context.drafts.get(name, ""))
-    path, width = typed_path(context.drafts[name]), ui.columns(2)
+def path_row(
+    ui: Ui, context: Context, name: str, hint: str, current: str | None, *, folder: bool
+) -> str | None:
+    """A field that starts with the `current` path, and its buttons. Returns a confirmed path."""
+    shown = context.drafts.get(name, (current or "").encode(errors="replace").decode())
+    entered, typed = ui.field(name, hint, shown)
+    if typed != shown:
+        context.drafts[name] = typed
+    path, width = typed_path(typed) if name in context.drafts else current, ui.columns(2)
     tip = "The system's dialog, which on Linux needs zenity or kdialog."
     if ui.button(f"browse {name}", "Browse…", tip, width):
         browse(context, name, "select_folder" if folder else "open_file", hint)
     ui.same_line()
-    confirmed = ui.button(f"open {name}", "Open", "Or press Enter in the field.", width)
-    return path if (entered or confirmed) and path else None
+    confirmed = ui.button(f"open {name}", "Open", "Or press Enter in the field.", width) or entered
+    if confirmed and not path:
+        context.session.message = Message("Type a path into the field first, or click Browse.")
+    return path if confirmed and path else None
 
 
 def module_name(path: str | None) -> str:
     return path or "the model's own forward()"
 
 
-def vertex_head(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    """The selected vertex, a field to type another, and the camera's two buttons."""
+def vertex_head(ui: Ui, context: Context, focus: DebugFocus, vertex: int | None = None) -> None:
+    """The `vertex` or the sample's, a field to type another, and the camera's two buttons."""
     scene, asked = focus.scene, context.state.vertex
-    vertex = scene.vertex_of(focus.sample)
+    vertex = scene.vertex_of(focus.sample) if vertex is None else vertex
     title = ui.reserve(ui.width, ui.px(ui.theme.title), "Its place in the file, counted from 0.")
     ui.write(title.at(0, 0.5), f"Vertex {vertex}", size=ui.theme.title)
     if asked not in (None, vertex):

@@ -2,26 +2,27 @@
 
 import numpy as np
 
+from viewer.results import ModelInfo
 from viewer.widgets import Rect, Scale, Ui, as_colour, imgui
 from viewer.workspaces.debug.plots import outline, titled_scale
 from viewer.workspaces.debug.results import Survey
 
 Cell = tuple[int, int]
 _TIP = "The share of each true class (row) that got each prediction (column). Click a cell."
+_NUMBERS = "The classes are numbered as in the model's label files."
 # Logarithmic, or the mistakes of a good model would all look alike.
 SHARE = Scale("Share of the row", "viridis", 0.1, 100, "%", _TIP, logarithmic=True)
 MOST_CLASSES = 60
 
 
-def confusion_matrix(
-    ui: Ui, survey: Survey, names: tuple[str, ...], chosen: Cell | None
-) -> Cell | None:
+def confusion_matrix(ui: Ui, survey: Survey, model: ModelInfo, chosen: Cell | None) -> Cell | None:
     """Fills the rest of the panel. Returns the chosen cell: a second click on it lets go."""
     theme, px, small, counts = ui.theme, ui.px, ui.theme.small, survey.confusion
+    names, numbers = model.class_names, model.class_labels
     mistakes = counts - np.diag(counts.diagonal())
     kept = np.sort(np.argsort(-mistakes.sum(0) - mistakes.sum(1), kind="stable")[:MOST_CLASSES])
     which = f"The {len(kept)} most confused" if len(kept) < len(names) else "Confusion"
-    ui.heading(f"{which}: true down, predicted across", _TIP)
+    ui.heading(f"{which}: true down, predicted across", f"{_TIP} {_NUMBERS}")
     shares = 100 * counts / counts.sum(1, keepdims=True).clip(min=1)
     rect = ui.reserve(ui.width, ui.height - px(28))
     named = (rect.height - px(18)) / len(kept) >= px(14)
@@ -41,10 +42,14 @@ def confusion_matrix(
             ink = theme.outline if SHARE.share(share) > 0.6 else theme.marker
             ui.write(box.centre, f"{share:.0f}", ink, small, anchor=(0.5, 0.5))
     for row, index in enumerate(kept.tolist() if named else []):
-        label = ui.shorten(f"{index}  {names[index]}", px(92), small)
+        label = ui.shorten(f"{numbers[index]}  {names[index]}", px(92), small)
         ui.write((rect.left, place(row, 0).centre[1]), label, size=small)
         ui.write(
-            (place(0, row).centre[0], rect.top), str(index), theme.muted, small, anchor=(0.5, 0)
+            (place(0, row).centre[0], rect.top),
+            str(numbers[index]),
+            theme.muted,
+            small,
+            anchor=(0.5, 0),
         )
     if chosen is not None and np.isin(chosen, kept).all():
         outline(ui, place(*np.searchsorted(kept, chosen).tolist()), theme.bad)

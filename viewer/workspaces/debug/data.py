@@ -1,23 +1,27 @@
 """Keeps the open data set and training run in step with the state. Knows nothing of the GUI."""
 
+import os
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from viewer.results import Scene
+import numpy as np
+
+from viewer.results import Canvas, Scene
 from viewer.scene import Focus
 from viewer.session import Session
 from viewer.tasks import DISPLAYS
 from viewer.worker import Worker
 from viewer.workspaces.debug import remote
-from viewer.workspaces.debug.origin import training_data
+from viewer.workspaces.debug.origin import stamps_of, training_data
 from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey, TrueFields
 from viewer.workspaces.debug.visit import Visit
 
 SEARCH = "debug/similar/places"
 _SURVEYING = ("find", "errors")
 LOOK_SECONDS = 0.5
-"""Between two looks at a run's folder."""
+"""Between two looks at a run's folder, or at the data's files."""
 
 
 class DebugData:
@@ -36,6 +40,7 @@ class DebugData:
         self._opened = time.monotonic()
         self._surveyed: tuple | None = None
         self._good_data: tuple = None, None
+        self._stale, self._next_look = False, 0.0
         self._good_run: str | None = None
         self._looked, self._stamp = ("", 0.0), [0]
 
@@ -93,10 +98,23 @@ class DebugData:
 
     def open_data(self, path: str) -> None:
         debug = self.session.state.debug
-        debug.data_path, debug.split, debug.cell = path, None, None
+        if not (debug.data_path and os.path.abspath(path) == os.path.abspath(debug.data_path)):
+            debug.split = None
+        debug.data_path, debug.cell = path, None
         debug.tool = debug.tool if debug.tool in _SURVEYING else "find"
         debug.scoring = debug.open_worst = True
         self._opened, self._mesh = time.monotonic(), self.session.state.mesh
+
+    @property
+    def stale(self) -> bool:
+        """Whether the data's files have changed since they were read."""
+        if self.survey is None:
+            return False
+        if (began := time.monotonic()) > self._next_look:
+            self._stale = stamps_of(self.survey.stamps) != self.survey.stamps
+            # Many files, or a slow disk, must not slow the window down.
+            self._next_look = began + max(LOOK_SECONDS, 50 * (time.monotonic() - began))
+        return self._stale
 
     def open_run(self, path: str) -> None:
         debug = self.session.state.debug
@@ -108,7 +126,7 @@ class DebugData:
         session, debug = self.session, self.session.state.debug
         subject = (debug.data_path or "", debug.ignore_label, self._opened), debug.split
         if (key := (subject, scene.source.network)) != self._surveyed:
-            self._surveyed, self.survey = key, None
+            self._surveyed, self.survey, self._next_look = key, None, 0.0
             session.worker.cancel("survey")
         if not (debug.data_path and debug.scoring and wanted and scene.finite):
             session.worker.cancel("survey")
@@ -163,6 +181,26 @@ class DebugFocus(Focus):
     def __init__(self, focus: Focus, data: DebugData) -> None:
         super().__init__(focus.session, focus.scene, focus.angles, focus.theme)
         self.data, self.channel = data, focus.state.debug.channel
+
+    @property
+    def file_canvas(self) -> Canvas:
+        return self.scene.own or self.scene.working
+
+    @cached_property
+    def spot(self) -> int | None:
+        """The selected vertex's row in `file_canvas`, if a vertex was chosen and not a sample."""
+        if self.state.vertex is None or self.state.sample is not None:
+            return None
+        return next(
+            map(int, np.flatnonzero(self.file_canvas.file_vertex == self.state.vertex)), None
+        )
+
+    @property
+    def vertex(self) -> int:
+        """The file's vertex that is judged: the chosen one itself, or else the sample's."""
+        if self.spot is None:
+            return self.scene.vertex_of(self.sample)
+        return int(self.file_canvas.file_vertex[self.spot])
 
     def on(self, scene: Scene) -> "DebugFocus":
         """The same selection on this scene, whatever symmetry test was run last."""

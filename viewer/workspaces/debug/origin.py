@@ -4,6 +4,8 @@ import atexit
 import json
 import os
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +45,15 @@ def training_data(model: str, opened: str | None = None) -> str | None:
             if os.path.exists(place) and not os.path.exists(place / "run.json"):
                 return str(place)
     return name if name == "bodies" else None
+
+
+def stamps_of(paths: Iterable[Path]) -> dict[Path, int]:
+    """When each was last written. Those that are gone are left out."""
+    stamps = {}
+    for path in paths:
+        with suppress(OSError):
+            stamps[path] = path.stat().st_mtime_ns
+    return stamps
 
 
 def first_mesh(data: str) -> str | None:

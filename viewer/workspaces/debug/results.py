@@ -1,6 +1,7 @@
 """What the debugging jobs take and send back. As in `viewer.results`, no torch comes along."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,9 @@ from viewer.state.debug import DebugState, Heads, Split
 
 if TYPE_CHECKING:
     from get_core.parts import Hierarchy
+
+EYES = 96
+"""From how many sides a `Landing` is looked at."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Survey:
     elements: str
     kinds: dict[str, float]
     """The mean of the rows'."""
+    stamps: dict[Path, int]
+    """The data's label files and folders, with the times at which they had last been written."""
 
     @property
     def total(self) -> int:
@@ -88,9 +94,23 @@ class Survey:
 
 
 @dataclass(frozen=True, eq=False)
+class Landing:
+    """A vertex of the file to take the user to."""
+
+    vertex: int
+    point: np.ndarray
+    eyes: np.ndarray
+    """Points all round the mesh from which nothing hides it. Both are measured from its middle."""
+
+    @property
+    def in_the_open(self) -> bool:
+        """If not, it is hidden, or deep in a fold."""
+        return len(self.eyes) >= EYES / 4
+
+
+@dataclass(frozen=True, eq=False)
 class Mistakes:
-    worst: int | None
-    """The file's most confidently wrong vertex."""
+    worst: Landing | None
     in_cell: np.ndarray
     """Whether each of the file's vertices is in the chosen cell of the confusion matrix."""
 
@@ -101,7 +121,7 @@ class Kinds:
 
     shares: dict[str, float]
     remedies: dict[str, str]
-    largest: dict[str, int]
+    largest: dict[str, Landing]
     vertices: np.ndarray
     """The kind at each of the file's vertices."""
     faces: np.ndarray | None

@@ -1,11 +1,12 @@
 """Pictures of the model's answer, which several tools show."""
 
 import numpy as np
+from scipy.special import softmax
 
 from viewer.results import Fields
 from viewer.scene import Picture
 from viewer.state.debug import SurfaceMap
-from viewer.tasks import display, fields, inputs, parts
+from viewer.tasks import class_display, display, fields, inputs, parts
 from viewer.widgets import Ui
 from viewer.workspaces.debug.data import DebugFocus
 
@@ -82,22 +83,47 @@ def score_fact(ui: Ui, focus: DebugFocus) -> None:
         ui.fact("Accuracy", f"{scene.truth.accuracy:.1%} of {scene.truth.on}", score_tip(focus))
 
 
-def values_here(ui: Ui, focus: DebugFocus, found: Fields, prefix: str = "") -> None:
+def values_here(
+    ui: Ui, focus: DebugFocus, found: Fields, prefix: str = "", *, by_vertex: bool = False
+) -> None:
     """The first few targets at the selection."""
     for target in focus.scene.model.targets[:4]:
         name, tip = target.name, "For the whole mesh."
         if name in found.surface:
             here = found.surface[name].samples[focus.sample]
+            if by_vertex and focus.spot is not None:
+                here = focus.scene.on(focus.file_canvas, found.surface[name])[focus.spot]
             fields.value_fact(ui, prefix + name, target, here, "At the selected vertex.")
         elif name in found.whole:
             fields.value_fact(ui, prefix + name, target, found.whole[name], tip)
 
 
-def true_class_fact(ui: Ui, focus: DebugFocus, predicted: int) -> None:
+def vertex_chances(focus: DebugFocus) -> np.ndarray:
+    """The probabilities at `focus.vertex`, or a classifier's for the whole mesh."""
+    if focus.spot is None or display(focus).whole_mesh:
+        return class_display(focus).chances(focus, focus.scene.logits)
+    scene, canvas = focus.scene, focus.file_canvas
+    if scene.decoded is None:
+        return softmax((canvas.lift[[focus.spot]] @ scene.logits)[0])
+    return softmax(scene.on(canvas, scene.decoded)[focus.spot])
+
+
+def verdict_facts(ui: Ui, focus: DebugFocus) -> None:
+    """The predicted and the true class of `focus.vertex`."""
+    chances = vertex_chances(focus)
+    predicted = f"{focus.scene.model.class_names[chances.argmax()]}, {chances.max():.0%}"
+    ui.fact("Predicted", predicted, "The likeliest class, and its probability.")
+    true_class_fact(ui, focus, int(chances.argmax()), focus.vertex)
+
+
+def true_class_fact(ui: Ui, focus: DebugFocus, predicted: int, vertex: int | None = None) -> None:
+    """At the `vertex`, or else at the sample's."""
     scene, theme = focus.scene, ui.theme
     index = focus.data.answer(scene)
     if scene.truth:
-        index = int(scene.truth.classes[scene.vertex_of(focus.sample)])
+        index = int(
+            scene.truth.classes[scene.vertex_of(focus.sample) if vertex is None else vertex]
+        )
     if isinstance(index, int):
         name = scene.model.class_names[index] if index >= 0 else "none"
         colour = None if index < 0 else theme.good if index == predicted else theme.bad

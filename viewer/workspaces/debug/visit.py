@@ -1,21 +1,47 @@
-"""A trip to a place in a training mesh, and the way back. Knows nothing of the GUI."""
+"""Trips to a mistake, and to a place in a training mesh and back. Knows nothing of the GUI."""
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from viewer.results import Scene, Source
+from viewer.scene.camera import UPRIGHT, facing
+from viewer.session import Message
 from viewer.shell.context import Context
-from viewer.workspaces.debug.results import Likeness
+from viewer.workspaces.debug.results import Landing, Likeness
 
 STEEPEST = 15.0
 """Degrees. From further above or below, a shape is hard to recognise."""
+_INTO_A_FOLD = 3.0
 
 
 def turn_to_selection(context: Context) -> None:
     """With the whole mesh in sight, which shows what part the selection is on."""
-    facing = context.close_up(1.0)
-    pitch = min(max(facing.pitch, -STEEPEST), STEEPEST)
-    context.easing.fly(context.state, replace(facing, target=(0.0, 0.0, 0.0), pitch=pitch))
+    camera = context.close_up(1.0)
+    pitch = min(max(camera.pitch, -STEEPEST), STEEPEST)
+    context.easing.fly(context.state, replace(camera, target=(0.0, 0.0, 0.0), pitch=pitch))
+
+
+def land(context: Context, landing: Landing) -> None:
+    """Select the vertex, and turn the mesh so that nothing hides it."""
+    state = context.state
+    context.select(landing.vertex)
+    if not len(landing.eyes):
+        turn_to_selection(context)
+        context.session.message = Message("This mistake is hidden inside the mesh.")
+        return
+    # A fold is looked into from close by, along the very line that is free.
+    target, zoom = (np.zeros(3), 1.0) if landing.in_the_open else (landing.point, _INTO_A_FOLD)
+    turn = state.pose.matrix()
+    eyes = (landing.eyes - target) @ turn.T
+    eyes /= np.linalg.norm(eyes, axis=1, keepdims=True)
+    # An eye among many others has the clearest view, and a level one the most familiar.
+    clear = np.exp(6 * (eyes @ eyes.T - 1)).sum(1)
+    level = 1 - 0.7 * np.square(eyes @ UPRIGHT[state.camera.up][1])
+    context.easing.fly(
+        state, facing(state.camera, turn @ target, eyes[np.argmax(clear * level)], zoom)
+    )
 
 
 @dataclass(frozen=True)

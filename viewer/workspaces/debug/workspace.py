@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from viewer.experiment import reset
 from viewer.results import Scene
-from viewer.scene import Focus, Picture, marks
+from viewer.scene import Dots, Focus, Picture, marks
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
@@ -82,6 +82,10 @@ class Debug(Workspace):
         if scene and scene is not self._scene and debug.tool == "diagnose":
             # A module of fields without attention opens here, and its arrows should be seen.
             debug.surface = "parts" if scene.model.targets and not scene.layers else debug.surface
+        if scene and self._scene and scene.truth is not self._scene.truth:
+            # The label file may have been mended, and requests know it only by its path.
+            for name in ("mistakes", "kinds", "findings", "outcome", "harms"):
+                self.context.session.worker.cancel(self.channel + name)
         if debug.tool != self._tool:
             self.leave()
         self._scene, self._tool = scene, debug.tool
@@ -113,6 +117,9 @@ class Debug(Workspace):
             result = replace(twin, key=result.key, scale=result.scale, arrow_key=result.arrow_key)
         for one in filter(None, (result, result.twin)):
             marks.add_overlays(one, focus)
+        if tool.by_vertex and focus.spot is not None and focus.canvas is focus.file_canvas:
+            place = focus.canvas.vertices[[focus.spot]]
+            result.marks["selected"] = Dots(place, focus.theme.marker, 0.01)
         return result
 
     def panels(self, ui: Ui, window: Rect) -> Rect:

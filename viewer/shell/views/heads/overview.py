@@ -18,6 +18,10 @@ CAVEAT = (
     "That is how much these trained weights lean on attention. It does not show that attention "
     "is needed: a model trained without it may do as well."
 )
+_ACCURACY = (
+    "Each mesh is scored as in Debug's Find. Over many meshes this is the mean of their scores, "
+    "while Find counts them all together. Debug's Errors goes by area."
+)
 _NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 _SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
 _SCOPES: dict[Literal["mesh", "data"], tuple[str, str]] = {
@@ -137,7 +141,7 @@ def _progress_in_words(focus: Focus, surveys: Surveys) -> str:
 
 def _body(ui: Ui, focus: Focus, surveys: Surveys, found: Overview, height: float) -> None:
     with region(ui, "table", ui.width - ui.px(_SIDE), height):
-        if (pointed := table(ui, focus, found.rows)) is not None:
+        if (pointed := table(ui, focus, found)) is not None:
             surveys.pointed = pointed.layer, pointed.head
     imgui.SameLine(0, ui.px(ui.theme.padding))
     rows = {(row.layer, row.head): row for row in found.rows}
@@ -146,7 +150,7 @@ def _body(ui: Ui, focus: Focus, surveys: Surveys, found: Overview, height: float
         alone = "on this mesh" if focus.state.heads.over == "mesh" else "on one mesh"
         where = f"over {found.meshes} meshes" if found.meshes > 1 else alone
         ui.heading(f"What attention is worth {where}")
-        ui.text(found.sentence)
+        ui.text(found.sentence, tip=_ACCURACY if found.judged else "")
         ui.note(CAVEAT)
         for note in found.notes[:_MOST_NOTES]:
             ui.short_note(note, ui.px(52))
@@ -159,7 +163,8 @@ def _body(ui: Ui, focus: Focus, surveys: Surveys, found: Overview, height: float
 def _detail(ui: Ui, focus: Focus, row: HeadRow) -> None:
     """Of the head that the pointer was last on."""
     theme, px = ui.theme, ui.px
-    ui.heading(f"Layer {layer_number(focus, row)}, head {row.head}", row.layer)
+    path = ui.shorten(row.layer, ui.width - px(140), theme.small)
+    ui.heading(f"Layer {layer_number(focus, row)} ({path}), head {row.head}", row.layer)
     rect = ui.reserve(ui.width, px(124))
     mean_disc(ui, row, (rect.left + px(61), rect.centre[1]), px(60))
     beside = rect.inset(px(138), 0, px(2), 0)
@@ -167,6 +172,6 @@ def _detail(ui: Ui, focus: Focus, row: HeadRow) -> None:
     ui.write(beside.at(0, 0), text, theme.muted, theme.small, anchor=(0, 0), wrap=beside.width)
     ratio_bar(ui, beside._replace(top=beside.bottom - px(34)))
     if row.parts.size:
-        tip = "The parts are those that the model predicts. The colours compare with uniform."
-        ui.heading("Per cent of a row's weight, by part", tip)
+        ui.heading("Which part looks at which", "The parts are those that the model predicts.")
+        ui.note("Numbers: per cent of the row's weight. Colours: its ratio to uniform, as above.")
         parts_table(ui, row, focus.scene.model.class_names, max(ui.height - px(4), px(120)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from viewer.results.heads import HeadRow
+from viewer.results.heads import HeadRow, Overview
 from viewer.scene import Focus
 from viewer.shell.views.heads.pictures import mean_disc
 from viewer.shell.views.heads.telling import open_head
@@ -69,7 +69,8 @@ FIGURES: dict[Column, Figure] = {
         "Harm",
         0,
         _points,
-        "The points of accuracy lost, or of error gained, when this head alone is made uniform.",
+        "The points of accuracy lost, or of error gained, when this head alone is made uniform. "
+        "The sentence on the right says what the accuracy counts.",
         0.02,
     ),
 }
@@ -81,15 +82,17 @@ def layer_number(focus: Focus, row: HeadRow) -> int:
     return focus.layer if names[focus.layer] == row.layer else names.index(row.layer)
 
 
-def table(ui: Ui, focus: Focus, rows: list[HeadRow]) -> HeadRow | None:
+def table(ui: Ui, focus: Focus, found: Overview) -> HeadRow | None:
     """It fills the rest of its panel. Returns the row under the pointer."""
-    heads = focus.state.heads
+    heads, rows = focus.state.heads, found.rows
+    known = [name for name in FIGURES if all(name in row.figures for row in rows)]
+    coming = ("change", "harm") if found.judged else ("change",)
     spans = {
-        name: max(figure.least_span, *(abs(row.figures[name] - figure.uniform) for row in rows))
-        for name, figure in FIGURES.items()
-        if all(name in row.figures for row in rows)
+        name: max(x.least_span, *(abs(row.figures.get(name, 0) - x.uniform) for row in rows))
+        for name, x in FIGURES.items()
+        if name in known or name in coming
     }
-    order = heads.order if heads.order in spans or heads.order == "layer" else "departure"
+    order = heads.order if heads.order in known or heads.order == "layer" else "departure"
     width = (ui.width - ui.px(_NAME_WIDTH + 12)) / len(spans)
     resorted = _header(ui, focus, list(spans), order, width)
     if order != "layer":
@@ -149,10 +152,21 @@ def _row(ui: Ui, focus: Focus, row: HeadRow, spans: dict[Column, float], width: 
     ui.box(rect, theme.chosen if chosen else theme.control if hovered else theme.well)
     mean_disc(ui, row, (rect.left + px(_DISC / 2 + 5), rect.centre[1]), px(_DISC / 2 - 2))
     left, y = rect.left + px(_DISC + 14), rect.top + px(16)
-    ui.write((left, y), f"Layer {layer}, head {row.head}")
+    ui.write((left, y - px(4)), f"Layer {layer}, head {row.head}")
+    path = ui.shorten(row.layer, px(_NAME_WIDTH - _DISC - 18), theme.small)
+    ui.write((left, y + px(12)), path, theme.muted, theme.small)
     ui.write((left, rect.top + px(37)), row.sentence, size=theme.small, anchor=(0, 0), wrap=wrap)
     for place, (name, span) in enumerate(spans.items()):
         x = rect.left + px(_NAME_WIDTH + 4) + place * width
+        if name not in row.figures:
+            word = "measuring…" if focus.state.heads.surveying else "not measured"
+            ui.write(
+                (x, y - px(1)),
+                ui.shorten(word, width - px(8), theme.small),
+                theme.muted,
+                theme.small,
+            )
+            continue
         ui.write((x, y - px(1)), FIGURES[name].shown(row.figures[name]))
         track = Rect(x, y + px(11), x + width - px(20), y + px(15))
         two_sided = name in ("reach", "crossing", "harm")

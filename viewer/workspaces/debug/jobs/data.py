@@ -24,6 +24,7 @@ from get_core.training.run import Run
 from viewer.jobs.store import Store
 from viewer.results import Source
 from viewer.state.debug import Split
+from viewer.workspaces.debug.origin import stamps_of
 from viewer.workspaces.debug.results import History, Row, Survey
 
 TURN_SECONDS = 0.4
@@ -38,8 +39,8 @@ def open_data(
     path: str,
     ignore: int | None,
     opened: float,
-) -> tuple[Dataset, dict[tuple, dict[Any, dict[str, float]]]]:
-    """A data set, and by model and split its scores so far, each with its kinds of errors.
+) -> tuple[Dataset, dict[tuple, dict[Any, dict[str, float]]], dict[Path, int]]:
+    """A data set; by model and split its scores so far, with their kinds; and its files' stamps.
 
     It is read again whenever the user has `opened` it again, perhaps with mended labels. Earlier
     ones stay, as the mesh on screen may lie in an unpacked archive.
@@ -47,7 +48,10 @@ def open_data(
     dataset = open_dataset(
         path, task=task, ignore_label=ignore, targets=targets, progress=store.progress
     )
-    return dataset, {}
+    examples = [x for split in dataset.splits.values() for x in split]
+    # A folder changes when a label file is added to it.
+    files = {file for x in examples for file in (x.label_file or x.path, x.path.parent)}
+    return dataset, {}, stamps_of(files)
 
 
 def survey(
@@ -59,7 +63,7 @@ def survey(
 ) -> Survey:
     """Score at least one mesh beyond the first `done`, and rank all so far."""
     model = store.load(source).model
-    dataset, all_scores = open_data(store, model.config.task, model.config.targets, *data)
+    dataset, all_scores, stamps = open_data(store, model.config.task, model.config.targets, *data)
     labelled = {
         name: kept
         for name in get_args(Split)
@@ -70,7 +74,8 @@ def survey(
         raise InputError(f"{dataset.name}: has no labelled meshes in {split}")
     examples, began = labelled[split], time.monotonic()
     kinds = all_scores.setdefault((source.network, split), {})
-    for score, shares in _scored(model, replace(dataset, splits={"": examples[len(kinds) :]})):
+    left = examples[len(kinds) :]
+    for score, shares in _scored(model, replace(dataset, splits={"": left})) if left else ():
         kinds[score] = shares
         store.progress("Scoring", len(kinds) / len(examples))
         if len(kinds) > done and time.monotonic() > began + TURN_SECONDS:
@@ -86,6 +91,7 @@ def survey(
         errors={} if classes else _errors(model.config, scores),
         elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
         kinds=mean_shares(kinds.values()) if any(kinds.values()) else {},
+        stamps=stamps,
     )
 
 

@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from get_core import debug
 from get_core.analysis.prediction import predict
 from get_core.debug.fields import relative_change
-from get_core.debug.kinds import REMEDIES, RIGHT, UNLABELLED, error_kinds
+from get_core.debug.find import wrong_vertices
+from get_core.debug.kinds import RIGHT, UNLABELLED, error_kinds
 from get_core.debug.label_files import model_labels
 from get_core.debug.subject import attention_layers
 from get_core.errors import InputError
@@ -25,8 +26,10 @@ from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_output
 from viewer.jobs.store import Loaded, Store
+from viewer.jobs.truth import read_truth
 from viewer.results import Source, name_model
 from viewer.workspaces.debug.jobs.inside import edited
+from viewer.workspaces.debug.jobs.landing import landing
 from viewer.workspaces.debug.results import (
     Answer,
     Edits,
@@ -54,26 +57,38 @@ def _score(prediction: Prediction, truth: Any) -> float:
     return measure(prediction, truth)
 
 
+def _shown_wrong(prediction: Prediction, answer: Known) -> np.ndarray | None:
+    """For a segmenter, whether the window gives each vertex a true class other than its own."""
+    if not (isinstance(answer, str) and prediction.config.class_names):
+        return None
+    classes = read_truth(Path(answer), prediction).classes
+    return (classes >= 0) & (classes != prediction.vertex_logits.argmax(1))
+
+
 def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] | None) -> Mistakes:
     loaded = store.load(source)
     prediction, geometry = loaded.prediction, loaded.geometry
     truth = _truth(loaded, source, prediction, answer)
     inside = debug.confused_vertices(prediction, truth, *cell) if cell else np.empty(0, int)
-    worst = debug.most_wrong_vertex(prediction, truth)
+    ranked = wrong_vertices(prediction, truth)
+    worst = landing(loaded, ranked, _shown_wrong(prediction, answer)) if len(ranked) else None
     return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
 
 
 def kinds(store: Store, source: Source, labels: str) -> Kinds:
-    prediction = store.load(source).prediction
+    loaded = store.load(source)
+    prediction = loaded.prediction
     found = error_kinds(prediction, model_labels(Path(labels), prediction))
+    wrong = _shown_wrong(prediction, labels)
+    largest = {name: landing(loaded, patch, wrong) for name, patch in found.patches.items()}
     if found.on == "vertices":
-        return Kinds(found.shares, REMEDIES, found.largest, found.kinds, None, None)
+        return Kinds(found.shares, found.remedies, largest, found.kinds, None, None)
     # Counted from 0, so that unlabelled faces vote too.
     mesh, votes = prediction.geometry.mesh, found.kinds - UNLABELLED
     vertices = winners(csr_array(face_average(mesh).T @ one_hot(votes, votes.max() + 1)))
     triangles = Mapping(mesh, prediction.geometry.surface).from_file(votes, "faces")
     vertices, triangles = (np.where(x < 0, RIGHT, x + UNLABELLED) for x in (vertices, triangles))
-    return Kinds(found.shares, REMEDIES, found.largest, vertices, found.kinds, triangles)
+    return Kinds(found.shares, found.remedies, largest, vertices, found.kinds, triangles)
 
 
 def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outcome:

@@ -130,7 +130,9 @@ def picture(focus: DebugFocus) -> Picture:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, width = focus.state.debug, ui.columns(2)
     ui.heading("The second model")
-    path = path_row(ui, context, "compare", "A checkpoint", folder=False)
+    path = path_row(
+        ui, context, "compare", "A checkpoint", focus.state.debug.compare_path, folder=False
+    )
     peers = focus.ask("peers", "Listing the shipped models", remote.verdicts.peers)
     for place, name in enumerate(peers or ()):
         if place % 2:

@@ -95,15 +95,24 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
                 break
         gap = ui.reserve(ui.width, ui.px(6))
         ui.line(gap.at(0, 0.5), gap.at(1, 0.5), theme.rule)
-        ui.text(f"{severity.capitalize()}{f' in {layer}' if layer else ''}", _ink(ui, severity))
+        ui.text(severity.capitalize() + _where(focus, layer), _ink(ui, severity))
         ui.text(message, size=theme.small)
         tip = "Open the tool that shows this, at this layer."
+        placed = any(finding[x] is not None for x in ("head", "symmetry", "field"))
         if (
-            (layer or finding["symmetry"])
+            (placed or (layer and severity == "error"))
             and focus.scene.finite
             and ui.button(f"finding:{number}", "Show me", tip, ui.px(96))
         ):
             _show(focus, finding)
+
+
+def _where(focus: DebugFocus, path: str | None) -> str:
+    """With the number that an attention layer has in the other tools."""
+    names = [layer.name for layer in focus.scene.layers]
+    if path in names:
+        return f" in layer {names.index(path)} ({path})"
+    return f" in {path}" if path else ""
 
 
 def _show(focus: DebugFocus, finding: dict) -> None:
@@ -115,6 +124,7 @@ def _show(focus: DebugFocus, finding: dict) -> None:
         debug.tool, debug.symmetry, debug.suspect = "symmetry", finding["symmetry"], layer
     else:
         debug.tool, debug.module, debug.glyph = "features", layer, "norm"
+        debug.field = finding["field"] or 0
 
 
 TOOL = Tool(
@@ -126,4 +136,5 @@ TOOL = Tool(
     inspect,
     strips=(checked,),
     needs_output=False,
+    by_vertex=True,
 )

@@ -122,8 +122,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     disc, ratios = _ratios(focus, glance, focus.layer)
     sums, values, place = glance.sums, ratios[:, focus.head], _edge(focus, disc)
-    title = f"Layer {focus.layer}, head {focus.head}: {len(values)} neighbours"
-    ui.heading(title, "Each at its log map, in the colours of the legend. Click one for its edge.")
+    path = ui.shorten(focus.scene.layers[focus.layer].name, ui.width / 2, ui.theme.small)
+    tip = f"Its {len(values)} neighbours, each at its log map. Click one for its edge."
+    ui.heading(f"Layer {focus.layer} ({path}), head {focus.head}", tip)
     size = max(ui.height / ui.px(1) - 245 - 19 * len(sums["key"]), 150)
     plot = DiscPlot(ui, "disc", disc.radius, size=size)
     plot.dots(disc.log_map, RATIO(values), 2.8 + 4.4 * RATIO.share(values))

@@ -3,20 +3,15 @@
 from viewer.shell.context import Context
 from viewer.widgets import Ui
 from viewer.widgets.charts import progress_bar
-from viewer.workspaces.debug import kinds
+from viewer.workspaces.debug import kinds, surface
 from viewer.workspaces.debug.base import Tool, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import Survey
 from viewer.workspaces.debug.tools.find import data_controls
-from viewer.workspaces.debug.visit import turn_to_selection
+from viewer.workspaces.debug.visit import land
 
 LISTED = 5
 _AREA = "Of the labelled area. Accuracy counts vertices or faces, so it differs a little."
-
-_FLAGS = (
-    "--refine and --tension are options of get-core predict and eval, and --init of get-core "
-    "train. In Explore, Refine the borders does what --refine does."
-)
 
 
 def _title(shares: dict[str, float]) -> str:
@@ -42,18 +37,20 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.note(kinds.MEANINGS[kind])
         if not share:
             continue
-        ui.text(found.remedies[kind], tip=_FLAGS)
-        width, tip = ui.columns(2), "Select a vertex in the middle of the largest patch"
+        ui.text(found.remedies[kind])
+        width, tip = ui.columns(2), "Select a vertex in sight on the largest patch"
         clicked |= ui.button(f"largest:{kind}", "Show the largest", f"{tip}.", width)
         ui.same_line()
         tip += ", and see how the training meshes are labelled at places like it."
         search = ui.button(f"similar:{kind}", "Similar places", tip, width)
         if clicked or search:
-            context.select(found.largest[kind])
-            turn_to_selection(context)
+            land(context, found.largest[kind])
             focus.state.debug.surface = "errors"
         if search:
             focus.state.debug.tool, focus.state.debug.similar_label = "similar", None
+    if focus.state.vertex is not None:
+        ui.heading(f"Vertex {focus.vertex}")
+        surface.verdict_facts(ui, focus)
 
 
 def _survey(focus: DebugFocus) -> Survey | None:
@@ -104,4 +101,5 @@ TOOL = Tool(
     data_controls,
     inspect,
     strips=(over_the_data, worst_meshes),
+    by_vertex=True,
 )

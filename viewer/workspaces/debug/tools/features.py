@@ -187,9 +187,8 @@ def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
     tip = "The factor on a neighbour's carried input, by its place in the disc; e₁ points right."
     scale = Scale("W_V(u)", "diverging", -top, top, tip=tip)
     source = focus.state.debug.in_direction % order
-    title = (
-        f"Kernel of layer {focus.layer}, from field {kernel.fields[1]} to field {kernel.fields[0]}"
-    )
+    layer = f"{focus.layer} ({focus.scene.layers[focus.layer].name})"
+    title = f"Kernel of layer {layer}, from field {kernel.fields[1]} to field {kernel.fields[0]}"
     titled_scale(ui, title, scale)
     ui.note(f"What the input at {360 * source / order:.0f}° adds to each direction of the output.")
     width = min(ui.width / order, ui.height - px(22))

@@ -4,7 +4,7 @@ import math
 
 from viewer.scene import Picture
 from viewer.shell.context import Context
-from viewer.tasks import class_display, display, parts
+from viewer.tasks import display, parts
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
 from viewer.workspaces.debug import kinds, remote, surface
@@ -13,6 +13,11 @@ from viewer.workspaces.debug.confusion import Cell, confusion_matrix
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import visible
 from viewer.workspaces.debug.results import Mistakes, Row, Survey
+from viewer.workspaces.debug.visit import land
+
+_POOLED = (
+    "With all the meshes scored counted together. Errors goes by area, so it differs a little."
+)
 
 
 def _cell(focus: DebugFocus) -> Cell | None:
@@ -58,7 +63,9 @@ def picture(focus: DebugFocus) -> Picture:
 def data_controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, data = focus.state.debug, focus.data
     ui.heading("Data", "A folder or an archive, as get-core eval takes. Dropping one works too.")
-    if path := path_row(ui, context, "data", "A folder or an archive", folder=True):
+    if path := path_row(
+        ui, context, "data", "A folder or an archive", debug.data_path, folder=True
+    ):
         data.open_data(path)
     if debug.data_path is None:
         tip, fits = "A small labelled set of humans.", not focus.scene.model.targets
@@ -71,6 +78,11 @@ def data_controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         }
         if (split := ui.choice("split", splits, survey.split)) != survey.split:
             debug.split, debug.scoring = split, True
+        if data.stale:
+            text = "Its files have changed, so the scores may be out of date."
+            ui.text(text, ui.theme.caution, ui.theme.small)
+            if ui.button("score again", "Score again", "Read the data afresh.", chosen=True):
+                data.open_data(debug.data_path)
     surface.answer_choice(ui, focus)
 
 
@@ -102,9 +114,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         tip = f"{_error_tip(focus)} Over the meshes scored, as get-core eval has it."
         ui.fact(ui.shorten(name, 0.7 * ui.width), _error_text(focus, error), tip)
     if survey.confusion.size:
-        right, tip = survey.confusion.trace() / survey.confusion.sum(), "Over the meshes scored."
+        right, tip = survey.confusion.trace() / survey.confusion.sum(), _POOLED
         ui.fact("Accuracy", f"{right:.1%} of {survey.elements}", tip)
-        debug.cell = confusion_matrix(ui, survey, focus.scene.model.class_names, _cell(focus))
+        debug.cell = confusion_matrix(ui, survey, focus.scene.model, _cell(focus))
 
 
 def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -173,7 +185,9 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.text(text, theme.caution, theme.small, tip=tip)
     if (found := _mistakes(focus)) is None:
         return
-    tip = "Select the wrong vertex with the highest probability for its predicted class."
+    tip = (
+        "Of the mistakes that can be seen from outside, select the one that the model is surest of."
+    )
     if scene.model.targets:
         tip = "Select the vertex with the largest error, over all targets."
     elif scene.hierarchy:
@@ -181,8 +195,7 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if found.worst is None:
         ui.text("No vertex is wrong.", theme.good)
     elif ui.button("worst vertex", "Jump to the most wrong vertex", tip, primary=True):
-        context.select(found.worst)
-        context.fly_to_selection()
+        land(context, found.worst)
     if found.worst is not None and scene.model.task == "segmentation":
         tip = "Split the errors into kinds, each with its remedy."
         if ui.button("why", "Why is it wrong?", tip):
@@ -191,19 +204,19 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
     scene = focus.scene
-    vertex, asked = scene.vertex_of(focus.sample), focus.state.vertex
+    vertex, asked = focus.vertex, focus.state.vertex
     snapped = "" if asked in (None, vertex) else f", the sample nearest to {asked}"
     title = "The whole mesh" if display(focus).whole_mesh else f"Vertex {vertex}{snapped}"
     ui.text(ui.shorten(title, ui.width))
     if scene.model.targets:
-        surface.values_here(ui, focus, scene.values.predicted)
-        surface.values_here(ui, focus, scene.values.truth, "true ")
+        surface.values_here(ui, focus, scene.values.predicted, by_vertex=True)
+        surface.values_here(ui, focus, scene.values.truth, "true ", by_vertex=True)
         return
     if scene.hierarchy:
         display(focus).summary(ui, focus, 2)
         return
-    chances = class_display(focus).chances(focus, scene.logits)
-    surface.true_class_fact(ui, focus, int(chances.argmax()))
+    chances = surface.vertex_chances(focus)
+    surface.true_class_fact(ui, focus, int(chances.argmax()), vertex)
     class_shares(ui, "class", scene.model.class_names, chances, 4, "The model's probability.")
 
 
@@ -216,4 +229,5 @@ TOOL = Tool(
     inspect,
     strips=(this_mesh, this_vertex),
     listing=listing,
+    by_vertex=True,
 )

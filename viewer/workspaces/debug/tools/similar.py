@@ -6,7 +6,6 @@ import numpy as np
 
 from viewer.scene.camera import UPRIGHT
 from viewer.shell.context import Context
-from viewer.tasks import class_display
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui, as_colour, imgui, palette
 from viewer.widgets.equation import texture
@@ -36,7 +35,7 @@ def _question(focus: DebugFocus) -> Question:
     if (visit := focus.data.visit) is not None:
         return visit.question
     scene = focus.scene
-    return Question(scene.source, scene.name, focus.sample, scene.vertex_of(focus.sample))
+    return Question(scene.source, scene.name, focus.sample, focus.vertex)
 
 
 def _search(focus: DebugFocus) -> Request[Similar] | None:
@@ -57,7 +56,9 @@ def _colour(found: Similar, label: str) -> Colour:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     data = focus.data.training_data(focus.scene)
     ui.heading("Training meshes", "Open them again after you have mended a label file.")
-    path = path_row(ui, context, "training", "A folder or an archive", folder=True)
+    path = path_row(
+        ui, context, "training", "A folder or an archive", data[0] if data else None, folder=True
+    )
     if data is not None:
         name = ui.shorten(Path(data[0]).name, ui.width - ui.px(90), ui.theme.small)
         ui.note(f"Looking in {name}", data[0])
@@ -87,12 +88,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if focus.data.visit is not None:
         _way_back(ui, focus, focus.data.visit)
     else:
-        vertex_head(ui, context, focus)
-        if names := scene.model.class_names:
-            chances = class_display(focus).chances(focus, scene.logits)
-            answer = f"{names[chances.argmax()]}, {chances.max():.0%}"
-            ui.fact("Predicted", answer, "The likeliest class, and its probability.")
-            surface.true_class_fact(ui, focus, int(chances.argmax()))
+        vertex_head(ui, context, focus, focus.vertex)
+        if scene.model.class_names:
+            surface.verdict_facts(ui, focus)
     if (request := _search(focus)) is None or (found := request.value) is None:
         return
     if found.labels:
@@ -171,4 +169,5 @@ TOOL = Tool(
     controls,
     inspect,
     strips=(gallery,),
+    by_vertex=True,
 )

@@ -57,7 +57,9 @@ def picture(focus: DebugFocus) -> Picture:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     state, history = focus.state, focus.data.history
     ui.heading("Run", "The folder that get-core train writes. Dropping one works too.")
-    if path := path_row(ui, context, "run", "A run's folder", folder=True):
+    if path := path_row(
+        ui, context, "run", "A run's folder", focus.state.debug.run_path, folder=True
+    ):
         focus.data.open_run(path)
     if history and history.checkpoints:
         epochs, epoch = list(history.checkpoints), _epoch(history, state.model)
