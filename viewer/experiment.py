@@ -2,13 +2,15 @@
 
 import time
 from collections import deque
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from get_core.symmetries import random_rotation
 from viewer.jobs import remote
-from viewer.results import Reading, Scene, Trial
+from viewer.results import Reading, Scene, Source, Trial
 from viewer.state import Pose, Shuffle, State
 from viewer.worker import Request, Worker
 
@@ -54,6 +56,24 @@ def is_undone(pose: Pose) -> bool:
     return is_test(pose) and pose == undone(pose)
 
 
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """An experiment's results, set aside while the course runs tests of its own."""
+
+    source: Source
+    trial: Trial | None
+    history: deque[tuple[Pose, list[Reading]]]
+    count: int
+    sweep: list[tuple[float, list[Reading]]]
+
+    def are_of(self, scene: Scene) -> bool:
+        return scene.source == replace(self.source, geometry_only=scene.source.geometry_only)
+
+
+_handed_back: WeakKeyDictionary[Worker, Findings] = WeakKeyDictionary()
+"""They wait here, as their scene may have to be opened again, which starts a new experiment."""
+
+
 class Experiment:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
@@ -67,12 +87,24 @@ class Experiment:
         for channel in ("trial", "sweep"):
             worker.cancel(channel)
 
+    def set_aside(self, scene: Scene | None) -> Findings | None:
+        if (waiting := _handed_back.pop(self.worker, None)) is not None or scene is None:
+            return waiting
+        return Findings(scene.source, self.trial, self.history, self.count, self.sweep)
+
+    def hand_back(self, findings: Findings) -> None:
+        """They count again from the next update, if that is of their scene."""
+        _handed_back[self.worker] = findings
+
     def is_current(self, state: State) -> bool:
         if self.trial is None:
             return not is_test(state.pose)
         return self.trial.pose == state.pose
 
     def update(self, state: State, scene: Scene, needs_record: bool) -> None:
+        if (old := _handed_back.pop(self.worker, None)) is not None and old.are_of(scene):
+            self.trial, self.history = old.trial, old.history
+            self.count, self.sweep = old.count, old.sweep
         # A running trial is left to finish, or nothing would arrive while a slider is dragged.
         if self._request is None or self._request.done:
             self._take(state)

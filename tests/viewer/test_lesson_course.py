@@ -66,12 +66,18 @@ def test_the_course_and_the_other_workspaces_keep_each_others_place(shared_drive
     driver, camera = shared_driver, Camera(yaw=80, zoom=2, up="z")
     driver.reset(mesh=str(ball), vertex=7, camera=camera)
     state = driver.state
+    driver.press("G")
+    driver.wait()
+    trial = driver.session.experiment.trial
     driver.click("workspace:lesson")
+    assert not driver.session.experiment.history
     enter(state, "gauges", 1)
     driver.wait()
     state.lesson.turn, step = 25.0, (state.mesh, state.vertex, state.camera)
     driver.click("workspace:explore")
     assert (state.mesh, state.vertex, state.camera) == (str(ball), 7, camera)
+    driver.wait()
+    assert driver.session.experiment.trial is trial and driver.session.experiment.count == 1
     driver.click("workspace:lesson")
     driver.wait()
     assert (state.mesh, state.vertex, state.camera) == step

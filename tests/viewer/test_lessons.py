@@ -105,6 +105,8 @@ class Student:
         self.step += 1
         if self.step < len(steps):
             driver.press("RightArrow")
+            if self.name == "network" and steps[self.step].exhibit == "trial":
+                assert driver.picture.twin, "the two panes stay while the networks run"
             before = self.read()
             assert driver.state.lesson.step == self.step and not self.done
             return before
@@ -194,6 +196,9 @@ def transport(student):
     found = student.point([0, -0.2, 0.48], [0.42, -0.2, -0.24], [-0.42, -0.2, -0.24])
     # The shipped cone has radius 1 and height 1.8.
     assert holonomy(found) == pytest.approx(360 * (1 - 1 / np.hypot(1, 1.8)), abs=2)
+    picture = student.driver.picture
+    assert len(picture.marks["tips"].points) == 1
+    assert picture.scale.high == pytest.approx(found["curvature"], rel=0.1)
     student.next()
     found = student.disc(0.5j)
     carried = complex(found["qx"], found["qy"]) * np.exp(1j * np.radians(found["theta"]))
@@ -263,8 +268,8 @@ def attention(student):
         assert found["weight"] == pytest.approx(weights[place], rel=1e-3)
         return found
 
-    assert student.disc(0.5)["count"] > 10
-    student.next()
+    chosen = student.disc(0.5)
+    assert chosen["count"] > 10 and student.next()["x"] == chosen["x"]
     found = student.do("share", 0.99)
     assert found["carried_norm"] == pytest.approx(found["query_norm"])
     student.next()
@@ -280,11 +285,14 @@ def attention(student):
     student.next()
     found = student.do("cyclic")
     assert max(found["weight_change"], found["output_error"]) < ROUNDING
+    marks = student.driver.picture.marks
+    before, now = (x.points[1:] for name, x in marks.items() if name.startswith("output o"))
+    assert np.linalg.norm(before[:, None] - now, axis=2).min(1).max() < 0.005
     found = student.next()
     scores = [found[name] for name in ("green", "magenta", "orange")]
     dots = student.driver.picture.marks["candidates"].points
     student.driver.click_at(*student.driver.on_screen(dots[np.argmin(scores)]))
-    student.wrong("another does better")
+    student.wrong("Not yet. That one scores")
     student.driver.click_at(*student.driver.on_screen(dots[np.argmax(scores)]))
     assert student.right()["score"] == max(scores)
 
@@ -294,6 +302,7 @@ def network(student):
     student.next()
     assert student.do("cyclic")["loaded"] < ROUNDING
     assert student.driver.picture.twin and "Nothing changed: 0 of" in student.driver.text
+    assert "The exact model" not in student.driver.text
     student.next()
     assert student.do("any")["loaded"] > ROUNDING
     student.next()

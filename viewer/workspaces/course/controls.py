@@ -102,7 +102,7 @@ CONTROLS: dict[str, Control] = {
     "transport": _share("Transport the query", "From the neighbour's frame into the centre's."),
     "sum": _share("Neighbours added", "Add their weighted values, nearest first."),
     "project": _share("Remove the forbidden part", "Project onto the allowed kernels."),
-    "order": Slider("order", "Directions N", "{}", (3, 12), 1, "The order of the group."),
+    "order": Slider("order", "Directions N", "{}", (3, 12), 1, "How many values a field holds."),
     "odd order": Slider("order", "Directions N", "{}", (3, 13), 2, "Measure up to this N."),
     "regular basis": _basis,
     "radius": _radius,
@@ -112,8 +112,8 @@ CONTROLS: dict[str, Control] = {
     "tilt": _tilt,
     "exact flow": exact_button,
     "cyclic": partial(
-        _test, "cyclic", "Scramble in steps of 40°", "Turn each frame by a random multiple of 40°."
+        _test, "cyclic", "Shuffle in steps of 40°", "Turn each frame by a random multiple of 40°."
     ),
-    "any": partial(_test, "any", "Scramble by any angle", "Turn each frame by a random angle."),
+    "any": partial(_test, "any", "Shuffle by any angle", "Turn each frame by a random angle."),
     "rotation": partial(_test, "rotation", "Rotate at random", "A random rotation in space."),
 }

@@ -45,6 +45,8 @@ class Step:
     """The one that an older saved view of this step names."""
     at: list[float] | None = None
     """The place to select, from the mesh's middle in units of its radius."""
+    keeps_selection: bool = False
+    """Whether it goes on with the point and the neighbour of the step before."""
     camera: dict[str, float] = field(default_factory=dict)
     """Yaw, pitch and zoom. With a zoom alone, the camera faces the selection."""
     clicks: int = 0

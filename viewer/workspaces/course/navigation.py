@@ -36,7 +36,10 @@ def enter(state: State, name: str, number: int) -> None:
     new = state.lesson = LessonState(name, number, old.done)
     new.former_mesh_path, new.former_model_path, new.former_labels_path = former
     state.workspace = "lesson"
+    selection = state.vertex, state.neighbour
     _open(state, step.mesh, step.model, None)
+    if step.keeps_selection and old.placed and (old.name, old.step) == (name, number - 1):
+        state.vertex, state.neighbour = selection
 
 
 def show_list(state: State) -> None:
@@ -88,7 +91,8 @@ def is_staged(step: Step, scene: Scene) -> bool:
 def place(state: State, step: Step, scene: Scene) -> Camera:
     """Make the step's selection and first settings. Returns the camera that it wants."""
     state.lesson.placed, camera = True, Camera()
-    state.vertex = None if step.at is None else vertex_at(scene, step.at)
+    if state.vertex is None or not step.keeps_selection:
+        state.vertex = None if step.at is None else vertex_at(scene, step.at)
     state.lesson.anchor = state.vertex
     apply(step.start, state, scene)
     if state.vertex is not None and step.camera.keys() == {"zoom"}:

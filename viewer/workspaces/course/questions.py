@@ -12,6 +12,7 @@ from viewer.workspaces.course.lessons import Step, within
 
 REACH = 0.19
 """A drag that starts further than this from the selected point orbits the camera."""
+NOT_YET = "Not yet. "
 
 
 def take_pointer(step: Step, focus: Focus, stage: Stage, lens: Lens) -> bool:
@@ -47,4 +48,4 @@ def feedback(step: Step, own: LessonState, numbers: Numbers | None) -> str:
     if numbers is None:
         return "Checking…"
     hint = next(hint for hint in step.hints if within(hint.when, numbers))
-    return with_numbers(hint.say, numbers)
+    return NOT_YET + with_numbers(hint.say, numbers)

@@ -15,6 +15,8 @@ class Journey:
     corners: np.ndarray
     density: np.ndarray
     """Gaussian curvature at each drawn vertex."""
+    defects: np.ndarray
+    """The same times the vertex's area."""
     winding: np.ndarray
     holonomy: float | None
     curvature: float

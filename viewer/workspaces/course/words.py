@@ -46,7 +46,8 @@ def words(
         if ui.button("check", "Check my answer", "Have it worked out (Enter).", primary=True):
             own.hand_in()
         if said := questions.feedback(step, own, numbers):
-            prose.paragraph(ui, said, theme.text, size)
+            colour = theme.bad if said.startswith(questions.NOT_YET) else theme.text
+            prose.paragraph(ui, said, colour, size)
 
 
 def _skip(pixels: float) -> None:
@@ -111,7 +112,7 @@ def _height(ui: Ui, step: Step, size: float) -> float:
     if step.symbols:
         rows += px(_HEADING), sum(_symbol_heights(ui, step.symbols, _smaller(theme, size)))
     button = px(theme.row + 6 + theme.gap)
-    hints = [button + paragraph(with_wide_numbers(hint.say)) for hint in step.hints]
+    hints = [button + paragraph(questions.NOT_YET + with_wide_numbers(x.say)) for x in step.hints]
     rows.append(max([paragraph(step.result), *hints]))
     return sum(rows) + px(theme.gap) * len(rows)
 

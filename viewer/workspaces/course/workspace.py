@@ -1,11 +1,13 @@
 """The course: words on the left, a figure on the right, and live equations below."""
 
 from copy import deepcopy
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from get_core.errors import InputError
+from viewer.experiment import Experiment, Findings
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
@@ -106,18 +108,24 @@ class Course(Workspace):
         """What was on screen when the person came here."""
         self._inside: State | None = None
         """The step that the person left."""
+        self._findings: Findings | None = None
+        """Of the person's own tests."""
 
     def take_out(self) -> None:
-        state = self.context.state
-        self._outside = deepcopy(state)
+        state, session = self.context.state, self.context.session
+        self._outside, self._findings = deepcopy(state), session.experiment.set_aside(session.scene)
+        session.experiment = Experiment(session.worker)
         if self._inside is not None:
             navigation.resume(state, self._inside)
 
     def put_away(self) -> None:
-        state = self.context.state
+        state, session = self.context.state, self.context.session
         self._inside = deepcopy(state) if navigation.current(state) else None
         navigation.leave(state, self._outside)
-        self._outside = None
+        session.experiment = Experiment(session.worker)
+        if self._findings is not None:
+            session.experiment.hand_back(self._findings)
+        self._outside = self._findings = None
 
     @property
     def channel(self) -> str:
@@ -173,7 +181,9 @@ class Course(Workspace):
         if state.model == focus.scene.source.model == step.former_model:
             state.model = step.model
         if not navigation.is_staged(step, focus.scene):
-            return marks.blank(focus)
+            # The camera is still the last step's, and one set for a pair would crop a single body.
+            last = self.context.stage.picture
+            return replace(marks.blank(focus), twin=last and last.twin and marks.blank(focus))
         if not state.lesson.placed:
             self.context.easing.fly(state, navigation.place(state, step, focus.scene))
         if state.lesson.solving:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from get_core.groups import representation
-from viewer.scene import Dots, Focus, Picture, marks
+from viewer.scene import Dots, Focus, Lines, Picture, marks
 from viewer.shell.views.base import link_to_surface
 from viewer.theme import Colour, Theme
 from viewer.widgets import Scale, Ui
@@ -24,6 +24,7 @@ from viewer.workspaces.course.exhibits.base import (
     relative,
     row_height,
     span_of,
+    spokes,
     tilt,
     vertex_normals,
 )
@@ -91,10 +92,25 @@ def numbers(focus: Focus) -> Numbers | None:
         "weight_added": head.weight[edge.added].sum(),
         "output": r",\ ".join(f"{x:.2f}" for x in edge.partial_sum.round(2) + 0.0),
         "turn": np.degrees(pose.angles(len(focus.angles), len(head.key))[focus.sample]) % 360,
-        "scrambled": pose.regauges,
+        "shuffled": pose.regauges,
         "weight_change": relative(head.weight, edge.before.weight),
         "output_error": relative(head.output, _turn_back(focus, edge.before.output)),
     }
+
+
+def _add_output(result: Picture, focus: Focus, edge: Edge) -> None:
+    """As loaded and as on screen, each in the frame that the network ran in."""
+    theme, before, at = focus.theme, edge.before.output, focus.sample
+    turn = focus.state.pose.angles(len(focus.angles), len(before))[at]
+    for name, field, angle, colour, width, height in (
+        ("output o, before", before, 0.0, theme.marker, 0.0042, 0.02),
+        ("output o, now", edge.now.output, turn, theme.loaded_model, 0.0026, 0.024),
+    ):
+        reach = 0.05 + 0.07 * (field - before.min()) / max(np.ptp(before), 1e-9)
+        tips = reach * spokes(len(field)) * np.exp(1j * angle)
+        points = focus.above(at, height) + np.c_[tips.real, tips.imag] @ focus.scene.frames[at, :2]
+        result.marks[name] = Lines.through(np.vstack([points, points[:1]]), colour, width)
+        result.key.append((name, colour))
 
 
 def picture(stage: str, focus: Focus) -> Picture:
@@ -118,6 +134,8 @@ def picture(stage: str, focus: Focus) -> Picture:
     if stage == "gauge":
         result.occupied = np.empty(0, int)
         marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)
+        if edge is not None:
+            _add_output(result, focus, edge)
     elif edge is not None and stage not in ("sum", "question", "answer"):
         q = disc.samples[[edge.place]]
         result.marks["q"] = Dots(focus.above(q, 0.008), theme.path, 0.009)

@@ -1,4 +1,4 @@
-"""One vector in a turning frame, and a whole field in scrambled ones."""
+"""One vector in a turning frame, and a whole field in shuffled ones."""
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def field_numbers(focus: Focus) -> Numbers:
         **{"a": here.real, "b": here.imag, "length": abs(here)},
         "a_change": relative(now.real, before.real),
         "length_change": relative(np.abs(now), np.abs(before)),
-        "scrambled": focus.state.pose.regauges,
+        "shuffled": focus.state.pose.regauges,
         "by_length": focus.state.lesson.colouring == "length",
     }
 

@@ -24,7 +24,8 @@ from viewer.workspaces.course.exhibits.base import (
 from viewer.workspaces.course.formulas import Numbers
 
 ORDER, DEGREE = 9, 2
-SCALE = Scale("One filter, over its peak", "diverging", -1, 1, tip="Red adds, and blue subtracts.")
+SCALE = Scale("One filter's weights", "diverging", -1, 1, tip="Scaled so that the largest is 1.")
+HEIGHT = Scale("The input: height h", "viridis", -1, 1, tip="In units of the disc's radius.")
 MISSING = 6
 """The filter that the question leaves out."""
 _TILE = 128
@@ -76,11 +77,16 @@ def _chosen(source: str, focus: Focus) -> np.ndarray:
     return _basis(source)[focus.state.lesson.basis % basis_count(source)]
 
 
+def _height(focus: Focus, points: np.ndarray) -> np.ndarray:
+    disc = focus.disc()
+    return (points[:, 1] - focus.scene.positions[disc.centre, 1]) / disc.radius
+
+
 def _response(focus: Focus, kernel: np.ndarray, turn: float) -> np.ndarray:
     """To the height above the selected sample, in its frame as loaded turned by `turn`."""
     scene, disc = focus.scene, focus.disc()
     points = scene.fine.log_map[disc.edges] * np.exp(-1j * turn) / disc.radius
-    height = (scene.positions[disc.samples, 1] - scene.positions[disc.centre, 1]) / disc.radius
+    height = _height(focus, scene.positions[disc.samples])
     return height @ evaluate(kernel, points)[..., 0] / len(points)
 
 
@@ -171,6 +177,15 @@ def _paint(focus: Focus, kernel: np.ndarray) -> Picture:
     return result
 
 
+def ring_picture(focus: Focus) -> Picture:
+    result, disc = marks.blank(focus), focus.disc()
+    result.scale, colours = HEIGHT, HEIGHT(_height(focus, focus.scene.vertices))
+    marks.paint_disc(result, focus, disc.centre, disc.radius, disc.samples, colours)
+    marks.add_grid(result, focus, disc.centre, disc.radius, inner=False)
+    marks.add_axes(result, focus, disc.centre)
+    return result
+
+
 def ring_numbers(focus: Focus) -> Numbers:
     turn = focus.angles[focus.sample]
     found = {"turn": np.degrees(turn) % 360, "share": focus.state.lesson.share}
@@ -183,6 +198,9 @@ def ring_numbers(focus: Focus) -> Numbers:
 
 def ring_figure(ui: Ui, focus: Focus) -> None:
     theme, turn, found = ui.theme, focus.angles[focus.sample], ring_numbers(focus)
+    ui.note(
+        "Red adds, and blue subtracts. A black arrow is the direction that its filter answers for."
+    )
     height, before_turn = ui.height / 2 - ui.px(38), spokes(ORDER) * np.exp(1j * tilt(focus))
     titles = {"allowed": "Turned copies of one filter", "free": "Nine free filters"}
     for (name, title), kernel in zip(titles.items(), _pair(focus), strict=True):
@@ -190,7 +208,7 @@ def ring_figure(ui: Ui, focus: Focus) -> None:
         colour = theme.good if float(found[f"{name}_violation"]) < ROUNDING else theme.bad
         row = ui.reserve(ui.width, ui.px(24), "In grey, the output before the turn.")
         ui.write(row.at(0, 0.5), title, colour)
-        ui.write(row.at(1, 0.5), f"the output o moved by {error:.0%}", colour, anchor=(1, 0.5))
+        ui.write(row.at(1, 0.5), f"the picture of o moved by {error:.0%}", colour, anchor=(1, 0.5))
         cell = _nine(ui, f"nine {name}", kernel, height, turn + tilt(focus), across=5)[-1]
         before, now = _response(focus, kernel, 0), _response(focus, kernel, turn)
         scale = 0.2 * cell.width / max(np.abs(before).max(), np.abs(now).max(), 1e-9)
@@ -294,7 +312,7 @@ def _basis_exhibit(source: str) -> Exhibit:
 
 
 EXHIBITS = {
-    "filters": Exhibit(ring_numbers, lambda x: _paint(x, _pair(x)[0]), ring_figure, WIDE),
+    "filters": Exhibit(ring_numbers, ring_picture, ring_figure, WIDE),
     "gap": Exhibit(gap_numbers, gap_picture, gap_figure, WIDE),
     "scalar basis": _basis_exhibit("scalar"),
     "regular basis": _basis_exhibit("regular"),

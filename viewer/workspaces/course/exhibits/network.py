@@ -1,4 +1,4 @@
-"""Whole networks under scrambled frames: one test, all angles, and several N."""
+"""Whole networks under shuffled frames: one test, all angles, and several N."""
 
 from dataclasses import replace
 from functools import partial
@@ -86,8 +86,10 @@ def _compared(focus: Focus) -> Picture | None:
 def picture(focus: Focus) -> Picture:
     """The model beside its control. The parts go unnamed, or the legend would cover a body."""
     if (result := _compared(focus)) is None:
-        if is_undone(focus.state.pose):  # The pair is on its way, and the camera is set for it.
-            return replace(marks.blank(focus), twin=marks.blank(focus))
+        if focus.state.pose.regauges and _trial(focus) is None:
+            # The pair is on its way, and the camera is set for it.
+            waiting = replace(marks.blank(focus), caption="Running…")
+            return replace(waiting, twin=waiting)
         return _alone(focus)
     result.key = [x for x in result.key if x[0] not in focus.scene.model.class_names]
     return result
@@ -105,7 +107,7 @@ def figure(control_only: bool, ui: Ui, focus: Focus) -> None:
         ui.text("Running…" if trial is None and is_test(pose) else "Not tested yet", theme.muted)
         return
     for reading in trial.readings:
-        if control_only and reading.role != "gauge":
+        if reading.role == "exact" or (control_only and reading.role != "gauge"):
             continue
         name, role = MODELS[reading.name]
         ui.heading(name)
@@ -181,8 +183,8 @@ def order_figure(ui: Ui, focus: Focus) -> None:
     series = {
         name: (colour, [(place[order], errors[column]) for order, errors in found.items()])
         for name, colour, column in (
-            ("Frames scrambled by any angle", theme.caution, 1),
-            ("Frames scrambled in steps of 360°/N", theme.good, 0),
+            ("Frames shuffled by any angle", theme.caution, 1),
+            ("Frames shuffled in steps of 360°/N", theme.good, 0),
         )
     }
     _plot(ui, series, {share: str(order) for order, share in place.items()})

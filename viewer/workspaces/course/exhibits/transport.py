@@ -28,6 +28,8 @@ from viewer.workspaces.course.results import Journey
 
 TRAIL = 0.065
 """The distance between the copies that the vector leaves behind."""
+SHARP = np.pi / 2
+"""A vertex with more curvature than this gets a dot, as its own colour would be a speck."""
 
 
 def _journey(focus: Focus) -> Journey | str | None:
@@ -68,6 +70,25 @@ def picture(focus: Focus) -> Picture:
     return _carried(focus, focus.state.lesson.share)
 
 
+def _paint_curvature(result: Picture, focus: Focus, journey: Journey) -> None:
+    values = np.degrees(journey.density) / 100
+    if (typical := np.median(np.abs(journey.density))) > 1:
+        title, top = "Curvature κ, per 1% of the area", 1.5 * np.degrees(typical) / 100
+        tip = "The angle that a loop round a hundredth of the surface would gain."
+    else:
+        # On a flat mesh the scale must reach the tip, or its uneven triangles look just as curved.
+        title, values = "Curvature κ A, per vertex", np.degrees(journey.defects)
+        top, tip = np.abs(values).max(), "360° less the angles of the vertex's triangles."
+    top = float(f"{top:.2g}")
+    scale = result.scale = Scale(title, "diverging", -top, top, "°", tip)
+    counted = scale(journey.winding * values)
+    result.colours = blend(result.colours, counted, np.abs(journey.winding))
+    if len(tips := np.flatnonzero(np.abs(journey.winding * journey.defects) > SHARP)):
+        result.marks["tips"] = Dots(focus.scene.vertices[tips], counted[tips], 0.016)
+    if journey.winding.min() < 0:
+        result.caption = "A clockwise lobe is subtracted, so it is painted as −κ."
+
+
 def _carried(focus: Focus, share: float | None) -> Picture:
     """With no share, the vector has not set out."""
     theme, result = focus.theme, marks.blank(focus)
@@ -76,15 +97,7 @@ def _carried(focus: Focus, share: float | None) -> Picture:
         result.caption = f"{journey.capitalize()}." if journey else ""
         return result
     if journey.holonomy is not None:
-        typical = np.median(np.abs(journey.density))
-        # On a flat mesh a tight scale would show only the unevenness of its triangles.
-        top = float(np.ceil(1.5 * typical)) if typical > 1 else 100.0
-        tip = "Gaussian curvature, on a surface of unit area."
-        scale = result.scale = Scale("Curvature κ in the loop", "diverging", -top, top, tip=tip)
-        counted = scale(journey.winding * journey.density)
-        result.colours = blend(result.colours, counted, np.abs(journey.winding))
-        if journey.winding.min() < 0:
-            result.caption = "A clockwise lobe is subtracted, so it is painted as −κ."
+        _paint_curvature(result, focus, journey)
     result.marks["corners"] = Dots(journey.corners, theme.path, 0.011)
     result.marks["path"] = Lines.through(journey.points, theme.path, 0.004)
     gone = (share or 0) * path_length(journey.points)

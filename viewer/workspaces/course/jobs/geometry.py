@@ -40,6 +40,7 @@ def journey(store: Store, source: Source, corners: tuple[int, ...]) -> Journey |
         frames=shape.carry(route),
         corners=surface.vertices[surface.faces[stops]].mean(axis=1),
         density=curvature / shape.areas,
+        defects=curvature,
         winding=winding,
         holonomy=holonomy,
         curvature=float(winding @ curvature),
