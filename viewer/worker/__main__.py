@@ -61,8 +61,12 @@ def serve(niceness: int) -> None:
     last_report = ("", 0.0)
 
     def reply(number: int | None, kind: str, value: Any) -> None:
-        replies.write(pickle.dumps((number, kind, value), pickle.HIGHEST_PROTOCOL))
-        replies.flush()
+        message = pickle.dumps((number, kind, value), pickle.HIGHEST_PROTOCOL)
+        try:
+            replies.write(message)
+            replies.flush()
+        except OSError:
+            os._exit(0)  # The window has gone.
 
     def progress(number: int, cancel: threading.Event, stage: str, done: float) -> None:
         nonlocal last_report
