@@ -103,7 +103,7 @@ def start_up(session: Session) -> App:
 
 def selection(app: App) -> None:
     state, scene = app.state, app.session.scene
-    state.view = "attention"
+    state.view, state.layer, state.head = "attention", 0, 0
     app.settle()
     choices = {
         "vertex": [scene.vertex_of(sample) for sample in range(6)],
