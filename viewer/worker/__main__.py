@@ -38,7 +38,7 @@ def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     """Move the requests and the replies off the standard streams.
 
     Whatever a library prints must not land among the replies. And on Windows, loading SciPy's
-    libraries hangs while another thread waits on the standard input (NumPy's issue 24290).
+    libraries hangs while another thread waits on the standard input.
     """
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "rb") as nothing:
