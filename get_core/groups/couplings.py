@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
-from scipy.linalg import qr
 
 from get_core.groups.representations import fourier_matrix
 from get_core.groups.taylor import taylor_basis
@@ -27,6 +26,20 @@ class Couplings(NamedTuple):
     """The Taylor basis, as maps from those."""
 
 
+def _first_independent(rows: np.ndarray) -> list[int]:
+    """Each column that those before it do not span.
+
+    Compiled kernels keep this choice on disk, so it must not depend on rounding, as pivoting would.
+    """
+    chosen, rest = [], rows.copy()
+    for column in range(rows.shape[1]):
+        if (length := np.linalg.norm(rest[:, column])) > 1e-6:
+            chosen.append(column)
+            unit = rest[:, column] / length
+            rest -= np.outer(unit, unit @ rest)
+    return chosen
+
+
 @cache
 def couplings(order: int, degree: int, exact: bool) -> Couplings:
     fourier = fourier_matrix(order)
@@ -39,7 +52,7 @@ def couplings(order: int, degree: int, exact: bool) -> Couplings:
     for k, (part, count) in enumerate(zip(parts, counts, strict=True)):
         # In terms of independent columns, each other column is a short sum.
         rows = np.concatenate(part)
-        chosen = np.sort(qr(rows, mode="r", pivoting=True)[1][:count])
+        chosen = _first_independent(rows)
         reading[k, :count] = np.linalg.lstsq(rows[:, chosen], rows)[0]
         basis[:, k, : part.shape[1], :count] = part[:, :, chosen]
     return Couplings(counts, np.where(np.abs(reading) > 1e-9, reading, 0), basis)

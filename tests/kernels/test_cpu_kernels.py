@@ -3,10 +3,12 @@
 import copy
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from get_core.geometry import Graph
+from get_core.groups import taylor_basis
 from get_core.groups.couplings import couplings
 from get_core.kernels import use_backend
 from get_core.kernels.cpu import algebra, blocks, launch, moments, rows, scores, standardise
@@ -86,3 +88,13 @@ def test_the_papers_kernel_reads_each_moment_in_one_block_only():
     found = couplings(9, 2, False)
     assert found.counts == (6, 12, 12, 12, 12)
     assert (found.reading != 0).sum(2).max() <= 4
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_the_blocks_do_not_depend_on_rounding(exact, monkeypatch):
+    """One process compiles them into a kernel, and another makes the weights for it."""
+    rng, basis = np.random.default_rng(0), taylor_basis("regular", "regular", 9, 2, exact=exact)
+    expected = couplings(9, 2, exact).reading
+    noisy = basis + 1e-14 * rng.normal(size=basis.shape)
+    monkeypatch.setattr("get_core.groups.couplings.taylor_basis", lambda *_, **__: noisy)
+    assert np.allclose(couplings.__wrapped__(9, 2, exact).reading, expected)
