@@ -13,13 +13,13 @@ from bodies import BodyMaker
 from crowd import KINDS, Person, person
 
 from get_core import load_model, predict
-from get_core.files import atomic_write
+from get_core._support.files import atomic_write
 from get_core.mesh import as_mesh, write_ply
 
 VOTING = 160
 LIFELIKE, CARTOONS, HELD_OUT = range(300), range(480, 720), range(960, 990)
 """The seeds of each set of bodies."""
-TEACHERS = sorted(Path(__file__).parents[1].glob("tests/released/data/human*.safetensors"))
+TEACHERS = sorted(Path(__file__).parents[1].glob("tests/released/c342efd/human*.safetensors"))
 """Two models that learned from the benchmark alone."""
 
 

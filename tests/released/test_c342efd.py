@@ -1,6 +1,6 @@
 """What users stored with release c342efd opens, and gives what it gave then.
 
-That release made everything in data/; never remake it. `logits.npz` has each model's logits at
+That release made everything in c342efd/; never remake it. `logits.npz` has each model's logits at
 every eighth vertex of MESH. Both runs were stopped after the first of their two epochs.
 """
 
@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from get_core import export, load_mesh, load_model, predict
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 from get_core.training import open_dataset, read_recipe, train
 from get_core.training.origin import fingerprint, succeeds
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent / "c342efd"
 BODIES = ASSETS / "meshes/bodies"
 MESH = BODIES / "test/test-00.ply"
 
