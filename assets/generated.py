@@ -6,10 +6,10 @@ import numpy as np
 from families import FAMILIES, textbook
 from solids import nearest_part, union_mesh
 
+from get_core._support.progress import silent
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.remesh import vertex_normals
 from get_core.mesh.topology import areas, connected
-from get_core.progress import silent
 
 
 class Shape(NamedTuple):

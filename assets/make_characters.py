@@ -15,11 +15,11 @@ from costumes import dressed
 from rigging import Figure, Skeleton, any_proportions, any_turns, reshaped
 from scipy.spatial import KDTree
 
-from get_core.files import atomic_write
+from get_core._support.files import atomic_write
+from get_core._support.progress import silent
 from get_core.mesh import as_mesh, load_mesh, make_surface, triangulate, write_ply
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.topology import edge_ends, find_edges
-from get_core.progress import silent
 
 COPIES, SQUAT_COPIES, BODY_COPIES = 10, 35, 2
 """Of a character; of one that is already far from human proportions; and of a synthetic body."""

@@ -11,8 +11,8 @@ import numpy as np
 from generated import Shape, generate
 from scipy.spatial.transform import Rotation
 
+from get_core._support.files import atomic_write
 from get_core.analysis.ideal_flow import IdealFlow, solve_flow
-from get_core.files import atomic_write
 from get_core.mesh import as_mesh, write_ply
 
 SHAPES, HELD_OUT = 1000, 30

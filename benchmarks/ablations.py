@@ -15,10 +15,10 @@ import torch
 import typer
 
 from get_core import load_model, predict
+from get_core._support.files import atomic_write
+from get_core._support.symmetries import random_rotation
 from get_core.analysis.prediction import geometry_for
-from get_core.files import atomic_write
 from get_core.nn import Model
-from get_core.symmetries import random_rotation
 from get_core.training import Dataset, Recipe, open_dataset, train
 from get_core.training.recipe import Augmentation, Schedule
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from get_core import load_mesh, load_model
+from get_core._support.progress import silent
 from get_core.analysis.ideal_flow import solve_flow
 from get_core.mesh import as_mesh, make_surface, write_ply
 from get_core.mesh.coarsen import coarsen
-from get_core.progress import silent
 from get_core.training import evaluate, open_dataset
 
 MOST_VERTICES = 5000

@@ -29,11 +29,11 @@ ROOT = Path(__file__).resolve().parents[1]
 # A borrowed machine often has a copy of the repository and no way to install it.
 sys.path.insert(0, str(ROOT))
 
+from get_core._support.progress import silent  # noqa: E402
 from get_core.analysis.replay import Replay  # noqa: E402
 from get_core.geometry import Graph, prepare  # noqa: E402
 from get_core.kernels import Backend, use_backend  # noqa: E402
 from get_core.nn import SelfAttention, load_model  # noqa: E402
-from get_core.progress import silent  # noqa: E402
 from get_core.training import open_dataset, read_recipe  # noqa: E402
 from get_core.training.epoch import run_epoch  # noqa: E402
 from get_core.training.graphs import build_graphs  # noqa: E402

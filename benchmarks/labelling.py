@@ -22,10 +22,10 @@ import trimesh
 
 from benchmarks.measure import report
 from get_core import load_mesh
+from get_core._support.progress import silent
 from get_core.mesh import triangulate
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.remesh import subdivide
-from get_core.progress import silent
 from viewer.app import App
 from viewer.session import Session
 from viewer.state import State

@@ -120,7 +120,7 @@ def selection(app: App) -> None:
             frames.append(app.frames - first)
             seconds.append(time.perf_counter() - began)
             app.settle()
-        ran = "trial" in app.session.worker.channels
+        ran = "symmetry test" in app.session.worker.channels
         measured = f"{max(frames)} frame(s), {1e3 * np.median(seconds):.0f} ms, network ran: {ran}"
         row(f"Selecting a {name}", measured, "2 frames, no pass")
     state.view, state.vertex = "segmentation", None
@@ -148,7 +148,7 @@ def under_load(app: App, folder: Path) -> None:
     def network() -> None:
         pose = Pose("cyclic", next(numbers))
         session.worker.request(
-            "load", "Network", remote.trial.run_trial, session.scene.source, pose, True
+            "load", "Network", remote.symmetry.run_test, session.scene.source, pose, True
         )
 
     def geometry() -> None:

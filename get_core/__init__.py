@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "errors": ["InputError"],
+    "_support.errors": ["InputError"],
     "mesh": ["Mesh", "load_mesh"],
     "geometry": ["Geometry", "Graph", "GraphSettings", "Level", "prepare"],
-    "quantities": ["Quantity"],
+    "_support.quantities": ["Quantity"],
     "nn": ["ModelConfig", "as_model", "build_model", "load_model", "save_model"],
     "analysis.prediction": ["Prediction", "geometry_for", "predict"],
     "analysis.recording": ["Trace", "record"],

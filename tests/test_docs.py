@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from get_core import load_model
-from get_core.shipped import shipped
+from get_core._support.shipped import shipped
 from get_core.training import open_dataset, read_recipe, train
 from tests.fields.cases import write_set
 
@@ -83,7 +83,7 @@ def test_the_wheel_holds_all_that_the_commands_need(tmp_path):
         wheel.extractall(site := tmp_path / "site")
     script = """
 import get_core, viewer.cli
-from get_core.shipped import ASSETS, shipped
+from get_core._support.shipped import ASSETS, shipped
 mesh, model = get_core.load_mesh("body"), get_core.load_model()
 print(ASSETS, mesh.vertex_count, model.config.order, *shipped("model"))
 viewer.cli.main(["--list-lessons"])

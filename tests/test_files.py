@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from get_core import InputError, files
+from get_core import InputError
+from get_core._support import files
 
 
 @pytest.mark.parametrize(("refusals", "content"), [(3, b"new"), (99, b"old")])

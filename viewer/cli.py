@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from get_core.errors import InputError
-from get_core.streams import escape_unencodable_output
+from get_core._support.errors import InputError
+from get_core._support.streams import escape_unencodable_output
 from viewer.shell.order import ANIMATIONS
 from viewer.state import read_numbers
 from viewer.theme import SCALES, THEMES

@@ -1,4 +1,4 @@
-"""The symmetry tests of one scene: the latest trial, its history, and the sweep over angles."""
+"""The symmetry tests of one scene: the latest one, its history, and the sweep over angles."""
 
 import time
 from collections import deque
@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from get_core.symmetries import random_rotation
+from get_core._support.symmetries import random_rotation
 from viewer.jobs import remote
-from viewer.results import Reading, Scene, Source, Trial
+from viewer.results import Measurement, Scene, Source, SymmetryTest
 from viewer.state import Pose, Shuffle, State
 from viewer.worker import Request, Worker
 
@@ -61,10 +61,10 @@ class Findings:
     """An experiment's results, set aside while the course runs tests of its own."""
 
     source: Source
-    trial: Trial | None
-    history: deque[tuple[Pose, list[Reading]]]
+    symmetry_test: SymmetryTest | None
+    history: deque[tuple[Pose, list[Measurement]]]
     count: int
-    sweep: list[tuple[float, list[Reading]]]
+    sweep: list[tuple[float, list[Measurement]]]
 
     def are_of(self, scene: Scene) -> bool:
         return scene.source == replace(self.source, geometry_only=scene.source.geometry_only)
@@ -77,45 +77,47 @@ _handed_back: WeakKeyDictionary[Worker, Findings] = WeakKeyDictionary()
 class Experiment:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
-        self.trial: Trial | None = None
+        self.symmetry_test: SymmetryTest | None = None
         """The newest one; it lags behind the state's pose while the network runs."""
-        self.history: deque[tuple[Pose, list[Reading]]] = deque(maxlen=HISTORY)
+        self.history: deque[tuple[Pose, list[Measurement]]] = deque(maxlen=HISTORY)
         self.count = 0
-        self.sweep: list[tuple[float, list[Reading]]] = []
-        self._request: Request[Trial] | None = None
+        self.sweep: list[tuple[float, list[Measurement]]] = []
+        self._request: Request[SymmetryTest] | None = None
         self._arrived = 0.0
-        for channel in ("trial", "sweep"):
+        for channel in ("symmetry test", "sweep"):
             worker.cancel(channel)
 
     def set_aside(self, scene: Scene | None) -> Findings | None:
         if (waiting := _handed_back.pop(self.worker, None)) is not None or scene is None:
             return waiting
-        return Findings(scene.source, self.trial, self.history, self.count, self.sweep)
+        return Findings(scene.source, self.symmetry_test, self.history, self.count, self.sweep)
 
     def hand_back(self, findings: Findings) -> None:
         """They count again from the next update, if that is of their scene."""
         _handed_back[self.worker] = findings
 
     def is_current(self, state: State) -> bool:
-        if self.trial is None:
+        if self.symmetry_test is None:
             return not is_test(state.pose)
-        return self.trial.pose == state.pose
+        return self.symmetry_test.pose == state.pose
 
     def update(self, state: State, scene: Scene, needs_record: bool) -> None:
         if (old := _handed_back.pop(self.worker, None)) is not None and old.are_of(scene):
-            self.trial, self.history = old.trial, old.history
+            self.symmetry_test, self.history = old.symmetry_test, old.history
             self.count, self.sweep = old.count, old.sweep
-        # A running trial is left to finish, or nothing would arrive while a slider is dragged.
+        # A running test is left to finish, or nothing would arrive while a slider is dragged.
         if self._request is None or self._request.done:
             self._take(state)
             if state.shuffling and time.monotonic() > self._arrived + DWELL:
                 shuffle(state, state.shuffle)
             # A model that decodes its vertices needs a second pass for the record.
             recorded = needs_record or not (state.shuffling or scene.decoded)
-            lacking = self.trial is not None and self.trial.layers is None and recorded
+            lacking = (
+                self.symmetry_test is not None and self.symmetry_test.layers is None and recorded
+            )
             if lacking or not self.is_current(state):
                 self._request = self._run(
-                    "trial", "Running the network", scene, state.pose, recorded
+                    "symmetry test", "Running the network", scene, state.pose, recorded
                 )
         if state.plot == "sweep":
             self._continue_sweep(scene)
@@ -124,8 +126,8 @@ class Experiment:
 
     def _run(
         self, channel: str, title: str, scene: Scene, pose: Pose, recorded: bool
-    ) -> Request[Trial]:
-        job, drawn = remote.trial.run_trial, channel == "trial"
+    ) -> Request[SymmetryTest]:
+        job, drawn = remote.symmetry.run_test, channel == "symmetry test"
         return self.worker.request(channel, title, job, scene.source, pose, recorded, drawn)
 
     def _take(self, state: State) -> None:
@@ -134,16 +136,19 @@ class Experiment:
             return
         if request.value is None:
             # It failed, and the session says why. The last pose that has a result comes back.
-            state.pose, state.shuffling = self.trial.pose if self.trial else Pose(), False
+            state.pose, state.shuffling = (
+                self.symmetry_test.pose if self.symmetry_test else Pose(),
+                False,
+            )
             return
-        trial = request.value
-        if self.trial is None or self.trial.pose != trial.pose:
+        symmetry_test = request.value
+        if self.symmetry_test is None or self.symmetry_test.pose != symmetry_test.pose:
             self._arrived = time.monotonic()
-            again = self.history and self.history[-1][0] == trial.pose
-            if is_test(trial.pose) and not (again or is_undone(trial.pose)):
-                self.history.append((trial.pose, trial.readings))
+            again = self.history and self.history[-1][0] == symmetry_test.pose
+            if is_test(symmetry_test.pose) and not (again or is_undone(symmetry_test.pose)):
+                self.history.append((symmetry_test.pose, symmetry_test.measurements))
                 self.count += 1
-        self.trial = trial
+        self.symmetry_test = symmetry_test
 
     def _continue_sweep(self, scene: Scene) -> None:
         """One job for each angle, so that the plot fills in and other jobs get their turn."""
@@ -151,7 +156,7 @@ class Experiment:
         while len(self.sweep) <= steps:
             pose = Pose(angle=360 * len(self.sweep) / steps)
             title = f"Sweeping, at {pose.angle:.0f}°"
-            trial = self._run("sweep", title, scene, pose, False).value
-            if trial is None:
+            symmetry_test = self._run("sweep", title, scene, pose, False).value
+            if symmetry_test is None:
                 return
-            self.sweep.append((pose.angle, trial.readings))
+            self.sweep.append((pose.angle, symmetry_test.measurements))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import polyscope as ps
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.app import WORKSPACES, App, needs_network
 from viewer.export.render import render
 from viewer.results import Factory, Scene

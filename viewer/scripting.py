@@ -12,7 +12,7 @@ import cloudpickle
 import numpy as np
 import polyscope as ps
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.signals import SIZE, placed, read_signal, signal_names
 from get_core.mesh.write import write_ply

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.experiment import Experiment
 from viewer.jobs import remote
 from viewer.results import Preview, Rerun, Scene, Source

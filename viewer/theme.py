@@ -86,7 +86,7 @@ class Theme:
         return size * self.scale
 
     def role(self, role: str) -> Colour:
-        """The colour of a `Reading`."""
+        """The colour of a `Measurement`."""
         return {
             "loaded": self.loaded_model,
             "exact": self.exact_model,

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.palette import class_colours
 from get_core.analysis.recording import record
-from get_core.errors import InputError
-from get_core.files import atomic_write
 from get_core.geometry import Geometry
 from get_core.mesh.signal_guard import holds_signals
 from get_core.nn import Model, ModelConfig, as_model
-from get_core.nn.wrapping import evaluating
-from get_core.palette import class_colours
+from get_core.nn.models.wrapping import evaluating
 from get_core.parts.export import GROUPED, check_replaceable, check_suffix, export_parts
 from get_core.tasks import TASKS, Prediction
 from get_core.tasks.base import On

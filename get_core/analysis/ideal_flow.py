@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import gmres
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import silent
 from get_core.geometry.intrinsic import frames_and_triangulation
 from get_core.mesh import Surface
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.topology import area_vectors, edge_lengths, find_edges
-from get_core.progress import silent
 
 MOST_VERTICES = 10_000
 """The system is dense: 400 MB at this size. A finer surface is solved on a coarser copy."""

@@ -9,17 +9,17 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
+from get_core._support.quantities import Quantity, rotated
+from get_core._support.symmetries import Motion
 from get_core.geometry import Geometry, Graph, GraphSettings, prepare
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
-from get_core.nn.device import beside
-from get_core.nn.wrapping import config_of, evaluating
-from get_core.progress import Progress, silent
-from get_core.quantities import Quantity, rotated
-from get_core.symmetries import Motion
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import config_of, evaluating
 from get_core.tasks import Prediction
 
 _CHUNK = 20_000
@@ -29,7 +29,7 @@ _CHUNK = 20_000
 def infer(model: Model, graph: Graph) -> Float[np.ndarray, "samples outputs"]:
     """`model.outputs` in evaluation mode on the model's device, as an array."""
     with evaluating(model):
-        return model.outputs(beside(model, graph)).cpu().double().numpy()
+        return model.outputs(on_device_of(model, graph)).cpu().double().numpy()
 
 
 def run_model(model: Model, geometry: Geometry, motion: Motion | None = None) -> Prediction:
@@ -40,7 +40,7 @@ def run_model(model: Model, geometry: Geometry, motion: Motion | None = None) ->
     """
     config, graph, inputs = model.config, geometry.graph, geometry.inputs
     rotation = np.eye(3) if motion is None else motion.rotation
-    graph = beside(model, graph if motion is None else graph.move(motion))
+    graph = on_device_of(model, graph if motion is None else graph.move(motion))
 
     def array(rows: Tensor) -> np.ndarray:
         return rotated(rows.cpu().double().numpy(), config.targets, rotation.T)
@@ -71,38 +71,38 @@ def geometry_for(
     """
     mesh = mesh if isinstance(mesh, Geometry) else as_mesh(mesh)
     if config := config_of(model):
-        settings, reading = config.graph_settings, config.reading
+        settings, spec = config.graph_settings, config.input_spec
     else:
         settings = mesh.settings if isinstance(mesh, Geometry) else GraphSettings()
-        reading = _reading_all(mesh, signals or {})
-    known = [x.name for x in reading.signals]
+        spec = _spec_of_all(mesh, signals or {})
+    known = [x.name for x in spec.signals]
     if unknown := [name for name in signals or {} if placed(name)[0] not in known]:
         reads = f"it reads {', '.join(known)}" if known else "it reads only the shape"
         raise InputError(f"the model has no input {placed(unknown[0])[0]!r}; {reads}")
     chosen: dict[str, Any] = {name: x for name, x in overrides.items() if x is not None}
     if not isinstance(mesh, Geometry):
-        for quantity in reading.signals:  # A fault is told before the long work.
+        for quantity in spec.signals:  # A fault is told before the long work.
             read_quantity(mesh, quantity, signals)
         geometry = prepare(mesh, replace(settings, **chosen), progress=progress)
-        return geometry.reading(reading, signals)
+        return geometry.with_inputs(spec, signals)
     settings = replace(mesh.settings, samples=settings.samples, radius=settings.radius, **chosen)
     if mesh.settings == settings:
-        return mesh.reading(reading, signals)
+        return mesh.with_inputs(spec, signals)
     geometry = prepare(mesh.mesh, settings, flip=mesh.flip, progress=progress)
-    return geometry.reading(reading, mesh.given(signals))
+    return geometry.with_inputs(spec, mesh.given(signals))
 
 
-def _reading_all(source: Mesh | Geometry, signals: Mapping[str, Any]) -> Reading:
+def _spec_of_all(source: Mesh | Geometry, signals: Mapping[str, Any]) -> InputSpec:
     """These signals in the user's units, after all that a `Geometry` holds already."""
     mesh, inputs = (source.mesh, source.inputs) if isinstance(source, Geometry) else (source, None)
-    reading = inputs.reading if inputs else Reading()
-    quantities = {x.name: x for x in reading.signals}
+    spec = inputs.spec if inputs else InputSpec()
+    quantities = {x.name: x for x in spec.signals}
     for name, _ in map(placed, signals):
         if name not in quantities:
             signal = read_signal(mesh, name, given=signals)
             scale = (1.0,) * signal.values.shape[1]
             quantities[name] = Quantity(name=name, kind=signal.kind, scale=scale)
-    return replace(reading, signals=tuple(quantities.values()))
+    return replace(spec, signals=tuple(quantities.values()))
 
 
 def model_and_geometry(

@@ -10,12 +10,12 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.brief import Brief
+from get_core._support.brief import Brief
 from get_core.geometry import Graph, Level
 from get_core.nn import EquivariantLinear, Model, SelfAttention
-from get_core.nn.detail import Detail
-from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
+from get_core.nn.models.detail import Detail
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import evaluating
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,7 @@ def record_outputs(model: Model, graph: Graph) -> Trace:
 
 
 def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> Trace:
-    graph = beside(model, graph)
+    graph = on_device_of(model, graph)
     layers: list[LayerTrace] = []
     features: dict[str, Tensor] = {}
 

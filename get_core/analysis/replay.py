@@ -10,8 +10,8 @@ from torch import Tensor
 from get_core.geometry import Graph
 from get_core.nn import Model
 from get_core.nn.derived import frozen_weights
-from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import evaluating
 
 
 class Replay:
@@ -21,7 +21,7 @@ class Replay:
     """
 
     def __init__(self, model: Model, graph: Graph) -> None:
-        self._model, self._graph = model, beside(model, graph)
+        self._model, self._graph = model, on_device_of(model, graph)
         self._matrices: dict = {}
         like = self._graph.positions
         self._angles = like.new_zeros(len(like))

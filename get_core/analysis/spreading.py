@@ -7,8 +7,9 @@ import numpy as np
 from jaxtyping import Int
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import predict
-from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.labels import UNLABELLED, Labels
@@ -16,7 +17,6 @@ from get_core.mesh.load import naming
 from get_core.nn import load_model
 from get_core.parts import Walker
 from get_core.parts.mapping import check_labels
-from get_core.progress import Progress, silent
 from get_core.tasks.base import On
 
 

@@ -7,15 +7,22 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from get_core._support.progress import Progress, silent
+from get_core._support.quantities import rotated, spans
+from get_core._support.symmetries import (
+    Change,
+    Motion,
+    Symmetry,
+    compare,
+    random_motion,
+    random_rotation,
+)
 from get_core.analysis.prediction import model_and_geometry, predict, run_model
 from get_core.geometry import prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import renumber
 from get_core.mesh.signals import Signal
 from get_core.nn import Model, ModelConfig
-from get_core.progress import Progress, silent
-from get_core.quantities import rotated, spans
-from get_core.symmetries import Change, Motion, Symmetry, compare, random_motion, random_rotation
 from get_core.tasks import TASKS, Prediction
 
 

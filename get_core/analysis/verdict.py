@@ -1,8 +1,8 @@
 """What the figures of `check` mean, in sentences."""
 
+from get_core._support.symmetries import Change
 from get_core.mesh import Surface
 from get_core.nn import ModelConfig
-from get_core.symmetries import Change
 from get_core.tasks import TASKS
 
 _ROUNDING = 1e-4

@@ -4,10 +4,10 @@ import sys
 
 import typer
 
+from get_core._support.errors import InputError, out_of_memory_advice
+from get_core._support.streams import escape_unencodable_output
 from get_core.cli import check, diagnose, doctor, evaluate, export, predict, spread, train
 from get_core.cli.console import say
-from get_core.errors import InputError, out_of_memory_advice
-from get_core.streams import escape_unencodable_output
 
 app = typer.Typer(
     help="Label meshes and predict fields on them with the Gauge Equivariant Transformer.",

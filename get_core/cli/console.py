@@ -12,8 +12,8 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
-from get_core.errors import InputError
-from get_core.progress import Progress
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 3, 20
 

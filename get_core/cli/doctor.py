@@ -79,7 +79,7 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
     from get_core.analysis.prediction import infer
     from get_core.groups import monomial_powers
     from get_core.kernels import dispatch, proof
-    from get_core.nn.device import choose_device, cuda_fault
+    from get_core.nn.models.device import choose_device, cuda_fault
 
     if not torch.version.cuda:
         yield "CUDA", "not in this build of torch"

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from get_core._support.errors import InputError
 from get_core.cli.console import (
     DeviceOption,
     FloorOption,
@@ -20,7 +21,6 @@ from get_core.cli.console import (
     say,
 )
 from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption, TaskOption
-from get_core.errors import InputError
 
 
 def command(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from get_core._support.shipped import locate
 from get_core.cli.console import (
     LabelsOption,
     MeshArgument,
@@ -12,7 +13,6 @@ from get_core.cli.console import (
     PlaceOption,
     SplitOption,
 )
-from get_core.shipped import locate
 
 
 def command(

@@ -4,11 +4,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.shipped import shipped
 from get_core.analysis.export import check_target
 from get_core.cli.console import say
 from get_core.data.class_list import names_for_file
-from get_core.errors import InputError
-from get_core.files import atomic_write
 from get_core.mesh import Mesh, write_ply
 from get_core.mesh.labels import Labels, to_faces
 from get_core.mesh.labels.guard import first_loss
@@ -16,7 +17,6 @@ from get_core.mesh.labels.text import as_text
 from get_core.mesh.load import naming
 from get_core.parts.export import GROUPED, export_parts, label_colours
 from get_core.parts.mapping import check_labels
-from get_core.shipped import shipped
 
 _SUFFIXES = (".txt", ".ply", *GROUPED)
 

@@ -6,6 +6,8 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate, shipped
 from get_core.cli.console import (
     DeviceOption,
     FloorOption,
@@ -23,8 +25,6 @@ from get_core.cli.console import (
     progress_bar,
     say,
 )
-from get_core.errors import InputError
-from get_core.shipped import locate, shipped
 
 Format = Literal["txt", "ply", "npz", "obj", "glb", "stl"]
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from get_core._support.errors import InputError
+from get_core._support.shipped import ALIASES
 from get_core.cli.console import say
-from get_core.errors import InputError
 from get_core.mesh import describe_repairs
 from get_core.nn import Model, load_model
-from get_core.shipped import ALIASES
 from get_core.tasks import TASKS, Prediction
 
 

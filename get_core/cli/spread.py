@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate, shipped
 from get_core.cli.console import (
     DeviceOption,
     LabelsOption,
@@ -17,8 +19,6 @@ from get_core.cli.console import (
     SplitOption,
     progress_bar,
 )
-from get_core.errors import InputError
-from get_core.shipped import locate, shipped
 
 
 def command(

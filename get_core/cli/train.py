@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from get_core._support.errors import InputError
+from get_core._support.task_names import TaskName
 from get_core.cli.console import (
     DeviceOption,
     FloorOption,
@@ -16,8 +18,6 @@ from get_core.cli.console import (
     progress_bar,
     say,
 )
-from get_core.errors import InputError
-from get_core.task_names import TaskName
 
 DataArgument = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from get_core.errors import InputError
-from get_core.nesting import MAX_DEPTH, TOO_DEEP
+from get_core._support.errors import InputError
+from get_core._support.nesting import MAX_DEPTH, TOO_DEEP
 
 MAX_BYTES = 4 * 10**9
 MAX_MEMBERS = 100_000

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.data.layouts import SPLITS
-from get_core.errors import InputError
 from get_core.mesh.labels.find import LABEL_FOLDERS
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
 

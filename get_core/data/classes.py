@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 
 def class_index(name: str, class_names: tuple[str, ...]) -> int | None:

@@ -8,14 +8,14 @@ from typing import Literal
 
 import numpy as np
 
+from get_core._support.progress import Progress
+from get_core._support.quantities import Quantity
+from get_core._support.task_names import TaskName
 from get_core.data.layouts import SPLITS, Entry, Layout
 from get_core.data.moments import Moments
 from get_core.mesh import Mesh, load_mesh
 from get_core.mesh.labels import Element
 from get_core.mesh.labels.find import LabelSearch
-from get_core.progress import Progress
-from get_core.quantities import Quantity
-from get_core.task_names import TaskName
 
 _LISTED = 8
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from get_core._support.errors import InputError
+from get_core._support.task_names import TaskName
 from get_core.data.dataset import Folder
 from get_core.data.layouts import Layout
-from get_core.errors import InputError
 from get_core.mesh import Mesh
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
 from get_core.mesh.labels.arrays import own_labels
 from get_core.mesh.labels.find import LABEL_FOLDERS
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
-from get_core.task_names import TaskName
 
 
 def guess_task(source: str, folder: Folder) -> TaskName:

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.nesting import MAX_DEPTH, TOO_DEEP
 from get_core.mesh.formats import is_mesh_file, mesh_stem, mesh_suffix
 from get_core.mesh.labels.find import LABEL_FOLDERS
-from get_core.nesting import MAX_DEPTH, TOO_DEEP
 
 SPLITS = ("train", "val", "test")
 

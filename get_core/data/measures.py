@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
+from get_core._support.quantities import Quantity, split_kind
 from get_core.data.dataset import Dataset, Example
 from get_core.data.moments import Moments
-from get_core.errors import InputError
 from get_core.mesh import Mesh, triangulate
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, check_known, read_quantity, read_signal
 from get_core.mesh.topology import area_vectors
-from get_core.progress import Progress
-from get_core.quantities import Quantity, split_kind
 
 Wanted = str | Quantity
 """`NAME`, `NAME:KIND`, or a model's own declaration."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Float
 
-from get_core.quantities import Quantity
+from get_core._support.quantities import Quantity
 
 
 @dataclass(frozen=True, eq=False)

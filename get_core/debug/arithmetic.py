@@ -7,8 +7,8 @@ import torch
 from jaxtyping import Float, Int
 from torch import nn
 
+from get_core._support.brief import Brief
 from get_core.analysis.recording import Trace
-from get_core.brief import Brief
 from get_core.debug.subject import array, attention_layer, check_index, named
 from get_core.groups import fourier_matrix
 from get_core.kernels import SCORE_FLOOR, transport

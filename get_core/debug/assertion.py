@@ -8,17 +8,23 @@ import numpy as np
 import torch
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.symmetries import Symmetry
 from get_core.debug.equivariance import Declared, deviation, group_order, locate, typed_outputs
-from get_core.debug.subject import reading_of
+from get_core.debug.subject import input_spec_of
 from get_core.debug.transformation import TensorType, Transformation
-from get_core.errors import InputError
 from get_core.geometry import Graph
 from get_core.groups import check_order
-from get_core.nn.declared import WIDTHS, Declaration, Form, declared_outputs, declared_signals
-from get_core.nn.device import beside
-from get_core.nn.probing import probe_graph
-from get_core.nn.wrapping import evaluating, network_of, outputs_of
-from get_core.symmetries import Symmetry
+from get_core.nn.models.declared import (
+    WIDTHS,
+    Declaration,
+    Form,
+    declared_outputs,
+    declared_signals,
+)
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.probing import probe_graph
+from get_core.nn.models.wrapping import evaluating, network_of, outputs_of
 
 _TYPES = ("regular", *get_args(Form))
 _CAUSES = {
@@ -60,11 +66,11 @@ def assert_equivariant(
 
     Without a `graph`, the `signals` and all that a `Model` reads are made up on a small surface.
     """
-    declared, reading = _declared(module, output_type), reading_of(module)
+    declared, spec = _declared(module, output_type), input_spec_of(module)
     module = network_of(module)
     title = type(module).__name__
     if signals is not None:
-        reading = replace(reading, signals=declared_signals(signals))
+        spec = replace(spec, signals=declared_signals(signals))
     if input_type is not None:
         _check_type(input_type, "input_type")
         fields = 1 if fields is None else fields
@@ -75,8 +81,8 @@ def assert_equivariant(
         if order == 1 and not any(hasattr(x, "order") for x in module.modules()):
             order = 9
     check_order(order)
-    change = Transformation(graph or probe_graph(reading), symmetry, order, seed)
-    graphs = beside(module, change.before), beside(module, change.after)
+    change = Transformation(graph or probe_graph(spec), symmetry, order, seed)
+    graphs = on_device_of(module, change.before), on_device_of(module, change.after)
 
     def calls() -> tuple[tuple, tuple]:
         """New tensors each time, as a layer may work in place."""

@@ -7,11 +7,11 @@ from jaxtyping import Bool, Float
 from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 
-from get_core.brief import Brief
+from get_core._support.brief import Brief
+from get_core._support.errors import InputError
 from get_core.debug import pairs
 from get_core.debug.fields import vertex_errors
 from get_core.debug.find import finds_parts
-from get_core.errors import InputError
 from get_core.mesh.signals import placed
 from get_core.tasks import TASKS, Prediction
 

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from torch import nn
 
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict
 from get_core.debug import health, rightness, stability
 from get_core.debug.findings import Check, Finding, Severity
@@ -16,7 +17,6 @@ from get_core.debug.remeshing import NOT_MEASURED, remeshing
 from get_core.debug.rightness import Score, percent
 from get_core.geometry import Geometry
 from get_core.nn import Model
-from get_core.progress import Progress, silent
 
 _CHECKS = {
     "neighbourhoods": "Has every sample enough neighbours?",

@@ -20,17 +20,17 @@ import numpy as np
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.brief import Brief
-from get_core.debug.subject import array, attention_layers, reading_of
+from get_core._support.brief import Brief
+from get_core._support.errors import InputError
+from get_core._support.symmetries import Symmetry
+from get_core.debug.subject import array, attention_layers, input_spec_of
 from get_core.debug.transformation import Layout, Transformation, declared_type
-from get_core.errors import InputError
 from get_core.geometry import Graph
 from get_core.nn import EquivariantLinear, SelfAttention
-from get_core.nn.declared import Output, as_rows, split_outputs
-from get_core.nn.device import beside
-from get_core.nn.probing import probe_graph
-from get_core.nn.wrapping import evaluating, network_of, outputs_of
-from get_core.symmetries import Symmetry
+from get_core.nn.models.declared import Output, as_rows, split_outputs
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.probing import probe_graph
+from get_core.nn.models.wrapping import evaluating, network_of, outputs_of
 
 Visit = Callable[[str, Tensor, list[Layout]], Tensor]
 """Takes a tensor's maker, the tensor and the types it may have; gives the tensor to go on with."""
@@ -182,7 +182,7 @@ def equivariance_errors(
     `cyclic_gauge` turns each frame by a multiple of 2π/N, or by any angle if N is 1. Without a
     `graph`, the model runs on a small test surface with made-up signals.
     """
-    graph = graph or probe_graph(reading_of(model))
+    graph = graph or probe_graph(input_spec_of(model))
     change = Transformation(graph, symmetry, group_order(model), seed)
-    before, after = ((beside(model, x),) for x in (change.before, change.after))
+    before, after = ((on_device_of(model, x),) for x in (change.before, change.after))
     return locate(network_of(model), change, before, after, outputs_of(model) or None)

@@ -8,10 +8,10 @@ from jaxtyping import Float, Int
 from numpy.typing import ArrayLike
 from torch import nn
 
+from get_core._support.brief import Brief
+from get_core._support.errors import InputError
 from get_core.analysis.recording import Trace
-from get_core.brief import Brief
 from get_core.debug.subject import array, attention_layer, check_index, named
-from get_core.errors import InputError
 from get_core.kernels.edges import monomials
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
+from get_core._support.errors import InputError
 from get_core.analysis.symmetry import balanced
-from get_core.errors import InputError
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, placed, read_quantity, signal_names
 from get_core.tasks import Prediction

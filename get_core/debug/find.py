@@ -10,11 +10,11 @@ from jaxtyping import Int
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
+from get_core._support.errors import InputError
 from get_core.data import Dataset, Example
 from get_core.debug import pairs
 from get_core.debug.fields import Values, known_values, vertex_errors
 from get_core.debug.subject import check_index
-from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, to_faces
 from get_core.nn import ModelConfig
 from get_core.tasks import Prediction

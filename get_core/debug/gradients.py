@@ -11,16 +11,16 @@ from jaxtyping import Float
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from get_core.brief import Brief
+from get_core._support.brief import Brief
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
+from get_core._support.quantities import spans
 from get_core.debug.rollouts import readout
 from get_core.debug.subject import array, check_index, named
-from get_core.errors import InputError
 from get_core.geometry import Graph
 from get_core.nn import FieldNorm, Model, ModelConfig, as_model
-from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
-from get_core.progress import Progress, silent
-from get_core.quantities import spans
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import evaluating
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +64,7 @@ def integrated_gradients(
     """
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
-    model, graph = as_model(model, on=graph), beside(model, graph)
+    model, graph = as_model(model, on=graph), on_device_of(model, graph)
     weights = torch.from_numpy(readout(model, graph, sample)).to(graph.positions)
 
     def row(scale: Tensor) -> Tensor:

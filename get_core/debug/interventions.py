@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict
 from get_core.debug.fields import Values, known_values, relative_change, relative_error
 from get_core.debug.find import Truth, accuracy_and_loss
 from get_core.debug.subject import attention_layer, attention_layers, check_index, named
-from get_core.errors import InputError
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn import Pool, SelfAttention, Unpool
-from get_core.nn.wrapping import network_of
-from get_core.progress import Progress, silent
+from get_core.nn.models.wrapping import network_of
 from get_core.tasks import TASKS, Prediction
 
 Head = tuple[str, int]

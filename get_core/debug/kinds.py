@@ -11,15 +11,15 @@ import numpy as np
 from jaxtyping import Int
 from torch import nn
 
+from get_core._support.brief import Brief
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import predict
-from get_core.brief import Brief
 from get_core.data import Dataset
 from get_core.debug.elements import Elements, elements_of
 from get_core.debug.find import Truth, aligned, true_labels
-from get_core.errors import InputError
 from get_core.mesh import Mesh
 from get_core.nn import ModelConfig, as_model
-from get_core.progress import Progress, silent
 from get_core.tasks import TASKS, Prediction
 from get_core.tasks.scores import MeshScore
 from get_core.training.evaluation import labelled_examples

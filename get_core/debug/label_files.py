@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from get_core._support.errors import InputError
+from get_core._support.shipped import ASSETS
 from get_core.data.class_list import names_for_file
 from get_core.data.classes import class_index, has_name, is_named, listed_indices
-from get_core.errors import InputError
 from get_core.mesh.labels import UNLABELLED, Labels, find_labels, read_labels
 from get_core.mesh.load import naming
 from get_core.nn import ModelConfig
-from get_core.shipped import ASSETS
 from get_core.tasks import Prediction
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from jaxtyping import Float, Int
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry import Geometry
 from get_core.tasks import Prediction
 from get_core.tasks.parts import same_part_logit

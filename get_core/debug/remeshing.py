@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import predict
 from get_core.analysis.symmetry import balanced
 from get_core.debug.findings import Finding
-from get_core.errors import InputError
 from get_core.geometry import Geometry, prepare
 from get_core.geometry.intrinsic import vertex_areas
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.remesh import subdivide
 from get_core.nn import Model
-from get_core.progress import Progress, silent
 from get_core.tasks import TASKS, Prediction
 
 SENSITIVE = 0.15

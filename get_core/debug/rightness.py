@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from get_core._support.errors import InputError
 from get_core.debug.fields import relative_error, true_values
 from get_core.debug.find import accuracy, placed_labels
 from get_core.debug.kinds import error_kinds
 from get_core.debug.label_files import model_labels, own_labels
-from get_core.errors import InputError
 from get_core.mesh.signals import signal_names
 from get_core.tasks import TASKS, Prediction
 

@@ -11,14 +11,14 @@ from jaxtyping import Float
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
+from get_core._support.errors import InputError
 from get_core.debug.subject import array, attention_layers, check_index
-from get_core.errors import InputError
 from get_core.geometry import Graph, Level, Signals
 from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
-from get_core.nn.detail import Detail
-from get_core.nn.device import beside
+from get_core.nn.models.detail import Detail
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import config_of, evaluating
 from get_core.nn.space import SpaceLayer
-from get_core.nn.wrapping import config_of, evaluating
 
 _INPUT = -1
 Shares = dict[int, float]
@@ -138,7 +138,7 @@ def rollout(
     """
     start, runner = readout(model, graph, sample), as_model(model, on=graph)
     with ExitStack() as hooks, evaluating(model), torch.enable_grad():
-        wiring = _Wiring(beside(model, graph))
+        wiring = _Wiring(on_device_of(model, graph))
         for layer in attention_layers(model).values():
             for inner in (layer.weights, layer.head_outputs):
                 hooks.enter_context(inner.register_forward_hook(wiring.keep))

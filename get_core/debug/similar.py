@@ -8,18 +8,18 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import geometry_for
 from get_core.data import Dataset, Example
 from get_core.debug.subject import array, check_index
-from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh
 from get_core.nn import as_model
-from get_core.nn.device import beside
-from get_core.nn.wrapping import evaluating
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import evaluating
 from get_core.parts import Mapping
 from get_core.parts.dual import one_hot, winners
-from get_core.progress import Progress, silent
 from get_core.tasks.labelling import model_classes
 
 
@@ -136,7 +136,7 @@ class PlaceIndex:
 
     def _features(self, geometry: Geometry) -> np.ndarray:
         with evaluating(self.model):
-            features = array(self.model.features(beside(self.model, geometry.graph)))
+            features = array(self.model.features(on_device_of(self.model, geometry.graph)))
         if not np.isfinite(features).all():
             raise InputError(f"{geometry.mesh.name}: the model's features are not finite")
         return features.astype(np.float32)

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from torch import nn
 
+from get_core._support.quantities import rotated
+from get_core._support.symmetries import Change, Symmetry
 from get_core.analysis.prediction import infer
 from get_core.analysis.symmetry import compare_outputs
 from get_core.debug.equivariance import group_order, locate
 from get_core.debug.findings import Finding, Severity
 from get_core.debug.transformation import Transformation
 from get_core.nn import Model
-from get_core.nn.device import beside
-from get_core.nn.wrapping import config_of, outputs_of
-from get_core.quantities import rotated
-from get_core.symmetries import Change, Symmetry
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.wrapping import config_of, outputs_of
 from get_core.tasks import TASKS, Prediction
 
 BROKEN = 1e-3
@@ -32,7 +32,7 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
 
     def placed(symmetry: Symmetry, what: str, severity: Severity) -> Iterator[Finding]:
         applied, change = trial(symmetry)
-        before, after = ((beside(model, x),) for x in (graph, applied.after))
+        before, after = ((on_device_of(model, x),) for x in (graph, applied.after))
         errors = locate(model, applied, before, after, declared)
         faulty = [x for x in errors if x.error > BROKEN]
         meant = [x.layer for x in faulty if by_design(model, x.layer, symmetry)]

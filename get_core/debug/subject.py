@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from get_core.errors import InputError
-from get_core.geometry.inputs import Reading
+from get_core._support.errors import InputError
+from get_core.geometry.inputs import InputSpec
 from get_core.nn import SelfAttention
-from get_core.nn.wrapping import config_of, network_of
+from get_core.nn.models.wrapping import config_of, network_of
 
 
 def attention_layers(model: nn.Module) -> dict[str, SelfAttention]:
@@ -24,9 +24,9 @@ def attention_layer(model: nn.Module, name: str) -> SelfAttention:
     return named(layers, name, "attention layer")
 
 
-def reading_of(model: nn.Module) -> Reading:
+def input_spec_of(model: nn.Module) -> InputSpec:
     """What the model reads, or else the first model within it."""
-    return next((x.reading for x in map(config_of, model.modules()) if x), Reading())
+    return next((x.input_spec for x in map(config_of, model.modules()) if x), InputSpec())
 
 
 def named(options: dict[str, Any], name: str, what: str) -> Any:

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from get_core import nn as layers
+from get_core._support.symmetries import Symmetry, random_motion
 from get_core.geometry.graph import Graph, turn
 from get_core.kernels import transport
-from get_core.nn.blocks import Stem
-from get_core.nn.declared import WIDTHS, Form, Output, as_rows
-from get_core.nn.detail import Detail
-from get_core.nn.reader import Reader
+from get_core.nn.models.declared import WIDTHS, Form, Output, as_rows
+from get_core.nn.models.detail import Detail
+from get_core.nn.models.reader import Reader
+from get_core.nn.models.stem import Stem
 from get_core.nn.space import SpaceLayer
-from get_core.symmetries import Symmetry, random_motion
 
 TensorType = Form | Literal["regular"]
 Layout = TensorType | tuple[Output, ...]

@@ -11,7 +11,7 @@ from numba import float64, njit
 from scipy.sparse import sparray, tril
 from scipy.sparse.linalg import splu
 
-from get_core.simd import lanes, store, total
+from get_core._support.simd import lanes, store, total
 
 WIDTH = 32
 HALF = WIDTH // 2

@@ -8,13 +8,13 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.heat import HeatFields, HeatSolver
 from get_core.geometry.intrinsic import frames_and_triangulation, vertex_areas
 from get_core.geometry.sampling import edge_lengths, farthest_points, lifting_weights, tie_breaker
 from get_core.mesh import Surface
-from get_core.progress import Progress, silent
 
 PROFILE_RADII = (0.05, 0.1, 0.2, 0.4, 0.8)
 PROFILE_SIZE = len(PROFILE_RADII) + 2

@@ -19,7 +19,7 @@ import torch
 from platformdirs import user_cache_path
 from scipy.sparse import csr_array
 
-from get_core.files import atomic_write
+from get_core._support.files import atomic_write
 from get_core.geometry.build import Sampled
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.values import Signals

@@ -12,8 +12,8 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from get_core._support.symmetries import Motion
 from get_core.geometry.values import Points, Signals, Tensors, join, turned
-from get_core.symmetries import Motion
 
 
 def turn(vectors: Float[Tensor, "n 2"], angle: Float[Tensor, " n"]) -> Float[Tensor, "n 2"]:

@@ -13,6 +13,8 @@ from jaxtyping import Complex, Float
 from numba import njit
 from scipy.sparse import coo_array, csr_array, diags_array
 
+from get_core._support.progress import Progress, silent
+from get_core._support.simd import sqrt, store
 from get_core.geometry.block_solver import (
     HALF,
     WIDTH,
@@ -26,8 +28,6 @@ from get_core.geometry.block_solver import (
     splat_half,
 )
 from get_core.geometry.intrinsic import Triangulation, following
-from get_core.progress import Progress, silent
-from get_core.simd import sqrt, store
 
 # Heat falls by a factor of about e per edge. Starting high keeps its square above underflow.
 _SOURCE = 1e120

@@ -12,7 +12,7 @@ from jaxtyping import Float, Int
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial.transform import Rotation
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.topology import area_vectors, edge_ends, find_edges, lengths, link_graph
 
 

@@ -14,7 +14,8 @@ import torch
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity
 from get_core.geometry.build import Sampled
 from get_core.geometry.combing import outward_angles
 from get_core.geometry.graph import Graph
@@ -25,13 +26,12 @@ from get_core.geometry.values import Points, Signals
 from get_core.mesh import Mesh, Surface
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, check_known, read_quantity
-from get_core.quantities import Quantity
 
 _reliefs: WeakKeyDictionary[Sampled, Relief] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class InputSpec:
     """What a model reads besides the graph. `ModelConfig` has the same options."""
 
     signals: tuple[Quantity, ...] = ()
@@ -50,24 +50,24 @@ class Inputs:
         mesh: Mesh,
         surface: Surface,
         sampled: Sampled,
-        reading: Reading,
+        spec: InputSpec,
         given: Mapping[str, Any],
     ) -> None:
-        self.reading, self.given = reading, dict(given)
+        self.spec, self.given = spec, dict(given)
         self._mesh, self._surface, self._sampled = mesh, surface, sampled
         self.signals: dict[str, Signal] = {}
         """In the user's units, on the file's own vertices or faces."""
-        for quantity in reading.signals:
+        for quantity in spec.signals:
             self.signals[quantity.name] = read_quantity(mesh, quantity, given)
             check_known(mesh, quantity.name, self.signals[quantity.name])
 
         self.factor = 1.0
         """The length of the signal `proportional_to`, in which all vectors are then measured."""
-        if reading.proportional_to:
-            self.factor = float(np.linalg.norm(self.signals[reading.proportional_to].values))
+        if spec.proportional_to:
+            self.factor = float(np.linalg.norm(self.signals[spec.proportional_to].values))
             if not self.factor:
-                raise InputError(f"{mesh.name}: {reading.proportional_to} must not be zero")
-        self._at_file = {x.name: self._standardised(x) for x in reading.signals}
+                raise InputError(f"{mesh.name}: {spec.proportional_to} must not be zero")
+        self._at_file = {x.name: self._standardised(x) for x in spec.signals}
         self._at_working = {name: self._to_working(x) for name, x in self._at_file.items()}
 
     def __repr__(self) -> str:
@@ -85,11 +85,11 @@ class Inputs:
         )
         graph = sampled.graph
         return replace(
-            graph.regauge(outward_angles(graph)) if self.reading.combed else graph,
+            graph.regauge(outward_angles(graph)) if self.spec.combed else graph,
             signals=self._signals({name: mean @ x for name, x in self._at_working.items()}),
             relief=self._relief(mean),
-            placing=self._placing(mean) if self.reading.space else Signals(),
-            points=self._points(itself, vertices) if self.reading.detail else None,
+            placing=self._placing(mean) if self.spec.space else Signals(),
+            points=self._points(itself, vertices) if self.spec.detail else None,
         )
 
     def points(self, vertices: Int[np.ndarray, " points"]) -> Points:
@@ -137,7 +137,7 @@ class Inputs:
         return (back @ (self._file_areas * values) + spare * nearest) / (covered + spare)
 
     def _signals(self, values: dict[str, np.ndarray]) -> Signals:
-        found = {x: torch.from_numpy(values[x.name]) for x in self.reading.signals}
+        found = {x: torch.from_numpy(values[x.name]) for x in self.spec.signals}
         return Signals(
             {x.name: rows for x, rows in found.items() if not x.turns},
             {x.name: rows for x, rows in found.items() if x.turns},
@@ -149,13 +149,13 @@ class Inputs:
             _reliefs[self._sampled] = measure_relief(self._surface.vertices, self._surface.faces)
         relief = _reliefs[self._sampled]
         vectors = {f"shape {i}": x for i, x in enumerate(relief.vectors.swapaxes(0, 1))}
-        for name in (x.name for x in self.reading.signals if x.turns):
+        for name in (x.name for x in self.spec.signals if x.turns):
             crossing = np.einsum("vsij,vj->svi", relief.facing, self._at_working[name])
             vectors |= {f"{name} across {s}": x for s, x in zip(SCALES, crossing, strict=True)}
         return relief.scalars, vectors
 
     def _relief(self, from_working: csr_array) -> Signals:
-        if not self.reading.relief:
+        if not self.spec.relief:
             return Signals()
         scalars, vectors = self._working_relief
         return Signals(

@@ -9,13 +9,13 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
+from get_core._support.progress import Progress, silent
 from get_core.geometry import cache as stored
 from get_core.geometry.build import GraphSettings, Sampled, build_graph
 from get_core.geometry.graph import Graph
-from get_core.geometry.inputs import Inputs, Reading
+from get_core.geometry.inputs import Inputs, InputSpec
 from get_core.mesh import Mesh, Surface, as_mesh, face_average, make_surface
 from get_core.mesh.signals import placed
-from get_core.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +28,7 @@ class Geometry:
     settings: GraphSettings
     flip: bool
     inputs: Inputs | None = None
-    """What a model reads here besides the shape. `reading` sets it."""
+    """What a model reads here besides the shape. `spec` sets it."""
 
     def __repr__(self) -> str:
         return f"Geometry({self.mesh.name!r}, {self.mesh.vertex_count} vertices, {self.graph!r})"
@@ -48,12 +48,12 @@ class Geometry:
         names = {placed(key)[0] for key in new}
         return {key: x for key, x in old.items() if placed(key)[0] not in names} | new
 
-    def reading(self, reading: Reading, signals: Mapping[str, Any] | None = None) -> "Geometry":
+    def with_inputs(self, spec: InputSpec, signals: Mapping[str, Any] | None = None) -> "Geometry":
         """With these inputs on its graph. Signals that were given before stay, unless replaced."""
-        if not signals and reading == (self.inputs.reading if self.inputs else Reading()):
+        if not signals and spec == (self.inputs.spec if self.inputs else InputSpec()):
             return self
         given = self.given(signals)
-        return replace(self, inputs=Inputs(self.mesh, self.surface, self.sampled, reading, given))
+        return replace(self, inputs=Inputs(self.mesh, self.surface, self.sampled, spec, given))
 
     @property
     def sample_vertices(self) -> Int[np.ndarray, " samples"]:

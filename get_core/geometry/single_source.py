@@ -12,7 +12,7 @@ import potpourri3d as pp3d
 from jaxtyping import Complex, Float
 from scipy.spatial import KDTree
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import Surface
 
 

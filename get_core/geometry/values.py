@@ -9,7 +9,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 Device = torch.device | str
 

@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy.linalg import block_diag
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 FieldType = Literal["scalar", "local", "regular"]
 

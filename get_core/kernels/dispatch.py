@@ -12,7 +12,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.kernels import fused, plain, proof
 from get_core.kernels.edges import Edges, Score
 from get_core.kernels.proof import LayerShape

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.kernels import plain
 from get_core.kernels.edges import Edges, Score
 from get_core.kernels.second_order import traced_gradients

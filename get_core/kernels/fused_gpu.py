@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from triton import knobs
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
 from get_core.kernels.triton_plan import Plan, plan

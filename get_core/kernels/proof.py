@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 import torch
 
-from get_core.files import atomic_write
+from get_core._support.files import atomic_write
+from get_core._support.settings import from_mapping
 from get_core.geometry.cache import folder as geometry_folder
-from get_core.settings import from_mapping
 
 TRIAL = [sys.executable, "-m", "get_core.kernels.trial"]
 LIMIT_SECONDS = 180.0

@@ -11,11 +11,11 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
+from get_core._support.progress import Progress
 from get_core.mesh.collapse import collapse_edges
 from get_core.mesh.pose import principal_axes
 from get_core.mesh.project import interpolation
 from get_core.mesh.topology import areas, lengths
-from get_core.progress import Progress
 
 # Each round collapses edges up to a power of this ratio, on a surface of unit area.
 _STEP = 1.3

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Bool, Int
 
-from get_core.mesh.repair import Draft, Sheet
+from get_core.mesh.repair import Draft, Manifold
 from get_core.mesh.topology import area_vectors, lengths
 
 _CANDIDATES = 8
@@ -15,12 +15,12 @@ _SLACK = 0.03
 """How far the rest may sink into the top or hover over it, as a share of its height."""
 
 
-def find_floor(draft: Draft, sheet: Sheet) -> Int[np.ndarray, " points"] | None:
+def find_floor(draft: Draft, manifold: Manifold) -> Int[np.ndarray, " points"] | None:
     """The draft's points that make up a floor or a plinth, if there is one."""
-    if not sheet.component.any() and len(draft.debris) == 0:
+    if not manifold.component.any() and len(draft.debris) == 0:
         return None
-    faces = np.concatenate([sheet.point[sheet.faces], draft.debris])
-    piece = np.r_[sheet.component[sheet.faces[:, 0]], np.full(len(draft.debris), -1)]
+    faces = np.concatenate([manifold.point[manifold.faces], draft.debris])
+    piece = np.r_[manifold.component[manifold.faces[:, 0]], np.full(len(draft.debris), -1)]
     vectors = area_vectors(draft.points, faces)
     piece_area = np.bincount(piece + 1, lengths(vectors))[1:]
     for index in np.argsort(-piece_area)[:_CANDIDATES]:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
+from get_core._support.shipped import locate
 from get_core.mesh.formats import READERS, mesh_suffix
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh
-from get_core.progress import Progress, silent
-from get_core.shipped import locate
 
 if TYPE_CHECKING:
     import trimesh

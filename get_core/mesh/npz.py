@@ -9,7 +9,7 @@ from tokenize import TokenError
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 MAX_BYTES = 250 * 10**6
 """Of an array in an `.npz`, once expanded: eight for each vertex of the largest mesh."""

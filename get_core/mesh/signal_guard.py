@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats import is_mesh_file, mesh_stem
 from get_core.mesh.load import load_mesh
 from get_core.mesh.npz import is_export, npz_names

@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import MOST_COLUMNS, Domain, Kind, Quantity
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.load import naming
 from get_core.mesh.npz import is_export, npz_array, npz_names
 from get_core.mesh.polygons import element_areas, face_average, triangulate
 from get_core.mesh.topology import areas
 from get_core.mesh.types import Mesh
-from get_core.quantities import MOST_COLUMNS, Kind, Place, Quantity
 
 SIZE = "size"
 """The one signal that every mesh has: the square root of its area, in the file's units."""
 _COMPONENT = re.compile(r"(?P<name>.+?)(?P<tail>[_.: ]?[xX]|[_.: ]0)")
 _COLOUR = re.compile(r"colou?rs?|rgba?", re.IGNORECASE)
-_PLACES: dict[str, Place] = {"@vertices": "vertices", "@faces": "faces", "@mesh": "mesh"}
+_DOMAINS: dict[str, Domain] = {"@vertices": "vertices", "@faces": "faces", "@mesh": "mesh"}
 _LISTED = 12
 
 
@@ -36,7 +36,7 @@ class Signal:
     """One for the whole mesh has a single row. Colours run from 0 to 1."""
 
     values: Float[np.ndarray, "rows columns"]
-    on: Place
+    on: Domain
     kind: Kind
 
     def at_vertices(self, mesh: Mesh) -> Float[np.ndarray, "vertices columns"]:
@@ -52,7 +52,7 @@ class Signal:
 @dataclass(frozen=True)
 class _Source:
     read: Callable[[], Any]
-    on: Place | None = None
+    on: Domain | None = None
 
 
 def signal_file(mesh_path: Path) -> Path:
@@ -131,10 +131,10 @@ def _sources(mesh: Mesh, given: Mapping[str, Any]) -> dict[str, _Source]:
     return sources
 
 
-def placed(key: str) -> tuple[str, Place | None]:
+def placed(key: str) -> tuple[str, Domain | None]:
     """The name and the place in a key such as `heat@faces`."""
-    ending = next((x for x in _PLACES if key.endswith(x)), "")
-    return key.removesuffix(ending), _PLACES.get(ending)
+    ending = next((x for x in _DOMAINS if key.endswith(x)), "")
+    return key.removesuffix(ending), _DOMAINS.get(ending)
 
 
 def _stored(file: Path, key: str) -> np.ndarray:
@@ -146,7 +146,7 @@ def _size(mesh: Mesh) -> float:
     return float(np.sqrt(areas(mesh.vertices, triangulate(mesh)[0]).sum()))
 
 
-def _properties(arrays: dict[str, np.ndarray], on: Place) -> dict[str, _Source]:
+def _properties(arrays: dict[str, np.ndarray], on: Domain) -> dict[str, _Source]:
     """Each property alone, and those that belong together as one signal too."""
     groups = dict(_groups(arrays)) | {name: [name] for name in arrays}
     return {
@@ -167,14 +167,14 @@ def _groups(arrays: dict[str, np.ndarray]) -> Iterator[tuple[str, list[str]]]:
                 yield match["name"], members
 
 
-def _checked(mesh: Mesh, name: str, found: Any, on: Place | None, kind: Kind | None) -> Signal:
+def _checked(mesh: Mesh, name: str, found: Any, on: Domain | None, kind: Kind | None) -> Signal:
     try:
         array = np.asarray(found)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError("is not an array of numbers") from error
     if array.dtype.kind not in "biuf":
         raise InputError("is not an array of real numbers")
-    on = _place(mesh, name, array, on)
+    on = _domain(mesh, name, array, on)
     values = array.reshape(1 if on == "mesh" else len(array), -1).astype(float)
     columns = values.shape[1]
     if kind is None:
@@ -193,8 +193,8 @@ def _checked(mesh: Mesh, name: str, found: Any, on: Place | None, kind: Kind | N
     return Signal(values, on, kind)
 
 
-def _place(mesh: Mesh, name: str, array: np.ndarray, on: Place | None) -> Place:
-    counts: dict[Place, int] = {"vertices": mesh.vertex_count, "faces": mesh.face_count}
+def _domain(mesh: Mesh, name: str, array: np.ndarray, on: Domain | None) -> Domain:
+    counts: dict[Domain, int] = {"vertices": mesh.vertex_count, "faces": mesh.face_count}
     rows = len(array) if array.ndim else 1
     fitting = [place for place, count in counts.items() if count == rows and on in (None, place)]
     if array.size and array.ndim <= 2:

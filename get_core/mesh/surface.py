@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.mesh.floor import find_floor
 from get_core.mesh.load import naming
 from get_core.mesh.objects import group_components
 from get_core.mesh.polygons import doubled_polygons, triangulate
-from get_core.mesh.repair import Draft, Sheet, mend, unfold
+from get_core.mesh.repair import Draft, Manifold, mend, unfold
 from get_core.mesh.split import split_large_faces
 from get_core.mesh.topology import areas, centroids, edge_ends, find_edges
 from get_core.mesh.types import Mesh, Repair, Surface
-from get_core.mesh.working import Working, from_sheet
-from get_core.progress import Progress, silent
+from get_core.mesh.working import Working, from_manifold
 
 COARSEN_ABOVE = 30_000
 COARSE_VERTICES = 12_000
@@ -41,15 +41,15 @@ def make_surface(
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
-        draft, sheet, repairs = _mended(mesh, not fill_holes, drop_floor, progress)
+        draft, manifold, repairs = _mended(mesh, not fill_holes, drop_floor, progress)
         skins, owner = 0, None
         if skin:
             from get_core.mesh.skin import skin_objects
 
-            found = skin_objects(draft, sheet, keep_holes=not fill_holes, progress=progress)
+            found = skin_objects(draft, manifold, keep_holes=not fill_holes, progress=progress)
             working, owner, skins = found.working, found.owner, found.skins
         else:
-            working = from_sheet(draft, sheet)
+            working = from_manifold(draft, manifold)
         if skins:
             repairs = _with_skin(repairs, skins, found.pieces, found.covers_debris)
         finer = split_large_faces(working) if split_faces else None
@@ -76,7 +76,7 @@ def make_surface(
         to_file=working.to_file,
         file_vertex=working.file_vertex,
         repairs=repairs,
-        outside_guessed=sheet.outside_guessed and not skins,
+        outside_guessed=manifold.outside_guessed and not skins,
         coarsened=coarsened,
         skinned=skins > 0,
         split=finer is not None,
@@ -90,15 +90,15 @@ def describe_repairs(surface: Surface) -> str:
 
 def _mended(
     mesh: Mesh, keep_holes: bool, drop_floor: bool, progress: Progress
-) -> tuple[Draft, Sheet, tuple[Repair, ...]]:
+) -> tuple[Draft, Manifold, tuple[Repair, ...]]:
     """Mending starts anew without each floor, as beside one a small piece passes for debris."""
     triangles, face = triangulate(mesh)
     doubled, aside = doubled_polygons(mesh)[face], np.zeros(len(triangles), dtype=bool)
     for floors in range(_MOST_FLOORS + 1):
         draft = Draft(mesh.vertices, triangles[~aside], elsewhere=triangles[aside])
         draft.drop(doubled[~aside], "doubled faces")
-        sheet = mend(draft, progress, keep_holes=keep_holes)
-        floor = find_floor(draft, sheet) if drop_floor and floors < _MOST_FLOORS else None
+        manifold = mend(draft, progress, keep_holes=keep_holes)
+        floor = find_floor(draft, manifold) if drop_floor and floors < _MOST_FLOORS else None
         if floor is None:
             break
         aside |= np.isin(draft.merged_into, floor)[triangles].all(axis=1)
@@ -106,7 +106,7 @@ def _mended(
     if aside.any():
         notice = Repair("floor", "set aside a floor or plinth", np.unique(triangles[aside]))
         repairs = (notice, *repairs)
-    return draft, sheet, repairs
+    return draft, manifold, repairs
 
 
 def _with_skin(

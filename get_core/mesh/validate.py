@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.types import Mesh
 
 MAX_FACES = 10_000_000

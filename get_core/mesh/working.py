@@ -7,7 +7,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from get_core.mesh.repair import Draft, Sheet
+from get_core.mesh.repair import Draft, Manifold
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +21,10 @@ class Working:
     file_vertex: Int[np.ndarray, " working"]
 
 
-def from_sheet(draft: Draft, sheet: Sheet) -> Working:
+def from_manifold(draft: Draft, manifold: Manifold) -> Working:
     """A split vertex takes the mean of its copies, and one on no surface its nearest vertex."""
-    copies = np.bincount(sheet.point, minlength=len(draft.points))
-    source, file_vertex = draft.merged_into.copy(), sheet.point.copy()
+    copies = np.bincount(manifold.point, minlength=len(draft.points))
+    source, file_vertex = draft.merged_into.copy(), manifold.point.copy()
     lost, added = copies[source] == 0, file_vertex >= draft.file_count
     if lost.any() or added.any():
         present = np.flatnonzero(copies[: draft.file_count])
@@ -32,8 +32,8 @@ def from_sheet(draft: Draft, sheet: Sheet) -> Working:
         source[lost] = present[tree.query(draft.points[source[lost]])[1]]
         file_vertex[added] = present[tree.query(draft.points[file_vertex[added]])[1]]
     to_points = csr_array(
-        (1 / copies[sheet.point], np.arange(len(sheet.point)), np.r_[0, np.cumsum(copies)]),
-        shape=(len(copies), len(sheet.point)),
+        (1 / copies[manifold.point], np.arange(len(manifold.point)), np.r_[0, np.cumsum(copies)]),
+        shape=(len(copies), len(manifold.point)),
     )
-    vertices = draft.points[sheet.point]
-    return Working(vertices, sheet.faces, sheet.component, to_points[source], file_vertex)
+    vertices = draft.points[manifold.point]
+    return Working(vertices, manifold.faces, manifold.component, to_points[source], file_vertex)

@@ -5,8 +5,8 @@ import os
 import numpy as np
 from jaxtyping import Int, UInt8
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
 from get_core.mesh.types import Mesh
 
 PREDICTED = "comment predicted by get-core"

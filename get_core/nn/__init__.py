@@ -2,14 +2,14 @@
 
 from get_core.nn.attention import SelfAttention
 from get_core.nn.blocks import ResidualBlock
-from get_core.nn.checkpoint import load_model, save_model
-from get_core.nn.config import ModelConfig
 from get_core.nn.lift import interpolate, interpolate_tangents
 from get_core.nn.linear import EquivariantLinear
-from get_core.nn.models import Classifier, Model, Regressor, Segmenter, build_model
+from get_core.nn.models.checkpoint import load_model, save_model
+from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.networks import Classifier, Model, Regressor, Segmenter, build_model
+from get_core.nn.models.wrapping import as_model
 from get_core.nn.pointwise import Activation, FieldNorm
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool
-from get_core.nn.wrapping import as_model
 
 __all__ = [
     "Activation",

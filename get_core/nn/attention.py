@@ -8,7 +8,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry.graph import Level
 from get_core.groups import fourier_matrix, taylor_basis
 from get_core.kernels import Score, attend, edge_table

@@ -5,8 +5,8 @@ built. All three hold only arrays, so they can be sent to another process.
 """
 
 from get_core.parts.hierarchy import Hierarchy
-from get_core.parts.mapping import Mapping, Place
+from get_core.parts.mapping import Elements, Mapping
 from get_core.parts.patches import Patches
 from get_core.parts.walker import Walker
 
-__all__ = ["Hierarchy", "Mapping", "Patches", "Place", "Walker"]
+__all__ = ["Elements", "Hierarchy", "Mapping", "Patches", "Walker"]

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Int
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.palette import class_colours
 from get_core.mesh import Mesh, MeshLike, as_mesh, face_average, triangulate, write_ply
 from get_core.mesh.load import naming
 from get_core.mesh.write import PREDICTED
-from get_core.palette import class_colours
 from get_core.parts.dual import one_hot, winners
 from get_core.parts.mapping import check_labels
 

@@ -12,10 +12,10 @@ import numpy as np
 from jaxtyping import Int
 from scipy.spatial import KDTree
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.topology import connected
 from get_core.parts.borders import refine_parts
-from get_core.parts.mapping import Place
+from get_core.parts.mapping import Elements
 from get_core.parts.patches import Patches
 
 _MOST_PARTS = 128
@@ -54,7 +54,7 @@ class Hierarchy:
             raise InputError(f"the number of parts must be from 1 to {self.most}, not {count}")
 
     def cut(
-        self, count: int | None = None, on: Place = "triangles"
+        self, count: int | None = None, on: Elements = "triangles"
     ) -> Int[np.ndarray, " elements"]:
         """The part of each element, with `count` parts or else the default number."""
         count = self.default if count is None else count

@@ -7,12 +7,12 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array, diags_array
 from scipy.spatial import KDTree
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import Mesh, Surface, face_average, triangulate
 from get_core.mesh.topology import areas, centroids, connected, group_rows, lengths
 from get_core.parts.dual import one_hot, placed, sum_rows, welded, winners
 
-Place = Literal["vertices", "faces", "triangles"]
+Elements = Literal["vertices", "faces", "triangles"]
 """The file's vertices, the file's faces, or the triangles of the working surface."""
 
 _SPACING = 0.004
@@ -38,14 +38,14 @@ class Mapping:
             "triangles": one_hot(np.arange(len(surface.faces)), len(surface.faces)),
         }
 
-    def checked(self, labels: np.ndarray, on: Place) -> Int[np.ndarray, " elements"]:
+    def checked(self, labels: np.ndarray, on: Elements) -> Int[np.ndarray, " elements"]:
         return _checked(labels, self._shares_on(on).shape[0], on)
 
-    def to_file(self, labels: Int[np.ndarray, " triangles"], on: Place) -> np.ndarray:
+    def to_file(self, labels: Int[np.ndarray, " triangles"], on: Elements) -> np.ndarray:
         """Each element takes the label of most of its triangles, or −1 if none has any."""
         return _vote(self._shares_on(on), self.checked(labels, "triangles"))
 
-    def from_file(self, labels: np.ndarray, on: Place) -> Int[np.ndarray, " triangles"]:
+    def from_file(self, labels: np.ndarray, on: Elements) -> Int[np.ndarray, " triangles"]:
         """The reverse of `to_file`. Triangles that no labelled element lies on get −1."""
         return _vote(self._shares_on(on).T, self.checked(labels, on))
 
@@ -59,11 +59,11 @@ class Mapping:
         shares = self._shares["vertices"] if file else self.around
         return (shares @ one_hot(labels, count)).astype(np.float32).toarray()
 
-    def votes(self, columns: csr_array, on: Place) -> csr_array:
+    def votes(self, columns: csr_array, on: Elements) -> csr_array:
         """Elements × columns, from triangles × columns."""
         return self._shares_on(on) @ columns
 
-    def _shares_on(self, on: Place) -> csr_array:
+    def _shares_on(self, on: Elements) -> csr_array:
         if on not in self._shares:
             raise InputError(f"labels are on vertices or faces, not {on!r}")
         return self._shares[on]

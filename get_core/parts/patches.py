@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array, triu
 from scipy.sparse.csgraph import dijkstra
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import Mesh, Surface
 from get_core.mesh.topology import area_vectors, connected, lengths
 from get_core.parts.dual import one_hot, sum_rows, surface_dual

@@ -13,7 +13,7 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
 from get_core.parts.dual import one_hot
-from get_core.parts.mapping import Place
+from get_core.parts.mapping import Elements
 from get_core.parts.patches import Patches
 
 _DIFFERENCE, _CONCAVITY, _OTHER_PIECE = 12.0, 0.05, 6.0
@@ -36,15 +36,15 @@ class Walker:
         self._laplacian = csr_array(diags_array((steps + steps.T).sum(1)) - steps - steps.T)
 
         members = one_hot(patches.patch, len(patches))
-        self._seeds = {on: self.mapping.votes(members, on).T.tocsr() for on in get_args(Place)}
+        self._seeds = {on: self.mapping.votes(members, on).T.tocsr() for on in get_args(Elements)}
         self._blend = _blend(patches, members)
 
-    def spread(self, given: np.ndarray, on: Place = "vertices") -> Int[np.ndarray, " elements"]:
+    def spread(self, given: np.ndarray, on: Elements = "vertices") -> Int[np.ndarray, " elements"]:
         """A label for every element. −1 in `given` means none; all others stay as they are."""
         given = self.mapping.checked(given, on)
         return np.where(given >= 0, given, self.mapping.to_file(self.triangles(given, on), on))
 
-    def triangles(self, given: np.ndarray, on: Place) -> Int[np.ndarray, " triangles"]:
+    def triangles(self, given: np.ndarray, on: Elements) -> Int[np.ndarray, " triangles"]:
         """The same on the working triangles, for drawing. All are −1 if nothing is given."""
         given = self.mapping.checked(given, on)
         numbers = np.unique(given[given >= 0])

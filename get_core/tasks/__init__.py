@@ -1,6 +1,6 @@
 """One file for each kind of output. `Task` says what such a file holds."""
 
-from get_core.task_names import TaskName
+from get_core._support.task_names import TaskName
 from get_core.tasks.base import Task
 from get_core.tasks.classification import Classification
 from get_core.tasks.parts import Parts

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.data import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
-from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.nn import ModelConfig
 from get_core.tasks.base import Defaults, On, Targets

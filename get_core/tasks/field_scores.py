@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from get_core._support.quantities import Quantity
 from get_core.data import Example
 from get_core.data.moments import Moments
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, read_quantity
-from get_core.quantities import Quantity
 from get_core.tasks.prediction import Prediction
 
 

@@ -9,13 +9,13 @@ import torch
 from jaxtyping import Int
 from torch import Tensor, nn
 
+from get_core._support.errors import InputError
+from get_core._support.palette import class_colours
 from get_core.data import Dataset, Example
 from get_core.data.classes import class_index, describe_class, listed_indices
-from get_core.errors import InputError
 from get_core.mesh import write_ply
 from get_core.mesh.load import naming
 from get_core.nn import ModelConfig
-from get_core.palette import class_colours
 from get_core.tasks.base import On, Task, Truth
 from get_core.tasks.prediction import Prediction
 from get_core.tasks.scores import MeshScore, Report

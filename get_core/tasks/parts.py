@@ -13,8 +13,9 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor, nn
 
+from get_core._support.symmetries import VALUE_CHANGE
 from get_core.data import Dataset, Example, Folder
-from get_core.data.parts import read_parts
+from get_core.data.labelled import read_labelled
 from get_core.geometry import Geometry
 from get_core.geometry.sampling import heaviest
 from get_core.mesh import write_ply
@@ -22,7 +23,6 @@ from get_core.mesh.polygons import element_areas
 from get_core.nn import ModelConfig
 from get_core.parts.agreement import connected_parts, rand_error
 from get_core.parts.export import label_colours
-from get_core.symmetries import VALUE_CHANGE
 from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
 from get_core.tasks.part_scores import PartReport, PartScore
 from get_core.tasks.prediction import Prediction
@@ -50,7 +50,7 @@ class Parts(Task):
     has_parts = True
 
     def read(self, folder: Folder) -> Dataset:
-        return replace(read_parts(folder), task="parts", class_names=(), class_labels=())
+        return replace(read_labelled(folder), task="parts", class_names=(), class_labels=())
 
     def check_learnable(self, dataset: Dataset) -> None:
         """Any will do, as a mesh of one part teaches where no border lies."""

@@ -9,18 +9,18 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.special import softmax
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import spans
 from get_core.geometry import Geometry
 from get_core.geometry.trust import mesh_warnings
 from get_core.mesh import face_average
 from get_core.mesh.load import naming
 from get_core.mesh.topology import find_edges, lengths
 from get_core.nn import ModelConfig
-from get_core.nn.familiar import Familiar
+from get_core.nn.models.familiar import Familiar
 from get_core.parts import Hierarchy, Mapping, Patches
 from get_core.parts.borders import refine_classes, refine_parts
 from get_core.parts.dual import file_dual
-from get_core.quantities import spans
 from get_core.tasks.borders import face_logits, following_faces, promoted, shares_round_vertices
 from get_core.tasks.ranges import range_warnings
 

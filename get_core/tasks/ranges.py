@@ -3,9 +3,9 @@
 import numpy as np
 from jaxtyping import Float
 
+from get_core._support.quantities import Quantity, spans
 from get_core.geometry import Graph
 from get_core.nn import ModelConfig
-from get_core.quantities import Quantity, spans
 
 _MOST_INPUT, _MOST_OUTPUT = 6, 30
 """In standard deviations of the training data: of the root mean square, and of the largest."""

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity, spans
+from get_core._support.symmetries import VALUE_CHANGE
 from get_core.data import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
-from get_core.errors import InputError
 from get_core.geometry import Geometry
 from get_core.mesh import write_ply
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import read_quantity
 from get_core.nn import ModelConfig
-from get_core.quantities import Quantity, spans
-from get_core.symmetries import VALUE_CHANGE
 from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
 from get_core.tasks.field_scores import FieldReport, FieldScore, relative_error, score_fields
 from get_core.tasks.prediction import Prediction

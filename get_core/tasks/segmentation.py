@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.data import Dataset, Example, Folder
-from get_core.data.parts import read_parts
-from get_core.errors import InputError
+from get_core.data.labelled import read_labelled
 from get_core.geometry import Geometry
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
@@ -31,7 +31,7 @@ class Segmentation(Labelling):
     one_class_cause = "all their labels are the same"
 
     def read(self, folder: Folder) -> Dataset:
-        return read_parts(folder)
+        return read_labelled(folder)
 
     def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
         labelled = np.flatnonzero(example.classes >= 0)

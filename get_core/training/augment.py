@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.linalg import cross
 from torch.nn.functional import normalize
 
+from get_core._support.quantities import Quantity, spans
 from get_core.geometry import Graph, Level
 from get_core.geometry.values import turned
 from get_core.nn.pooling import mesh_means
-from get_core.quantities import Quantity, spans
 from get_core.training.items import TIPS, Item
 from get_core.training.recipe import Augmentation
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
+from get_core._support.shipped import ASSETS
+from get_core._support.task_names import TaskName
 from get_core.data import Dataset, Folder
 from get_core.data.archives import unpack
 from get_core.data.guess import guess_task
 from get_core.data.layouts import read_layout
 from get_core.data.measures import Wanted, with_quantities
-from get_core.errors import InputError
 from get_core.mesh.formats import MESH_SUFFIXES
 from get_core.mesh.labels import Element
-from get_core.progress import Progress, silent
-from get_core.shipped import ASSETS
-from get_core.task_names import TaskName
 from get_core.tasks import TASKS
 
 

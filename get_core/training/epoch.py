@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import distributed, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.nn import Model
-from get_core.nn.wrapping import evaluating
-from get_core.progress import Progress, silent
+from get_core.nn.models.wrapping import evaluating
 from get_core.tasks import TASKS
 from get_core.training.augment import augment
 from get_core.training.graphs import TrainingGraphs

@@ -6,12 +6,12 @@ from typing import Any
 
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import geometry_for, predict
 from get_core.data import Dataset, Example
-from get_core.errors import InputError
 from get_core.mesh.remesh import subdivide
 from get_core.nn import as_model
-from get_core.progress import Progress, silent
 from get_core.tasks import TASKS
 from get_core.training.items import remeshed
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
+from get_core._support.progress import Progress
 from get_core.data import Example
 from get_core.geometry import prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import subdivide
 from get_core.nn import ModelConfig
-from get_core.progress import Progress
 from get_core.training.items import Item, make_item, remeshed, varied
 from get_core.training.recipe import Recipe
 from get_core.training.splits import draw, draw_weights

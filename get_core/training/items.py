@@ -107,7 +107,7 @@ def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geome
 def make_item(
     config: ModelConfig, example: Example, geometry: Geometry, device: torch.device
 ) -> Item:
-    geometry = geometry.reading(config.reading)
+    geometry = geometry.with_inputs(config.input_spec)
     surface, sampled, points = geometry.surface, geometry.sampled, None
     readout, values, weight = TASKS[config.task].targets(example, geometry, config)
     if readout is None:

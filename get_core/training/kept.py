@@ -7,7 +7,7 @@ import torch
 
 from get_core.analysis.prediction import infer
 from get_core.nn import Model, load_model, save_model
-from get_core.nn.familiar import Familiar, describe_shape, fit_familiar
+from get_core.nn.models.familiar import Familiar, describe_shape, fit_familiar
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.run import Run
 

@@ -10,15 +10,15 @@ from jaxtyping import Shaped
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from get_core._support.errors import InputError
+from get_core._support.task_names import TaskName
 from get_core.data import Example
-from get_core.errors import InputError
 from get_core.geometry import Geometry, Graph, GraphSettings, prepare
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.geometry.values import Tensors, join
 from get_core.mesh import face_average
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, read_quantity
-from get_core.task_names import TaskName
 from get_core.training.dataset import open_dataset
 
 
@@ -80,7 +80,9 @@ class MeshDataset(torch.utils.data.Dataset):
 
     def __getitem__(self, index: int) -> Batch:
         example = self._examples[index]
-        geometry = prepare(example.load(), self.settings).reading(Reading(signals=self.signals))
+        geometry = prepare(example.load(), self.settings).with_inputs(
+            InputSpec(signals=self.signals)
+        )
         targets = {
             x.name: torch.tensor(_at_samples(geometry, read_quantity(geometry.mesh, x)))
             for x in self.targets

@@ -12,10 +12,10 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
+from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
 from get_core.nn import Model, save_model
-from get_core.nn.device import choose_device
-from get_core.progress import Progress, silent
+from get_core.nn.models.device import choose_device
 from get_core.training.epoch import run_epoch, validate
 from get_core.training.graphs import build_graphs
 from get_core.training.kept import finish_model, merit, restore_model

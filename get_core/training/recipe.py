@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from get_core.errors import InputError
-from get_core.nesting import parse_shallow
+from get_core._support.errors import InputError
+from get_core._support.nesting import parse_shallow
+from get_core._support.settings import check_fields, from_mapping
+from get_core._support.task_names import TaskName
 from get_core.nn import ModelConfig
-from get_core.settings import check_fields, from_mapping
-from get_core.task_names import TaskName
 from get_core.tasks import TASKS
 from get_core.tasks.base import Defaults
 

@@ -15,10 +15,10 @@ from typing import Any
 
 import torch
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
 from get_core.nn import Model
-from get_core.nn.checkpoint import read_tensors, write_tensors
+from get_core.nn.models.checkpoint import read_tensors, write_tensors
 from get_core.training.origin import succeeds
 
 FORMAT = 2

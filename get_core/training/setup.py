@@ -6,14 +6,14 @@ from typing import Any
 
 import torch
 
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity
+from get_core._support.settings import from_mapping
 from get_core.data import Dataset, Example
 from get_core.data.moments import fitted
-from get_core.errors import InputError
 from get_core.nn import Model, ModelConfig, build_model
-from get_core.nn.config import TASK_OPTIONS
-from get_core.nn.detail import output_vectors
-from get_core.quantities import Quantity
-from get_core.settings import from_mapping
+from get_core.nn.models.config import TASK_OPTIONS
+from get_core.nn.models.detail import output_vectors
 from get_core.tasks import TASKS
 from get_core.training.recipe import Recipe
 

@@ -11,8 +11,8 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.data import Dataset, Example
-from get_core.errors import InputError
 from get_core.tasks import TASKS
 from get_core.training.recipe import Schedule
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
 from get_core.nn import load_model
-from get_core.progress import Progress, silent
 from get_core.training.dataset import open_dataset
 from get_core.training.loop import train
 from get_core.training.recipe import Recipe

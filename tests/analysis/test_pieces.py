@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from get_core import GraphSettings, ModelConfig, check, load_model, predict, prepare
+from get_core._support.shipped import shipped
+from get_core._support.symmetries import random_rotation
 from get_core.mesh.remesh import renumber
 from get_core.mesh.skin import objects
-from get_core.shipped import shipped
-from get_core.symmetries import random_rotation
 from tests.mesh import scenes
 from tests.shapes import untrained
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from get_core import record
+from get_core._support.symmetries import random_rotation
 from get_core.analysis.prediction import infer
 from get_core.analysis.replay import Replay
 from get_core.nn import EquivariantLinear, GroupPool, SelfAttention
-from get_core.symmetries import random_rotation
 from tests.shapes import relative, untrained
 
 

@@ -8,11 +8,11 @@ import torch
 from scipy.spatial import KDTree
 
 from get_core import check, geometry_for, load_mesh, load_model, predict
+from get_core._support.shipped import ASSETS, locate, shipped
+from get_core._support.symmetries import random_motion, random_rotation
 from get_core.analysis.symmetry import moved
 from get_core.geometry.combing import outward_angles
 from get_core.mesh.remesh import renumber, subdivide
-from get_core.shipped import ASSETS, locate, shipped
-from get_core.symmetries import random_motion, random_rotation
 from get_core.training import evaluate, open_dataset
 from tests.mesh import damage
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from get_core import ModelConfig, check, load_model, predict
+from get_core._support.shipped import ASSETS
+from get_core._support.symmetries import Change
 from get_core.analysis.verdict import verdict
-from get_core.nn.familiar import fit_familiar
-from get_core.shipped import ASSETS
-from get_core.symmetries import Change
+from get_core.nn.models.familiar import fit_familiar
 from tests.mesh import scenes
 from tests.shapes import blob, square, untrained
 

@@ -10,7 +10,7 @@ import torch
 import trimesh
 
 import get_core
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 from tests.mesh import scenes
 
 BODY = ASSETS / "meshes/bodies/test/test-00.ply"

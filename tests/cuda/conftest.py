@@ -10,7 +10,7 @@ import pytest
 from get_core.geometry import prepare
 from get_core.kernels import use_backend
 from get_core.mesh import as_mesh
-from get_core.nn.device import choose_device
+from get_core.nn.models.device import choose_device
 from get_core.tasks import TASKS
 from tests.cuda.pretend import pretending
 from tests.cuda.studies import shallow_networks, write_study

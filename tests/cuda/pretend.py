@@ -119,9 +119,11 @@ def pretending():
     """Within it, a model that is loaded or trained is on the pretend device."""
     import_module("torch._dynamo")  # Imported later, it would keep the replacements for good.
     replaced = {
-        "get_core.nn.checkpoint.choose_device": lambda name: "cpu" if name == "cpu" else DEVICE,
+        "get_core.nn.models.checkpoint.choose_device": lambda name: (
+            "cpu" if name == "cpu" else DEVICE
+        ),
         "get_core.training.loop.choose_device": lambda name: DEVICE,
-        "get_core.nn.checkpoint.safe_open": _open_unwatched,
+        "get_core.nn.models.checkpoint.safe_open": _open_unwatched,
         "torch.tensor": _made_on_cpu(torch.tensor),
         "torch.as_tensor": _made_on_cpu(torch.as_tensor),
         "torch.Generator": lambda device=None: torch._C.Generator(),

@@ -9,7 +9,7 @@ import torch
 
 from get_core import ModelConfig, Quantity, build_model, save_model
 from get_core.mesh import as_mesh, write_ply
-from get_core.nn import models
+from get_core.nn.models import networks as models
 from tests.shapes import blob
 
 TINY = {"samples": 256, "fields": 2, "heads": 1, "order": 3}

@@ -8,13 +8,13 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
+from get_core._support.shipped import shipped
 from get_core.analysis.prediction import geometry_for, infer
 from get_core.analysis.replay import Replay
 from get_core.geometry import Graph, GraphSettings, prepare
 from get_core.kernels import use_backend
 from get_core.nn import load_model
-from get_core.nn.device import beside
-from get_core.shipped import shipped
+from get_core.nn.models.device import on_device_of
 from tests.cuda.cases import relative_error
 
 
@@ -38,7 +38,7 @@ def graph_for(name, mesh):
 
 
 def gradient(model, graph):
-    loss = model(beside(model, graph)).square().mean()
+    loss = model(on_device_of(model, graph)).square().mean()
     return torch.cat([x.flatten() for x in torch.autograd.grad(loss, list(model.parameters()))])
 
 

@@ -8,8 +8,8 @@ import get_core
 from get_core import debug, load_model
 from get_core.kernels import use_backend
 from get_core.nn import SelfAttention
-from get_core.nn.device import beside
-from get_core.nn.familiar import describe_shape
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.familiar import describe_shape
 from get_core.training import Recipe, Schedule, open_dataset, optimiser, train
 from get_core.training.recipe import Augmentation
 from tests.cuda.cases import relative_error
@@ -97,7 +97,7 @@ def test_the_tools_that_no_job_of_the_viewer_calls(study):
             debug.head_directions(trace, trace.layers[0].name, 0),
             np.array(list(debug.dataset_error_kinds(model, data).values())),
             np.array([x.similarity for x in debug.PlaceIndex(model, data).similar(geometry, 3)]),
-            describe_shape(beside(model, geometry.graph), trace.output.cpu().numpy()),
+            describe_shape(on_device_of(model, geometry.graph), trace.output.cpu().numpy()),
         )
 
     for found, expected in zip(*on_both(work), strict=True):

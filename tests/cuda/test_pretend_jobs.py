@@ -32,7 +32,7 @@ JOBS = {
     "scene.open_scene": (ALL, lambda x: [x.labels]),
     "scene.open_suited": (LABELS, lambda x: [x.source]),
     "scene.rerun": (("regression",), lambda x: [x.labels, False, True]),
-    "trial.run_trial": ((*LABELS, "regression"), lambda x: [POSE, True]),
+    "symmetry.run_test": ((*LABELS, "regression"), lambda x: [POSE, True]),
     "parts.refined": (PARTS, lambda x: [POSE, 2, x.labels]),
     "export.export_results": (LABELS, lambda x: [x.labels, x.folder / "out.ply", "vertices"]),
     "heads.on_mesh": (ALL, lambda x: [x.labels, False, False]),

@@ -8,9 +8,9 @@ import torch
 import trimesh
 
 from get_core import InputError, diagnose, load_model, save_model
+from get_core._support.shipped import ASSETS
 from get_core.cli import main
 from get_core.kernels import use_backend
-from get_core.shipped import ASSETS
 from tests.debug.subjects import Own, bias_by_direction
 from tests.shapes import blob, untrained
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from get_core import InputError, ModelConfig, Prediction, debug, load_model, predict
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 from get_core.tasks import MeshScore
 from get_core.training import open_dataset
 from get_core.training.evaluation import score_meshes

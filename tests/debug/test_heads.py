@@ -7,9 +7,9 @@ import trimesh
 from torch import nn
 
 from get_core import InputError, as_model, load_model, predict, prepare, record
+from get_core._support.head_figures import Discs
 from get_core.debug import Intervention, accuracy, head_directions, intervene, survey_heads
 from get_core.debug.heads.survey import survey_mesh
-from get_core.head_figures import Discs
 from get_core.nn import EquivariantLinear, GroupPool, SelfAttention
 from tests.debug.subjects import WIND, Own, describer, regressor
 from tests.shapes import blob, square, untrained

@@ -19,7 +19,7 @@ from get_core import (
 )
 from get_core.analysis import prediction as running
 from get_core.analysis.ideal_flow import flow_over, solve_flow
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.mesh.polygons import element_areas
 from get_core.nn import interpolate, interpolate_tangents
 from tests.fields.cases import SIGNALS, regressor, signals_on
@@ -85,7 +85,9 @@ def test_chunks_and_batches_change_nothing(monkeypatch):
 
 
 def test_interpolation_matches_the_fixed_one_and_transport_keeps_lengths():
-    geometry = prepare(sphere(4), regressor().config.graph_settings).reading(Reading(detail=True))
+    geometry = prepare(sphere(4), regressor().config.graph_settings).with_inputs(
+        InputSpec(detail=True)
+    )
     graph, points = geometry.graph, geometry.inputs.points(np.arange(2562))
     values = torch.randn(256, 2, dtype=torch.float64, requires_grad=True)
     lifted = interpolate(values, points)

@@ -6,7 +6,7 @@ import trimesh
 
 from get_core import GraphSettings, InputError, Quantity, load_mesh, prepare
 from get_core.geometry import cache
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.mesh import as_mesh, surface, write_ply
 from get_core.mesh.signals import read_quantity, read_signal, signal_names
 from tests.shapes import blob, sphere
@@ -92,7 +92,7 @@ def test_a_pickle_is_never_opened(tmp_path, ball):
 
 def at_samples(mesh, heat, **settings):
     geometry = prepare(mesh, GraphSettings(samples=256, **settings))
-    geometry = geometry.reading(Reading(signals=(HEAT,)), {"heat": heat})
+    geometry = geometry.with_inputs(InputSpec(signals=(HEAT,)), {"heat": heat})
     return geometry, geometry.graph.signals["heat"].numpy()[:, 0]
 
 

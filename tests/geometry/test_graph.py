@@ -4,10 +4,10 @@ import torch
 from scipy.sparse.csgraph import connected_components
 
 from get_core import Graph, GraphSettings, load_mesh, prepare
+from get_core._support.symmetries import random_rotation
 from get_core.geometry.sampling import edge_lengths
 from get_core.mesh import as_mesh
 from get_core.mesh.remesh import renumber
-from get_core.symmetries import random_rotation
 from tests.shapes import blob, relative, sphere, untrained
 
 

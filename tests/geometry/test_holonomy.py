@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry.holonomy import Polyhedron
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry.intrinsic import frames_and_triangulation
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import as_mesh, make_surface

@@ -11,7 +11,7 @@ from get_core import InputError
 from get_core.analysis.prediction import infer
 from get_core.analysis.replay import Replay
 from get_core.kernels import dispatch, fused_cpu, proof, trial
-from get_core.nn import device as devices
+from get_core.nn.models import device as devices
 
 CUDA, SHAPE = torch.device("cuda", 0), proof.LayerShape(9, 12, 2, 6, False)
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import pytest
 import torch
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.kernels import attend, dispatch, use_backend
 from tests.cuda.cases import random_problem
 

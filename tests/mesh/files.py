@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import load_mesh
 
 POINTS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0.5, 0.5, -1.25]])

@@ -4,7 +4,7 @@ import numpy as np
 import trimesh
 
 from get_core import load_mesh
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 
 
 def body(name="body"):

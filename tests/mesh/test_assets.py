@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from get_core._support.shipped import ASSETS, shipped
 from get_core.mesh import load_mesh, make_surface
 from get_core.mesh.labels import find_labels, read_labels
-from get_core.shipped import ASSETS, shipped
 from tests.mesh.checks import as_trimesh
 
 BODIES = sorted([*ASSETS.glob("meshes/body*.ply"), *ASSETS.glob("meshes/bodies/*/*.ply")])

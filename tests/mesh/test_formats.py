@@ -9,7 +9,7 @@ import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, make_surface
 from get_core.mesh.formats import text
 from tests.mesh.checks import polygons

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, write_ply
 from get_core.mesh.labels import Labels, find_labels, mesh_edges, read_labels, to_faces
 from get_core.mesh.labels.sparse import read_few

@@ -7,9 +7,9 @@ import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.shipped import ASSETS
 from get_core.mesh import as_mesh, describe_repairs, load_mesh, make_surface
-from get_core.shipped import ASSETS
 from tests.mesh import damage
 from tests.mesh.checks import as_trimesh, assert_sound, misplacement
 

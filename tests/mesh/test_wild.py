@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import describe_repairs, load_mesh, make_surface
 from tests.mesh.checks import assert_sound
 

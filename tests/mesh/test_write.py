@@ -3,7 +3,7 @@ import plyfile
 import pytest
 import trimesh
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, write_ply
 from tests.mesh.checks import polygons
 

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save_file
 
 from get_core import InputError, load_model, save_model
 from get_core.nn import ModelConfig, build_model
-from get_core.nn.wrapping import as_model
+from get_core.nn.models.wrapping import as_model
 from tests.shapes import untrained
 
 
@@ -86,9 +86,9 @@ def test_a_wrong_description_is_refused(saved, tmp_path, edit, cause):
 )
 def test_sizes_are_checked_before_the_model_is_built(saved, monkeypatch, change):
     saved[0].config = replace(saved[0].config, **change)
-    monkeypatch.setattr("get_core.nn.checkpoint.is_built_in", lambda model: True)
+    monkeypatch.setattr("get_core.nn.models.checkpoint.is_built_in", lambda model: True)
     save_model(*saved)
-    monkeypatch.delattr("get_core.nn.checkpoint.build_model")
+    monkeypatch.delattr("get_core.nn.models.checkpoint.build_model")
     assert "does not fit" in refusal(saved[1])
 
 

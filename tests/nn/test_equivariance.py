@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from get_core import ModelConfig, build_model, prepare
+from get_core._support.symmetries import random_motion, random_rotation
 from get_core.kernels import transport
 from get_core.nn import Activation, EquivariantLinear, FieldNorm, SelfAttention
-from get_core.symmetries import random_motion, random_rotation
 from tests.shapes import blob, relative, untrained
 
 

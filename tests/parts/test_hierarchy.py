@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from get_core import InputError
+from get_core._support.symmetries import random_rotation
 from get_core.mesh import as_mesh
 from get_core.mesh.remesh import renumber
 from get_core.parts import Hierarchy, Walker
 from get_core.parts.agreement import rand_error
-from get_core.symmetries import random_rotation
 from tests.parts.beads import (
     bead_descriptors,
     bead_of,

@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 from get_core import predict
+from get_core._support.errors import InputError
 from get_core.data.class_list import names_for_file
 from get_core.debug.label_files import OtherClassesError, model_labels
-from get_core.errors import InputError
 from get_core.tasks.labelling import model_classes
 from get_core.training import open_dataset
 from tests.shapes import blob

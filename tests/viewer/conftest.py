@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 import trimesh
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 if not os.environ.get("CI"):
     try:

@@ -2,7 +2,7 @@
 
 import cloudpickle
 
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 from viewer.state.debug import DebugState
 
 BODIES = ASSETS / "meshes" / "bodies"
@@ -20,7 +20,7 @@ def click(driver, *names):
         driver.wait()
 
 
-def beside(driver, name):
+def value_of(driver, name):
     """The text drawn right after a name."""
     texts = driver.app.ui.texts
     return texts[texts.index(name) + 1]

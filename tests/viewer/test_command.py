@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.session import check_selection
 from viewer.state import State
 

@@ -14,7 +14,7 @@ from get_core import debug, load_model, predict
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
 from tests.debug.subjects import Own, bias_by_direction, flipped
-from tests.viewer.debugging import BODY, beside, click, listed, painted, start, supply
+from tests.viewer.debugging import BODY, click, listed, painted, start, supply, value_of
 from viewer.state.debug import ToolName
 
 
@@ -41,7 +41,7 @@ def test_one_edge_adds_up_and_follows_an_edit(driver, ball):
         np.array(texts[texts.index(name) + 1 :][:9], float) for name in ("key", "carried")
     )
     names = "Score", "× area", "÷ sum over the disc", "= weight α"
-    score, area, total, weight = (float(beside(driver, name)) for name in names)
+    score, area, total, weight = (float(value_of(driver, name)) for name in names)
     assert score == pytest.approx((key + carried).clip(0).mean(), abs=2e-3)
     assert weight == pytest.approx(recorded, abs=1e-5)
     assert weight == pytest.approx(score * area / total, rel=0.02, abs=1e-4)
@@ -62,13 +62,13 @@ def test_roses_stay_put_unless_the_layer_is_broken(driver, ball):
     before, axis = roses(), driver.picture.marks["own e1"].vectors
     click(driver, "turn any", "turn cyclic")
     assert (
-        np.allclose(roses(), before, atol=1e-6) and float(beside(driver, "Roses moved by")) < 1e-6
+        np.allclose(roses(), before, atol=1e-6) and float(value_of(driver, "Roses moved by")) < 1e-6
     )
     assert not np.allclose(driver.picture.marks["own e1"].vectors, axis)
     assert len(listed(driver, "kernel")) == 5
     driver.click("layer", 0.95)
     driver.wait()
-    assert "far, field 0" in driver.text and float(beside(driver, "Roses moved by")) > 0.01
+    assert "far, field 0" in driver.text and float(value_of(driver, "Roses moved by")) > 0.01
     click(driver, "glyph:direction")
     arrows = driver.picture.marks["peaks"]
     assert len(arrows.points) and np.allclose((arrows.vectors * arrows.normals).sum(1), 0)
@@ -85,17 +85,17 @@ def test_attribution_reports_its_own_completeness(driver, ball):
     click(driver, "class:2", "steps:16")
     assert "Red speaks for class 2" in driver.text
     names = "Change of the logit", "Sum over the samples"
-    change, total = (float(beside(driver, name)) for name in names)
+    change, total = (float(value_of(driver, name)) for name in names)
     graph = predict(debug.with_config(model), ball).geometry.graph
     found = debug.integrated_gradients(model, graph, driver.app.shell.focus.sample, 2, steps=16)
     assert (change, total) == pytest.approx((found.change, found.values.sum()), abs=1e-3)
-    assert beside(driver, "Completeness error") == f"{found.completeness_error:.1%}"
+    assert value_of(driver, "Completeness error") == f"{found.completeness_error:.1%}"
 
 
 def test_edits_change_the_labels_and_the_accuracy(driver):
     start(driver, "intervene")
-    loaded = beside(driver, "Accuracy as loaded")
-    assert beside(driver, "Accuracy now") == loaded
+    loaded = value_of(driver, "Accuracy as loaded")
+    assert value_of(driver, "Accuracy now") == loaded
     assert loaded == f"{driver.scene.truth.accuracy:.1%} of vertices"
     click(driver, "transport:extension")
     assert "No edits yet" in driver.text
@@ -105,14 +105,16 @@ def test_edits_change_the_labels_and_the_accuracy(driver):
     )
     with debug.intervene(model := load_model("human"), edits):
         now = debug.accuracy(predict(model, BODY), np.loadtxt(BODY[:-3] + "txt", dtype=int))
-    assert beside(driver, "Accuracy now") == f"{now:.1%} of vertices" != loaded
+    assert value_of(driver, "Accuracy now") == f"{now:.1%} of vertices" != loaded
     made_right, made_wrong = (
         painted(driver.picture, driver.picture.key, f"made {x} by the edits").mean()
         for x in ("right", "wrong")
     )
     assert made_right - made_wrong == pytest.approx(now - driver.scene.truth.accuracy)
     click(driver, "undo edits")
-    assert beside(driver, "Accuracy now") == loaded and beside(driver, "Labels changed") == "0.0%"
+    assert (
+        value_of(driver, "Accuracy now") == loaded and value_of(driver, "Labels changed") == "0.0%"
+    )
 
 
 def test_a_dead_head_is_diagnosed_and_ranks_as_harmless(driver, ball):
@@ -126,9 +128,9 @@ def test_a_dead_head_is_diagnosed_and_ranks_as_harmless(driver, ball):
     click(driver, f"finding:{number}")
     assert "Layer 1 (far), head 1." in driver.text
     click(driver, "tool:intervene", "rank")
-    assert len(listed(driver, "harm")) == 4 and beside(driver, "1  ·  far, head 1") == "0.00%"
+    assert len(listed(driver, "harm")) == 4 and value_of(driver, "1  ·  far, head 1") == "0.00%"
     click(driver, "harm:far:1")
-    assert "1 edit" in driver.text and beside(driver, "Labels changed") == "0.0%"
+    assert "1 edit" in driver.text and value_of(driver, "Labels changed") == "0.0%"
 
 
 class Backwards(SelfAttention):
@@ -188,7 +190,7 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
 
 def test_two_models_share_one_camera(driver):
     start(driver, "compare", compare_path="human", difference="parts")
-    assert beside(driver, "They disagree on") == "0.0% of vertices"
+    assert value_of(driver, "They disagree on") == "0.0% of vertices"
     # Close up, each would reach into the other's half.
     click(driver, "fly")
     half, pixels = driver.app.ui.places["viewport"], driver.screenshot().astype(int)
@@ -228,7 +230,7 @@ def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, t
             tmp_path / name / "x.ply"
         )
     start(driver, "find", model=classifier, data_path=str(tmp_path), open_worst=True)
-    assert driver.scene.name == "x.ply" and beside(driver, "True class") in ("100%s##a", "cat")
+    assert driver.scene.name == "x.ply" and value_of(driver, "True class") in ("100%s##a", "cat")
     for tool in get_args(ToolName):
         click(driver, f"tool:{tool}")
         assert driver.session.message is None and not driver.app.ui.overflowing, tool

@@ -8,7 +8,7 @@ import pytest
 import torch
 from PIL import Image
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
 from tests.viewer.test_command import python, refusal

@@ -10,7 +10,7 @@ import pytest
 from get_core import load_model, predict
 from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
-from tests.viewer.debugging import BODIES, beside, click, listed, painted, start
+from tests.viewer.debugging import BODIES, click, listed, painted, start, value_of
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
     prediction = predict(load_model("human"), driver.state.mesh)
     vertex, names = driver.state.vertex, driver.scene.model.class_names
     assert prediction.vertex_labels[vertex] != labels[vertex]
-    assert beside(driver, "True class") == names[labels[vertex] - 1]
+    assert value_of(driver, "True class") == names[labels[vertex] - 1]
     assert f"Vertex {vertex}" in driver.app.ui.texts
     assert {"1  head", "8  foot"} <= set(driver.app.ui.texts)
     click(driver, "mesh:train/c.ply")
@@ -104,13 +104,13 @@ def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
     start(driver, "training", ball)
     driver.app.shell.drop([str(run.folder)])
     driver.wait()
-    assert beside(driver, "Epochs done") == "0 of 5"
+    assert value_of(driver, "Epochs done") == "0 of 5"
     finish_epoch()
     finish_epoch()
     driver.until(lambda: "On screen: epoch 2" in driver.text)
     driver.click("curve:loss", 0.02)
     driver.wait()
-    assert driver.scene.model.name == "epoch-0001" and beside(driver, "Training loss") == "1.000"
+    assert driver.scene.model.name == "epoch-0001" and value_of(driver, "Training loss") == "1.000"
     finish_epoch()
     driver.until(lambda: "3 of 5" in driver.text)
     assert "On screen: epoch 1" in driver.text

@@ -11,12 +11,12 @@ import trimesh
 
 import get_core
 from get_core import debug
+from get_core._support.quantities import Quantity
 from get_core.nn import ModelConfig, build_model, save_model
-from get_core.quantities import Quantity
 from get_core.training import open_dataset
 from get_core.training.evaluation import evaluate
 from get_core.training.run import Run
-from tests.viewer.debugging import beside, click, listed, painted, start, supply
+from tests.viewer.debugging import click, listed, painted, start, supply, value_of
 from viewer.state import State
 from viewer.workspaces.debug import options
 
@@ -69,7 +69,7 @@ def test_find_ranks_fields_by_relative_error_and_leads_to_the_worst_vertex(drive
     driver.wait()
     report = evaluate(model, open_dataset(root / "data", targets=TARGETS)).as_json()
     assert listed(driver, "mesh") == sorted(report["meshes"], key=report["meshes"].get)[::-1]
-    assert beside(driver, "Relative error") == f"{report['relative_error']:.1%}"
+    assert value_of(driver, "Relative error") == f"{report['relative_error']:.1%}"
     assert "training meshes" in driver.text and driver.scene.name == "b.ply"
     assert driver.picture.scale.title == "Error of wear, in mm"
     click(driver, "quantity:push", "worst vertex")
@@ -94,7 +94,9 @@ def test_any_target_is_attributed(driver, root):
         click(driver, f"target:{name}")
         found = debug.integrated_gradients(model, prediction.geometry.graph, sample, name)
         assert found.explains in driver.picture.caption
-        assert float(beside(driver, "Change of the value")) == pytest.approx(found.change, abs=1e-3)
+        assert float(value_of(driver, "Change of the value")) == pytest.approx(
+            found.change, abs=1e-3
+        )
 
 
 def test_muting_a_head_changes_the_error_by_its_harm(driver, root):
@@ -105,7 +107,7 @@ def test_muting_a_head_changes_the_error_by_its_harm(driver, root):
     assert listed(driver, "harm")[0] == f"{worst.layer}:{worst.head}"
     click(driver, f"harm:{worst.layer}:{worst.head}")
     error = debug.relative_error(prediction, truth) + worst.harm
-    assert beside(driver, "Relative error now") == f"{error:.1%}"
+    assert value_of(driver, "Relative error now") == f"{error:.1%}"
     assert not np.array_equal(driver.picture.colours, before)
 
 
@@ -131,7 +133,7 @@ def test_the_best_epoch_of_a_run_of_fields_has_the_least_error(driver, root, tmp
     for epoch in (1, 2):
         save_model(get_core.load_model(root / f"fields-{epoch}.safetensors"), run.checkpoint(epoch))
     open_tool(driver, root, "fields", "training", run_path=str(run.folder))
-    assert beside(driver, "Best validation") == "20.0% at epoch 1"
+    assert value_of(driver, "Best validation") == "20.0% at epoch 1"
     driver.click("curve:val_error", across=0.05)
     driver.wait()
     assert "On screen: epoch 1" in driver.text
@@ -146,7 +148,7 @@ def test_a_wrapped_module_keeps_its_declared_types(driver, ball):
 
     model = get_core.as_model(Outward(), targets={"push": "vector"}, on=ball)
     start(driver, "symmetry", ball, supply(driver, model), symmetry="rotation")
-    assert beside(driver, "Over the surface").startswith(("none", "rounding"))
+    assert value_of(driver, "Over the surface").startswith(("none", "rounding"))
     click(driver, "tool:attribute", "target:push")
     assert "push along its own direction" in driver.picture.caption
 
@@ -157,19 +159,19 @@ def test_every_tool_takes_a_model_of_parts(driver, root):
     model, prediction = open_tool(driver, root, "parts", "find", **data)
     report = evaluate(model, open_dataset(root / "data", task="parts")).as_json()
     assert listed(driver, "mesh")[0] == max(report["meshes"], key=report["meshes"].get)
-    assert beside(driver, "Rand error") == f"{report['rand_error']:.3f}"
+    assert value_of(driver, "Rand error") == f"{report['rand_error']:.3f}"
     assert driver.scene.truth.rand_error == pytest.approx(report["meshes"]["train/a.ply"])
     click(driver, "tool:attribute", "method:gradients")
     assert "Does it add up, for the descriptor?" in driver.text
     driver.state.part_count = 5
     click(driver, "tool:compare")
     marked = painted(driver.picture.twin, driver.picture.key, "they disagree").mean()
-    assert marked > 0 and beside(driver, "They disagree on") == f"{marked:.1%} of vertices"
+    assert marked > 0 and value_of(driver, "They disagree on") == f"{marked:.1%} of vertices"
     click(driver, "tool:intervene", "head:0:0", "rank")
     right = debug.accuracy(prediction, np.loadtxt(root / "data" / "train" / "a.txt", int))
-    assert beside(driver, "Pairs right as loaded") == f"{right:.1%}" and listed(driver, "harm")
+    assert value_of(driver, "Pairs right as loaded") == f"{right:.1%}" and listed(driver, "harm")
     marked = painted(driver.picture, driver.picture.key, "changed by the edits").mean()
-    assert marked > 0 and beside(driver, "Changed their part") == f"{marked:.1%}"
+    assert marked > 0 and value_of(driver, "Changed their part") == f"{marked:.1%}"
     for tool in ("training", "symmetry", "drill", "features"):
         click(driver, f"tool:{tool}")
         assert driver.session.message is None and "needs a model" not in driver.text

@@ -9,7 +9,7 @@ from get_core import load_model, predict, save_model
 from get_core.debug.kinds import PART, error_kinds
 from tests.debug import mislabelled
 from tests.debug.mislabelled import PLANTED, TIP, TRUTH
-from tests.viewer.debugging import beside, click, listed, painted, start
+from tests.viewer.debugging import click, listed, painted, start, value_of
 from viewer.results import Canvas
 from viewer.workspaces.debug.jobs.landing import landing
 
@@ -21,14 +21,14 @@ def test_a_wrong_part_is_traced_to_a_training_mesh_and_back(shared_driver, tmp_p
     save_model(model.float(), path := tmp_path / "model.safetensors")
     start(driver, "errors", mesh := data / "test/d.ply", path)
     found = error_kinds(predict(load_model(path), mesh), TRUTH)
-    assert beside(driver, "Wrong parts") == f"{found.shares['wrong parts']:.1%}" != "0.0%"
+    assert value_of(driver, "Wrong parts") == f"{found.shares['wrong parts']:.1%}" != "0.0%"
     marked = painted(driver.picture, driver.picture.key, "wrong parts")
     assert np.array_equal(marked, found.kinds == PART) and "get-core train DATA" in driver.text
     assert "--tension" not in driver.text and "Label tab" in driver.text
 
     click(driver, "similar:wrong parts")
     assert driver.state.vertex in found.patches["wrong parts"] and len(listed(driver, "place")) == 6
-    assert beside(driver, "True class") != beside(driver, "Predicted").partition(",")[0]
+    assert value_of(driver, "True class") != value_of(driver, "Predicted").partition(",")[0]
     driver.app.shell.select(TIP)
     driver.wait()
     click(driver, "label:foot", "place:0")
@@ -41,12 +41,12 @@ def test_a_wrong_part_is_traced_to_a_training_mesh_and_back(shared_driver, tmp_p
 
     state.debug.tool, state.debug.data_path, state.debug.split = "find", str(data), "train"
     driver.wait()
-    before = beside(driver, "Accuracy")
+    before = value_of(driver, "Accuracy")
     assert "score again" not in driver.app.ui.places
     np.savetxt(data / "train/b.txt", np.zeros_like(TRUTH), "%d")
     driver.until(lambda: "score again" in driver.app.ui.places)
     click(driver, "open data")
-    assert "blobs, train" in driver.text and beside(driver, "Accuracy") != before
+    assert "blobs, train" in driver.text and value_of(driver, "Accuracy") != before
     assert "score again" not in driver.app.ui.places
 
 

@@ -14,14 +14,14 @@ from viewer.shell.order import Order
 
 @pytest.fixture
 def filmed(driver, tmp_path, monkeypatch):
-    """Makes a short film, and returns each frame's state, trial, picture and text."""
+    """Makes a short film, and returns each frame's state, test, picture and text."""
     for name, count in (("STOPS", 2), ("STEPS", 2), ("TURN_FRAMES", 4)):
         monkeypatch.setattr(films, name, count)
     seen, capture = [], render.capture
 
     def noting():
-        trial = driver.session.experiment.trial
-        seen.append((replace(driver.state), trial, driver.picture, driver.text))
+        symmetry_test = driver.session.experiment.symmetry_test
+        seen.append((replace(driver.state), symmetry_test, driver.picture, driver.text))
         assert driver.app.ui.clipped == []
         return capture()
 
@@ -41,10 +41,10 @@ def filmed(driver, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("animation", "passes"), [("shuffle", 2), ("rotation", 4)])
 def test_every_number_in_a_film_is_from_a_pass_on_that_pose(filmed, animation, passes):
     seen = filmed(animation)
-    assert len({trial.readings[-1].error for _, trial, _, _ in seen}) == passes
-    for state, trial, picture, text in seen:
-        own, control = trial.readings[0], trial.readings[-1]
-        assert trial.pose == state.pose and own.error < 1e-4
+    assert len({symmetry_test.measurements[-1].error for _, symmetry_test, _, _ in seen}) == passes
+    for state, symmetry_test, picture, text in seen:
+        own, control = symmetry_test.measurements[0], symmetry_test.measurements[-1]
+        assert symmetry_test.pose == state.pose and own.error < 1e-4
         if not is_undone(state.pose):
             assert control.flipped > 0
             assert all(f"{x.flipped:,} of {x.total:,} labels" in text for x in (own, control))

@@ -10,9 +10,9 @@ import pytest
 import trimesh
 
 import get_core
+from get_core._support.shipped import ALIASES, shipped
 from get_core.mesh import load_mesh, write_ply
 from get_core.mesh.formats import MESH_SUFFIXES
-from get_core.shipped import ALIASES, shipped
 from viewer.shell.catalogue import kind_of
 from viewer.state import Camera
 

@@ -8,9 +8,9 @@ import pytest
 import trimesh
 
 import get_core
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate
 from get_core.mesh.labels import read_labels
-from get_core.shipped import locate
 from get_core.training import open_dataset
 from tests.parts.beads import beads, table
 from tests.viewer.driver import PATIENCE

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from get_core.palette import class_colours
+from get_core._support.palette import class_colours
 from tests.parts.beads import bead_of, beads
 from tests.viewer.test_label_work import sheet_for
 from viewer.jobs.store import Store

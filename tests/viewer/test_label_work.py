@@ -8,7 +8,7 @@ import pytest
 import trimesh
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, make_surface
 from get_core.parts import Hierarchy, Patches
 from get_core.training import open_dataset

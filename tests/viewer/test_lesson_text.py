@@ -22,8 +22,8 @@ RELEASED = {
     "fields": ["field", "field", "rules", "rules repeated", "parity"],
     "kernels": ["filters", "filters", "scalar basis", "regular basis"],
     "attention": ["neighbours", "query", "score", "weight", "sum", "gauge"],
-    "network": ["control", "trial", "trial", "trial", "sweep", "orders"],
-    "rotations": ["raw inputs", "trial", "local inputs", "trial"],
+    "network": ["control", "symmetry test", "symmetry test", "symmetry test", "sweep", "orders"],
+    "rotations": ["raw inputs", "symmetry test", "local inputs", "symmetry test"],
 }
 """What the step numbers in saved views and in `--step` stand for."""
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from get_core.settings import decode
+from get_core._support.settings import decode
 from viewer.experiment import ROUNDING, Experiment
 from viewer.state.lesson import LessonState
 from viewer.workspaces.course.lessons import lessons
@@ -99,13 +99,13 @@ class Student:
         assert r"\ldots" not in driver.text and "equation:0" in driver.app.ui.places
         self.check_screen()
         if self.name in GEOMETRY:
-            assert driver.session.experiment.trial is None
+            assert driver.session.experiment.symmetry_test is None
         own = driver.state.lesson
         assert decode(LessonState, json.loads(json.dumps(asdict(own)))) == own
         self.step += 1
         if self.step < len(steps):
             driver.press("RightArrow")
-            if self.name == "network" and steps[self.step].exhibit == "trial":
+            if self.name == "network" and steps[self.step].exhibit == "symmetry test":
                 assert driver.picture.twin, "the two panes stay while the networks run"
             before = self.read()
             assert driver.state.lesson.step == self.step and not self.done
@@ -309,8 +309,8 @@ def network(student):
     assert student.do("any")["loaded"] < ROUNDING
     student.next()
     assert student.do("angle", 0.34)["loaded"] < ROUNDING
-    for angle, readings in student.driver.session.experiment.sweep:
-        assert (readings[0].error < ROUNDING) == (angle % 40 == 0)
+    for angle, measurements in student.driver.session.experiment.sweep:
+        assert (measurements[0].error < ROUNDING) == (angle % 40 == 0)
     student.next()
     found = student.do("order", 0.6)
     assert found["cyclic"] < ROUNDING < found["any"] < found["first"]
@@ -324,7 +324,7 @@ def network(student):
 
 def rotations(student):
     assert student.do("tilt", 0.4)["raw_change"] > 0.5
-    assert student.driver.session.experiment.trial is None
+    assert student.driver.session.experiment.symmetry_test is None
     student.next()
     assert student.do("rotation")["loaded"] > 10 * ROUNDING
     student.next()

@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from tests.viewer.test_command import python
 from tests.viewer.test_debug_command import share
 from tests.viewer.test_lesson_course import viewer

@@ -7,10 +7,10 @@ import pytest
 import trimesh
 
 import get_core
+from get_core._support.palette import class_colours
+from get_core._support.shipped import ASSETS
 from get_core.nn import ModelConfig, build_model, save_model
-from get_core.palette import class_colours
-from get_core.shipped import ASSETS
-from tests.viewer.debugging import beside, click, painted
+from tests.viewer.debugging import click, painted, value_of
 from tests.viewer.test_layout import VIEWS, assert_whole
 from viewer.scene import Picture
 from viewer.scene.crisp import tiles
@@ -78,7 +78,7 @@ def test_no_pixel_of_a_border_is_a_blend(driver, ball):
 def test_the_slider_splits_one_part_at_a_time_without_the_worker(driver):
     driver.reset(model="parts")
     assert_whole(driver)
-    assert beside(driver, "Number").startswith("part ")
+    assert value_of(driver, "Number").startswith("part ")
     assert len(driver.picture.key) <= driver.scene.hierarchy.default
     revision = driver.session.revision
     driver.click("parts", across=0.01)
@@ -96,7 +96,7 @@ def test_the_slider_splits_one_part_at_a_time_without_the_worker(driver):
     assert driver.session.revision == revision and not driver.session.busy
     click(driver, "automatic parts", "segmentation:errors")
     assert 0 < painted(driver.picture, driver.picture.key, "wrong").mean() < 1
-    assert 0 < float(beside(driver, f"Rand error of {driver.scene.hierarchy.default} parts")) < 1
+    assert 0 < float(value_of(driver, f"Rand error of {driver.scene.hierarchy.default} parts")) < 1
 
 
 def test_every_view_works_and_a_new_gauge_changes_no_part(driver, snowman):
@@ -141,7 +141,7 @@ def test_a_segmenter_is_refined_and_exported_by_name(driver, tmp_path):
     after = drawn(driver.picture.colours)
     assert np.array_equal(after, refined.crisp_scores().argmax(1)) and (after != before).any()
     truth = np.loadtxt(ASSETS / "meshes" / "body.labels.txt")
-    assert beside(driver, "Refined").startswith(f"{np.mean(refined.vertex_labels == truth):.1%}")
+    assert value_of(driver, "Refined").startswith(f"{np.mean(refined.vertex_labels == truth):.1%}")
     export(driver, path := tmp_path / "body.obj", "layout:groups")
     assert "g upper_arm\n" in path.read_text()
     (mine := tmp_path / "mine.obj").write_text("v 0 0 0\n")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from get_core.errors import InputError
-from get_core.shipped import shipped
+from get_core._support.errors import InputError
+from get_core._support.shipped import shipped
 from viewer.app import WORKSPACES
 from viewer.shell import saving
 from viewer.state import Camera, Pose, State

@@ -8,8 +8,8 @@ import pytest
 import trimesh
 
 import get_core
+from get_core._support.palette import class_colours
 from get_core.mesh import as_mesh, write_ply
-from get_core.palette import class_colours
 from tests.viewer.test_layout import assert_whole
 from viewer.state import Pose, State
 
@@ -96,9 +96,9 @@ def test_the_skin_is_shown_on_request_and_in_the_geometry_views(driver, snowman)
 
 def test_flipped_labels_are_counted_and_painted_on_the_files_own_mesh(driver, snowman):
     driver.reset(mesh=snowman, model="human-xyz", pose=Pose(rotation=(0, 0, 170)))
-    reading = driver.session.experiment.trial.readings[0]
+    measurement = driver.session.experiment.symmetry_test.measurements[0]
     painted = (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1)
-    assert reading.total == len(painted) == 336 and reading.flipped == painted.sum() > 0
+    assert measurement.total == len(painted) == 336 and measurement.flipped == painted.sum() > 0
 
 
 @pytest.mark.parametrize("show_skin", [False, True])

@@ -11,7 +11,10 @@ ROUNDING = 1e-4
 
 def errors(driver):
     driver.wait()
-    return {reading.name: reading.error for reading in driver.session.experiment.trial.readings}
+    return {
+        measurement.name: measurement.error
+        for measurement in driver.session.experiment.symmetry_test.measurements
+    }
 
 
 def test_a_shuffle_shows_the_model_holding_still_beside_a_control_that_falls_apart(driver):
@@ -21,8 +24,8 @@ def test_a_shuffle_shows_the_model_holding_still_beside_a_control_that_falls_apa
     found = errors(driver)
     assert found.keys() == {"human", "human-exact", "human-naive"}
     assert max(found["human"], found["human-exact"]) < ROUNDING < found["human-naive"]
-    trial, shuffled = driver.session.experiment.trial, driver.picture
-    flipped = trial.rival.reading.flipped
+    symmetry_test, shuffled = driver.session.experiment.symmetry_test, driver.picture
+    flipped = symmetry_test.control_pass.measurement.flipped
     assert np.array_equal(shuffled.colours, loaded) and flipped > len(loaded) / 5
     assert "Nothing changed: 0 of 6,881 labels" in driver.text
     assert f"Fell apart: {flipped:,} of 6,881 labels" in driver.text
@@ -38,7 +41,7 @@ def test_a_shuffle_shows_the_model_holding_still_beside_a_control_that_falls_apa
 
     # The control's arrows are the frames of the graph that it read.
     graph = get_core.predict(get_core.load_model("human-naive"), "body").geometry.graph
-    for picture, pose in ((before, Pose()), (shuffled, trial.pose)):
+    for picture, pose in ((before, Pose()), (shuffled, symmetry_test.pose)):
         drawn = picture.twin.marks["e1"].vectors
         given = graph.move(pose.motion(len(graph.fine), 9)).frames[: len(drawn), 0].numpy()
         assert drawn / np.linalg.norm(drawn, axis=1)[:, None] == pytest.approx(given, abs=1e-4)
@@ -49,7 +52,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
     found = errors(driver)
     assert found["human-exact"] < ROUNDING < found["human"]
     assert "Drifts, as expected" in driver.text and "Hardly changed" in driver.text
-    flipped = driver.session.experiment.trial.readings[0].flipped
+    flipped = driver.session.experiment.symmetry_test.measurements[0].flipped
     assert (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1).sum() == flipped
     driver.click("show_control")
     driver.tick()
@@ -63,7 +66,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
 
 def test_another_model_is_compared_with_itself_without_transport(driver, ball, classifier):
     driver.reset(mesh=str(ball), model=str(classifier), pose=Pose("cyclic"))
-    own, control = driver.session.experiment.trial.readings
+    own, control = driver.session.experiment.symmetry_test.measurements
     assert own.error < ROUNDING < control.error and "(no transport)" in driver.text
     assert not np.array_equal(driver.picture.colours, driver.picture.twin.colours)
 
@@ -116,12 +119,12 @@ def test_shuffling_goes_on_until_stopped_and_attention_is_recorded_after(driver,
     experiment = driver.session.experiment
     driver.press("Space")
     driver.until(lambda: len(experiment.history) >= 2)
-    assert experiment.trial.layers is None
+    assert experiment.symmetry_test.layers is None
     driver.click("shuffling")
     driver.wait()
     assert experiment.is_current(driver.state)
-    assert len({readings[-1].error for _, readings in experiment.history}) == len(
+    assert len({measurements[-1].error for _, measurements in experiment.history}) == len(
         experiment.history
     )
-    recorded, loaded = experiment.trial.layers[0].weights, driver.scene.layers[0].weights
+    recorded, loaded = experiment.symmetry_test.layers[0].weights, driver.scene.layers[0].weights
     assert recorded == pytest.approx(loaded, abs=1e-4)

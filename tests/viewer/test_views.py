@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import get_core
+from get_core._support.palette import class_colours
 from get_core.debug import head_directions
-from get_core.palette import class_colours
 from viewer.state import Camera
 from viewer.state.heads import HeadsState
 
@@ -203,7 +203,7 @@ def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
     drawn = driver.picture.marks["members"].colour
     assert np.allclose(drawn, driver.picture.scale(weights), atol=0.01)
     assert ("its parent" in driver.text) == (layer.coarse and point != sample)
-    assert "trial" not in driver.session.worker.channels
+    assert "symmetry test" not in driver.session.worker.channels
     for name, values in (("received", layer.received()), ("entropy", layer.entropy())):
         driver.click(f"attention:{name}")
         driver.tick()

@@ -4,7 +4,7 @@ import json
 import sys
 
 import viewer.app
-from get_core.files import atomic_write
+from get_core._support.files import atomic_write
 from viewer.app import App
 from viewer.cli import main
 

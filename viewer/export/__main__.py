@@ -5,7 +5,7 @@ import pickle
 import sys
 from contextlib import closing
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.app import App, needs_network
 from viewer.export.render import render
 from viewer.session import Session

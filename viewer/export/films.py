@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.app import App
 from viewer.experiment import undone
 from viewer.results import Scene

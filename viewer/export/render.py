@@ -8,9 +8,9 @@ import polyscope as ps
 from PIL import Image
 from scipy.spatial import KDTree
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
-from get_core.progress import Progress, silent
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.progress import Progress, silent
 from viewer.app import App
 from viewer.export.films import FILMS
 from viewer.shell.order import Order

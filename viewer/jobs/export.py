@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.analysis.export import check_target, export
-from get_core.errors import InputError
 from get_core.mesh.labels import find_labels
 from viewer.jobs.parts import as_chosen
 from viewer.jobs.store import Store

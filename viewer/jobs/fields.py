@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity, spans
 from get_core.mesh.signals import Signal, read_quantity
 from get_core.nn import ModelConfig
-from get_core.quantities import Quantity, spans
 from get_core.tasks import Prediction
 from get_core.tasks.field_scores import against
 from viewer.jobs.inputs import defaults, own_names, supplied
@@ -41,7 +41,7 @@ def predicted(loaded: Loaded, prediction: Prediction) -> Fields:
     return result
 
 
-def beside(loaded: Loaded, prediction: Prediction) -> Fields:
+def of_other_model(loaded: Loaded, prediction: Prediction) -> Fields:
     """Another model's targets, on the loaded one's samples and canvases."""
     signals, found = {}, prediction.vertex_values | prediction.mesh_values
     for target in prediction.config.targets:

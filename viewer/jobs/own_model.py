@@ -9,15 +9,15 @@ from typing import Any
 
 from torch import nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity
 from get_core.geometry import Geometry, GraphSettings
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.mesh import Mesh
 from get_core.mesh.signals import placed, read_signal
 from get_core.nn import Model, as_model
-from get_core.nn.declared import declared_signals
-from get_core.nn.wrapping import config_of
-from get_core.quantities import Quantity
+from get_core.nn.models.declared import declared_signals
+from get_core.nn.models.wrapping import config_of
 from viewer.jobs.inputs import supplied
 from viewer.results import Factory, Source
 
@@ -36,7 +36,7 @@ def own_model(source: Source, mesh: Mesh, prepared: Callable[[GraphSettings], Ge
     given = {key: values for key, values in given.items() if placed(key)[0] in kinds}
     settings = options.get("settings") or GraphSettings()
     chosen: dict[str, Any] = dict(source.overrides)
-    geometry = prepared(replace(settings, **chosen)).reading(Reading(signals=wanted), given)
+    geometry = prepared(replace(settings, **chosen)).with_inputs(InputSpec(signals=wanted), given)
     model = as_model(module, **options | {"signals": None, "settings": None, "on": geometry})
     # The store takes these for the model's own, and then applies the overrides.
     model.config = replace(model.config, **asdict(settings))

@@ -10,7 +10,7 @@ import sys
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh import Mesh, load_mesh, triangulate
 from get_core.mesh.topology import areas
 from viewer.results import Preview

@@ -32,7 +32,7 @@ class RemoteModule:
 
 
 if TYPE_CHECKING:
-    from viewer.jobs import export, heads, parts, scene, surface, trial
+    from viewer.jobs import export, heads, parts, scene, surface, symmetry
     from viewer.jobs.store import Store
     from viewer.results import Source
 else:
@@ -41,6 +41,6 @@ else:
     parts = RemoteModule("viewer.jobs.parts")
     scene = RemoteModule("viewer.jobs.scene")
     surface = RemoteModule("viewer.jobs.surface")
-    trial = RemoteModule("viewer.jobs.trial")
+    symmetry = RemoteModule("viewer.jobs.symmetry")
 
-__all__ = ["export", "heads", "parts", "scene", "surface", "trial"]
+__all__ = ["export", "heads", "parts", "scene", "surface", "symmetry"]

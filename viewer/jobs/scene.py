@@ -8,15 +8,15 @@ from scipy.sparse import eye_array
 from torch import nn
 
 from get_core import geometry as graphs
+from get_core._support.errors import InputError
+from get_core._support.shipped import ASSETS
 from get_core.analysis.recording import LayerTrace, record
 from get_core.debug.label_files import OtherClassesError
 from get_core.debug.subject import attention_layers
-from get_core.errors import InputError
 from get_core.geometry.sampling import heaviest
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
-from get_core.shipped import ASSETS
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store

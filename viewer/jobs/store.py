@@ -9,19 +9,19 @@ from typing import Any
 from scipy.sparse import eye_array
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
+from get_core._support.shipped import locate
+from get_core._support.symmetries import Motion
 from get_core.analysis.ideal_flow import IdealFlow, flow_over
 from get_core.analysis.prediction import predict, run_model
 from get_core.analysis.recording import Trace
 from get_core.analysis.replay import Replay
 from get_core.debug.equivariance import group_order
-from get_core.errors import InputError
 from get_core.geometry import Geometry, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import Mesh, load_mesh
 from get_core.nn import Model, load_model
-from get_core.progress import Progress, silent
-from get_core.shipped import locate
-from get_core.symmetries import Motion
 from get_core.tasks import Prediction
 from viewer.jobs.inputs import given_signals
 from viewer.jobs.own_mesh import under_skin
@@ -107,7 +107,9 @@ class Loaded:
     def read(self, source: Source) -> None:
         """Run again with the source's inputs, and forget what came of the last."""
         given = given_signals(source, self.model.config, self.geometry.mesh)
-        geometry = replace(self.geometry, inputs=None).reading(self.model.config.reading, given)
+        geometry = replace(self.geometry, inputs=None).with_inputs(
+            self.model.config.input_spec, given
+        )
         self.prediction = run_model(self.model, geometry)
         self.geometry, self.signals = geometry, source.signals
         self.others, self.traces = {}, {}
@@ -136,7 +138,7 @@ class Store:
             loaded.prediction = run_model(loaded.model, loaded.geometry)
         return loaded
 
-    def beside(self, source: Source, name: str, overrides: Overrides) -> Loaded:
+    def other_model(self, source: Source, name: str, overrides: Overrides) -> Loaded:
         """Another model on the same mesh."""
         loaded = self.load(source)
         path = locate("model", name)
@@ -170,7 +172,7 @@ class Store:
         """The mesh as this model wants it. A missing signal is told before the long work."""
         given = given_signals(source, model.config, mesh)
         geometry = self._geometry(source, mesh, model.config.graph_settings)
-        return geometry.reading(model.config.reading, given)
+        return geometry.with_inputs(model.config.input_spec, given)
 
     def _known(self, source: Source) -> list[Geometry]:
         file = source.stamps[0]

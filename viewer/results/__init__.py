@@ -9,7 +9,7 @@ from viewer.results.record import Layer, Level
 from viewer.results.scene import ModelInfo, Refined, Rerun, Scene, Truth
 from viewer.results.source import Factory, Source, name_model
 from viewer.results.surface import Link, Patch
-from viewer.results.trial import Reading, Trial
+from viewer.results.symmetry import Measurement, SymmetryTest
 from viewer.results.values import Fields, Values
 
 __all__ = [
@@ -20,16 +20,16 @@ __all__ = [
     "Layer",
     "Level",
     "Link",
+    "Measurement",
     "ModelInfo",
     "Patch",
     "Preview",
-    "Reading",
     "Refined",
     "Rerun",
     "Scene",
     "Source",
     "Spread",
-    "Trial",
+    "SymmetryTest",
     "Triangles",
     "Truth",
     "Values",

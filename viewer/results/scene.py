@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from get_core.quantities import Quantity
-from get_core.task_names import TaskName
+from get_core._support.quantities import Quantity
+from get_core._support.task_names import TaskName
 from viewer.results.canvas import Canvas, Division, Spread, Triangles
 from viewer.results.record import Layer, Level
 from viewer.results.source import Source
-from viewer.results.trial import Trial
+from viewer.results.symmetry import SymmetryTest
 from viewer.results.values import Values
 
 if TYPE_CHECKING:  # It would add to the start-up time.
@@ -161,16 +161,18 @@ class Scene:
     def on(self, canvas: Canvas, spread: Spread) -> np.ndarray:
         return spread.own if canvas is self.own and spread.own is not None else spread.working
 
-    def rows(self, canvas: Canvas, trial: Trial | None = None) -> np.ndarray:
-        """The model's rows at a canvas's vertices: as loaded, or in a trial."""
-        result = trial or self
+    def rows(self, canvas: Canvas, symmetry_test: SymmetryTest | None = None) -> np.ndarray:
+        """The model's rows at a canvas's vertices: as loaded, or in a symmetry test."""
+        result = symmetry_test or self
         if result.decoded is None:
             return canvas.lift @ result.logits
         return self.on(canvas, result.decoded)
 
-    def flipped(self, canvas: Canvas, trial: Trial) -> np.ndarray:
-        """The vertices whose label the trial has changed."""
-        return np.flatnonzero(self.rows(canvas).argmax(1) != self.rows(canvas, trial).argmax(1))
+    def flipped(self, canvas: Canvas, symmetry_test: SymmetryTest) -> np.ndarray:
+        """The vertices whose label the symmetry test has changed."""
+        return np.flatnonzero(
+            self.rows(canvas).argmax(1) != self.rows(canvas, symmetry_test).argmax(1)
+        )
 
     @property
     def ran(self) -> bool:

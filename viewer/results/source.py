@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from get_core.shipped import locate
+from get_core._support.shipped import locate
 from viewer.state import Given, Overrides
 
 

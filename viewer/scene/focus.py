@@ -36,7 +36,7 @@ class Focus:
 
     def __init__(self, session: Session, scene: Scene, angles: np.ndarray, theme: Theme) -> None:
         self.session, self.scene, self.angles, self.theme = session, scene, angles, theme
-        self.trial = session.experiment.trial
+        self.symmetry_test = session.experiment.symmetry_test
 
     @property
     def state(self) -> State:
@@ -137,8 +137,8 @@ class Focus:
     @property
     def layers(self) -> list[Layer] | None:
         """The latest pass's record; None if that pass was not recorded."""
-        if self.trial:
-            return self.trial.layers
+        if self.symmetry_test:
+            return self.symmetry_test.layers
         return self.scene.layers if self.scene.recorded else None
 
     @property
@@ -155,8 +155,8 @@ class Focus:
 
     @property
     def logits(self) -> np.ndarray:
-        return self.trial.logits if self.trial else self.scene.logits
+        return self.symmetry_test.logits if self.symmetry_test else self.scene.logits
 
     @property
     def predicted(self) -> Fields:
-        return self.trial.predicted if self.trial else self.scene.values.predicted
+        return self.symmetry_test.predicted if self.symmetry_test else self.scene.values.predicted

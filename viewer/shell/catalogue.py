@@ -9,7 +9,7 @@ from pathlib import Path
 
 from safetensors import safe_open
 
-from get_core.shipped import shipped
+from get_core._support.shipped import shipped
 
 MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".ckpt")
 """All but the first are taken for models only so that the refusal speaks of models."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from get_core.shipped import by_name, shipped
+from get_core._support.shipped import by_name, shipped
 from viewer.session import Message
 from viewer.shell import exports
 from viewer.shell.catalogue import model_descriptions, suffixes

@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.results import Source
 
 

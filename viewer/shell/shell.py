@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polyscope as ps
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.scene.easing import Easing
 from viewer.session import Message, Session
 from viewer.shell.catalogue import kind_of

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import scipy
 
-from get_core.symmetries import Motion, Symmetry, random_motion
+from get_core._support.symmetries import Motion, Symmetry, random_motion
 from viewer.state.debug import DebugState
 from viewer.state.heads import HeadsState
 from viewer.state.label import LabelState

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from get_core.symmetries import Symmetry
+from get_core._support.symmetries import Symmetry
 
 ToolName = Literal[
     "find", "errors", "similar", "drill", "features", "attribute", "intervene", "symmetry",

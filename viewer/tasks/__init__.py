@@ -1,6 +1,6 @@
 """How to draw each kind of output. One file for each task of `get_core.tasks`, with no torch."""
 
-from get_core.task_names import TaskName
+from get_core._support.task_names import TaskName
 from viewer.scene import Focus
 from viewer.tasks.base import TaskDisplay
 from viewer.tasks.classes import ClassDisplay

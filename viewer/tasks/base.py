@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from viewer.results import Reading, Trial
+from viewer.results import Measurement, SymmetryTest
 from viewer.scene import Focus, Picture
 from viewer.state import State
 from viewer.state.debug import SurfaceMap
@@ -38,19 +38,19 @@ class TaskDisplay(ABC):
     def inspect(self, ui: Ui, focus: Focus) -> None: ...
 
     @abstractmethod
-    def describe(self, reading: Reading) -> str:
+    def describe(self, measurement: Measurement) -> str:
         """What a symmetry test did to the answer."""
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+    def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """The share of the answer that a test has changed, and its count, to follow "changed:"."""
-        reading = trial.readings[0]
+        measurement = symmetry_test.measurements[0]
         return (
-            reading.flipped / reading.total,
-            f"{reading.flipped:,} of {reading.total:,} {self.unit}",
+            measurement.flipped / measurement.total,
+            f"{measurement.flipped:,} of {measurement.total:,} {self.unit}",
         )
 
     def mark_changes(
-        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+        self, picture: Picture, focus: Focus, symmetry_test: SymmetryTest, *, painted: bool = True
     ) -> None:
         """With `marks_changes`: show on any view's picture where a test changed the answer."""
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.results import Reading, Trial
+from viewer.results import Measurement, SymmetryTest
 from viewer.scene import Focus, Picture
 from viewer.state import State
 from viewer.state.debug import SurfaceMap
@@ -52,13 +52,13 @@ class ClassificationDisplay(ClassDisplay):
         values = outputs[:, index] - against
         return _painted(focus, index, values, top_of(np.abs(values), 0.95), _DIFFERENCE, caption)
 
-    def describe(self, reading: Reading) -> str:
-        return "the class changed" if reading.flipped else "the class stayed"
+    def describe(self, measurement: Measurement) -> str:
+        return "the class changed" if measurement.flipped else "the class stayed"
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+    def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """While the class stays, the share is that by which its scores moved, up to a tenth."""
-        reading = trial.readings[0]
-        return max(reading.flipped, min(reading.error, 0.1)), self.describe(reading)
+        measurement = symmetry_test.measurements[0]
+        return max(measurement.flipped, min(measurement.error, 0.1)), self.describe(measurement)
 
     def pinned(self, focus: Focus) -> State:
         return replace(focus.state, evidence_class=self._evidence(focus)[0])

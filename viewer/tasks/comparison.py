@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from viewer.experiment import ROUNDING, is_undone
-from viewer.results import Reading, Trial
-from viewer.results.trial import NO_TRANSPORT, Rival
+from viewer.results import Measurement, SymmetryTest
+from viewer.results.symmetry import NO_TRANSPORT, ControlPass
 from viewer.scene import Focus, Picture, marks
 from viewer.scene.picture import Title
 from viewer.state import State
@@ -20,17 +20,21 @@ def side_by_side(focus: Focus) -> Picture | None:
 
     Each has its changes marked, the frames that it was given, a `title` and that as its caption.
     """
-    if (trial := focus.trial) is None or trial.rival is None:
+    if (symmetry_test := focus.symmetry_test) is None or symmetry_test.control_pass is None:
         return None
     result = display(focus).picture(focus)
-    result.twin = display(focus).picture(_RivalFocus(focus, trial.rival, own_baseline=False))
-    rival = _RivalFocus(focus, trial.rival, own_baseline=True)
+    result.twin = display(focus).picture(
+        _ControlFocus(focus, symmetry_test.control_pass, own_baseline=False)
+    )
+    control_pass = _ControlFocus(focus, symmetry_test.control_pass, own_baseline=True)
     if focus.state.show_flips:
-        for picture, whose in ((result, focus), (result.twin, rival)):
-            assert whose.trial is not None
-            display(focus).mark_changes(picture, whose, whose.trial, painted=picture is result)
+        for picture, whose in ((result, focus), (result.twin, control_pass)):
+            assert whose.symmetry_test is not None
+            display(focus).mark_changes(
+                picture, whose, whose.symmetry_test, painted=picture is result
+            )
     if focus.state.frames_shown:
-        for picture, source in ((result, focus.scene), (result.twin, trial.rival)):
+        for picture, source in ((result, focus.scene), (result.twin, symmetry_test.control_pass)):
             marks.add_first_axes(picture, focus, source.positions, source.frames)
     result.key += [entry for entry in result.twin.key if entry not in result.key]
     add_titles(result, focus)
@@ -46,24 +50,32 @@ def add_titles(picture: Picture, focus: Focus) -> None:
 
 def titles(focus: Focus) -> list[Title]:
     """The latest test in words: for the model, and for the control if that can be drawn."""
-    trial = focus.trial
-    assert trial is not None
-    found = [_title(focus, trial, trial.readings[0])]
-    if trial.rival is not None:
-        rival = _RivalFocus(focus, trial.rival, own_baseline=True)
-        found.append(_title(rival, rival.trial, trial.rival.reading))
-    elif trial.control is not None:
-        found.append(_title(focus, replace(trial, readings=trial.readings[1:]), trial.readings[1]))
+    symmetry_test = focus.symmetry_test
+    assert symmetry_test is not None
+    found = [_title(focus, symmetry_test, symmetry_test.measurements[0])]
+    if symmetry_test.control_pass is not None:
+        control_pass = _ControlFocus(focus, symmetry_test.control_pass, own_baseline=True)
+        found.append(
+            _title(control_pass, control_pass.symmetry_test, symmetry_test.control_pass.measurement)
+        )
+    elif symmetry_test.control is not None:
+        found.append(
+            _title(
+                focus,
+                replace(symmetry_test, measurements=symmetry_test.measurements[1:]),
+                symmetry_test.measurements[1],
+            )
+        )
     return found
 
 
-def _title(focus: Focus, trial: Trial, reading: Reading) -> Title:
-    theme, (share, count) = focus.theme, DISPLAYS[reading.task].changes(focus, trial)
-    if is_undone(trial.pose):
+def _title(focus: Focus, symmetry_test: SymmetryTest, measurement: Measurement) -> Title:
+    theme, (share, count) = focus.theme, DISPLAYS[measurement.task].changes(focus, symmetry_test)
+    if is_undone(symmetry_test.pose):
         words, colour = "Before", theme.text
-        combed = reading.role == "gauge" and trial.rival is not None
+        combed = measurement.role == "gauge" and symmetry_test.control_pass is not None
         count = "with its frames lined up" if combed else "the mesh as loaded"
-    elif share <= reading.error < ROUNDING:
+    elif share <= measurement.error < ROUNDING:
         words, colour = "Nothing changed", theme.good
     elif share < LITTLE:
         words, colour = "Hardly changed", theme.text
@@ -71,25 +83,27 @@ def _title(focus: Focus, trial: Trial, reading: Reading) -> Title:
         words, colour = "Partly changed", theme.caution
     else:
         words, colour = "Fell apart", theme.bad
-    kind = "The same weights" if reading.name == NO_TRANSPORT else _KINDS[reading.role]
-    return Title(reading.name, kind, words, count, colour)
+    kind = "The same weights" if measurement.name == NO_TRANSPORT else _KINDS[measurement.role]
+    return Title(measurement.name, kind, words, count, colour)
 
 
-class _RivalFocus(Focus):
+class _ControlFocus(Focus):
     """Has a task's display draw the control's answer, with the choices that it made for the model.
 
     With its `own_baseline`, changes count from the control's answer before the test. Without,
     scales and the numbers of parts are the model's.
     """
 
-    trial: Trial
+    symmetry_test: SymmetryTest
 
-    def __init__(self, focus: Focus, rival: Rival, *, own_baseline: bool) -> None:
-        assert focus.trial is not None
-        scene = replace(focus.scene, **vars(rival.before)) if own_baseline else focus.scene
+    def __init__(self, focus: Focus, control_pass: ControlPass, *, own_baseline: bool) -> None:
+        assert focus.symmetry_test is not None
+        scene = replace(focus.scene, **vars(control_pass.before)) if own_baseline else focus.scene
         self._state = replace(display(focus).pinned(focus), refine_borders=False)
         super().__init__(focus.session, scene, focus.angles, focus.theme)
-        self.trial = replace(focus.trial, readings=[rival.reading], **vars(rival.after))
+        self.symmetry_test = replace(
+            focus.symmetry_test, measurements=[control_pass.measurement], **vars(control_pass.after)
+        )
         self.on_skin = focus.on_skin
 
     @property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from get_core.quantities import Quantity
+from get_core._support.quantities import Quantity
 from viewer.results import Fields, Spread
 from viewer.scene import Arrows, Focus, Lines, Picture, marks
 from viewer.theme import Colour

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from get_core.quantities import Quantity
+from get_core._support.quantities import Quantity
 from viewer.scene import Dots, Focus, Picture
 from viewer.scene.camera import basis
 from viewer.state import read_numbers

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
-from viewer.results import Canvas, Division, Reading, Trial
+from viewer.results import Canvas, Division, Measurement, SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.state import State
 from viewer.state.debug import SurfaceMap
@@ -110,11 +110,11 @@ def _shown(focus: Focus) -> SurfaceMap:
 
 
 def _on_screen(focus: Focus) -> Division:
-    division = cut(focus, focus.trial.hierarchy if focus.trial else None)
+    division = cut(focus, focus.symmetry_test.hierarchy if focus.symmetry_test else None)
     if (found := regions.refined(focus, count(focus))) is None:
         return division
     better = found.on(focus.scene, focus.canvas)
-    return like(division, better) if focus.trial else better
+    return like(division, better) if focus.symmetry_test else better
 
 
 def _against(focus: Focus, division: Division, truth: np.ndarray | None, shown: str) -> Picture:
@@ -164,18 +164,18 @@ class PartsDisplay(TaskDisplay):
             ui.fact(label, f"{truth.rand_error:.3f}", tip)
 
     def mark_changes(
-        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+        self, picture: Picture, focus: Focus, symmetry_test: SymmetryTest, *, painted: bool = True
     ) -> None:
-        where = changed(focus, trial.hierarchy, picture.canvas or focus.scene.working)
+        where = changed(focus, symmetry_test.hierarchy, picture.canvas or focus.scene.working)
         marks.add_changes(
             picture, focus, np.flatnonzero(where), "changed its part", painted=painted
         )
 
-    def describe(self, reading: Reading) -> str:
-        return f"{reading.flipped:,} of {reading.total:,} descriptors moved"
+    def describe(self, measurement: Measurement) -> str:
+        return f"{measurement.flipped:,} of {measurement.total:,} descriptors moved"
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
-        where = changed(focus, trial.hierarchy)
+    def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
+        where = changed(focus, symmetry_test.hierarchy)
         return float(where.mean()), f"{where.sum():,} of {len(where):,} {self.unit}"
 
     def pinned(self, focus: Focus) -> State:

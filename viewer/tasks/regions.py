@@ -41,9 +41,13 @@ def refined(focus: Focus, count: int | None = None) -> Refined | None:
     """None unless they are asked for, and have arrived. `count` is the number of parts."""
     if not focus.state.refine_borders:
         return None
-    trial, truth = focus.trial, focus.scene.truth
+    symmetry_test, truth = focus.symmetry_test, focus.scene.truth
     # After a test that moved nothing, the borders need not be found again.
-    pose = trial.pose if trial and trial.readings[0].error >= ROUNDING else Pose()
+    pose = (
+        symmetry_test.pose
+        if symmetry_test and symmetry_test.measurements[0].error >= ROUNDING
+        else Pose()
+    )
     labels = truth.path if truth else None
     return focus.ask("refined", "Refining the borders", remote.parts.refined, pose, count, labels)
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from get_core.quantities import Quantity
-from viewer.results import Fields, Reading, Trial
+from get_core._support.quantities import Quantity
+from viewer.results import Fields, Measurement, SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.state import FieldMap
 from viewer.state.debug import SurfaceMap
@@ -65,9 +65,9 @@ def beside_truth(picture: Picture, focus: Focus, target: Quantity) -> None:
 
 def beside_control(picture: Picture, focus: Focus, target: Quantity) -> None:
     """Each also shows how its arrows moved, magnified alike so that the control's can be seen."""
-    if focus.trial is None or focus.trial.control is None:
+    if focus.symmetry_test is None or focus.symmetry_test.control is None:
         return
-    (before, after), theme = focus.trial.control, focus.theme
+    (before, after), theme = focus.symmetry_test.control, focus.theme
     twin = picture.twin = drawn(focus, target, after, "The control, with no transport.")
     if (vectors := _vectors(focus, target)) is None or not focus.state.show_arrows:
         return
@@ -195,9 +195,9 @@ class RegressionDisplay(TaskDisplay):
             exact_button(ui, focus)
             ui.text(model.limits, ui.theme.caution, ui.theme.small)
 
-    def describe(self, reading: Reading) -> str:
-        return f"{reading.flipped:,} of {reading.total:,} values moved"
+    def describe(self, measurement: Measurement) -> str:
+        return f"{measurement.flipped:,} of {measurement.total:,} values moved"
 
-    def changes(self, focus: Focus, trial: Trial) -> tuple[float, str]:
+    def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """A slight drift moves nearly every value, so the share is how far they moved."""
-        return trial.readings[0].error, super().changes(focus, trial)[1]
+        return symmetry_test.measurements[0].error, super().changes(focus, symmetry_test)[1]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from viewer.results import Division, Reading, Trial
+from viewer.results import Division, Measurement, SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.state.debug import SurfaceMap
 from viewer.tasks import regions
@@ -57,7 +57,7 @@ class SegmentationDisplay(ClassDisplay):
 
     def picture(self, focus: Focus) -> Picture:
         scene, canvas, shown = focus.scene, focus.canvas, _shown(focus)
-        logits = scene.rows(canvas, focus.trial)
+        logits = scene.rows(canvas, focus.symmetry_test)
         if shown == "confidence":
             surest = 100 * softmax(logits, axis=1).max(axis=1)
             result = Picture(CONFIDENCE(surest), scale=CONFIDENCE, canvas=canvas)
@@ -101,10 +101,10 @@ class SegmentationDisplay(ClassDisplay):
         return _against(focus, division, truth, shown, whole_key=False)
 
     def mark_changes(
-        self, picture: Picture, focus: Focus, trial: Trial, *, painted: bool = True
+        self, picture: Picture, focus: Focus, symmetry_test: SymmetryTest, *, painted: bool = True
     ) -> None:
-        flipped = focus.scene.flipped(picture.canvas or focus.scene.working, trial)
+        flipped = focus.scene.flipped(picture.canvas or focus.scene.working, symmetry_test)
         marks.add_changes(picture, focus, flipped, "label flipped", painted=painted)
 
-    def describe(self, reading: Reading) -> str:
-        return f"{reading.flipped:,} of {reading.total:,} labels flipped"
+    def describe(self, measurement: Measurement) -> str:
+        return f"{measurement.flipped:,} of {measurement.total:,} labels flipped"

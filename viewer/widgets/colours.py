@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from get_core.palette import class_colours
+from get_core._support.palette import class_colours
 from viewer.theme import rgb
 
 

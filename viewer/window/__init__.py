@@ -9,8 +9,8 @@ import numpy as np
 import polyscope as ps
 from PIL import Image
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
 from viewer.scene.camera import FIELD_OF_VIEW
 from viewer.widgets.fonts import forget_fonts
 from viewer.window import native

@@ -63,9 +63,9 @@ def prepare(*, hidden: bool) -> Screen | None:
     for hint, value in hints.items():
         glfw.glfwWindowHint(hint, value)
     try:
-        if (trial := glfw.glfwCreateWindow(64, 64, b"", None, None)) is None:
+        if (symmetry_test := glfw.glfwCreateWindow(64, 64, b"", None, None)) is None:
             raise NoOpenGLError
-        glfw.glfwDestroyWindow(ctypes.c_void_p(trial))
+        glfw.glfwDestroyWindow(ctypes.c_void_p(symmetry_test))
         return _screen(glfw)
     finally:
         if sys.platform == "win32":

@@ -14,7 +14,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import IO, Any
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 
 class Cancelled(BaseException):

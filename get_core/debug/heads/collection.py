@@ -4,13 +4,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.data import Dataset, Example
 from get_core.data.layouts import SPLITS, read_layout
 from get_core.debug.fields import Values, true_values
 from get_core.debug.find import Truth, true_labels
-from get_core.errors import InputError
 from get_core.nn import ModelConfig
-from get_core.progress import Progress
 from get_core.tasks import TASKS, Prediction
 from get_core.training import open_dataset
 

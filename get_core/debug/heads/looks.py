@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float, Int
 
+from get_core._support.brief import Brief
+from get_core._support.head_figures import Discs
 from get_core.analysis.recording import LayerTrace, Trace
-from get_core.brief import Brief
 from get_core.debug.subject import array, check_index, named
-from get_core.head_figures import Discs
 from get_core.tasks import TASKS, Prediction
 
 RINGS, SECTORS = 4, 12

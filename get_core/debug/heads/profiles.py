@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from get_core._support.task_names import TaskName
 from get_core.debug.heads.looks import Look
-from get_core.task_names import TaskName
 
 _ALMOST_UNIFORM, _DIRECTED, _STRONGLY_DIRECTED = 0.05, 0.1, 0.3
 _SLIGHT_REACH, _CLEAR_REACH = 0.03, 0.1

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict, run_model
 from get_core.analysis.recording import record_outputs
 from get_core.data import Dataset
@@ -23,9 +25,7 @@ from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
 from get_core.debug.interventions import Head, Intervention, intervene
 from get_core.debug.rightness import given_truth, own_truth
 from get_core.debug.subject import attention_layers
-from get_core.errors import InputError
 from get_core.nn import Model, as_model
-from get_core.progress import Progress, silent
 from get_core.tasks import Prediction
 
 Measured = dict[Head, tuple[float, float]]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from get_core._support.progress import Progress
 from get_core.mesh.formats.collada import read_collada
 from get_core.mesh.formats.fbx import read_fbx
 from get_core.mesh.formats.gifti import read_gifti
@@ -15,7 +16,6 @@ from get_core.mesh.formats.stl import read_stl
 from get_core.mesh.formats.three_mf import read_3mf
 from get_core.mesh.formats.vtk import read_vtk, read_vtp
 from get_core.mesh.types import Mesh
-from get_core.progress import Progress
 
 READERS: dict[str, Callable[[Path, Progress], Mesh]] = {
     ".obj": read_obj,

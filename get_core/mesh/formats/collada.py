@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.guards import refusing_damage, require
 from get_core.mesh.formats.scene import Matrix, Part, join_parts, walk
 from get_core.mesh.formats.text import unpadded, with_decimal_points
 from get_core.mesh.types import Mesh
-from get_core.progress import Progress
 
 _NUMBERS = ("float_array", "matrix", "translate", "rotate", "scale", "bind_shape_matrix")
 _NOT_SHAPE = re.compile(

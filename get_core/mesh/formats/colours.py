@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from jaxtyping import Float
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats.text import number_table
 
 Colours: TypeAlias = Float[np.ndarray, "vertices 3"]

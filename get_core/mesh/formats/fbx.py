@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from get_core._support.progress import Progress
 from get_core.mesh.formats.bind_pose import BindPose
 from get_core.mesh.formats.guards import require
 from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.formats.scene import MAX_DEPTH, Matrix, Part, join_parts
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import check_size
-from get_core.progress import Progress
 
 
 def read_fbx(path: Path, progress: Progress) -> Mesh:

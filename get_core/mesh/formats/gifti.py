@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.guards import check_expansion, refusing_damage, require
 from get_core.mesh.formats.text import unpadded
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh
-from get_core.progress import Progress
 
 # NIfTI's numbers for what an array means.
 _LABEL, _POINTS, _TRIANGLES = 1002, 1008, 1009

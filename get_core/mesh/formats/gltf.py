@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.bind_pose import BindPose
 from get_core.mesh.formats.gltf_data import GltfData, Json
 from get_core.mesh.formats.guards import refusing_damage
 from get_core.mesh.formats.scene import Matrix, Part, join_parts, walk
 from get_core.mesh.types import Mesh
-from get_core.progress import Progress
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 

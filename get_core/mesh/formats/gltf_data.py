@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats.colours import UNREADABLE_NOTE, Colours
 from get_core.mesh.formats.guards import check_expansion
 from get_core.mesh.formats.text import unpadded

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import accumulate
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 MAX_BYTES = 2 * 10**9
 # Real meshes shrink far less than this, and a small one that does is no danger.

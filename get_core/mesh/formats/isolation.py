@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats.guards import damaged, refusing_damage
 from get_core.mesh.types import Mesh
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from get_core._support.progress import Progress
 from get_core.mesh.formats.colours import colour_arrays, line_colours
 from get_core.mesh.formats.text import number_rows, number_table, text_blocks, unreadable
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
-from get_core.progress import Progress
 
 # Starting at the line break, rather than at "^", lets the search skip ahead.
 _VERTEX = re.compile(r"\n[ \t]*(v(?!\S).*)")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.colours import colour_arrays, line_colours
 from get_core.mesh.formats.text import Rows, batches, number_table, text_lines, unreadable
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size
-from get_core.progress import Progress
 
 # The keyword is optional, and ModelNet's files have the counts glued to it.
 _KEYWORD = re.compile(r"((ST)?C?N?OFF)?\s*", re.IGNORECASE)

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.text import Rows, batches, text_lines
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, truncated
 from get_core.mesh.write import PREDICTED
-from get_core.progress import Progress
 
 _END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)")
 _LONGEST_HEADER = 1 << 20

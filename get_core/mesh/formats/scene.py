@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from jaxtyping import Float, Int
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats.colours import Colours, colour_arrays, no_colours
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size

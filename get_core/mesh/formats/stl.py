@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.text import PADDING, number_table, text_blocks
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, truncated
-from get_core.progress import Progress
 
 _HEADER = 84
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.validate import truncated
-from get_core.progress import Progress
 
 _BLOCK = 1 << 22
 _BATCH = 100_000

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.guards import check_expansion, refusing_damage, require
 from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.formats.scene import Matrix, Part, join_parts, walk
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import check_size
-from get_core.progress import Progress
 
 
 def read_3mf(path: Path, progress: Progress) -> Mesh:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.progress import Progress
 from get_core.mesh.formats.guards import check_expansion, damaged, require
 from get_core.mesh.formats.isolation import read_apart
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, counted
-from get_core.progress import Progress
 
 # VTK's numbers for kinds of cell.
 _VERTEX, _LINE, _TRIANGLE, _STRIP, _POLYGON, _QUAD = 1, 3, 5, 6, 7, 9

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.nesting import parse_shallow
 from get_core.mesh.labels.headings import choose_label, element_of, is_label
 from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored
 from get_core.mesh.npz import is_export, npz_array, npz_names, numpy_file
 from get_core.mesh.types import Mesh
-from get_core.nesting import parse_shallow
 
 BLANKS = ("", "-1", "-1.0", "\N{MINUS SIGN}1")
 """How a cell says that its element has no label."""

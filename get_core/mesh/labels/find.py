@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats import is_mesh_file, mesh_stem
 from get_core.mesh.labels.arrays import has_own_labels
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored

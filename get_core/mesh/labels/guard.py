@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.palette import class_colours
 from get_core.mesh.formats import is_mesh_file, mesh_stem
 from get_core.mesh.labels.arrays import has_own_labels
 from get_core.mesh.labels.find import LABEL_FOLDERS, LabelSearch
 from get_core.mesh.load import load_mesh
 from get_core.mesh.types import Mesh
-from get_core.palette import class_colours
 
 _PALETTE_SIZE = 1000
 

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from jaxtyping import Int
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats import is_mesh_file
 from get_core.mesh.labels.arrays import own_labels, read_json, read_npy, read_npz
 from get_core.mesh.labels.edges import mesh_edges

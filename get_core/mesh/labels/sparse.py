@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.formats import is_mesh_file
 from get_core.mesh.labels.read import read_labels, read_stored
 from get_core.mesh.labels.types import UNLABELLED, Element, Labels, Stored

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.labels.arrays import BLANKS, from_names
 from get_core.mesh.labels.headings import choose_label, element_of, is_index, is_label
 from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored

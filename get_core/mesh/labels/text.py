@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.labels.arrays import BLANKS, from_names
 from get_core.mesh.labels.headings import element_of, is_label
 from get_core.mesh.labels.tables import NUMERIC, Line, Row, read_table, split_cells, whole_number
@@ -36,7 +36,7 @@ def read_text(path: Path, *, sparse: bool = False) -> Stored:
         return names
     rows = split_cells(lines)
     if not is_table and _lists_parts(lines, rows):
-        return _read_parts(lines)
+        return _read_labelled(lines)
     return _with_names(read_table(rows, sparse=sparse), text)
 
 
@@ -97,7 +97,7 @@ def _lists_parts(lines: list[Line], rows: list[Row]) -> bool:
     return not (in_columns and (says_label or only_numbers_follow))
 
 
-def _read_parts(lines: list[Line]) -> Stored:
+def _read_labelled(lines: list[Line]) -> Stored:
     """Labeled PSB: a part's name on one line, then its faces, counted from 1."""
     names: dict[str, int] = {}
     faces: list[int] = []

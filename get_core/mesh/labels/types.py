@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from jaxtyping import Int
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 Element = Literal["vertices", "faces", "edges"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Bool
 
-from get_core.mesh.repair.draft import Draft, Sheet
+from get_core.mesh.repair.draft import Draft, Manifold
 from get_core.mesh.topology import (
     areas,
     connected,
@@ -42,24 +42,24 @@ def is_flat(draft: Draft, faces: np.ndarray) -> Bool[np.ndarray, " triangles"]:
     return 2 * areas(draft.points, faces) <= least_height * longest
 
 
-def flip_caps(draft: Draft, sheet: Sheet) -> Bool[np.ndarray, " triangles"]:
+def flip_caps(draft: Draft, manifold: Manifold) -> Bool[np.ndarray, " triangles"]:
     """Flip the long edge of each flat triangle, in place. Returns those that are still flat.
 
     The flip splits the neighbour at the middle corner, so the surface stays whole and unmoved.
     """
     flat = is_flat(draft, draft.faces)
-    near = np.zeros(len(sheet.point), dtype=bool)
-    near[sheet.faces[flat]] = True
-    local = np.flatnonzero(near[sheet.faces].any(axis=1))
+    near = np.zeros(len(manifold.point), dtype=bool)
+    near[manifold.faces[flat]] = True
+    local = np.flatnonzero(near[manifold.faces].any(axis=1))
     for _ in range(_FLIP_ROUNDS):
         if not flat.any():
             break
-        rows, replacements = _flips(draft, sheet.point, sheet.faces[local], flat[local])
+        rows, replacements = _flips(draft, manifold.point, manifold.faces[local], flat[local])
         if len(rows) == 0:
             break
         rows = local[rows]
         draft.note("zero-area faces", draft.faces[rows[flat[rows]]])
-        sheet.faces[rows], draft.faces[rows] = replacements, sheet.point[replacements]
+        manifold.faces[rows], draft.faces[rows] = replacements, manifold.point[replacements]
         flat[rows] = False
     return flat
 

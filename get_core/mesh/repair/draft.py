@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.mesh.topology import areas, edge_lengths, group_rows
 from get_core.mesh.types import Repair
 
@@ -32,7 +32,7 @@ _FARTHEST = 1e30
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Manifold:
     """A draft's faces as an oriented manifold. A point where fans meet is several vertices."""
 
     faces: Int[np.ndarray, "triangles 3"]
@@ -103,9 +103,9 @@ class Draft:
         self.debris = into[self.debris]
         self.merged_into = into[self.merged_into]
 
-    def note_pinches(self, sheet: Sheet) -> None:
+    def note_pinches(self, manifold: Manifold) -> None:
         """Record the points that were split, but for those on an edge that is on record."""
-        pinched = sheet.point[1:][np.diff(sheet.point) == 0]
+        pinched = manifold.point[1:][np.diff(manifold.point) == 0]
         for kind in ("non-manifold edges", "not orientable"):
             for _, places in self._faults.get(kind, ()):
                 pinched = np.setdiff1d(pinched, places)

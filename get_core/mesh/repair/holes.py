@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from get_core.mesh.repair.degenerate import drop_doubled, is_flat
-from get_core.mesh.repair.draft import Draft, Sheet
+from get_core.mesh.repair.draft import Draft, Manifold
 from get_core.mesh.topology import areas, lengths
 
 # The longest rim that is closed, on a component of unit area. On a body it is about half a metre.
 _LONGEST_RIM = 0.4
 
 
-def fill_holes(draft: Draft, sheet: Sheet) -> bool:
+def fill_holes(draft: Draft, manifold: Manifold) -> bool:
     """Fill each small hole with a triangle, or a fan about a new point. True if there was one."""
-    if len(sheet.border) == 0:
+    if len(manifold.border) == 0:
         return False
-    area = np.bincount(sheet.component[sheet.faces[:, 0]], areas(draft.points, draft.faces))
+    area = np.bincount(manifold.component[manifold.faces[:, 0]], areas(draft.points, draft.faces))
     patches: list[np.ndarray] = []
     centres: list[np.ndarray] = []
-    for loop in _loops(sheet):
-        rim = sheet.point[loop]
+    for loop in _loops(manifold):
+        rim = manifold.point[loop]
         corners = draft.points[rim]
         sides = lengths(np.roll(corners, -1, axis=0) - corners)
-        if sides.sum() > _LONGEST_RIM * np.sqrt(area[sheet.component[loop[0]]]):
+        if sides.sum() > _LONGEST_RIM * np.sqrt(area[manifold.component[loop[0]]]):
             continue
         if len(rim) == 3:
             patches.append(rim[None, ::-1])
@@ -45,10 +45,10 @@ def fill_holes(draft: Draft, sheet: Sheet) -> bool:
     return len(added) > 0
 
 
-def _loops(sheet: Sheet) -> Iterator[list[int]]:
+def _loops(manifold: Manifold) -> Iterator[list[int]]:
     """The vertices round each hole. Holes that touch at a point share a border, and are parted."""
-    ahead = dict(sheet.border.tolist())
-    point = dict(zip(ahead, sheet.point[sheet.border[:, 0]].tolist(), strict=True))
+    ahead = dict(manifold.border.tolist())
+    point = dict(zip(ahead, manifold.point[manifold.border[:, 0]].tolist(), strict=True))
     while ahead:
         vertex, after = ahead.popitem()
         path, position = [vertex], {point[vertex]: 0}

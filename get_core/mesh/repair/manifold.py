@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Int
 
 from get_core.mesh.repair.debris import find_debris
-from get_core.mesh.repair.draft import Draft, Sheet
+from get_core.mesh.repair.draft import Draft, Manifold
 from get_core.mesh.repair.orient import orient
 from get_core.mesh.topology import (
     MeshEdges,
@@ -21,7 +21,7 @@ from get_core.mesh.topology import (
 _MOST_CANDIDATES = 8
 
 
-def make_manifold(draft: Draft, advance: Callable[[float], None]) -> Sheet | None:
+def make_manifold(draft: Draft, advance: Callable[[float], None]) -> Manifold | None:
     """The draft as a manifold, or None if triangles had to go first and it needs another try."""
     edges = find_edges(draft.faces)
     advance(0.2)
@@ -53,7 +53,7 @@ def make_manifold(draft: Draft, advance: Callable[[float], None]) -> Sheet | Non
         border = np.empty((0, 2), dtype=np.int64)
     of_vertex = np.empty(len(point), dtype=np.int64)
     of_vertex[faces] = component[:, None]
-    return Sheet(faces, point, of_vertex, border, guessed)
+    return Manifold(faces, point, of_vertex, border, guessed)
 
 
 def _pair_crowded(draft: Draft, edges: MeshEdges) -> list[Int[np.ndarray, "pairs 2"]]:

@@ -7,13 +7,13 @@ from jaxtyping import Int
 from scipy.sparse import block_diag, csr_array
 from scipy.spatial import KDTree
 
+from get_core._support.progress import Progress
 from get_core.mesh.project import interpolation
-from get_core.mesh.repair import Draft, Sheet
+from get_core.mesh.repair import Draft, Manifold
 from get_core.mesh.skin.grouping import group_pieces
 from get_core.mesh.skin.wrap import wrap
 from get_core.mesh.topology import areas, connected
-from get_core.mesh.working import Working, from_sheet
-from get_core.progress import Progress
+from get_core.mesh.working import Working, from_manifold
 
 _CELLS = 180
 """Along the side of a square of the object's area. On a body, a cell is about 8 mm."""
@@ -35,16 +35,18 @@ class Skinned:
     """Whether they cover all that mending left out."""
 
 
-def skin_objects(draft: Draft, sheet: Sheet, *, keep_holes: bool, progress: Progress) -> Skinned:
+def skin_objects(
+    draft: Draft, manifold: Manifold, *, keep_holes: bool, progress: Progress
+) -> Skinned:
     """The working mesh with skins. An object that is already one surface is left as it is."""
-    plain, points = from_sheet(draft, sheet), draft.points
-    faces = np.concatenate([sheet.point[sheet.faces], draft.debris])
-    piece = np.r_[sheet.component[sheet.faces[:, 0]], np.full(len(draft.debris), -1)]
+    plain, points = from_manifold(draft, manifold), draft.points
+    faces = np.concatenate([manifold.point[manifold.faces], draft.debris])
+    piece = np.r_[manifold.component[manifold.faces[:, 0]], np.full(len(draft.debris), -1)]
     area = areas(points, faces)
     if piece.max() == 0 and area[piece == 0].sum() >= _ONE_SURFACE * area.sum():
         return Skinned(plain, np.zeros(1, dtype=np.int64))
     progress("Making a skin", 0.0)
-    rims, rim_piece = sheet.point[sheet.border], sheet.component[sheet.border[:, 0]]
+    rims, rim_piece = manifold.point[manifold.border], manifold.component[manifold.border[:, 0]]
     owner, gap = group_pieces(points, faces, piece, rims, rim_piece)
     object_area = np.bincount(owner + 1, area)[1:]
     component_owner = np.empty(piece.max() + 1, dtype=np.int64)

@@ -5,13 +5,13 @@ from jaxtyping import Float, Int
 from scipy import ndimage
 from skimage.measure import marching_cubes
 
+from get_core._support.progress import Progress, silent
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.pose import principal_axes
 from get_core.mesh.repair import Draft, mend
 from get_core.mesh.skin.loops import FRONT, OPEN
 from get_core.mesh.skin.solid import THICKNESS, Solid, fill
 from get_core.mesh.topology import area_vectors, connected, lengths, link_graph
-from get_core.progress import Progress, silent
 
 _MOST_CELLS = 12_000_000
 _MARGIN = 5

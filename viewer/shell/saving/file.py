@@ -8,9 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
-from get_core.settings import brief, decode
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.settings import brief, decode
 from viewer.shell.saving.limits import Workspaces, check_limits
 from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
 from viewer.state import State

@@ -4,8 +4,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from get_core.errors import InputError
-from get_core.settings import LARGEST, brief
+from get_core._support.errors import InputError
+from get_core._support.settings import LARGEST, brief
 from viewer.results import Scene
 from viewer.scene.camera import ZOOMS
 from viewer.session import check_selection

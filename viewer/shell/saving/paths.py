@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from get_core.errors import InputError
-from get_core.shipped import by_name, shipped
+from get_core._support.errors import InputError
+from get_core._support.shipped import by_name, shipped
 
 
 @dataclass(frozen=True)

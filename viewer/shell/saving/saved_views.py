@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.session import Message, Session
 from viewer.shell.saving.file import load_view, save_view
 from viewer.shell.saving.limits import Workspaces, check_against

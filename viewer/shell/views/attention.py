@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from get_core.head_figures import Discs
+from get_core._support.head_figures import Discs
 from viewer.results import Layer
 from viewer.scene import Disc, Dots, Focus, Picture, marks
 from viewer.shell.views.base import View, link_to_surface

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.experiment import ROUNDING
-from viewer.results import ModelInfo, Trial
+from viewer.results import ModelInfo, SymmetryTest
 from viewer.scene import Focus, Picture
 from viewer.state import State
 from viewer.tasks import display
@@ -73,12 +73,12 @@ def link_to_surface(
         plot.circle(point, focus.theme.text)
 
 
-def verdict(trial: Trial, model: ModelInfo, theme: Theme) -> tuple[str, str, Colour]:
+def verdict(symmetry_test: SymmetryTest, model: ModelInfo, theme: Theme) -> tuple[str, str, Colour]:
     """What the loaded model's change amounts to, and why."""
     word = "equivariant" if any(target.turns for target in model.targets) else "invariant"
-    if trial.readings[0].error < ROUNDING:
+    if symmetry_test.measurements[0].error < ROUNDING:
         return word.capitalize(), "What is left is float32 rounding.", theme.good
-    if model.drifts and not trial.pose.is_cyclic(model.order):
+    if model.drifts and not symmetry_test.pose.is_cyclic(model.order):
         why = f"The paper's model is exact only for multiples of {360 / model.order:.3g}°."
         return "Drifts, as expected", why, theme.caution
     return f"Not {word}", "The surface is the same, yet the answer moved.", theme.bad

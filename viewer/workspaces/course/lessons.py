@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.workspaces.course.formulas import MATHS, Numbers, Symbol, symbols_in
 
 Ranges = dict[str, list[float]]

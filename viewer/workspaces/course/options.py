@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.state import State
 from viewer.workspaces.course.lessons import lessons
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.experiment import Experiment, Findings
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.context import Context

@@ -205,5 +205,5 @@ class DebugFocus(Focus):
     def on(self, scene: Scene) -> "DebugFocus":
         """The same selection on this scene, whatever symmetry test was run last."""
         other = DebugFocus(Focus(self.session, scene, self.angles, self.theme), self.data)
-        other.trial = None
+        other.symmetry_test = None
         return other

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
-from get_core.errors import InputError
-from get_core.shipped import locate
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate
 from viewer.state import State
 from viewer.state.debug import Split, ToolName
 from viewer.workspaces.debug.origin import first_mesh, header, training_data

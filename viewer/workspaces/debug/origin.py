@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from get_core.errors import InputError
-from get_core.shipped import locate
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate
 
 _LEVELS = 4
 """From DATA/runs/taught-1/checkpoints up to the folder that holds DATA."""

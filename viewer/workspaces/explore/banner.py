@@ -19,11 +19,11 @@ def _titles(picture: Picture | None) -> list[Title]:
 def banner(ui: Ui, context: Context) -> None:
     """In a panel as wide as the two pictures. It is greyed while the next test is on its way."""
     theme, px, state, focus = ui.theme, ui.px, context.state, context.focus
-    if focus is None or focus.trial is None:
+    if focus is None or focus.symmetry_test is None:
         return
     experiment, rect = context.session.experiment, ui.places["banner"]
     row = ui.reserve(ui.width - px(92), px(theme.row))
-    done = what_was_done(focus.trial.pose, focus.scene.model.order)
+    done = what_was_done(focus.symmetry_test.pose, focus.scene.model.order)
     fits = ui.measure(done)[0] <= row.width
     ui.write(row.at(0, 0.5), done, size=None if fits else theme.small)
     ui.same_line()

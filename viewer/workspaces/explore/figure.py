@@ -30,16 +30,20 @@ def _transport(focus: Focus) -> Card | None:
 
 
 def _test(focus: Focus) -> Card | None:
-    trial, theme = focus.trial, focus.theme
-    if trial is None or not is_test(trial.pose):
+    symmetry_test, theme = focus.symmetry_test, focus.theme
+    if symmetry_test is None or not is_test(symmetry_test.pose):
         return None
     rows = []
-    for reading in trial.readings:
-        control = reading.role in ("gauge", "rotation")
-        remark = DISPLAYS[reading.task].describe(reading)
-        colour = theme.good if reading.error < ROUNDING else theme.bad if control else theme.caution
-        rows.append((reading.name + " (control)" * control, f"{reading.error:.0e}", remark, colour))
-    done = what_was_done(trial.pose, focus.scene.model.order)
+    for measurement in symmetry_test.measurements:
+        control = measurement.role in ("gauge", "rotation")
+        remark = DISPLAYS[measurement.task].describe(measurement)
+        colour = (
+            theme.good if measurement.error < ROUNDING else theme.bad if control else theme.caution
+        )
+        rows.append(
+            (measurement.name + " (control)" * control, f"{measurement.error:.0e}", remark, colour)
+        )
+    done = what_was_done(symmetry_test.pose, focus.scene.model.order)
     return f"{done} The output moved by:", rows
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.experiment import Experiment
-from viewer.results import Reading
-from viewer.results.trial import NO_TRANSPORT
+from viewer.results import Measurement
+from viewer.results.symmetry import NO_TRANSPORT
 from viewer.shell.context import Context
 from viewer.tasks import DISPLAYS
 from viewer.widgets import Rect, Ui, imgui
@@ -25,7 +25,7 @@ _PLOTS = {
 }
 _TEST_WIDTH = 82
 
-Rows = list[tuple[float, list[Reading]]]
+Rows = list[tuple[float, list[Measurement]]]
 """The readings at each share of a plot's width."""
 
 
@@ -46,10 +46,12 @@ def plots(ui: Ui, context: Context) -> None:
     room = int((ui.width - ui.px(54)) / ui.px(_TEST_WIDTH))
     rows, ticks = _sweep(experiment, scene.model.order) if sweeping else _tests(experiment, room)
 
-    def value(reading: Reading) -> float:
-        return reading.flipped / reading.total if labels else reading.error
+    def value(measurement: Measurement) -> float:
+        return measurement.flipped / measurement.total if labels else measurement.error
 
-    latest = {reading.role: reading for _, readings in rows for reading in readings}
+    latest = {
+        measurement.role: measurement for _, measurements in rows for measurement in measurements
+    }
     now = rows[-1][1] if rows and not sweeping else []
     _key(ui, {x: percent(value(x)) if labels and x in now else "" for x in latest.values()})
     series = []
@@ -65,29 +67,34 @@ def plots(ui: Ui, context: Context) -> None:
 
 def _tests(experiment: Experiment, room: int) -> tuple[Rows, dict[float, str]]:
     placed = [((k + 0.5) / room, *x) for k, x in enumerate(list(experiment.history)[-room:])]
-    return [(x, readings) for x, _, readings in placed], {x: short_name(y) for x, y, _ in placed}
+    return [(x, measurements) for x, _, measurements in placed], {
+        x: short_name(y) for x, y, _ in placed
+    }
 
 
 def _sweep(experiment: Experiment, order: int) -> tuple[Rows, dict[float, str]]:
     every = order // 12 + 1
     ticks = {k / order: "" if k % every else f"{360 * k / order:.0f}°" for k in range(order + 1)}
-    return [(angle / 360, readings) for angle, readings in experiment.sweep], ticks
+    return [(angle / 360, measurements) for angle, measurements in experiment.sweep], ticks
 
 
-def _key(ui: Ui, figures: dict[Reading, str]) -> None:
+def _key(ui: Ui, figures: dict[Measurement, str]) -> None:
     """Each model's colour and name, and its figure in the latest test if there is room."""
     theme, px, roomy = ui.theme, ui.px, len(figures) < 4
     strip = ui.reserve(ui.width, px(theme.small + 1))
     x = strip.left
-    for reading, figure in figures.items():
-        label = ui.shorten(reading.name, px(110), theme.small)
-        label += " (control)" if reading.role in ("gauge", "rotation") and roomy else ""
+    for measurement, figure in figures.items():
+        label = ui.shorten(measurement.name, px(110), theme.small)
+        label += " (control)" if measurement.role in ("gauge", "rotation") and roomy else ""
         label += f"  {figure}" if figure and roomy else ""
         rect = Rect(x, strip.top, x + ui.measure(label, theme.small)[0] + px(14), strip.bottom)
-        ui.dot((x + px(4), strip.centre[1]), px(4.5), theme.role(reading.role))
+        ui.dot((x + px(4), strip.centre[1]), px(4.5), theme.role(measurement.role))
         ui.write((x + px(14), strip.centre[1]), label, size=theme.small)
         if imgui.IsItemHovered() and rect.holds(*imgui.GetMousePos()):
-            tip = _WITHOUT if reading.name == NO_TRANSPORT else _ROLES[reading.role]
-            changes, moved = DISPLAYS[reading.task].describe(reading), percent(reading.error)
+            tip = _WITHOUT if measurement.name == NO_TRANSPORT else _ROLES[measurement.role]
+            changes, moved = (
+                DISPLAYS[measurement.task].describe(measurement),
+                percent(measurement.error),
+            )
             ui.tooltip(f"{tip}\nIn its last test {changes}, and the output moved by {moved}.")
         x = rect.right + px(12)

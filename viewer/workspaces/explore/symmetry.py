@@ -69,22 +69,22 @@ def readout(ui: Ui, context: Context) -> None:
     """The latest result. It is greyed while the next is on its way."""
     if (focus := context.focus) is None:
         return
-    theme, state, trial = ui.theme, context.state, focus.trial
+    theme, state, symmetry_test = ui.theme, context.state, focus.symmetry_test
     current = context.session.experiment.is_current(state)
-    if trial is None or not is_test(trial.pose):
+    if symmetry_test is None or not is_test(symmetry_test.pose):
         ui.text("As loaded" if current else "Running…", theme.muted, theme.title)
         if not current:
             ui.note("Its controls are run too. On a new machine, their kernels are compiled first.")
         return
-    (own, *control), error = titles(focus), trial.readings[0].error
+    (own, *control), error = titles(focus), symmetry_test.measurements[0].error
     ui.text(own.words, own.colour if current else theme.muted, theme.title)
     ui.text(own.count[0].upper() + own.count[1:], None if current else theme.muted)
     half, marks = ui.columns(2), display(focus).marks_changes
-    if not is_undone(trial.pose):
-        name, why, _ = verdict(trial, focus.scene.model, theme)
+    if not is_undone(symmetry_test.pose):
+        name, why, _ = verdict(symmetry_test, focus.scene.model, theme)
         ui.note(f"{name}: the output moved by {percent(error)} ({error:.1e}). {why}", CHANGE)
         if ui.height > ui.px(72):
-            ui.note(group(trial.pose, focus.scene.model.order))
+            ui.note(group(symmetry_test.pose, focus.scene.model.order))
     if control:
         tip = "In the first view, draw a control beside the model. It is given the same test."
         state.show_control = ui.checkbox(

@@ -91,9 +91,9 @@ class Explore(Workspace):
 
     def _compared(self, focus: Focus) -> Picture | None:
         """The answer beside its control, during a test."""
-        state, trial = focus.state, focus.trial
+        state, symmetry_test = focus.state, focus.symmetry_test
         wanted = state.show_control and state.view == "segmentation" and not inputs.shown(focus)
-        if not (wanted and trial and is_test(trial.pose) and is_test(state.pose)):
+        if not (wanted and symmetry_test and is_test(symmetry_test.pose) and is_test(state.pose)):
             return None
         if (picture := comparison.side_by_side(focus)) is not None:
             inputs.add_arrow(picture, focus)
@@ -110,12 +110,12 @@ class Explore(Workspace):
                 marks.add_first_axes(picture, focus, focus.scene.positions, focus.scene.frames)
             else:
                 marks.add_frames(picture, focus, marks.OVERLAY_FRAMES)
-        if (trial := focus.trial) is not None:
+        if (symmetry_test := focus.symmetry_test) is not None:
             if state.show_flips:
-                display(focus).mark_changes(picture, focus, trial)
+                display(focus).mark_changes(picture, focus, symmetry_test)
             if (
                 picture.twin
-                and trial.control
+                and symmetry_test.control
                 and state.show_control
                 and state.view == "segmentation"
             ):

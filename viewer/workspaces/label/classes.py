@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from get_core.errors import InputError
-from get_core.palette import class_colours
+from get_core._support.errors import InputError
+from get_core._support.palette import class_colours
 from viewer.theme import Colour, rgb
 
 MOST_CLASSES = 1000

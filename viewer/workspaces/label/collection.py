@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
 from viewer.workspaces.label.classes import Class, Classes
 from viewer.workspaces.label.results import Taught
 from viewer.workspaces.label.storage import OWN_FOLDER, unused, write_record

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.results import Source, name_model
 from viewer.session import Message, Session
 from viewer.worker import Request

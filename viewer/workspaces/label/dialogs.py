@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.results import name_model
 from viewer.shell.catalogue import suffixes
 from viewer.shell.context import Context

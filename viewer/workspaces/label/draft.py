@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.workspaces.label.following import Follower
 from viewer.workspaces.label.results import Sheet
 from viewer.workspaces.label.storage import NewerError, unused

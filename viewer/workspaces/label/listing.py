@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from get_core._support.errors import InputError
+from get_core._support.shipped import ASSETS
 from get_core.data.class_list import root_with_names
 from get_core.data.layouts import Entry, Layout, read_layout
-from get_core.errors import InputError
 from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
 from get_core.mesh.labels.find import LabelSearch
 from get_core.mesh.labels.headings import is_label
-from get_core.shipped import ASSETS
 from viewer.workspaces.label.storage import OWN_FOLDER
 
 _HEADER_BYTES = 2**14

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from viewer.state import State
 
 

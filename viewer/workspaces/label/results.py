@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from viewer.results import Canvas
 
 if TYPE_CHECKING:
-    from get_core.parts import Hierarchy, Place, Walker
+    from get_core.parts import Elements, Hierarchy, Walker
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Sheet:
     draw, the working triangles. Half-edge 3t + k leaves corner k of the drawn triangle t.
     """
 
-    on: "Place"
+    on: "Elements"
     count: int
     """Of the elements."""
     points: np.ndarray

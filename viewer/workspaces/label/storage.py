@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
-from get_core.settings import decode
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.settings import decode
 
 OWN_FOLDER = ".get-labels"
 VERSION = 1

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
 from viewer.workspaces.label.storage import VERSION, NewerError, check_version
 
 _MOST_BYTES = 2**27

@@ -4,8 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from get_core.errors import InputError
-from get_core.shipped import ASSETS
+from get_core._support.errors import InputError
+from get_core._support.shipped import ASSETS
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal, cast
 
-from get_core.shipped import ASSETS
+from get_core._support.shipped import ASSETS
 from viewer.results.heads import HeadRow, Overview
 from viewer.scene import Focus
 from viewer.shell.views.heads.pictures import mean_disc, parts_table, ratio_bar

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from get_core.head_figures import Discs
+from get_core._support.head_figures import Discs
 from viewer.results import Layer, Scene
 from viewer.scene import Focus
 from viewer.scene.camera import basis

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from viewer.results import Fields, Trial
+from viewer.results import Fields, SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.tasks import fields, inputs, regression
 from viewer.widgets import Ui
@@ -26,9 +26,13 @@ def _here(focus: Focus, source: Fields) -> np.ndarray:
     return source.surface["velocity"].samples[focus.sample]
 
 
-def _trial(focus: Focus) -> Trial | None:
+def _symmetry_test(focus: Focus) -> SymmetryTest | None:
     """Of the pose on screen only."""
-    return focus.trial if focus.trial and focus.trial.pose == focus.state.pose else None
+    return (
+        focus.symmetry_test
+        if focus.symmetry_test and focus.symmetry_test.pose == focus.state.pose
+        else None
+    )
 
 
 def _coordinates(focus: Focus) -> tuple[complex, complex]:
@@ -38,8 +42,8 @@ def _coordinates(focus: Focus) -> tuple[complex, complex]:
 
 
 def numbers(focus: Focus) -> Numbers | None:
-    state, values, trial = focus.state, focus.scene.values, _trial(focus)
-    waiting = trial is None and (state.pose.regauges or state.pose.rotates)
+    state, values, symmetry_test = focus.state, focus.scene.values, _symmetry_test(focus)
+    waiting = symmetry_test is None and (state.pose.regauges or state.pose.rotates)
     if waiting or state.given != focus.scene.source.signals:
         return None
     turn, (before, after) = state.pose.matrix(), _coordinates(focus)
@@ -48,7 +52,7 @@ def numbers(focus: Focus) -> Numbers | None:
         **dict(zip(("wx", "wy", "wz"), turn @ wind, strict=True)),
         **dict(zip(("vx", "vy", "vz"), turn @ velocity, strict=True)),
         **{"a": after.real, "b": after.imag, "a_before": before.real, "b_before": before.imag},
-        **{x.role: x.error for x in (trial.readings if trial else ())},
+        **{x.role: x.error for x in (symmetry_test.measurements if symmetry_test else ())},
         **values.errors,
         "veer": np.degrees(np.arctan2(np.linalg.norm(wind[1:]), wind[0])),
         "regauged": state.pose.regauges,
@@ -97,14 +101,14 @@ def _plane(ui: Ui, focus: Focus) -> None:
 
 def _changes(ui: Ui, focus: Focus, roles: tuple[str, ...] = ("loaded", "gauge")) -> None:
     ui.heading("Change of the output", _CHANGE)
-    if (trial := _trial(focus)) is None:
+    if (symmetry_test := _symmetry_test(focus)) is None:
         pose = focus.state.pose
         ui.note("Running…" if pose.regauges or pose.rotates else "Not tested yet")
         return
-    for reading in (x for x in trial.readings if x.role in roles):
-        name = "With transport" if reading.role == "loaded" else "Without transport"
+    for measurement in (x for x in symmetry_test.measurements if x.role in roles):
+        name = "With transport" if measurement.role == "loaded" else "Without transport"
         name = name if len(roles) > 1 else "Over the whole surface"
-        ui.fact(name, f"{reading.error:.1e}", _CHANGE, ui.theme.role(reading.role))
+        ui.fact(name, f"{measurement.error:.1e}", _CHANGE, ui.theme.role(measurement.role))
 
 
 def drawing_numbers(focus: Focus) -> Numbers | None:
@@ -126,7 +130,7 @@ def drawing_picture(focus: Focus) -> Picture:
 
 def _output(ui: Ui, focus: Focus) -> None:
     ui.heading("The model's output at p")
-    if _trial(focus) is None:
+    if _symmetry_test(focus) is None:
         ui.note("Running…")
         return
     output = _coordinates(focus)[1]
@@ -137,10 +141,10 @@ def _output(ui: Ui, focus: Focus) -> None:
 
 
 def draw_arrow(focus: Focus) -> bool:
-    if _trial(focus) is not None:
+    if _symmetry_test(focus) is not None:
         as_loaded = _coordinates(focus)[1] * np.exp(1j * focus.angles[focus.sample])
         focus.state.lesson.guess = degrees_from(1, as_loaded)
-    return _trial(focus) is not None
+    return _symmetry_test(focus) is not None
 
 
 EXHIBITS = {

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from viewer.experiment import ROUNDING, is_test, is_undone
-from viewer.results import Trial
+from viewer.results import SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.state import Pose
 from viewer.tasks import comparison, display
@@ -37,19 +37,19 @@ MODELS = {
 _CHANGE = "The length of the change of the logits, over their own, from a real forward pass."
 
 
-def _trial(focus: Focus) -> Trial | None:
+def _symmetry_test(focus: Focus) -> SymmetryTest | None:
     """Of the pose on screen only."""
-    trial, pose = focus.trial, focus.state.pose
-    return trial if trial and trial.pose == pose and is_test(pose) else None
+    symmetry_test, pose = focus.symmetry_test, focus.state.pose
+    return symmetry_test if symmetry_test and symmetry_test.pose == pose and is_test(pose) else None
 
 
 def numbers(focus: Focus) -> Numbers | None:
-    if (trial := _trial(focus)) is None or is_undone(trial.pose):
+    if (symmetry_test := _symmetry_test(focus)) is None or is_undone(symmetry_test.pose):
         return None
-    pose = trial.pose
+    pose = symmetry_test.pose
     return {
-        **{x.role: x.error for x in trial.readings},
-        **{f"{x.role}_flipped": x.flipped / x.total for x in trial.readings},
+        **{x.role: x.error for x in symmetry_test.measurements},
+        **{f"{x.role}_flipped": x.flipped / x.total for x in symmetry_test.measurements},
         **{"angle": pose.angle, "regauged": pose.regauges},
         **{"rotated": pose.rotates, "cyclic": pose.is_cyclic(focus.scene.model.order)},
     }
@@ -60,33 +60,36 @@ def _alone(focus: Focus) -> Picture:
     result.caption = f"{MODELS[focus.scene.source.model][0]}, naming the parts of a body."
     if pose.regauges or not pose.rotates:
         marks.add_first_axes(result, focus, focus.scene.positions, focus.scene.frames)
-    if (trial := _trial(focus)) is not None:
-        display(focus).mark_changes(result, focus, trial)
+    if (symmetry_test := _symmetry_test(focus)) is not None:
+        display(focus).mark_changes(result, focus, symmetry_test)
     return result
 
 
 def _compared(focus: Focus) -> Picture | None:
     """The last test stays on screen while the next one runs."""
-    trial = focus.trial
+    symmetry_test = focus.symmetry_test
     if (
-        trial is None
-        or trial.rival is None
-        or not (is_test(trial.pose) and is_test(focus.state.pose))
+        symmetry_test is None
+        or symmetry_test.control_pass is None
+        or not (is_test(symmetry_test.pose) and is_test(focus.state.pose))
     ):
         return None
     result = comparison.side_by_side(focus)
     assert result is not None and result.twin is not None
-    for one, reading in ((result, trial.readings[0]), (result.twin, trial.rival.reading)):
+    for one, measurement in (
+        (result, symmetry_test.measurements[0]),
+        (result.twin, symmetry_test.control_pass.measurement),
+    ):
         assert one.title is not None
-        outcome = one.title.outcome if _trial(focus) else "Running…"
-        one.caption = f"{MODELS[reading.name][0]}\n{outcome}"
+        outcome = one.title.outcome if _symmetry_test(focus) else "Running…"
+        one.caption = f"{MODELS[measurement.name][0]}\n{outcome}"
     return result
 
 
 def picture(focus: Focus) -> Picture:
     """The model beside its control. The parts go unnamed, or the legend would cover a body."""
     if (result := _compared(focus)) is None:
-        if focus.state.pose.regauges and _trial(focus) is None:
+        if focus.state.pose.regauges and _symmetry_test(focus) is None:
             # The pair is on its way, and the camera is set for it.
             waiting = replace(marks.blank(focus), caption="Running…")
             return replace(waiting, twin=waiting)
@@ -102,25 +105,33 @@ def control_picture(focus: Focus) -> Picture:
 
 def figure(control_only: bool, ui: Ui, focus: Focus) -> None:
     theme, pose = ui.theme, focus.state.pose
-    if (trial := _trial(focus)) is None or is_undone(pose):
+    if (symmetry_test := _symmetry_test(focus)) is None or is_undone(pose):
         ui.heading("What changed?")
-        ui.text("Running…" if trial is None and is_test(pose) else "Not tested yet", theme.muted)
+        ui.text(
+            "Running…" if symmetry_test is None and is_test(pose) else "Not tested yet", theme.muted
+        )
         return
-    for reading in trial.readings:
-        if reading.role == "exact" or (control_only and reading.role != "gauge"):
+    for measurement in symmetry_test.measurements:
+        if measurement.role == "exact" or (control_only and measurement.role != "gauge"):
             continue
-        name, role = MODELS[reading.name]
+        name, role = MODELS[measurement.name]
         ui.heading(name)
-        colour, changed = theme.role(role), f"{reading.flipped:,} of {reading.total:,} labels"
+        colour, changed = (
+            theme.role(role),
+            f"{measurement.flipped:,} of {measurement.total:,} labels",
+        )
         ui.text(f"{changed} changed", colour, theme.title, tip="Vertices whose part changed.")
         bar = ui.reserve(ui.width, ui.px(10))
         ui.box(bar, theme.control)
-        if reading.flipped:
+        if measurement.flipped:
             ui.box(
-                bar._replace(right=bar.at(max(reading.flipped / reading.total, 0.01), 0)[0]), colour
+                bar._replace(
+                    right=bar.at(max(measurement.flipped / measurement.total, 0.01), 0)[0]
+                ),
+                colour,
             )
-        rounding = " (rounding)" * (reading.error < ROUNDING)
-        ui.fact("Change of the logits", f"{reading.error:.1e}{rounding}", _CHANGE)
+        rounding = " (rounding)" * (measurement.error < ROUNDING)
+        ui.fact("Change of the logits", f"{measurement.error:.1e}{rounding}", _CHANGE)
 
 
 def _plot(ui: Ui, series: dict[str, tuple[Colour, list]], ticks: dict[float, str]) -> None:
@@ -136,14 +147,14 @@ def _plot(ui: Ui, series: dict[str, tuple[Colour, list]], ticks: dict[float, str
 def sweep_figure(ui: Ui, focus: Focus) -> None:
     ui.heading("Change of the logits, against the turn g", _CHANGE)
     series: dict[str, tuple[Colour, list]] = {}
-    for angle, readings in focus.session.experiment.sweep:
-        for x in readings:
+    for angle, measurements in focus.session.experiment.sweep:
+        for x in measurements:
             points = series.setdefault(MODELS[x.name][0], (ui.theme.role(x.role), []))[1]
             points.append((angle / 360, x.error))
     order, angle = focus.scene.model.order, focus.state.pose.angle
     ticks = {k / order: f"{360 * k / order:.0f}°" for k in range(order + 1)}
-    if (trial := _trial(focus)) is not None and trial.pose.gauge == "none":
-        point = [(angle / 360, trial.readings[0].error)]
+    if (symmetry_test := _symmetry_test(focus)) is not None and symmetry_test.pose.gauge == "none":
+        point = [(angle / 360, symmetry_test.measurements[0].error)]
         series[f"Your test, at {angle:.0f}°"] = ui.theme.text, point
     _plot(ui, series, ticks)
 
@@ -224,7 +235,7 @@ def turn_figure(ui: Ui, focus: Focus) -> None:
 
 EXHIBITS = {
     "control": Exhibit(numbers, control_picture, partial(figure, True), NARROW, runs_tests=True),
-    "trial": Exhibit(numbers, picture, partial(figure, False), NARROW, runs_tests=True),
+    "symmetry test": Exhibit(numbers, picture, partial(figure, False), NARROW, runs_tests=True),
     "sweep": Exhibit(numbers, _alone, sweep_figure, WIDE, runs_tests=True),
     "orders": Exhibit(order_numbers, order_picture, order_figure, WIDE),
     "one frame": Exhibit(turn_numbers, turn_picture, turn_figure),

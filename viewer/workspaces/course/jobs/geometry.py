@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry.holonomy import Polyhedron
 from viewer.jobs.store import Store
 from viewer.results import Source

@@ -5,13 +5,13 @@ from functools import lru_cache
 import numpy as np
 import torch
 
+from get_core._support.symmetries import compare, random_motion
 from get_core.analysis.prediction import infer
 from get_core.analysis.recording import Trace, record
 from get_core.debug.arithmetic import explain_head
 from get_core.geometry import GraphSettings, prepare
 from get_core.kernels import transport, use_backend
 from get_core.nn import ModelConfig, build_model
-from get_core.symmetries import compare, random_motion
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Source
 from viewer.state import SYMMETRIES, Pose

@@ -11,12 +11,12 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity
+from get_core._support.task_names import TaskName
 from get_core.debug import RankedMesh, rank_meshes
 from get_core.debug.kinds import mean_shares, scores_and_kinds
-from get_core.errors import InputError
 from get_core.nn import Model, ModelConfig, load_model
-from get_core.quantities import Quantity
-from get_core.task_names import TaskName
 from get_core.tasks import TASKS
 from get_core.training import Dataset, open_dataset
 from get_core.training.evaluation import score_meshes

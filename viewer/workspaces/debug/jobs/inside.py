@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from get_core import debug
+from get_core._support.symmetries import Symmetry
 from get_core.analysis.recording import Trace, record
 from get_core.debug.stability import BROKEN, by_design
 from get_core.debug.subject import attention_layers
-from get_core.nn.wrapping import evaluating
-from get_core.symmetries import Symmetry
+from get_core.nn.models.wrapping import evaluating
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Source
 from viewer.state import Pose

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from get_core._support.palette import class_colours
 from get_core.analysis.prediction import geometry_for
 from get_core.data import Example
 from get_core.debug.similar import Place, PlaceIndex
-from get_core.palette import class_colours
 from viewer.jobs.store import Store
 from viewer.results import Source
 from viewer.workspaces.debug.jobs.data import open_data

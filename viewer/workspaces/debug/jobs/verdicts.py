@@ -10,18 +10,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from get_core import debug
+from get_core._support.errors import InputError
+from get_core._support.shipped import locate, shipped
 from get_core.analysis.prediction import predict
 from get_core.debug.fields import relative_change
 from get_core.debug.find import wrong_vertices
 from get_core.debug.kinds import RIGHT, UNLABELLED, error_kinds
 from get_core.debug.label_files import model_labels
 from get_core.debug.subject import attention_layers
-from get_core.errors import InputError
 from get_core.mesh import face_average
 from get_core.nn import load_model
 from get_core.parts import Mapping
 from get_core.parts.dual import one_hot, winners
-from get_core.shipped import locate, shipped
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_output
@@ -137,7 +137,7 @@ def second_model(
 ) -> SecondModel:
     """`on_own` says that the file's own mesh is drawn, and not the working one."""
     loaded = store.load(source)
-    first, second = loaded.prediction, store.beside(source, name, source.overrides).prediction
+    first, second = loaded.prediction, store.other_model(source, name, source.overrides).prediction
     title = name_model(locate("model", name))
     if first.config.task != second.config.task:
         ours, theirs = TASKS[first.config.task], TASKS[second.config.task]
@@ -168,7 +168,7 @@ def second_model(
         sample_distance=found.distance[sampled],
         differing=float(found.differs.mean()),
         score=score,
-        predicted=fields.beside(loaded, second),
+        predicted=fields.of_other_model(loaded, second),
         hierarchy=parts.hierarchy(alike),
     )
 

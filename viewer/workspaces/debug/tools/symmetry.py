@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from get_core.symmetries import Symmetry
+from get_core._support.symmetries import Symmetry
 from viewer.experiment import ROUNDING
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from get_core import load_mesh, load_model, predict
+from get_core._support.errors import InputError
 from get_core.data import Folder
+from get_core.data.labelled import read_labelled
 from get_core.data.layouts import Layout
-from get_core.data.parts import read_parts
-from get_core.errors import InputError
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels.arrays import has_own_labels, own_labels
 from get_core.mesh.labels.find import LabelSearch
@@ -85,7 +85,9 @@ def teach(
     """Make a new run in the folder's runs/, and rank the `others` with its model."""
     layout = list_meshes(source)
     root, entries = layout.root, [x for x in layout.entries if x.path in labelled]
-    data = read_parts(Folder(root.name, Layout(root, entries, [], []), None, None, store.progress))
+    data = read_labelled(
+        Folder(root.name, Layout(root, entries, [], []), None, None, store.progress)
+    )
     recipe = read_recipe(own) if (own := root / "train.toml").is_file() else None
     run = unused(root / "runs", "taught")
     try:

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, face_average, triangulate
 from get_core.mesh.labels import Labels, read_labels, to_faces
 from get_core.mesh.labels.arrays import has_own_labels
 from get_core.mesh.topology import find_edges
-from get_core.parts import Place, Walker
+from get_core.parts import Elements, Walker
 from get_core.parts.dual import one_hot, placed, welded, winners
 from get_core.tasks import Prediction
 from viewer.jobs.store import Store
@@ -30,7 +30,7 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
     digest = hashlib.sha256()
     for array in (mesh.vertices, mesh.corners, mesh.face_offsets):
         digest.update(array.astype("<f8").tobytes())
-    on: Place
+    on: Elements
     if len(mesh.corners) - 2 * mesh.face_count <= most_triangles:
         on, count, points = "faces", mesh.face_count, placed(mesh, surface)
         triangles, element = _drawn(prediction.geometry)
@@ -54,7 +54,7 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
     )
 
 
-def from_file(store: Store, source: Source, on: Place, path: Path) -> Start:
+def from_file(store: Store, source: Source, on: Elements, path: Path) -> Start:
     prediction = store.load(source).prediction
     labels = read_labels(path, prediction.geometry.mesh)
     if len(odd := labels.values[(labels.values < -1) | (labels.values >= 2**31)]):
@@ -63,9 +63,9 @@ def from_file(store: Store, source: Source, on: Place, path: Path) -> Start:
     return _start(prediction, faces, on, dict(enumerate(labels.names or ())))
 
 
-def from_model(store: Store, source: Source, on: Place, model: str) -> Start:
+def from_model(store: Store, source: Source, on: Elements, model: str) -> Start:
     """With refined borders."""
-    prediction = store.beside(source, model, source.overrides).prediction
+    prediction = store.other_model(source, model, source.overrides).prediction
     config = prediction.config
     if config.task not in ("segmentation", "parts"):
         raise InputError(f"{model}: is a model for {config.task}, and labels no parts")
@@ -75,7 +75,7 @@ def from_model(store: Store, source: Source, on: Place, model: str) -> Start:
     return _start(store.load(source).prediction, faces, on, names)
 
 
-def _start(parts: Prediction, faces: np.ndarray, on: Place, names: dict[int, str]) -> Start:
+def _start(parts: Prediction, faces: np.ndarray, on: Elements, names: dict[int, str]) -> Start:
     return Start(faces if on == "faces" else parts.patches.mapping.from_file(faces, "faces"), names)
 
 

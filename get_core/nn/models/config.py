@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import Quantity
+from get_core._support.settings import check_fields
+from get_core._support.task_names import TaskName
 from get_core.geometry import GraphSettings
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.groups import check_order
 from get_core.kernels import TRANSPORT_RULES
-from get_core.quantities import Quantity
-from get_core.settings import check_fields
-from get_core.task_names import TaskName
 
 TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
     "class_names": ("segmentation", "classification"),
@@ -101,8 +101,8 @@ class ModelConfig:
         return len(self.class_names) + sum(x.columns for x in self.targets)
 
     @property
-    def reading(self) -> Reading:
-        return Reading(
+    def input_spec(self) -> InputSpec:
+        return InputSpec(
             signals=self.signals,
             relief=self.relief,
             detail=self.detail,

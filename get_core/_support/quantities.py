@@ -7,11 +7,11 @@ from typing import Literal, get_args
 import numpy as np
 from jaxtyping import Float
 
-from get_core.errors import InputError
-from get_core.settings import check_fields
+from get_core._support.errors import InputError
+from get_core._support.settings import check_fields
 
 Kind = Literal["scalar", "colour", "tangent", "vector"]
-Place = Literal["vertices", "faces", "mesh"]
+Domain = Literal["vertices", "faces", "mesh"]
 
 MOST_COLUMNS = 256
 
@@ -25,7 +25,7 @@ class Quantity:
 
     name: str
     kind: Kind = "scalar"
-    on: Place = "vertices"
+    on: Domain = "vertices"
     mean: tuple[float, ...] = ()
     """For each column. A vector has three columns, with a mean of zero and one scale."""
     scale: tuple[float, ...] = ()

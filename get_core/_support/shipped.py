@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 Kind = Literal["mesh", "model"]
 
 # A wheel holds the assets inside the package; a clone holds them beside it.
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 _PATTERNS = {"mesh": "meshes/*.ply", "model": "models/*.safetensors"}
 ALIASES = dict.fromkeys(("human-plus", "human-cartoon", "human-long"), "human-exact")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from get_core.task_names import TaskName
+from get_core._support.task_names import TaskName
 from viewer.results.canvas import Spread
 from viewer.results.record import Layer
 from viewer.results.values import Fields
@@ -19,7 +19,7 @@ NO_TRANSPORT = "no transport"
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     """How far one model's output moved. `role` is loaded, exact, gauge or rotation (controls)."""
 
     name: str
@@ -41,10 +41,10 @@ class Output:
 
 
 @dataclass(frozen=True, eq=False)
-class Rival:
+class ControlPass:
     """A control whose answer is of the loaded model's kind, and is drawn on the same canvases."""
 
-    reading: Reading
+    measurement: Measurement
     before: Output
     after: Output
     positions: np.ndarray
@@ -53,11 +53,11 @@ class Rival:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SymmetryTest:
     """One real forward pass of each compared model on a posed graph; the loaded one first."""
 
     pose: Pose
-    readings: list[Reading]
+    measurements: list[Measurement]
     logits: np.ndarray
     decoded: Spread | None
     hierarchy: "Hierarchy | None"
@@ -66,5 +66,5 @@ class Trial:
     """Its vectors are rotated back, so they turn with the mesh on screen."""
     control: tuple[Fields, Fields] | None
     """Those of the same model without transport: as loaded, and in this pose."""
-    rival: Rival | None = None
+    control_pass: ControlPass | None = None
     """In place of `control`, for a model without fields."""

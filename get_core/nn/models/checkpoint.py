@@ -14,15 +14,15 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from get_core.errors import InputError
-from get_core.files import atomic_write
-from get_core.nesting import parse_shallow
-from get_core.nn.config import ModelConfig
-from get_core.nn.device import choose_device
-from get_core.nn.familiar import Familiar
-from get_core.nn.models import Model, build_model, head_shape, is_built_in
-from get_core.settings import from_mapping
-from get_core.shipped import locate
+from get_core._support.errors import InputError
+from get_core._support.files import atomic_write
+from get_core._support.nesting import parse_shallow
+from get_core._support.settings import from_mapping
+from get_core._support.shipped import locate
+from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.device import choose_device
+from get_core.nn.models.familiar import Familiar
+from get_core.nn.models.networks import Model, build_model, head_shape, is_built_in
 
 FORMAT = 2
 

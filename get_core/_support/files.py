@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 _WAITS = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
 

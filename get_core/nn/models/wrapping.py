@@ -8,24 +8,24 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import spans
+from get_core._support.task_names import TaskName
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
-from get_core.geometry.inputs import Reading
-from get_core.nn.config import DESCRIPTOR, ModelConfig
-from get_core.nn.declared import (
+from get_core.geometry.inputs import InputSpec
+from get_core.nn.lift import interpolate, interpolate_tangents
+from get_core.nn.models.config import DESCRIPTOR, ModelConfig
+from get_core.nn.models.declared import (
     Declaration,
     Output,
     declared_outputs,
     declared_signals,
     split_outputs,
 )
-from get_core.nn.device import beside
-from get_core.nn.lift import interpolate, interpolate_tangents
-from get_core.nn.models import Decoding, Model, check_rows
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.networks import Decoding, Model, check_rows
+from get_core.nn.models.probing import probe_graph
 from get_core.nn.pooling import mesh_means
-from get_core.nn.probing import probe_graph
-from get_core.quantities import spans
-from get_core.task_names import TaskName
 
 
 class _Wrapped(Model):
@@ -106,15 +106,15 @@ def as_model(
         return module
     if (config := config_of(module)) and not targets and signals is None:
         return _Wrapped(module, config, outputs_of(module))
-    outputs, reading = declared_outputs(targets), Reading()
+    outputs, spec = declared_outputs(targets), InputSpec()
     if isinstance(on, Geometry):
-        settings, reading = settings or on.settings, on.inputs.reading if on.inputs else reading
+        settings, spec = settings or on.settings, on.inputs.spec if on.inputs else spec
     if signals is not None:
-        reading = Reading(signals=declared_signals(signals))
+        spec = InputSpec(signals=declared_signals(signals))
     if task == "regression" and not outputs:
         raise InputError("regression needs targets, such as targets={'velocity': 'tangent'}")
     settings = settings or GraphSettings()
-    graph = beside(module, _graph_to_try(on, settings, reading))
+    graph = on_device_of(module, _graph_to_try(on, settings, spec))
     given = _try(module, graph, own=on is not None, needed=not (outputs or (task and class_names)))
 
     if outputs:
@@ -123,26 +123,26 @@ def as_model(
     elif given is not None:
         task, class_names = _classes(given, graph, task, class_names)
     if task == "classification":
-        reading = replace(reading, detail=False, space=False)
+        spec = replace(spec, detail=False, space=False)
     config = ModelConfig(
         task=task or "segmentation",
         class_names=tuple(class_names),
         class_labels=tuple(class_labels),
         targets=tuple(x.quantity for x in outputs),
-        **{name: x for name, x in vars(reading).items() if name != "combed"},
+        **{name: x for name, x in vars(spec).items() if name != "combed"},
         **asdict(settings),
     )
     return _Wrapped(module, config, outputs)
 
 
-def _graph_to_try(on: Any, settings: GraphSettings, reading: Reading) -> Graph:
+def _graph_to_try(on: Any, settings: GraphSettings, spec: InputSpec) -> Graph:
     if isinstance(on, Graph):
         return on
     if isinstance(on, Geometry) and on.settings != settings:
         on = prepare(on.mesh, settings, flip=on.flip)
     elif on is not None and not isinstance(on, Geometry):
         on = prepare(on, settings)
-    return probe_graph(reading, on)
+    return probe_graph(spec, on)
 
 
 def _try(module: nn.Module, graph: Graph, *, own: bool, needed: bool) -> Any:

@@ -6,9 +6,9 @@ from torch import Tensor, nn
 from torch.linalg import cross
 
 from get_core.geometry import Graph, Points
-from get_core.nn.config import ModelConfig
 from get_core.nn.lift import interpolate, interpolate_tangents, tangential
-from get_core.nn.reader import input_counts, stacked
+from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.reader import input_counts, stacked
 
 SCALARS, VECTORS = 32, 6
 """What it takes from each sample."""

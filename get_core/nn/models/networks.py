@@ -8,18 +8,19 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
+from get_core._support.quantities import spans
+from get_core._support.task_names import TaskName
 from get_core.geometry import Graph, Level, Points
-from get_core.nn import detail
-from get_core.nn.blocks import ResidualBlock, Stem
-from get_core.nn.config import ModelConfig
-from get_core.nn.familiar import Familiar
+from get_core.nn.blocks import ResidualBlock
 from get_core.nn.lift import tangential
 from get_core.nn.linear import EquivariantLinear
+from get_core.nn.models import detail
+from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.familiar import Familiar
+from get_core.nn.models.stem import Stem
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool, mesh_means
 from get_core.nn.space import SpaceLayer, space_kernels
-from get_core.quantities import spans
-from get_core.task_names import TaskName
 
 Decoding = Callable[[Points], Tensor]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 MAX_DEPTH = 32
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"

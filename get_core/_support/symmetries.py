@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # Its submodules load on first use, which keeps `get-viewer --help` quick.
 from jaxtyping import Float
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 Symmetry = Literal["cyclic_gauge", "any_gauge", "rotation"]
 

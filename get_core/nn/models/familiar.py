@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.special import softmax
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry import Graph
 from get_core.geometry.build import PROFILE_SIZE
 

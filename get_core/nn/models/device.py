@@ -7,7 +7,7 @@ from functools import cache
 import torch
 from torch import nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry import Graph
 
 
@@ -56,7 +56,7 @@ def cuda_fault(name: str) -> str | None:
     return None
 
 
-def beside(model: nn.Module, graph: Graph) -> Graph:
+def on_device_of(model: nn.Module, graph: Graph) -> Graph:
     """The graph on the model's device, in its floating-point type."""
     parameter = next(model.parameters(), graph.positions)
     return graph.to(parameter.device, parameter.dtype)

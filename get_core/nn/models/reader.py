@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 from get_core.geometry import Graph, Signals, relief
-from get_core.nn.config import ModelConfig
 from get_core.nn.linear import EquivariantLinear
+from get_core.nn.models.config import ModelConfig
 from get_core.nn.pointwise import Field
 
 

@@ -7,7 +7,7 @@ import torch
 import trimesh
 
 from get_core.geometry import Geometry, Graph, prepare
-from get_core.geometry.inputs import Reading
+from get_core.geometry.inputs import InputSpec
 from get_core.mesh.signals import placed, signal_names
 
 
@@ -22,15 +22,15 @@ def _lump() -> Geometry:
 
 
 @torch.inference_mode(False)
-def probe_graph(reading: Reading, geometry: Geometry | None = None) -> Graph:
+def probe_graph(spec: InputSpec, geometry: Geometry | None = None) -> Graph:
     """The graph of `geometry`, or of a small lumpy surface. Signals that it lacks are made up."""
     geometry, rng = geometry or _lump(), np.random.default_rng(0)
     known = {*signal_names(geometry.mesh), *(placed(key)[0] for key in geometry.given())}
     made_up = {}
-    for signal in (x for x in reading.signals if x.name not in known):
+    for signal in (x for x in spec.signals if x.name not in known):
         on = "mesh" if signal.on == "mesh" else "vertices"
         values = rng.random((1 if on == "mesh" else geometry.mesh.vertex_count, signal.columns))
         if signal.kind != "colour":
             values = signal.mean + (2 * values - 1) * signal.scale
         made_up[f"{signal.name}@{on}"] = values
-    return geometry.reading(reading, made_up).graph
+    return geometry.with_inputs(spec, made_up).graph

@@ -7,7 +7,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from get_core.errors import InputError
+from get_core._support.errors import InputError
 
 Settings = TypeVar("Settings")
 

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from get_core._support.errors import InputError
 from get_core.data.class_list import class_names
 from get_core.data.dataset import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
-from get_core.errors import InputError
 from get_core.mesh import Mesh
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import UNLABELLED, Labels, read_labels, to_faces
@@ -35,7 +35,7 @@ def _labels(folder: Folder, path: Path, mesh: Mesh) -> _Found | None:
     return _Found(file, replace(labels, values=to_faces(labels, mesh), on="faces"), from_edges=True)
 
 
-def read_parts(folder: Folder) -> Dataset:
+def read_labelled(folder: Folder) -> Dataset:
     name, layout, ignore = folder.name, folder.layout, folder.ignore_label
     every = layout.loose + layout.entries
     read = {path: _labels(folder, path, mesh) for path, mesh in folder.meshes(every)}

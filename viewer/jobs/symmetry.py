@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from get_core._support.shipped import shipped
+from get_core._support.symmetries import Motion, compare
 from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
 from get_core.geometry.combing import outward_angles
-from get_core.shipped import shipped
-from get_core.symmetries import Motion, compare
 from get_core.tasks import TASKS, Prediction
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_layer
 from viewer.jobs.store import Loaded, Store
-from viewer.results import Reading, Source, Spread, Trial
-from viewer.results.trial import NO_TRANSPORT, Output, Rival
+from viewer.results import Measurement, Source, Spread, SymmetryTest
+from viewer.results.symmetry import NO_TRANSPORT, ControlPass, Output
 from viewer.state import OVERRIDABLE, Pose
 
 REFERENCES = {"exact": "human-exact", "gauge": "human-naive", "rotation": "human-xyz"}
@@ -22,10 +22,10 @@ BODY_PARTS = ("head", "hand", "forearm", "upper arm", "torso", "thigh", "shin", 
 """The classes of the `REFERENCES`."""
 
 
-def run_trial(
+def run_test(
     store: Store, source: Source, pose: Pose, recorded: bool, drawn: bool = True
-) -> Trial:
-    """Parts and a rival are found only for a trial that is `drawn`."""
+) -> SymmetryTest:
+    """Parts and a control are found only for a test that is `drawn`."""
     loaded = store.load(source)
     config, motion = loaded.model.config, _motion(pose, loaded, loaded.order)
     trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion)) if recorded else None
@@ -33,7 +33,11 @@ def run_trial(
         after = loaded.moved(motion)
     else:
         after = replace(loaded.prediction, sample_logits=trace.output.cpu().double().numpy())
-    readings, control, rival = [_measure(source.model_name, "loaded", loaded, after)], None, None
+    measurements, control, control_pass = (
+        [_measure(source.model_name, "loaded", loaded, after)],
+        None,
+        None,
+    )
 
     of_bodies = config.task == "segmentation" and config.class_names == BODY_PARTS
     fitting = {
@@ -47,33 +51,33 @@ def run_trial(
         if config.targets:
             broken = loaded.without_transport
             moved = broken.moved(motion)
-            readings.append(_measure(NO_TRANSPORT, "gauge", broken, moved))
+            measurements.append(_measure(NO_TRANSPORT, "gauge", broken, moved))
             control = fields.predicted(loaded, broken.prediction), fields.predicted(loaded, moved)
         else:
-            rival = _without_transport(loaded, motion)
-            readings.append(rival.reading)
+            control_pass = _without_transport(loaded, motion)
+            measurements.append(control_pass.measurement)
 
     models, path = shipped("model"), source.stamps[1][0]
     same_surface = tuple((name, getattr(loaded.geometry.settings, name)) for name in OVERRIDABLE)
     for role, name in REFERENCES.items():
         if fitting[role] and name in models and models[name] != path:
-            other = store.beside(source, str(models[name]), same_surface)
+            other = store.other_model(source, str(models[name]), same_surface)
             moved = other.moved(_motion(pose, other, loaded.order))
-            if of_bodies and drawn and role != "exact" and rival is None:
-                rival = _reference(name, role, loaded, other, moved)
-                readings.append(rival.reading)
+            if of_bodies and drawn and role != "exact" and control_pass is None:
+                control_pass = _reference(name, role, loaded, other, moved)
+                measurements.append(control_pass.measurement)
             else:
-                readings.append(_measure(name, role, other, moved))
-    return Trial(
+                measurements.append(_measure(name, role, other, moved))
+    return SymmetryTest(
         pose=pose,
-        readings=readings,
+        measurements=measurements,
         logits=after.sample_logits,
         decoded=fields.decoded(loaded, after),
         hierarchy=parts.hierarchy(after) if drawn else None,
         layers=None if trace is None else [describe_layer(layer) for layer in trace.layers],
         predicted=fields.predicted(loaded, after),
         control=control,
-        rival=rival,
+        control_pass=control_pass,
     )
 
 
@@ -81,7 +85,7 @@ def _motion(pose: Pose, loaded: Loaded, order: int) -> Motion:
     return pose.motion(len(loaded.geometry.graph.fine), order)
 
 
-def _without_transport(loaded: Loaded, motion: Motion) -> Rival:
+def _without_transport(loaded: Loaded, motion: Motion) -> ControlPass:
     """It starts from frames along one direction field, which need the least transport."""
     graph, broken = loaded.geometry.graph, loaded.without_transport
     combing = outward_angles(graph)
@@ -96,12 +100,14 @@ def _without_transport(loaded: Loaded, motion: Motion) -> Rival:
         Output(x.sample_logits, fields.decoded(loaded, x), parts.hierarchy(x))
         for x in (combed.prediction, moved)
     )
-    reading = _measure(NO_TRANSPORT, "gauge", combed, moved)
+    measurement = _measure(NO_TRANSPORT, "gauge", combed, moved)
     positions = loaded.working.vertices[loaded.geometry.sampled.samples]
-    return Rival(reading, before, after, positions, graph.regauge(combing).frames.numpy())
+    return ControlPass(measurement, before, after, positions, graph.regauge(combing).frames.numpy())
 
 
-def _reference(name: str, role: str, loaded: Loaded, other: Loaded, moved: Prediction) -> Rival:
+def _reference(
+    name: str, role: str, loaded: Loaded, other: Loaded, moved: Prediction
+) -> ControlPass:
     """A shipped segmenter, whose samples and working mesh need not be the loaded model's."""
     ours, theirs = loaded.geometry.surface, other.geometry.surface
 
@@ -114,8 +120,8 @@ def _reference(name: str, role: str, loaded: Loaded, other: Loaded, moved: Predi
 
     old, new = spread(other.prediction), spread(moved)
     in_file = theirs.vertices[other.geometry.sampled.samples] / theirs.scale + theirs.centre
-    return Rival(
-        reading=_compare(name, role, other, _painted(old), _painted(new)),
+    return ControlPass(
+        measurement=_compare(name, role, other, _painted(old), _painted(new)),
         before=Output(old.samples, old, None),
         after=Output(new.samples, new, None),
         positions=(in_file - ours.centre) * ours.scale,
@@ -123,19 +129,19 @@ def _reference(name: str, role: str, loaded: Loaded, other: Loaded, moved: Predi
     )
 
 
-def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Reading:
+def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Measurement:
     base, config = loaded.prediction, loaded.model.config
     if (task := TASKS[config.task]).whole_mesh:
         change = compare(task.answer(base), task.answer(after))
-        return Reading(name, role, config.task, change.error, int(change.labels_changed), 1)
+        return Measurement(name, role, config.task, change.error, int(change.labels_changed), 1)
     return _compare(name, role, loaded, _drawn(loaded, base), _drawn(loaded, after))
 
 
-def _compare(name: str, role: str, loaded: Loaded, old: np.ndarray, new: np.ndarray) -> Reading:
+def _compare(name: str, role: str, loaded: Loaded, old: np.ndarray, new: np.ndarray) -> Measurement:
     config = loaded.model.config
     change = compare(old, new, logits=bool(config.class_names))
     changed = round(change.labels_changed * len(old))
-    return Reading(name, role, config.task, change.error, changed, len(old))
+    return Measurement(name, role, config.task, change.error, changed, len(old))
 
 
 def _drawn(loaded: Loaded, prediction: Prediction) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any, Literal, cast, get_args
 
 from torch import Tensor
 
-from get_core.errors import InputError
-from get_core.quantities import Kind, Quantity
+from get_core._support.errors import InputError
+from get_core._support.quantities import Kind, Quantity
 
 Form = Literal["scalar", "tangent", "local", "vector"]
 """Numbers that hold still, 2 or 3 coordinates in the sample's frame, or 3 in space."""

@@ -1,0 +1,1 @@
+"""Networks composed from the layers, their configs and checkpoints, and `as_model`."""
