@@ -87,14 +87,14 @@ def test_a_linear_map_runs_under_vmap_and_refuses_features_of_another_size():
 def test_the_papers_kernel_reads_each_moment_in_one_block_only():
     found = couplings(9, 2, False)
     assert found.counts == (6, 12, 12, 12, 12)
-    assert (found.input_spec != 0).sum(2).max() <= 4
+    assert (found.reading != 0).sum(2).max() <= 4
 
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_the_blocks_do_not_depend_on_rounding(exact, monkeypatch):
     """One process compiles them into a kernel, and another makes the weights for it."""
     rng, basis = np.random.default_rng(0), taylor_basis("regular", "regular", 9, 2, exact=exact)
-    expected = couplings(9, 2, exact).input_spec
+    expected = couplings(9, 2, exact).reading
     noisy = basis + 1e-14 * rng.normal(size=basis.shape)
     monkeypatch.setattr("get_core.groups.couplings.taylor_basis", lambda *_, **__: noisy)
-    assert np.allclose(couplings.__wrapped__(9, 2, exact).input_spec, expected)
+    assert np.allclose(couplings.__wrapped__(9, 2, exact).reading, expected)
