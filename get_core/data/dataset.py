@@ -64,6 +64,8 @@ class Dataset:
     """Where the targets were found, in words."""
     signals: tuple[Quantity, ...] = ()
     targets: tuple[Quantity, ...] = ()
+    source: Path = Path()
+    """The absolute path of the folder or archive that was opened."""
 
     @property
     def scored_split(self) -> str:

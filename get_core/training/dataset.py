@@ -47,12 +47,12 @@ def open_dataset(
         root = ASSETS / "meshes" / "bodies"
     if not os.path.exists(root):
         raise InputError(f"{root}: no such folder or archive (the built-in set is called bodies)")
-    name = root.resolve().name
+    opened = root.resolve()
     if root.is_file():
         unpacked = tempfile.TemporaryDirectory(prefix="get-data-")
         unpack(root, Path(unpacked.name))
         root = Path(unpacked.name)
-    folder = Folder(name, read_layout(root), ignore_label, labels_on, progress)
+    folder = Folder(opened.name, read_layout(root), ignore_label, labels_on, progress)
     if not folder.layout.entries:
         raise InputError(f"{source}: has no meshes ({', '.join(MESH_SUFFIXES)})")
     reader = TASKS[task or guess_task(str(source), folder)]
@@ -61,4 +61,4 @@ def open_dataset(
         reader.check_learnable(dataset)
     if inputs or targets:
         dataset = with_quantities(dataset, inputs, targets, progress)
-    return replace(dataset, unpacked=unpacked)
+    return replace(dataset, unpacked=unpacked, source=opened)
