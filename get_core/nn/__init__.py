@@ -4,9 +4,10 @@ from get_core.nn.attention import SelfAttention
 from get_core.nn.blocks import ResidualBlock
 from get_core.nn.lift import interpolate, interpolate_tangents
 from get_core.nn.linear import EquivariantLinear
+from get_core.nn.models.base import Model
 from get_core.nn.models.checkpoint import load_model, save_model
 from get_core.nn.models.config import ModelConfig
-from get_core.nn.models.networks import Classifier, Model, Regressor, Segmenter, build_model
+from get_core.nn.models.networks import Classifier, Regressor, Segmenter, build_model
 from get_core.nn.models.wrapping import as_model
 from get_core.nn.pointwise import Activation, FieldNorm
 from get_core.nn.pooling import GlobalPool, GroupPool, Pool, Unpool

@@ -19,10 +19,11 @@ from get_core._support.files import atomic_write
 from get_core._support.nesting import parse_shallow
 from get_core._support.settings import from_mapping
 from get_core._support.shipped import locate
+from get_core.nn.models.base import Model
 from get_core.nn.models.config import ModelConfig
 from get_core.nn.models.device import choose_device
 from get_core.nn.models.familiar import Familiar
-from get_core.nn.models.networks import Model, build_model, head_shape, is_built_in
+from get_core.nn.models.networks import build_model, head_shape, is_built_in
 
 FORMAT = 2
 

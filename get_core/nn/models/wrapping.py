@@ -14,6 +14,7 @@ from get_core._support.task_names import TaskName
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.inputs import InputSpec
 from get_core.nn.lift import interpolate, interpolate_tangents
+from get_core.nn.models.base import Decoding, Model, check_rows
 from get_core.nn.models.config import DESCRIPTOR, ModelConfig
 from get_core.nn.models.declared import (
     Declaration,
@@ -23,15 +24,14 @@ from get_core.nn.models.declared import (
     split_outputs,
 )
 from get_core.nn.models.device import on_device_of
-from get_core.nn.models.networks import Decoding, Model, check_rows
 from get_core.nn.models.probing import probe_graph
 from get_core.nn.pooling import mesh_means
 
 
 class _Wrapped(Model):
     def __init__(self, module: nn.Module, config: ModelConfig, forms: tuple[Output, ...]) -> None:
-        nn.Module.__init__(self)  # A `Model` would build a stem of its own.
-        self.model, self.config, self.card, self.forms = module, config, {}, forms
+        super().__init__(config)
+        self.model, self.forms = module, forms
 
     @property
     def network(self) -> nn.Module:
