@@ -1,9 +1,11 @@
 """From a file's mesh to the clean surface that geometry is computed on."""
 
 import numpy as np
+from jaxtyping import Bool
 
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
+from get_core.mesh.apart import find_apart
 from get_core.mesh.floor import find_floor
 from get_core.mesh.load import naming
 from get_core.mesh.objects import group_components
@@ -41,13 +43,13 @@ def make_surface(
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
-        draft, manifold, repairs = _mended(mesh, not fill_holes, drop_floor, progress)
-        skins, owner = 0, None
+        draft, manifold, repairs, on_floor = _mended(mesh, not fill_holes, drop_floor, progress)
+        skins, owner, dropped = 0, None, draft.debris
         if skin:
             from get_core.mesh.skin import skin_objects
 
             found = skin_objects(draft, manifold, keep_holes=not fill_holes, progress=progress)
-            working, owner, skins = found.working, found.owner, found.skins
+            working, owner, skins, dropped = found.working, found.owner, found.skins, found.dropped
         else:
             working = from_manifold(draft, manifold)
         if skins:
@@ -66,6 +68,7 @@ def make_surface(
     object_area = np.bincount(owner[piece], area)
     moments = np.stack([np.bincount(owner[piece], area * x) for x in middles.T], axis=1)
     centre, scale = moments.sum(0) / area.sum(), float(object_area.max() ** -0.5)
+    apart = find_apart(draft.points, dropped, vertices, faces, owner[piece])
     return Surface(
         vertices=(vertices - centre) * scale,
         faces=np.ascontiguousarray(faces[:, [0, 2, 1]]) if flip else faces,
@@ -75,6 +78,7 @@ def make_surface(
         scale=scale / draft.unit,
         to_file=working.to_file,
         file_vertex=working.file_vertex,
+        left_out=on_floor | np.isin(draft.merged_into, apart),
         repairs=repairs,
         outside_guessed=manifold.outside_guessed and not skins,
         coarsened=coarsened,
@@ -90,8 +94,11 @@ def describe_repairs(surface: Surface) -> str:
 
 def _mended(
     mesh: Mesh, keep_holes: bool, drop_floor: bool, progress: Progress
-) -> tuple[Draft, Manifold, tuple[Repair, ...]]:
-    """Mending starts anew without each floor, as beside one a small piece passes for debris."""
+) -> tuple[Draft, Manifold, tuple[Repair, ...], Bool[np.ndarray, " vertices"]]:
+    """Also marks the vertices that only a floor uses.
+
+    Mending starts anew without each floor, as beside one a small piece passes for debris.
+    """
     triangles, face = triangulate(mesh)
     doubled, aside = doubled_polygons(mesh)[face], np.zeros(len(triangles), dtype=bool)
     for floors in range(_MOST_FLOORS + 1):
@@ -106,7 +113,10 @@ def _mended(
     if aside.any():
         notice = Repair("floor", "set aside a floor or plinth", np.unique(triangles[aside]))
         repairs = (notice, *repairs)
-    return draft, manifold, repairs
+    on_floor = np.zeros(mesh.vertex_count, dtype=bool)
+    on_floor[triangles[aside]] = True
+    on_floor[triangles[~aside]] = False
+    return draft, manifold, repairs, on_floor
 
 
 def _with_skin(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from scipy.sparse import csr_array
 
 
@@ -74,6 +74,9 @@ class Surface:
     """File vertices × working vertices, rows summing to one: carries values to the file's order."""
     file_vertex: Int[np.ndarray, " working"]
     """The file's vertex at, or nearest to, each working vertex."""
+    left_out: Bool[np.ndarray, " vertices"]
+    """The file's vertices on a floor that was set aside, or on a separate object that the working
+    mesh lacks. `to_file` gives them the nearest values, which mean nothing there."""
     repairs: tuple[Repair, ...] = ()
     outside_guessed: bool = False
     """Whether the surface is so open that its outer side is a guess."""

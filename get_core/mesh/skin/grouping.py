@@ -11,9 +11,9 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.spatial import KDTree
 
-from get_core.mesh.objects import GAP
+from get_core.mesh.bisect import bisect
+from get_core.mesh.objects import GAP, encloses
 from get_core.mesh.pose import principal_axes
-from get_core.mesh.skin.bisect import bisect
 from get_core.mesh.topology import areas, connected, group_rows, lengths
 
 # The smaller of two groups is of like size from these shares of the other's area and spread.
@@ -23,8 +23,6 @@ _SLIGHT_CONTACT = 0.05
 _RIM_WIDTH = 3
 """In gaps. An open rim is where a piece was cut off, so it counts as a wide band of contact."""
 _MOST_CLOUDS = 256
-_ENCLOSED = 0.9
-"""The share of all directions in which a hidden group is covered. Fruit in a bowl has less."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,16 +139,9 @@ def _with_hidden(corners: np.ndarray, area: np.ndarray, group: np.ndarray) -> np
         around = ((low < low[inner]) & (high > high[inner])).all(axis=1)
         point = members[inner][area[group == inner].argmax()].mean(axis=0)
         for outer in np.flatnonzero(around):
-            if _winding(members[outer] - point) > _ENCLOSED:
+            if encloses(members[outer], point):
                 owner[inner] = owner[outer]
     return np.where(group < 0, -1, np.unique(owner, return_inverse=True)[1][group])
-
-
-def _winding(corners: np.ndarray) -> float:
-    """How many times the triangles wrap round the origin, from the solid angle of each."""
-    a, b, c = (corners / np.maximum(lengths(corners), 1e-300)[..., None]).swapaxes(0, 1)
-    volume, spread = (a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1)
-    return abs(float(np.arctan2(volume, spread).sum())) / (2 * np.pi)
 
 
 def _within(values: np.ndarray, share: float) -> np.ndarray:

@@ -28,6 +28,8 @@ class Skinned:
     working: Working
     owner: Int[np.ndarray, " components"]
     """The object that each of the working mesh's components belongs to."""
+    dropped: Int[np.ndarray, "dropped 3"]
+    """The draft's triangles that belong to none of those objects."""
     skins: int = 0
     pieces: int = 0
     """How many pieces the skins cover."""
@@ -44,7 +46,7 @@ def skin_objects(
     piece = np.r_[manifold.component[manifold.faces[:, 0]], np.full(len(draft.debris), -1)]
     area = areas(points, faces)
     if piece.max() == 0 and area[piece == 0].sum() >= _ONE_SURFACE * area.sum():
-        return Skinned(plain, np.zeros(1, dtype=np.int64))
+        return Skinned(plain, np.zeros(1, dtype=np.int64), draft.debris)
     progress("Making a skin", 0.0)
     rims, rim_piece = manifold.point[manifold.border], manifold.component[manifold.border[:, 0]]
     owner, gap = group_pieces(points, faces, piece, rims, rim_piece)
@@ -56,7 +58,8 @@ def skin_objects(
     whole = (components == 1) & (mended_area >= _ONE_SURFACE * object_area)
     pieced = np.flatnonzero(~whole & (object_area >= _SPECK * object_area.max()))
     if len(pieced) == 0:
-        return Skinned(plain, np.unique(component_owner, return_inverse=True)[1])
+        dropped = faces[~np.isin(owner, component_owner)]
+        return Skinned(plain, np.unique(component_owner, return_inverse=True)[1], dropped)
 
     kept = whole[component_owner[plain.component]]
     vertices, triangles = [plain.vertices[kept]], [_among(plain.faces, kept)]
@@ -101,7 +104,8 @@ def skin_objects(
     covered = faces[np.isin(owner, pieced)]
     pieces = len(np.unique(connected(len(points), covered, covered[:, [1, 2, 0]])[covered]))
     covers_debris = bool(np.isin(owner[piece < 0], pieced).all())
-    return Skinned(working, new_owner, len(pieced), pieces, covers_debris)
+    dropped = faces[~np.isin(owner, np.r_[np.flatnonzero(whole), pieced])]
+    return Skinned(working, new_owner, dropped, len(pieced), pieces, covers_debris)
 
 
 def _among(faces: np.ndarray, kept: np.ndarray) -> np.ndarray:

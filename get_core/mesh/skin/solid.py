@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
-from get_core.mesh.skin.bisect import bisect
+from get_core.mesh.bisect import bisect
 from get_core.mesh.skin.loops import OPEN, look, measure
 
 THICKNESS = 0.87
