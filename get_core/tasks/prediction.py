@@ -22,7 +22,7 @@ from get_core.parts import Hierarchy, Mapping, Patches
 from get_core.parts.borders import refine_classes, refine_parts
 from get_core.parts.dual import file_dual
 from get_core.tasks.borders import face_logits, following_faces, promoted, shares_round_vertices
-from get_core.tasks.ranges import range_warnings
+from get_core.tasks.ranges import input_warnings, output_warnings
 
 _NEAR = 0.01
 """How far from one of the file's vertices its row holds on a skin."""
@@ -62,7 +62,8 @@ class Prediction:
                 "The mesh is open, and this model knows only closed surfaces, so its result may "
                 "mean nothing. Close the openings in a mesh editor."
             )
-        return (*sentences, *range_warnings(self.config, self.geometry.graph, self.sample_logits))
+        ranges = input_warnings(self.config, self.geometry)
+        return (*sentences, *(ranges or output_warnings(self.config, self.sample_logits)))
 
     @cached_property
     def vertex_logits(self) -> Float[np.ndarray, "vertices classes"]:
