@@ -21,7 +21,7 @@ def main() -> None:
         app.settle()
         if app.session.message is not None:
             raise SystemExit(app.session.message.text)
-        save_png(capture(), PATH)
+        save_png(capture(), PATH, overwrite=True)
         print(PATH)
 
 

@@ -24,7 +24,7 @@ def main() -> None:
             if app.session.message is not None:
                 raise SystemExit(f"{name}: {app.session.message.text}")
             path = Path(__file__).parent / "images" / f"course-{name}.png"
-            save_png(capture(), path)
+            save_png(capture(), path, overwrite=True)
             print(path)
 
 

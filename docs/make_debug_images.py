@@ -40,7 +40,7 @@ def hunt(app: App) -> None:
 
     def picture(tool: ToolName) -> None:
         debug.tool, path = tool, FOLDER / f"debug-{tool}.png"
-        render(app, Order(path, (1600, 1000), panels=True))
+        render(app, Order(path, (1600, 1000), panels=True, overwrite=True))
         print(path)
 
     def result(channel: str) -> Any:
@@ -82,7 +82,7 @@ def why(app: App) -> None:
     land(app.shell, kinds.largest["shifted borders"])
     for tool in ("errors", "similar"):
         debug.tool = tool
-        render(app, Order(FOLDER / f"debug-{tool}.png", (1600, 1000), panels=True))
+        render(app, Order(FOLDER / f"debug-{tool}.png", (1600, 1000), panels=True, overwrite=True))
 
 
 def main() -> None:

@@ -90,7 +90,7 @@ def main(names: list[str]) -> None:
                 app.settle()
             if app.session.message is not None:
                 raise SystemExit(f"{name}: {app.session.message.text}")
-            save_png(capture(), FOLDER / f"{name}.png")
+            save_png(capture(), FOLDER / f"{name}.png", overwrite=True)
             print(FOLDER / f"{name}.png")
         for name, state in README.items():
             if names and Path(name).stem not in names:
@@ -99,7 +99,9 @@ def main(names: list[str]) -> None:
                 replace(state, mesh=creature if state.model == "parts" else state.mesh)
             )
             film = "shuffle" if name.endswith(".gif") else None
-            render(app, Order(FOLDER / name, README_SIZE, panels=False, animation=film))
+            render(
+                app, Order(FOLDER / name, README_SIZE, panels=False, animation=film, overwrite=True)
+            )
             print(FOLDER / name)
 
 

@@ -48,7 +48,9 @@ def main() -> None:
         driver.click("tool:brush")
         driver.drag((490, 315), (740, 312))
         driver.wait()
-        save_png(capture(), path := Path(__file__).parent / "images" / "labelling.png")
+        save_png(
+            capture(), path := Path(__file__).parent / "images" / "labelling.png", overwrite=True
+        )
         print(path)
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from get_core._support.errors import InputError
+from get_core._support.errors import InputError, with_flags
 from get_core._support.streams import escape_unencodable_output
 from viewer.shell.order import ANIMATIONS
 from viewer.state import read_numbers
@@ -99,6 +99,7 @@ def parser() -> argparse.ArgumentParser:
     add("--animate", choices=ANIMATIONS, default="shuffle", help="what the GIF shows (shuffle)")
     add("--panels", "--no-panels", nargs=0, help="with or without them (a PNG with, a GIF without)")
     add("--save-view", type=Path, metavar="OUT.json", help="save the view, to reopen as MESH")
+    files.add_argument("--overwrite", action="store_true", help="replace a file that is not ours")
     label_options.add_arguments(result)
     debug_options.add_arguments(result)
     lesson_options.add_arguments(result)
@@ -120,7 +121,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 worker.warm_up()
             _launch(options, worker)
     except InputError as error:
-        sys.exit(f"get-viewer: {' '.join(str(error).splitlines())}")
+        sys.exit(f"get-viewer: {with_flags(' '.join(str(error).splitlines()))}")
     except KeyboardInterrupt:
         sys.exit(130)
 

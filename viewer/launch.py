@@ -18,7 +18,7 @@ from viewer.export.render import render
 from viewer.results import Factory, Scene
 from viewer.session import Message, Session
 from viewer.shell.order import Order
-from viewer.shell.saving import SUFFIX, check_output, is_view, load_view, save_view
+from viewer.shell.saving import SUFFIX, check_target, is_view, load_view, save_view
 from viewer.shell.saving.limits import check_against
 from viewer.shell.views import VIEWS
 from viewer.state import OVERRIDABLE, State
@@ -48,7 +48,7 @@ def _run(options: Namespace, worker: Worker) -> None:
     state, warning = first_state(options)
     orders, factory = _orders(options), _factory(options)
     for order in orders:
-        check_output(order.path, order.suffix, state)
+        check_target(order.path, order.suffix, state, overwrite=order.overwrite)
     if options.save_view:
         _check_view_target(options, state)
     headless = _writes(options)
@@ -75,7 +75,7 @@ def _run(options: Namespace, worker: Worker) -> None:
     for notice in filter(None, notices):
         print(f"get-viewer: {notice}", file=sys.stderr)
     if options.save_view:
-        save_view(app.state, options.save_view)
+        save_view(app.state, options.save_view, overwrite=options.overwrite)
     for order in orders:
         render(app, order)
     if orders:
@@ -191,13 +191,13 @@ def _orders(options: Namespace) -> list[Order]:
     if options.gif:
         size = options.size or ((1280, 720) if options.panels else (960, 600))
         orders.append(Order(options.gif, size, bool(options.panels), options.animate))
-    return orders
+    return [replace(order, overwrite=options.overwrite) for order in orders]
 
 
 def _check_view_target(options: Namespace, state: State) -> None:
-    check_output(options.save_view, SUFFIX, state)
+    check_target(options.save_view, SUFFIX, state, overwrite=options.overwrite)
     # The saved view that was opened is an input too.
-    check_output(options.save_view, SUFFIX, State(mesh=options.mesh))
+    check_target(options.save_view, SUFFIX, State(mesh=options.mesh), overwrite=True)
 
 
 def _redraw_seconds(app: App) -> float:

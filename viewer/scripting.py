@@ -47,6 +47,7 @@ def show(
     drop_floor: bool | None = None,
     debug: ToolName | None = None,
     screenshot: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Open the viewer, and return when its window is closed.
 
@@ -107,7 +108,7 @@ def show(
             app.settle()
             if session.scene is not None:
                 check_read(kinds, session.scene)
-            render(app, Order(Path(screenshot), (1600, 1000), panels=True))
+            render(app, Order(Path(screenshot), (1600, 1000), panels=True, overwrite=overwrite))
             tell_of_fonts()
 
 

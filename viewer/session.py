@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from get_core._support.errors import InputError
+from get_core._support.errors import InputError, with_flags
 from viewer.experiment import Experiment
 from viewer.jobs import remote
 from viewer.results import Preview, Rerun, Scene, Source
@@ -106,7 +106,14 @@ class Session:
             setattr(self.state, name, value)
         self._asked, self._fresh_selection, self._interrupted = self.state.inputs, False, []
 
-    def export(self, path: Path, on: Literal["vertices", "faces"], *, split: bool = False) -> None:
+    def export(
+        self,
+        path: Path,
+        on: Literal["vertices", "faces"],
+        *,
+        split: bool = False,
+        overwrite: bool = False,
+    ) -> None:
         """With the parts and borders that are on screen. `split` writes a file for each part."""
         assert self.scene is not None
         state, title, job = self.state, f"Exporting {path.name}", remote.export.export_results
@@ -120,12 +127,13 @@ class Session:
             path,
             on,
             split=split,
+            overwrite=overwrite,
             count=state.part_count,
             refine=state.refine_borders,
         )
 
     def fail(self, text: str) -> None:
-        self.message = Message(text, error=True)
+        self.message = Message(with_flags(text), error=True)
 
     def need_network(self, needed: bool) -> None:
         """While it is not needed, a mesh opens without waiting for the network's pass."""

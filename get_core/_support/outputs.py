@@ -8,10 +8,10 @@ is the user's. So is one that they have renamed or moved.
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
@@ -23,36 +23,43 @@ Role = Literal["prediction", "truth", "export"]
 """A model's answer; labels spread from a person's own; or anything else, such as a picture."""
 
 
-class WouldReplaceError(InputError):
-    """The file is the user's. The window asks them, and a command needs --overwrite."""
-
-
 def role_of(path: Path) -> Role | None:
     """Why we wrote this file. None if we did not, or it has changed since."""
-    if not (versions := _versions(path)):
-        return None
-    try:
-        return versions.get(_digest(path))
-    except OSError:
-        return None
+    if versions := _read_record(path).get("sha256"):
+        with suppress(OSError):
+            return versions.get(_digest(path))
+    return None
 
 
-def check_replaceable(path: Path, role: Role) -> None:
-    """Refuse all but a missing file, an empty one, or our own. Only truth replaces truth."""
-    if not os.path.isfile(path) or not path.stat().st_size:
+def check_output(
+    path: Path, role: Role, *, overwrite: bool = False, inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse to replace one of the `inputs` and, without `overwrite`, any file of the user's.
+
+    An empty file and our own unchanged one may go, but true labels only for other true labels.
+    """
+    if os.path.isdir(path):
+        raise InputError(f"{path}: is a folder")
+    if not os.path.isfile(path):
+        return
+    if any(os.path.exists(x) and path.samefile(x) for x in inputs):
+        raise InputError(f"{path}: is an input, and would be overwritten; choose another name")
+    if overwrite or not path.stat().st_size:
         return
     found = role_of(path)
-    if found is None:
-        raise WouldReplaceError(f"{path}: is a file of yours, and would be replaced")
-    if found == "truth" != role:
-        raise WouldReplaceError(f"{path}: holds true labels, and would be replaced")
+    if found is None or found == "truth" != role:
+        what = "holds true labels" if found else "is yours (get-core did not write it as it is)"
+        raise InputError(
+            f"{path}: {what}, and would be replaced; choose another name, or pass `overwrite=True`"
+        )
 
 
 @contextmanager
-def write_output(path: Path, role: Role, *, overwrite: bool = False) -> Iterator[BinaryIO]:
-    """`atomic_write`, which keeps a record and spares the user's files unless `overwrite`."""
-    if not overwrite:
-        check_replaceable(path, role)
+def write_output(
+    path: Path, role: Role, *, overwrite: bool = False, part_of: str = ""
+) -> Iterator[BinaryIO]:
+    """`atomic_write` after `check_output`, with a record. `part_of` names a set of outputs."""
+    check_output(path, role, overwrite=overwrite)
     with atomic_write(path) as file:
         yield file
         file.flush()
@@ -60,25 +67,37 @@ def write_output(path: Path, role: Role, *, overwrite: bool = False) -> Iterator
         earlier = role_of(path)
         versions = {_digest(path): earlier} if earlier else {}
         versions[_digest(Path(file.name))] = role
-        with atomic_write(_record(path)) as record:
-            record.write(json.dumps({"format": FORMAT, "sha256": versions}).encode())
+        _write_record(path, versions, part_of)
+    _write_record(path, {_digest(path): role}, part_of)
 
 
-def remove_output(path: Path) -> None:
-    """Delete a file and its record, if it is ours and unchanged."""
-    if role_of(path):
-        path.unlink()
-        _record(path).unlink()
+def remove_stale_parts(whole: Path, current: Collection[Path]) -> None:
+    """Delete our unchanged files that were written as parts of `whole`, but for the current."""
+    for record in whole.parent.glob(f"{FOLDER}/*.json"):
+        path = whole.with_name(record.stem)
+        if _read_record(path).get("part_of") != whole.name or not role_of(path):
+            continue
+        # By the file and not its name, as a file system may ignore letter case.
+        if not any(map(path.samefile, current)):
+            path.unlink()
+            record.unlink()
 
 
 def _record(path: Path) -> Path:
     return path.parent / FOLDER / f"{path.name}.json"
 
 
-def _versions(path: Path) -> dict[str, Role]:
-    with suppress(OSError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
-        versions = json.loads(_record(path).read_bytes())["sha256"]
-        return {digest: role for digest, role in versions.items() if role in get_args(Role)}
+def _write_record(path: Path, versions: dict[str, Role], part_of: str) -> None:
+    with atomic_write(_record(path)) as file:
+        file.write(json.dumps({"format": FORMAT, "sha256": versions, "part_of": part_of}).encode())
+
+
+def _read_record(path: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged, so that the file counts as the user's."""
+    with suppress(OSError, ValueError, RecursionError):
+        record = json.loads(_record(path).read_bytes())
+        if isinstance(record, dict) and isinstance(record.get("sha256"), dict):
+            return record
     return {}
 
 

@@ -8,40 +8,40 @@ import numpy as np
 from torch import nn
 
 from get_core._support.errors import InputError
-from get_core._support.files import atomic_write
+from get_core._support.outputs import Role, check_output, write_output
 from get_core._support.palette import class_colours
 from get_core.analysis.recording import record
 from get_core.geometry import Geometry
-from get_core.mesh.signal_guard import holds_signals
+from get_core.mesh.write import WRITTEN, check_writable, mesh_bytes
 from get_core.nn import Model, ModelConfig, as_model
 from get_core.nn.models.wrapping import evaluating
-from get_core.parts.export import GROUPED, check_replaceable, check_suffix, export_parts
+from get_core.parts.export import GROUPED, check_suffix, export_parts
 from get_core.tasks import TASKS, Prediction
 from get_core.tasks.base import On
 
-SUFFIXES = (".txt", ".ply", ".npz", *GROUPED)
+SUFFIXES = (".txt", *WRITTEN, ".npz", *GROUPED)
 FORMAT = 1
 
 
-def check_target(path: Path, *inputs: Path, split: bool = False, overwrite: bool = False) -> None:
-    """Refuse an output of an unknown type, one of the inputs, a file of signals or a user's mesh.
+def check_target(
+    path: Path,
+    *inputs: Path,
+    role: Role = "prediction",
+    suffixes: tuple[str, ...] = SUFFIXES,
+    split: bool = False,
+    overwrite: bool = False,
+) -> None:
+    """Refuse an output of an unknown type, one of the inputs, or a file of the user's.
 
     With `split` it only lends its name to other files, which are checked when they are known.
     """
     if split:
         check_suffix(path, split)
         return
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: the output's name must end in {', '.join(SUFFIXES)}")
-    if os.path.exists(path) and any(os.path.exists(x) and path.samefile(x) for x in inputs):
-        raise InputError(f"{path}: is an input, and would be overwritten; choose another name")
-    if not overwrite and holds_signals(path):
-        raise InputError(
-            f"{path}: holds a mesh's signals, and would be replaced; choose another name, "
-            "or pass --overwrite"
-        )
-    if path.suffix.lower() in GROUPED:
-        check_replaceable(path, overwrite)
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the output's name must end in {', '.join(suffixes)}")
+    check_writable(path)
+    check_output(path, role, overwrite=overwrite, inputs=inputs)
 
 
 def check_parts(config: ModelConfig, path: Path, split: bool) -> None:
@@ -59,20 +59,25 @@ def export(
     split: bool = False,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Labels or values as `.txt` or `.ply`, or an `.npz` that also has features and attention.
+    """Write a prediction in the order of its mesh's file, and return the files written.
 
-    A classifier's `.txt` is its one label; its `.ply` shows each element's vote. A file that holds
-    a mesh's signals is replaced only with `overwrite`. An `.obj` or `.glb` has a named group for
-    each part, and `split` writes a file for each, as in `export_parts`. It returns the files.
+    Args:
+        model: The model that made the prediction. An `.npz` also gets its features and attention.
+        prediction: From `predict`.
+        path: A `.txt`, `.ply`, `.vtp` or `.npz`; or an `.obj` or `.glb`, with a group for each
+            part. A classifier's `.txt` is its one label, and its mesh shows each element's vote.
+        on: What gets a row: "vertices" or "faces".
+        split: Write a file for each part, as `export_parts` does.
+        overwrite: Replace a file that is not our unchanged output. The mesh's own never is.
     """
-    path = Path(path)
-    check_target(path, split=split, overwrite=overwrite)
+    path, mesh = Path(path), prediction.geometry.mesh
+    check_target(path, *([mesh.path] if mesh.path else []), split=split, overwrite=overwrite)
     check_parts(prediction.config, path, split)
     task, suffix = TASKS[prediction.config.task], path.suffix.lower()
     if split or suffix in GROUPED:
         names = task.part_names(prediction)
         return export_parts(
-            prediction.geometry.mesh,
+            mesh,
             prediction.face_labels,
             path,
             on="faces",
@@ -81,11 +86,10 @@ def export(
             split=split,
             overwrite=overwrite,
         )
-    if suffix == ".ply":
-        task.write_ply(path, prediction, on)
-        return [path]
-    with atomic_write(path) as file:
-        if suffix == ".npz":
+    with write_output(path, "prediction", overwrite=overwrite) as file:
+        if suffix in WRITTEN:
+            file.write(mesh_bytes(suffix, mesh, task.mesh_arrays(prediction, on), predicted=True))
+        elif suffix == ".npz":
             geometry = prediction.geometry
             arrays = task.arrays(prediction, on) | _inside(
                 as_model(model, on=geometry), geometry, on

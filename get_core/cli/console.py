@@ -12,7 +12,7 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
-from get_core._support.errors import InputError
+from get_core._support.errors import InputError, with_flags
 from get_core._support.progress import Progress
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 3, 20
@@ -55,7 +55,7 @@ SplitOption = Annotated[
     typer.Option("--split", help="One .obj, .glb, .ply or .stl for each part: FILE-PART.obj."),
 ]
 OverwriteOption = Annotated[
-    bool, typer.Option("--overwrite", help="Displace labels, signals or meshes of your own.")
+    bool, typer.Option("--overwrite", help="Replace a file that get-core did not write.")
 ]
 LabelsOption = Annotated[Path, typer.Option(metavar="FILE", help="A label file for the mesh.")]
 PlaceOption = Annotated[
@@ -91,7 +91,7 @@ def leading() -> bool:
 
 def say(line: str) -> None:
     """One line of plain text on stderr, whatever a file's name holds."""
-    print(printable(line), file=sys.stderr, flush=True)
+    print(printable(with_flags(line)), file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:

@@ -18,19 +18,23 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     labels: LabelsOption,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="An .obj or .glb.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="An .obj, .glb, .ply or .vtp.")],
     on: PlaceOption = None,
     split: SplitOption = False,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write a mesh with a named group for each label, or as one file for each."""
+    """Write a labelled mesh: as named groups, in colours, or as one file for each label."""
     from get_core import load_mesh
-    from get_core.cli.labels import check_output, names_of, usable, write_labels
+    from get_core.analysis.export import check_target
+    from get_core.cli.labels import names_of, usable, write_labels
     from get_core.mesh.labels import read_labels
-    from get_core.parts.export import check_suffix
+    from get_core.mesh.write import WRITTEN
+    from get_core.parts.export import GROUPED
 
-    check_suffix(out, split)
-    check_output(out, [locate("mesh", mesh), labels], split=split, overwrite=overwrite)
+    inputs, suffixes = (locate("mesh", mesh), labels), (*GROUPED, *WRITTEN)
+    check_target(out, *inputs, role="export", suffixes=suffixes, split=split, overwrite=overwrite)
     file = load_mesh(mesh)
     given = usable(labels, file, read_labels(labels, file, on=on))
-    write_labels(out, file, given, names_of(labels, given), split=split, overwrite=overwrite)
+    write_labels(
+        out, "export", file, given, names_of(labels, given), split=split, overwrite=overwrite
+    )

@@ -26,7 +26,7 @@ from get_core.cli.console import (
     say,
 )
 
-Format = Literal["txt", "ply", "npz", "obj", "glb", "stl"]
+Format = Literal["txt", "ply", "vtp", "npz", "obj", "glb", "stl"]
 
 
 def command(
@@ -35,7 +35,7 @@ def command(
         str | None,
         typer.Option(
             metavar="FILE",
-            help="A .txt, .ply, .npz, .obj or .glb; or a folder for many meshes. "
+            help="A .txt, .ply, .vtp, .npz, .obj or .glb; or a folder for many meshes. "
             "Optional for a classifier.",
         ),
     ] = None,
@@ -61,14 +61,12 @@ def command(
     """Label meshes or predict fields on them, in each file's own order."""
     from get_core import export, predict, prepare
     from get_core.analysis.export import check_parts, check_target
-    from get_core.cli.labels import keep_labels, say_written
+    from get_core.cli.labels import say_written
     from get_core.cli.running import check_borders, open_model, report
     from get_core.parts.export import GROUPED
     from get_core.tasks import TASKS
 
     targets = [] if out is None else _targets(meshes, out, kind, "obj" if split else "txt")
-    if out is not None and targets != [Path(out)] and not overwrite:
-        keep_labels(meshes, targets, "folder")
     inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
     network = open_model(
         model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
@@ -84,10 +82,10 @@ def command(
         what = "values" if network.config.targets else "labels"
         raise InputError(f"say where the {what} go with --out FILE")
     signals, failures = parse_signals(signal), []
+    for target in targets:  # Before anything is written.
+        check_target(target, *inputs, split=split, overwrite=overwrite)
     for source, target in zip_longest(meshes, targets):
         try:
-            if target:
-                check_target(target, *inputs, split=split, overwrite=overwrite)
             with progress_bar(log=False) as progress:
                 settings = network.config.graph_settings
                 geometry = prepare(source, settings, flip=flip, progress=progress)

@@ -24,7 +24,7 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     labels: LabelsOption,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .txt, .ply, .obj or .glb.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .txt, .ply, .vtp, .obj or .glb.")],
     on: PlaceOption = None,
     ignore_label: Annotated[
         str | None, typer.Option(metavar="N", help="A number or name that means unlabelled.")
@@ -43,17 +43,19 @@ def command(
 ) -> None:
     """Label a whole mesh from a few labels. In the file, -1 or a blank means unlabelled."""
     from get_core import load_mesh, predict
+    from get_core.analysis.export import check_target
     from get_core.analysis.spreading import check_gaps, check_given, without_label
-    from get_core.cli.labels import check_output, keep_labels, names_of, usable, write_labels
+    from get_core.cli.labels import names_of, usable, write_labels
     from get_core.cli.running import open_model, report
     from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
+    from get_core.mesh.write import WRITTEN
     from get_core.parts import Walker
+    from get_core.parts.export import GROUPED
 
     inputs = [locate("mesh", mesh), labels, locate("model", model), *shipped("mesh").values()]
-    check_output(out, inputs, split=split, overwrite=overwrite)
-    if not overwrite:
-        keep_labels([mesh], [out], "name")
+    suffixes = (".txt", *WRITTEN, *GROUPED)
+    check_target(out, *inputs, role="truth", suffixes=suffixes, split=split, overwrite=overwrite)
     file = load_mesh(mesh)
     given = read_few(labels, file, on, count_from)
     if ignore_label is not None:
@@ -73,4 +75,6 @@ def command(
         filled = Walker(prediction.patches).spread(given.values, given.on)  # type: ignore[arg-type]
     report(mesh, prediction)
     whole = replace(given, values=filled)
-    write_labels(out, file, whole, names_of(labels, given), split=split, overwrite=overwrite)
+    write_labels(
+        out, "truth", file, whole, names_of(labels, given), split=split, overwrite=overwrite
+    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from get_core._support.errors import InputError
+from get_core._support.outputs import role_of
 from get_core._support.progress import Progress, silent
 from get_core._support.shipped import locate
 from get_core.mesh.formats import READERS, mesh_suffix
@@ -34,7 +35,8 @@ def load_mesh(source: str | os.PathLike[str], *, progress: Progress = silent) ->
         mesh = reader(path, progress)
     progress("Reading", 1.0)
     name = path.name if os.path.isfile(source) else str(source)
-    return replace(mesh, name=name, path=path.absolute())
+    predicted = mesh.predicted or role_of(path) == "prediction"
+    return replace(mesh, name=name, path=path.absolute(), predicted=predicted)
 
 
 def as_mesh(source: MeshLike) -> Mesh:

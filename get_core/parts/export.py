@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +10,12 @@ import numpy as np
 from jaxtyping import Int
 
 from get_core._support.errors import InputError
-from get_core._support.files import atomic_write
+from get_core._support.outputs import check_output, remove_stale_parts, write_output
 from get_core._support.palette import class_colours
-from get_core.mesh import Mesh, MeshLike, as_mesh, face_average, triangulate, write_ply
+from get_core.mesh import Mesh, MeshLike, as_mesh, face_average, triangulate
 from get_core.mesh.load import naming
-from get_core.mesh.write import PREDICTED
+from get_core.mesh.topology import edge_lengths
+from get_core.mesh.write import MeshArrays, mesh_bytes
 from get_core.parts.dual import one_hot, winners
 from get_core.parts.mapping import check_labels
 
@@ -25,11 +25,10 @@ SEPARATE = (*GROUPED, ".ply", ".stl")
 """The formats for one file a part."""
 
 _MARK = "parts written by get-core"
-_HEAD_BYTES = 2**20
 _LONGEST_NAME = 48
 _PALETTE_SIZE = 1000
-_FAR = 100
-"""A mesh that lies this many times its size from the origin would lose detail in float32."""
+_MOST_ROUNDING = 0.002
+"""How far single precision may move a vertex, as a share of the median edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +53,16 @@ def export_parts(
 ) -> list[Path]:
     """Write an `.obj` or `.glb` with a group for each label, and return the files written.
 
-    With `split`, `cow.obj` stands for `cow-head.obj` and so on, and may also be `.ply` or `.stl`.
-    `names` and `colours` (sRGB bytes) go by label; faces with −1 form the part "unlabelled".
-    A file that is no such export is replaced only with `overwrite`, and the mesh's own never.
+    Args:
+        mesh: A `Mesh`, a path, a shipped name, a `trimesh.Trimesh` or a (vertices, faces) pair.
+        labels: In the mesh's order. Faces with −1 form the part "unlabelled".
+        path: The file. With `split`, `cow.obj` stands for `cow-head.obj` and so on.
+        on: What the labels are on: "vertices" or "faces".
+        names: The parts' names, by label.
+        colours: Their sRGB bytes, by label.
+        split: Write a file for each part, which may also be `.ply` or `.stl`. The unchanged
+            files of parts that an earlier call wrote, and that no longer exist, are deleted.
+        overwrite: Replace files that are not our unchanged output. The mesh's own never is.
     """
     mesh, path = as_mesh(mesh), Path(path)
     check_suffix(path, split)
@@ -66,11 +72,14 @@ def export_parts(
         {path.with_stem(f"{path.stem}-{x.word}"): [x] for x in parts} if split else {path: parts}
     )
     for file in files:
-        if mesh.path and file.exists() and mesh.path.exists() and file.samefile(mesh.path):
-            raise InputError(f"{file}: is an input, and would be overwritten; choose another name")
-        check_replaceable(file, overwrite)
-    for file, held in files.items():
-        _write(file, mesh, held)
+        check_output(file, "export", overwrite=overwrite, inputs=[mesh.path] if mesh.path else [])
+    with naming(path):
+        contents = {file: _content(path.suffix.lower(), mesh, held) for file, held in files.items()}
+    for file, content in contents.items():
+        with write_output(file, "export", overwrite=overwrite, part_of=path.name * split) as out:
+            out.write(content)
+    if split:
+        remove_stale_parts(path, [*files, *([mesh.path] if mesh.path else [])])
     return list(files)
 
 
@@ -78,20 +87,6 @@ def check_suffix(path: Path, split: bool) -> None:
     if path.suffix.lower() not in (suffixes := SEPARATE if split else GROUPED):
         what = "one file for each part" if split else "named groups"
         raise InputError(f"{path}: for {what}, the name must end in {', '.join(suffixes)}")
-
-
-def check_replaceable(path: Path, overwrite: bool) -> None:
-    """Refuse a file that this module did not write."""
-    if overwrite or not os.path.isfile(path):
-        return
-    with suppress(OSError), path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-        if _MARK.encode() in head or PREDICTED.encode() in head:
-            return
-    raise InputError(
-        f"{path}: is not an earlier export, and would be replaced; choose another name, "
-        "or pass --overwrite"
-    )
 
 
 def label_colours(labels: Int[np.ndarray, " elements"]) -> np.ndarray:
@@ -129,17 +124,31 @@ def _distinct(names: Iterable[str]) -> Iterator[str]:
         yield own
 
 
-def _write(path: Path, mesh: Mesh, parts: list[_Part]) -> None:
-    suffix, whole = path.suffix.lower(), _only(mesh, np.concatenate([x.faces for x in parts]))
+def _content(suffix: str, mesh: Mesh, parts: list[_Part]) -> bytes:
+    if suffix == ".glb":
+        return _glb(mesh, parts)
+    whole = _only(mesh, np.concatenate([x.faces for x in parts]))
     if suffix == ".ply":
         colours = np.tile(np.array(parts[0].colour, np.uint8), (whole.vertex_count, 1))
-        write_ply(path, whole, vertex_colours=colours, predicted=True)
-        return
-    with atomic_write(path) as file:
-        if suffix == ".obj":
-            file.writelines(line.encode() for line in _obj(whole, parts))
-        else:
-            file.write(_glb(mesh, parts) if suffix == ".glb" else _stl(whole))
+        return mesh_bytes(suffix, whole, MeshArrays("vertices", colours), predicted=True)
+    return "".join(_obj(whole, parts)).encode() if suffix == ".obj" else _stl(whole)
+
+
+def _rounding(mesh: Mesh, origin: np.ndarray) -> float:
+    """How far single precision moves a vertex measured from `origin`, over the median edge."""
+    points, triangles = mesh.vertices - origin, triangulate(mesh)[0]
+    with np.errstate(over="ignore"):
+        moved = np.abs(points.astype(np.float32) - points).max()
+    edges = edge_lengths(points, triangles)
+    return float(moved / np.median(edges[edges > 0])) if edges.any() else 0.0
+
+
+def _check_precision(mesh: Mesh, origin: np.ndarray, kind: str) -> None:
+    if (rounding := _rounding(mesh, origin)) > _MOST_ROUNDING:
+        raise InputError(
+            f"{kind} has single precision, which this far from the origin would move vertices by "
+            f"{rounding:.2g} times a typical edge; .obj and .ply keep every digit"
+        )
 
 
 def _only(mesh: Mesh, faces: np.ndarray) -> Mesh:
@@ -165,12 +174,13 @@ def _obj(mesh: Mesh, parts: list[_Part]) -> Iterator[str]:
 def _glb(mesh: Mesh, parts: list[_Part]) -> bytes:
     import trimesh
 
-    low, high = mesh.vertices.min(0), mesh.vertices.max(0)
-    origin = low * (np.abs(low).max() > _FAR * (high - low).max())
     *_, root = _distinct([*(x.name for x in parts), "parts"])
     scene = trimesh.Scene(base_frame=root)
     for part in parts:
         own = _only(mesh, part.faces)
+        # A node's place is in double precision, so a part that lies far out is measured from there.
+        origin = own.vertices.min(0) * (_rounding(own, np.zeros(3)) > _MOST_ROUNDING / 10)
+        _check_precision(own, origin, "glTF")
         shape = trimesh.Trimesh(own.vertices - origin, triangulate(own)[0], process=False)
         linear = (np.array(part.colour) / 255) ** 2.2
         material = trimesh.visual.material.PBRMaterial(
@@ -187,5 +197,6 @@ def _glb(mesh: Mesh, parts: list[_Part]) -> bytes:
 def _stl(mesh: Mesh) -> bytes:
     import trimesh
 
+    _check_precision(mesh, np.zeros(3), "STL")
     shape = trimesh.Trimesh(mesh.vertices, triangulate(mesh)[0], process=False)
     return _MARK.encode().ljust(80) + trimesh.exchange.stl.export_stl(shape)[80:]

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 from get_core.data import Dataset, Example, Folder
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, face_average
+from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
 from get_core.tasks.prediction import Prediction
 
@@ -48,6 +48,10 @@ class Truth(NamedTuple):
 
     values: Tensor
     weight: Tensor
+
+    def mean(self, losses: Tensor) -> Tensor:
+        """The weighted mean of a loss for each element."""
+        return losses @ self.weight / self.weight.sum().clamp_min(1e-12)
 
 
 def readout_of(mesh: Mesh, on: str, chosen: np.ndarray) -> csr_array:
@@ -98,9 +102,8 @@ class Task(ABC):
     def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets: ...
 
     @abstractmethod
-    def loss(
-        self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float
-    ) -> Tensor: ...
+    def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
+        """In which each element counts by `truth.weight`."""
 
     @abstractmethod
     def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
@@ -137,7 +140,8 @@ class Task(ABC):
         """The lines of a `.txt` export."""
 
     @abstractmethod
-    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None: ...
+    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
+        """What a `.ply` or `.vtp` export carries."""
 
     @abstractmethod
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """What the tasks share whose output is a logit for each class."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from get_core._support.errors import InputError
 from get_core._support.palette import class_colours
 from get_core.data import Dataset, Example
 from get_core.data.classes import class_index, describe_class, listed_indices
-from get_core.mesh import write_ply
 from get_core.mesh.load import naming
+from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
 from get_core.tasks.base import On, Task, Truth
 from get_core.tasks.prediction import Prediction
@@ -64,7 +63,10 @@ class Labelling(Task):
         model_classes(config, dataset)
 
     def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
-        return nn.functional.cross_entropy(outputs, truth.values, label_smoothing=smoothing)
+        losses = nn.functional.cross_entropy(
+            outputs, truth.values, label_smoothing=smoothing, reduction="none"
+        )
+        return truth.mean(losses)
 
     def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
         hits = torch.cat([outputs.argmax(1) == truth.values for outputs, truth in meshes])
@@ -86,14 +88,9 @@ class Labelling(Task):
         pairs = (truth * count + chosen)[truth >= 0]
         return MeshScore(example, np.bincount(pairs, minlength=count**2).reshape(count, count))
 
-    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
-        mesh, labels = prediction.geometry.mesh, prediction.labels(on)
+    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
         palette = class_colours(len(prediction.config.class_names))
-        colours = palette[prediction.logits(on).argmax(1)]
-        if on == "vertices":
-            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels, predicted=True)
-        else:
-            write_ply(path, mesh, face_colours=colours, face_labels=labels, predicted=True)
+        return MeshArrays(on, palette[prediction.logits(on).argmax(1)], prediction.labels(on))
 
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         return {

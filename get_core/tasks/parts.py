@@ -5,7 +5,6 @@ The labels of a training mesh only say which of its elements belong together.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from get_core.data import Dataset, Example, Folder
 from get_core.data.labelled import read_labelled
 from get_core.geometry import Geometry
 from get_core.geometry.sampling import heaviest
-from get_core.mesh import write_ply
 from get_core.mesh.polygons import element_areas
+from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
 from get_core.parts.agreement import connected_parts, rand_error
 from get_core.parts.export import label_colours
@@ -70,7 +69,10 @@ class Parts(Task):
 
     def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
         wanted = truth.values * (1 - smoothing) + smoothing / 2
-        return nn.functional.binary_cross_entropy_with_logits(_logits(outputs), wanted)
+        losses = nn.functional.binary_cross_entropy_with_logits(
+            _logits(outputs), wanted, reduction="none"
+        )
+        return truth.mean(losses)
 
     def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
         hits = torch.cat([(_logits(rows) > 0) == (truth.values > 0) for rows, truth in meshes])
@@ -97,13 +99,9 @@ class Parts(Task):
     def text_rows(self, prediction: Prediction, on: On) -> list:
         return prediction.labels(on).tolist()
 
-    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
-        mesh, labels = prediction.geometry.mesh, prediction.labels(on)
-        colours = label_colours(labels)
-        if on == "vertices":
-            write_ply(path, mesh, vertex_colours=colours, vertex_labels=labels, predicted=True)
-        else:
-            write_ply(path, mesh, face_colours=colours, face_labels=labels, predicted=True)
+    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
+        labels = prediction.labels(on)
+        return MeshArrays(on, label_colours(labels), labels)
 
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         descriptors = prediction.logits(on).astype(np.float32)

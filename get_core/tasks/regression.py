@@ -1,7 +1,6 @@
 """Scalars and vectors on the surface, or for the whole mesh."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from get_core._support.symmetries import VALUE_CHANGE
 from get_core.data import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
 from get_core.geometry import Geometry
-from get_core.mesh import write_ply
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import read_quantity
+from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
 from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
 from get_core.tasks.field_scores import FieldReport, FieldScore, relative_error, score_fields
@@ -127,15 +126,16 @@ class Regression(Task):
 
     def text_rows(self, prediction: Prediction, on: On) -> list:
         """A heading, then a row for each element; one row if all targets are the whole mesh's."""
-        columns = _columns(prediction, on)
+        columns = self.mesh_arrays(prediction, on).columns()
         table = np.column_stack(list(columns.values()))
         rows = table if self.needs_file(prediction.config) else table[:1]
-        return ["# " + " ".join(columns), *(" ".join(f"{x:.9g}" for x in row) for row in rows)]
+        return ["# " + " ".join(columns), *(" ".join(map(repr, row)) for row in rows.tolist())]
 
-    def write_ply(self, path: Path, prediction: Prediction, on: On) -> None:
-        columns = _columns(prediction, on)
-        values = {"vertex_values" if on == "vertices" else "face_values": columns}
-        write_ply(path, prediction.geometry.mesh, predicted=True, **values)  # type: ignore[arg-type]
+    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
+        rows, targets = prediction.in_units(prediction.logits(on)), prediction.config.targets
+        values = {_exported(x.name): rows[:, columns] for x, columns in spans(targets)}
+        vectors = frozenset(_exported(x.name) for x in targets if x.turns)
+        return MeshArrays(on, values=values, vectors=vectors)
 
     def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
         values, targets = prediction.values(on) | prediction.mesh_values, prediction.config.targets
@@ -193,15 +193,3 @@ def _exported(name: str) -> str:
         ("target_", "input_", "layer_", "fine_", "coarse_", "features_", "attention_")
     )
     return f"{name}_predicted" if taken else name
-
-
-def _columns(prediction: Prediction, on: On) -> dict[str, np.ndarray]:
-    """Single columns, under names that PLY and text allow: `velocity_x` and so on."""
-    rows = prediction.in_units(prediction.logits(on))
-    columns: dict[str, np.ndarray] = {}
-    for target, span in spans(prediction.config.targets):
-        name = "_".join(_exported(target.name).encode("ascii", "backslashreplace").decode().split())
-        tails = "xyz" if target.turns else range(target.columns)
-        names = [f"{name}_{tail}" for tail in tails] if target.columns > 1 else [name]
-        columns |= zip(names, rows[:, span].T, strict=True)
-    return columns

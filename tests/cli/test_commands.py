@@ -57,7 +57,7 @@ def test_predict_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run):
     assert (
         status == 1 and errors.endswith("1 of 4 meshes failed: bad.obj\n") and "[red]é b" in errors
     )
-    assert {x.name for x in Path("o").iterdir()} == {"a.ply.txt", "a.ply-2.txt", "[red]é b.txt"}
+    assert {x.name for x in Path("o").glob("[!.]*")} == {"a.ply.txt", "a.ply-2.txt", "[red]é b.txt"}
 
 
 @pytest.mark.parametrize("target", [["a.ply"], ["link.ply"], [".", "--format", "ply"]])

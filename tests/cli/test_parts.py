@@ -40,7 +40,7 @@ def test_predict_gives_the_same_parts_in_every_format(run):
     assert Path("a.obj").read_text().count("\ng part_") == 3
     assert len(trimesh.load("a.glb").geometry) == 3
     assert run(*command, "each/b.stl", "--split", "--refine")[0] == 0
-    assert sum(load_mesh(x).face_count for x in Path("each").iterdir()) == len(labels)
+    assert sum(load_mesh(x).face_count for x in Path("each").glob("*.stl")) == len(labels)
 
 
 def test_a_segmenters_groups_have_its_class_names(run):
@@ -88,7 +88,7 @@ def test_spread_and_export_keep_the_names(run):
     [
         ("spread beads.ply --labels few.txt --out few.txt --overwrite", "is an input"),
         ("spread beads.ply --labels few.txt --out beads.ply", "is an input"),
-        ("spread beads.ply --labels few.txt --out beads.txt", "holds the labels of beads.ply"),
+        ("spread beads.ply --labels few.txt --out beads.txt", "is yours"),
         ("spread beads.ply --labels few.txt --out a.npz", "must end in"),
         ("spread beads.ply --labels few.txt --out a.txt --on vertices", "labels, but beads.ply"),
         ("spread beads.ply --labels none.txt --out a.txt", "nothing to spread"),
@@ -96,9 +96,9 @@ def test_spread_and_export_keep_the_names(run):
         ("spread beads.ply --labels few.txt --out a.txt --ignore-label x", "are numbers"),
         ("spread beads.ply --labels missing.txt --out a.txt", "missing.txt"),
         ("spread beads.ply --labels few.txt --out a.txt --model human", "one for parts"),
-        ("export beads.ply --labels few.txt --out own.obj", "not an earlier export"),
+        ("export beads.ply --labels few.txt --out own.obj", "is yours"),
         ("export beads.ply --labels few.txt --out a.txt", "must end in"),
-        ("predict beads.ply --out own.obj", "not an earlier export"),
+        ("predict beads.ply --out own.obj", "is yours"),
         ("predict beads.ply --parts 3 --out a.txt", "needs --model parts"),
         ("predict beads.ply --model parts --parts 9999 --out a.txt", "from 1 to"),
         ("predict beads.ply --model shrec11 --refine", "no borders"),

@@ -1,7 +1,6 @@
 """Carries out an `Order` in this process's own window."""
 
 from copy import deepcopy
-from pathlib import Path
 
 import numpy as np
 import polyscope as ps
@@ -9,12 +8,12 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from get_core._support.errors import InputError
-from get_core._support.files import atomic_write
+from get_core._support.outputs import write_output
 from get_core._support.progress import Progress, silent
 from viewer.app import App
 from viewer.export.films import FILMS
 from viewer.shell.order import Order
-from viewer.shell.saving import check_output
+from viewer.shell.saving import check_target
 from viewer.window import SMOOTH_PIXELS, capture, resize, save_png
 
 EXACT_COLOURS = 64
@@ -22,7 +21,7 @@ EXACT_COLOURS = 64
 
 def render(app: App, order: Order, progress: Progress = silent) -> None:
     """The app must not animate. Its state and its window's size come back afterwards."""
-    check_output(order.path, order.suffix, app.state)
+    check_target(order.path, order.suffix, app.state, overwrite=order.overwrite)
     state, easing, size = app.state, app.shell.easing, ps.get_window_size()
     app.session.state = deepcopy(state)
     try:
@@ -43,7 +42,7 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
         if order.animation is None:
             progress("Drawing", 0.0)
             _settle(app)
-            save_png(_picture(order), order.path)
+            save_png(_picture(order), order.path, overwrite=order.overwrite)
             return
         frames, seconds = [], []
         for frame in FILMS[order.animation](app):
@@ -52,7 +51,7 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
             frames.append(_picture(order))
             seconds.append(frame.seconds)
         progress("Writing", 0.0)
-        _save_gif(frames, seconds, order.path)
+        _save_gif(frames, seconds, order)
     finally:
         app.session.state, app.shell.easing, app.shell.bare = state, easing, False
         resize(size)
@@ -78,7 +77,7 @@ def _settle(app: App) -> None:
         app.tick()
 
 
-def _save_gif(frames: list[np.ndarray], seconds: list[float], path: Path) -> None:
+def _save_gif(frames: list[np.ndarray], seconds: list[float], order: Order) -> None:
     """One palette and no dithering, so that what holds still neither flickers nor takes space."""
     distinct, counts = np.unique(_codes(np.stack(frames[:: len(frames) // 4])), return_counts=True)
     palette = _palette(_colours(distinct), counts)
@@ -90,7 +89,7 @@ def _save_gif(frames: list[np.ndarray], seconds: list[float], path: Path) -> Non
         images.append(Image.fromarray(indices.reshape(frame.shape[:2])))
         images[-1].putpalette(palette.tobytes())
     (first, *rest), durations = images, [round(1000 * x) for x in seconds]
-    with atomic_write(path) as file:
+    with write_output(order.path, "export", overwrite=order.overwrite) as file:
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 

@@ -21,6 +21,7 @@ def export_results(
     on: Literal["vertices", "faces"],
     *,
     split: bool = False,
+    overwrite: bool = False,
     count: int | None = None,
     refine: bool = False,
 ) -> list[Path]:
@@ -30,9 +31,10 @@ def export_results(
     if not np.isfinite(loaded.prediction.sample_logits).all():
         raise InputError(f"{source.model}: its output is not finite, so there is nothing to export")
     store.progress("Writing", 0.0)
+    inputs = mesh, model, Path(labels or find_labels(mesh) or mesh)
     try:
-        check_target(path, mesh, model, Path(labels or find_labels(mesh) or mesh), split=split)
+        check_target(path, *inputs, split=split, overwrite=overwrite)
         prediction = as_chosen(loaded.prediction, count, refine)
-        return export(loaded.model, prediction, path, on=on, split=split)
-    except InputError as error:  # The window has no such option.
-        raise InputError(str(error).removesuffix(", or pass --overwrite")) from error
+        return export(loaded.model, prediction, path, on=on, split=split, overwrite=overwrite)
+    except InputError as error:  # The window asks, and has no such option.
+        raise InputError(str(error).removesuffix(", or pass `overwrite=True`")) from error

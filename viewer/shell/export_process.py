@@ -15,13 +15,13 @@ from typing import Any
 
 from viewer.session import Message, Session
 from viewer.shell.order import Order
-from viewer.shell.saving import check_output
+from viewer.shell.saving import check_target
 from viewer.shell.saving.saved_views import as_shown
 
 
 class ExportProcess:
     def __init__(self, session: Session, order: Order) -> None:
-        check_output(order.path, order.suffix, session.state)
+        check_target(order.path, order.suffix, session.state, overwrite=order.overwrite)
         tests = session.experiment.history, session.experiment.count
         supplied = session.supplied, session.arrays
         task = pickle.dumps((order, as_shown(session), session.device, supplied, tests))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from viewer.results import Scene
 from viewer.shell.order import ANIMATIONS, Order
-from viewer.shell.paths import path_row, suggest, target_row, typed_path
+from viewer.shell.paths import Target, path_row, suggest, target_row, typed_path
 from viewer.shell.refusals import why_kept
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
@@ -20,11 +20,13 @@ _KINDS = {
 _FORMATS = {
     ".txt": ("Labels .txt", "One integer on each line, in the file's order."),
     ".ply": ("Coloured .ply", "The mesh with its parts as colours, for other mesh tools."),
+    ".vtp": ("ParaView .vtp", "The mesh with its labels as an array. Needs the formats extra."),
     ".npz": ("Arrays .npz", "Labels, probabilities, features and attention, for NumPy."),
 }
 _FIELD_FORMATS = {
     ".txt": ("Values .txt", "A heading, then a row of numbers for each, in the file's order."),
     ".ply": ("Mesh .ply", "The mesh with the targets as properties, for other mesh tools."),
+    ".vtp": ("ParaView .vtp", "The mesh with the targets as arrays. Needs the formats extra."),
     ".npz": ("Arrays .npz", "The targets by name, features and attention, for NumPy."),
 }
 _PART_FORMATS = _FORMATS | {
@@ -74,8 +76,8 @@ def save(ui: Ui, shell: Shell) -> None:
     )
     subject = shell.state.lesson.name or shell.state.view
     suggest(shell, "save", f"{Path(scene.name).stem}-{subject}{SUFFIX}")
-    if path := target_row(ui, shell, "save", "Save", SUFFIX):
-        shell.saved_views.save(path)
+    if target := target_row(ui, shell, "save", "Save", SUFFIX):
+        shell.saved_views.save(target.path, overwrite=target.overwrite)
 
 
 def _choose(
@@ -102,17 +104,20 @@ def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
         number = f"{parts.count(shell.focus)} parts, and " if shell.focus.scene.hierarchy else ""
         borders = "refined" if shell.state.refine_borders else "not refined"
         ui.note(f"As on screen: {number}borders {borders}.")
-    if path := _results_row(ui, shell, scene, split=layout == "split"):
+    if target := _results_row(ui, shell, scene, split=layout == "split"):
         shell.session.export(
-            path, "faces" if on == "faces" else "vertices", split=layout == "split"
+            target.path,
+            "faces" if on == "faces" else "vertices",
+            split=layout == "split",
+            overwrite=target.overwrite,
         )
 
 
-def _results_row(ui: Ui, shell: Shell, scene: Scene, *, split: bool) -> Path | None:
+def _results_row(ui: Ui, shell: Shell, scene: Scene, *, split: bool) -> Target | None:
     """It offers to replace a file only if the export would do so."""
     suffix, typed = shell.drafts["format"], typed_path(shell.drafts["export"])
     path = typed if Path(typed).suffix else typed + suffix
-    refusal = "" if split else why_kept(path, scene.source, shell.state.labels)
+    refusal = "" if split else why_kept(path, scene)
     if not (split or refusal):
         return target_row(ui, shell, "export", "Export", suffix)
     confirmed = path_row(ui, shell, "export", "Export")
@@ -121,7 +126,7 @@ def _results_row(ui: Ui, shell: Shell, scene: Scene, *, split: bool) -> Path | N
     if refusal or confirmed is None:
         return None
     shell.state.dialog = None  # The path only lends its name to the parts' files.
-    return Path(confirmed if Path(confirmed).suffix else confirmed + suffix)
+    return Target(Path(confirmed if Path(confirmed).suffix else confirmed + suffix))
 
 
 def _formats(scene: Scene, layout: str) -> dict[str, tuple[str, str]]:
@@ -147,5 +152,5 @@ def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:
     size = sizes[_choose(ui, shell, f"{kind} width", options, str(_WIDTHS[kind][1]))]
     suffix = ".gif" if film else ".png"
     suggest(shell, kind, f"{Path(scene.name).stem}-{film or shell.state.view}{suffix}")
-    if path := target_row(ui, shell, kind, "Export", suffix):
-        shell.export(Order(path, size, panels, film))
+    if target := target_row(ui, shell, kind, "Export", suffix):
+        shell.export(Order(target.path, size, panels, film, target.overwrite))

@@ -17,6 +17,7 @@ class Order:
     panels: bool
     animation: str | None = None
     """One of `ANIMATIONS` for a GIF, and None for a PNG."""
+    overwrite: bool = False
 
     @property
     def suffix(self) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from viewer.shell.context import Context
 from viewer.widgets import Ui, imgui
@@ -68,7 +69,13 @@ def suggest(context: Context, name: str, file: str) -> None:
         drafts[name] = drafts[f"suggested {name}"] = path
 
 
-def target_row(ui: Ui, context: Context, name: str, action: str, suffix: str) -> Path | None:
+class Target(NamedTuple):
+    path: Path
+    overwrite: bool = False
+    """Whether the person has agreed to replace the file."""
+
+
+def target_row(ui: Ui, context: Context, name: str, action: str, suffix: str) -> Target | None:
     """A `path_row` for a file to write, which asks before it replaces one."""
     drafts = context.drafts
     replacing = drafts.get("replace") == drafts[name]
@@ -81,6 +88,5 @@ def target_row(ui: Ui, context: Context, name: str, action: str, suffix: str) ->
     if os.path.exists(path) and drafts.get("replace") != drafts[name]:
         drafts["replace"] = drafts[name]
         return None
-    drafts.pop("replace", None)
     context.state.dialog = None
-    return Path(path)
+    return Target(Path(path), overwrite=drafts.pop("replace", None) == drafts[name])

@@ -10,7 +10,7 @@ import polyscope as ps
 from PIL import Image
 
 from get_core._support.errors import InputError
-from get_core._support.files import atomic_write
+from get_core._support.outputs import write_output
 from viewer.scene.camera import FIELD_OF_VIEW
 from viewer.widgets.fonts import forget_fonts
 from viewer.window import native
@@ -170,6 +170,6 @@ def capture(*, panels: bool = True) -> np.ndarray:
     return ps.screenshot_to_buffer(transparent_bg=False, include_UI=panels)[..., :3].copy()
 
 
-def save_png(pixels: np.ndarray, path: Path) -> None:
-    with atomic_write(path) as file:
+def save_png(pixels: np.ndarray, path: Path, *, overwrite: bool = False) -> None:
+    with write_output(path, "export", overwrite=overwrite) as file:
         Image.fromarray(pixels).save(file, "PNG")

@@ -24,9 +24,9 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
     if int(index or 0) >= _count(kind):
         unbuilt = kind == "cuda" and not torch.backends.cuda.is_built()
         where = "in this build of torch, which has no CUDA" if unbuilt else "on this machine"
-        raise InputError(f"the device {name} is not available {where}; use --device cpu")
+        raise InputError(f"the device {name} is not available {where}; use `device='cpu'`")
     if kind == "cuda" and (fault := cuda_fault(str(name))):
-        raise InputError(f"the device {name} does not work ({fault}); use --device cpu")
+        raise InputError(f"the device {name} does not work ({fault}); use `device='cpu'`")
     return torch.device(name)
 
 

@@ -1,7 +1,6 @@
 """Writing and reading the file of a saved view."""
 
 import json
-import os
 from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import asdict
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from get_core._support.errors import InputError
-from get_core._support.files import atomic_write
+from get_core._support.outputs import check_output, write_output
 from get_core._support.settings import brief, decode
 from viewer.shell.saving.limits import Workspaces, check_limits
 from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
@@ -34,20 +33,16 @@ def may_be_labels(path: str) -> bool:
         return False
 
 
-def check_output(path: Path, suffix: str, state: State) -> None:
-    """Refuse a name with another ending, and any file that the state reads."""
+def check_target(path: Path, suffix: str, state: State, *, overwrite: bool) -> None:
+    """Refuse a name with another ending, any file that the state reads, and the user's own."""
     if path.suffix.lower() != suffix:
         raise InputError(f"{path}: the name must end in {suffix}")
-    if os.path.isdir(path):
-        raise InputError(f"{path}: is a folder")
-    for _, owner, field in named_files(state):
-        source = resolve(getattr(owner, field))
-        if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
-            raise InputError(f"{path}: is an input, and would be overwritten; choose another name")
+    inputs = [Path(resolve(getattr(owner, field))) for _, owner, field in named_files(state)]
+    check_output(path, "export", overwrite=overwrite, inputs=inputs)
 
 
-def save_view(state: State, path: Path) -> None:
-    check_output(path, SUFFIX, state)
+def save_view(state: State, path: Path, *, overwrite: bool = False) -> None:
+    check_target(path, SUFFIX, state, overwrite=overwrite)
     state, stamps = deepcopy(state), {}
     state.heads.chosen_vertex = state.heads.chosen_head = None  # Saving makes them the user's.
     for name, owner, field in named_files(state):
@@ -58,7 +53,7 @@ def save_view(state: State, path: Path) -> None:
     content = {"format": FORMAT, "version": VERSION, "state": values, "files": stamps}
     # A script may have put NumPy's numbers into the state.
     text = json.dumps(content, indent=1, default=lambda number: number.item())
-    with atomic_write(path) as file:
+    with write_output(path, "export", overwrite=overwrite) as file:
         file.write(f"{text}\n".encode())
 
 

@@ -34,7 +34,7 @@ class SavedViews:
         self._opening, self._wanted = (path, warning, before), state.inputs
         session.restore(replace(state, smooth_edges=before.smooth_edges))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, overwrite: bool = False) -> None:
         try:
             if self.session.state.model in self.session.supplied:
                 raise InputError(f"{path}: the model came from a script, and has no file to name")
@@ -42,7 +42,7 @@ class SavedViews:
                 raise InputError(
                     f"{path}: the signals came from a script, and have no file to name"
                 )
-            save_view(as_shown(self.session), path)
+            save_view(as_shown(self.session), path, overwrite=overwrite)
         except InputError as error:
             self.session.fail(str(error))
         else:
