@@ -23,7 +23,12 @@ MeshLike: TypeAlias = "Mesh | str | os.PathLike[str] | trimesh.Trimesh | tuple[A
 
 
 def load_mesh(source: str | os.PathLike[str], *, progress: Progress = silent) -> Mesh:
-    """Read a mesh file, or a shipped mesh by name, in its own order and with nothing mended."""
+    """Read a mesh file, or a shipped mesh by name, in its own order and with nothing mended.
+
+    Args:
+        source: The path of a mesh file, whose suffix tells its format, or a shipped mesh's name.
+        progress: Called with the name of a stage and the share of it that is done.
+    """
     path = locate("mesh", source)
     with naming(path):
         reader = READERS.get(mesh_suffix(path))
@@ -42,7 +47,9 @@ def load_mesh(source: str | os.PathLike[str], *, progress: Progress = silent) ->
 def as_mesh(source: MeshLike) -> Mesh:
     """A `Mesh` from a path, a shipped name, a `trimesh.Trimesh` or a `(vertices, faces)` pair.
 
-    Faces are a 2-D array or a list of polygons, counting vertices from 0.
+    Args:
+        source: Any of these, or a `Mesh`. Faces are a 2-D array or a list of polygons, counting
+            vertices from 0. No vertex or face may be masked.
     """
     if isinstance(source, Mesh):
         return source
@@ -74,20 +81,26 @@ def naming(name: str | os.PathLike[str]) -> Iterator[None]:
 
 def _from_arrays(vertices: Any, faces: Any) -> Mesh:
     try:
-        points = np.asarray(vertices, dtype=np.float64)
+        points = np.ma.asarray(vertices, dtype=np.float64)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"vertices must be an array of numbers ({error})") from error
     if points.ndim != 2 or points.shape[1] != 3:
         raise InputError(f"vertices must have the shape (n, 3), not {points.shape}")
+    if np.ma.is_masked(points):
+        raise InputError("vertices must not be masked; remove them, and the faces that use them")
     expected = "faces must be a 2-D array of vertex numbers or a list of polygons"
     try:
         if getattr(faces, "ndim", None) == 2:
+            masked = np.ma.is_masked(faces)
             corners, sizes = np.asarray(faces).ravel(), np.full(len(faces), faces.shape[1])
         else:
             sizes = np.array([len(face) for face in faces], dtype=np.int64)
-            corners = np.array([corner for face in faces for corner in face])
+            masked = any(map(np.ma.is_masked, faces))
+            corners = np.array([] if masked else [corner for face in faces for corner in face])
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(expected) from error
+    if masked:
+        raise InputError("faces must not be masked; give a list of the polygons that you mean")
     if corners.ndim != 1 or corners.dtype.kind not in "iuf":
         raise InputError(expected)
-    return build_mesh(points, corners, sizes)
+    return build_mesh(points.data, corners, sizes)

@@ -17,6 +17,8 @@ from jaxtyping import Float
 from get_core._support.errors import InputError
 from get_core._support.quantities import MOST_COLUMNS, Domain, Kind, Quantity
 from get_core.mesh.formats import mesh_stem
+from get_core.mesh.formats.cloudcompare import under_every_name
+from get_core.mesh.formats.colours import SCALES, colour_fractions
 from get_core.mesh.load import naming
 from get_core.mesh.npz import is_export, npz_array, npz_names
 from get_core.mesh.polygons import element_areas, face_average, triangulate
@@ -103,7 +105,7 @@ def check_known(mesh: Mesh, name: str, signal: Signal) -> None:
         gaps &= np.bincount(mesh.corners, minlength=mesh.vertex_count) > 0
     if gaps.any():
         raise InputError(
-            f"{mesh.name}: the signal {name!r} is NaN in row {gaps.argmax()}; "
+            f"{mesh.name}: the signal {name!r} is NaN in row {gaps.argmax()}, or masked; "
             "only a target may be unknown"
         )
 
@@ -148,6 +150,7 @@ def _size(mesh: Mesh) -> float:
 
 def _properties(arrays: dict[str, np.ndarray], on: Domain) -> dict[str, _Source]:
     """Each property alone, and those that belong together as one signal too."""
+    arrays = under_every_name(arrays)
     groups = dict(_groups(arrays)) | {name: [name] for name in arrays}
     return {
         name: _Source(partial(np.column_stack, [arrays[x] for x in members]), on)
@@ -167,23 +170,29 @@ def _groups(arrays: dict[str, np.ndarray]) -> Iterator[tuple[str, list[str]]]:
                 yield match["name"], members
 
 
-def _checked(mesh: Mesh, name: str, found: Any, on: Domain | None, kind: Kind | None) -> Signal:
+def real_array(values: Any) -> np.ndarray:
+    """A caller's values as a plain array, with NaN for whatever a masked array hides."""
     try:
-        array = np.asarray(found)
+        array = np.ma.asarray(values)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError("is not an array of numbers") from error
     if array.dtype.kind not in "biuf":
         raise InputError("is not an array of real numbers")
+    return np.where(array.mask, np.nan, array.data) if array.mask.any() else np.asarray(array)
+
+
+def _checked(mesh: Mesh, name: str, found: Any, on: Domain | None, kind: Kind | None) -> Signal:
+    array = real_array(found)
     on = _domain(mesh, name, array, on)
-    values = array.reshape(1 if on == "mesh" else len(array), -1).astype(float)
-    columns = values.shape[1]
+    rows = array.reshape(1 if on == "mesh" else len(array), -1)
+    values, columns = rows.astype(float), rows.shape[1]
     if kind is None:
         colour = columns in (3, 4) and _COLOUR.fullmatch(name)
         kind = "colour" if colour else "vector" if columns == 3 else "scalar"
     if kind == "colour" and columns in (3, 4):
-        values = values[:, :3] / (255 if array.dtype.kind in "iu" and array.max() > 1 else 1)
-        if (values > 1.001).any() or (values < -0.001).any():
-            raise InputError("is a colour, so it must be from 0 to 1, or in whole numbers to 255")
+        if (fractions := colour_fractions(rows)) is None:
+            raise InputError(f"is a colour, so it must be {SCALES}")
+        values = fractions
     elif kind != "scalar" and columns != 3:
         raise InputError(f"has {columns} number{'s' * (columns > 1)} in a row, but a {kind} has 3")
     if columns > MOST_COLUMNS:

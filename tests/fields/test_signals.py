@@ -38,6 +38,37 @@ def test_colours_are_the_same_in_bytes_and_in_fractions(tmp_path, ball):
     assert np.allclose(own.values, given.values)
 
 
+@pytest.mark.parametrize(
+    ("kind", "scale"), [("u2", 65535), (">u2", 65535), (int, 65535), (float, 255)]
+)
+def test_a_given_colour_may_have_16_bits_or_be_real_to_255(ball, kind, scale):
+    rgba = (np.random.default_rng(0).random((42, 4)) * scale).astype(kind)
+    assert np.allclose(read_signal(ball, "rgba", given={"rgba": rgba}).values, rgba[:, :3] / scale)
+
+
+@pytest.mark.parametrize("prefix", ["", "scalar_"])
+def test_cloudcompares_fields_are_signals_under_either_name(tmp_path, ball, prefix):
+    columns = {f"scalar_flow_{x}": ball.vertices[:, i] for i, x in enumerate("xyz")}
+    write_ply(
+        tmp_path / "a.ply", ball, vertex_values=columns, face_values={"scalar_p": np.ones(80)}
+    )
+    mesh = load_mesh(tmp_path / "a.ply")
+    assert {f"{prefix}flow", f"{prefix}p"} <= set(signal_names(mesh))
+    assert np.array_equal(read_signal(mesh, f"{prefix}flow").values, ball.vertices)
+    assert read_signal(mesh, f"{prefix}p").values.tolist() == [[1]] * 80
+
+
+@pytest.mark.parametrize("container", [np.ma.array, list])
+@pytest.mark.parametrize(("name", "scale"), [("flow", 1), ("colour", 255)])
+@pytest.mark.parametrize(("kind", "hidden"), [(int, -9999), (float, 1e20)])
+def test_what_is_masked_is_unknown(ball, container, name, scale, kind, hidden):
+    values = np.arange(126, dtype=kind).reshape(42, 3)
+    values[7] = hidden
+    found = read_signal(ball, name, given={name: container(np.ma.masked_equal(values, hidden))})
+    assert type(found.values) is np.ndarray and (values[7] == hidden).all()
+    np.testing.assert_allclose(found.values, np.where(values == hidden, np.nan, values / scale))
+
+
 def test_the_caller_goes_before_the_npz_and_that_before_the_properties(tmp_path, ball):
     write_ply(tmp_path / "a.ply", ball, vertex_values={"heat": np.ones(42)})
     assert read_signal(load_mesh(tmp_path / "a.ply"), "heat").values.mean() == 1
@@ -135,6 +166,9 @@ def test_a_new_signal_costs_no_new_geometry():
     assert set(cache.folder().iterdir()) == before
 
 
-def test_an_input_may_not_be_unknown():
+@pytest.mark.parametrize(
+    "heat", [np.where(np.arange(162) == 7, np.nan, 1), np.ma.masked_equal(np.arange(162), 7)]
+)
+def test_an_input_may_not_be_unknown(heat):
     with pytest.raises(InputError, match="'heat' is NaN in row 7"):
-        at_samples(blob(2), np.where(np.arange(162) == 7, np.nan, 1))
+        at_samples(blob(2), heat)

@@ -14,6 +14,7 @@ from tests.mesh.test_gltf import Glb
 BYTES = np.random.default_rng(0).integers(256, size=(len(POINTS), 3), dtype=np.uint8)
 FRACTIONS = BYTES / 255
 RGBA = np.c_[BYTES, np.full(len(POINTS), 255, np.uint8)]
+WORDS = BYTES.astype(np.uint16) * 257
 
 
 def colours(mesh):
@@ -36,7 +37,7 @@ def off(keyword, *tables):
     return header + lines("", POINTS, *tables) + lines("3 ", TRIANGLES)
 
 
-@pytest.mark.parametrize("values", [BYTES, FRACTIONS, RGBA, RGBA / 255, BYTES.astype(float)])
+@pytest.mark.parametrize("values", [BYTES, FRACTIONS, RGBA, RGBA / 255, BYTES * 1.0, WORDS])
 def test_obj_and_off(tmp_path, values):
     normals, texture = -POINTS, POINTS[:, :2]
     for suffix, content in [
@@ -67,12 +68,46 @@ def test_the_whole_file_decides_the_scale_and_a_missing_colour_is_nan(tmp_path, 
     assert_allclose(found, [[1 / 255, 0, 0], [np.nan] * 3, *FRACTIONS[2:]])
 
 
-@pytest.mark.parametrize("odd", [[-0.5, 0, 0], [2.5, 0, 0], [300, 0, 0], ["inf", 0, 0], "rgb"])
+@pytest.mark.parametrize(
+    "odd", [[-0.5, 0, 0], [300.5, 0, 0], [70000, 0, 0], [300, 0, 0], ["inf", 0, 0], "rgb"]
+)
 def test_odd_colours_cost_a_note_and_not_the_mesh(tmp_path, odd):
     mesh = load(tmp_path, "obj", obj([odd, *BYTES[1:]]))
     assert_allclose(mesh.vertices, POINTS)
     assert not mesh.vertex_arrays
     assert "passed over vertex colours" in mesh.notes[0]
+
+
+@pytest.mark.parametrize("brightest", [1.2, 12.5])
+def test_fractions_that_overshoot_are_not_taken_for_dark_bytes(tmp_path, brightest):
+    mesh = load(tmp_path, "obj", obj([[brightest, 0, 0], *FRACTIONS[1:]]))
+    assert not mesh.vertex_arrays and "passed over vertex colours" in mesh.notes[0]
+
+
+def ply(kind, values):
+    header = f"ply\nformat ascii 1.0\nelement vertex {len(POINTS)}\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += "".join(f"property {kind} {name}\n" for name in ("red", "green", "blue"))
+    header += f"element face {len(TRIANGLES)}\nproperty list uchar int vertex_indices\nend_header\n"
+    return header + lines("", POINTS, values) + lines("3 ", TRIANGLES)
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"), [(0.9 * BYTES, 255), (1.0 * BYTES, 255), (WORDS, 65535)]
+)
+def test_every_format_has_every_scale(tmp_path, values, scale):
+    for suffix, content in [
+        ("obj", obj(values)),
+        ("off", off("COFF", values)),
+        ("ply", ply("float", values)),
+        ("glb", bytes(coloured_glb(values.astype("<f4")))),
+    ]:
+        assert_allclose(colours(load(tmp_path, suffix, content)), values / scale, atol=1e-6)
+
+
+@pytest.mark.parametrize(("values", "scale"), [(WORDS, 65535), (WORDS // 50, 65535), (BYTES, 255)])
+def test_a_ply_of_shorts_may_be_dark_or_hold_bytes(tmp_path, values, scale):
+    assert_allclose(colours(load(tmp_path, "ply", ply("ushort", values))), values / scale)
 
 
 def coloured_glb(rows, **tables):

@@ -1,9 +1,9 @@
 import base64
 import json
+import pickle
 import struct
 
 import numpy as np
-import plyfile
 import pytest
 import trimesh
 from hypothesis import given, settings
@@ -157,17 +157,37 @@ def test_binary_ply(load, order, faces):
     assert polygons(mesh) == faces
 
 
-@pytest.mark.parametrize("as_text", [False, True])
-def test_ply_with_other_lists_and_elements(tmp_path, as_text):
-    faces = np.array(
-        [(np.zeros(2 * len(face)), np.array(face)) for face in FACES],
-        dtype=[("texcoord", "O"), ("vertex_index", "O")],
+@pytest.mark.parametrize("encoding", ["ascii", "binary_little_endian", "binary_big_endian"])
+def test_ply_with_other_lists_and_elements(load, encoding):
+    header = (
+        f"ply\nformat {encoding} 1.0\nelement camera 2\nproperty float view\nelement face 5\n"
+        "property short part\nproperty list ushort float texcoord\n"
+        "property list uint8 uint32 vertex_index\nproperty int64 Größe\nelement unused 0\n"
+        "element vertex 6\nproperty double z\nproperty double y\nproperty float64 x\nend_header\n"
     )
-    points = np.array([(z, y, x) for x, y, z in VERTICES], dtype=[(axis, "f8") for axis in "zyx"])
-    tables = {"camera": np.zeros(2, [("view", "f4")]), "face": faces, "vertex": points}
-    elements = [plyfile.PlyElement.describe(table, name) for name, table in tables.items()]
-    plyfile.PlyData(elements, text=as_text).write(tmp_path / "a.ply")
-    assert_pyramid(load_mesh(tmp_path / "a.ply"), "ply")
+    rows = [("f", [0.5])] * 2
+    for i, face in enumerate(FACES):
+        rows.append((f"hH{i}fB{len(face)}Iq", [-i, i, *[0.5] * i, len(face), *face, 2**40 + i]))
+    rows += [("3d", point[::-1]) for point in VERTICES]
+    if encoding == "ascii":
+        body = "".join(" ".join(map(str, row)) + "\n" for _, row in rows).encode()
+    else:
+        order = ">" if "big" in encoding else "<"
+        body = b"".join(struct.pack(order + layout, *row) for layout, row in rows)
+    mesh = load("ply", header.encode() + body)
+    assert_pyramid(mesh, "ply")
+    on_faces = {name: values.tolist() for name, values in mesh.face_arrays.items()}
+    assert on_faces == {"part": [0, -1, -2, -3, -4], "Größe": [2**40 + i for i in range(5)]}
+
+
+def test_cloudcompares_fields_have_their_users_names(load):
+    content = PLY.replace("uchar flags", "float scalar_part").replace("green", "scalar_red")
+    mesh = pickle.loads(pickle.dumps(load("ply", content.replace("blue", "scalar_pressure"))))
+    assert list(mesh.vertex_arrays) == ["red", "scalar_red", "pressure"]
+    assert list(mesh.face_arrays) == ["part"] and "scalar_part" in mesh.face_arrays
+    for name in ("part", "scalar_part"):
+        assert mesh.face_arrays[name].tolist() == mesh.face_arrays.get(name).tolist() == [7] * 5
+    assert "scalar_blue" not in mesh.vertex_arrays
 
 
 @pytest.mark.parametrize("content", [PLY, binary_ply(">")], ids=["text", "binary"])
@@ -231,6 +251,14 @@ REFUSALS = [
     ("ply", PLY[:60], "truncated"),
     ("ply", PLY[:-11], "truncated"),
     ("ply", PLY.replace("float x", "real x"), "damaged header"),
+    ("ply", PLY.replace("float y", "float x"), "2 properties are named 'x'"),
+    ("ply", PLY.replace("element face", "element vertex"), "2 elements are named 'vertex'"),
+    ("ply", PLY.replace("element vertex 6\n", ""), "the line 'property float x'"),
+    ("ply", PLY.replace("vertex 6", "vertex -6"), "the line 'element vertex -6'"),
+    ("ply", PLY.replace("list uchar int", "list int"), "the line 'property list int"),
+    ("ply", PLY.replace("end_header", "element edge 1\nend_header"), "has no property"),
+    ("ply", PLY.replace("ascii", "binary"), "must first give its format"),
+    ("ply", binary_ply().replace(b"list uchar", b"list char").replace(b"\7\4", b"\7\xff"), "rows"),
     ("ply", PLY.replace("float x", "float u"), "x, y and z"),
     ("ply", PLY.replace("vertex_indices", "corners"), "no list named"),
     ("ply", PLY.replace("element face", "element tristrips"), "triangle strips"),
@@ -295,6 +323,8 @@ def test_meshes_from_python():
     mesh = as_mesh((VERTICES, FACES))
     assert_pyramid(mesh, "obj")
     assert as_mesh(mesh) is mesh
+    unmasked = as_mesh((np.ma.array(box.vertices, mask=False), np.ma.array(box.faces, mask=False)))
+    assert type(unmasked.vertices) is type(unmasked.corners) is np.ndarray
     assert as_mesh("torus").name == "torus"
 
 
@@ -308,6 +338,10 @@ def test_meshes_from_python():
         ((np.eye(3), [0, 1, 2]), "2-D array"),
         ((np.eye(3), [["0", "1", "2"]]), "2-D array"),
         ((np.eye(3), [[0, 1, -1]]), "out of range"),
+        ((np.ma.masked_equal(np.eye(3), 1), [[0, 1, 2]]), "vertices must not be masked"),
+        ((list(np.ma.masked_equal(np.eye(3), 1)), [[0, 1, 2]]), "vertices must not be masked"),
+        ((np.eye(3), np.ma.masked_equal([[0, 1, 2]], 2)), "faces must not be masked"),
+        ((np.eye(3), [np.ma.masked_equal([0, 1, 2], 2)]), "faces must not be masked"),
         ((np.eye(3), []), "point cloud"),
         (trimesh.PointCloud(np.eye(3)), "point cloud"),
     ],

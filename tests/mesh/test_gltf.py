@@ -158,6 +158,31 @@ def test_lines_beside_faces_are_passed_over(tmp_path):
     assert (mesh.face_count, mesh.notes) == (6, ("passed over points and lines",))
 
 
+HIDDEN = {"extensions": {"KHR_node_visibility": {"visible": False}}}
+
+
+def test_a_hidden_node_hides_all_below_it(tmp_path):
+    visible = {"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": True}}}
+    nodes = [visible, HIDDEN | {"mesh": 0, "children": [0]}, visible | {"translation": [5, 0, 0]}]
+    mesh = load(tmp_path, "glb", bytes(Glb(nodes=nodes)))
+    assert_allclose(mesh.vertices - [5, 0, 0], POINTS)
+    assert mesh.notes == ("passed over hidden parts",)
+
+
+def test_a_hidden_joint_still_places_its_skin(tmp_path):
+    glb = Glb(nodes=[{"mesh": 0, "skin": 0}, HIDDEN | {"translation": [0, 2, 0]}])
+    glb.skin({1: np.eye(4)})
+    assert_allclose(load(tmp_path, "glb", bytes(glb)).vertices - [0, 2, 0], POINTS)
+
+
+@pytest.mark.parametrize("tables", [{}, {"scenes": [{}]}, {"nodes": [{"camera": 0}]}])
+def test_meshes_that_no_node_places_are_each_read_once(tmp_path, tables):
+    glb = Glb()
+    del glb.tree["nodes"]
+    glb.tree |= tables | {"meshes": glb.tree["meshes"] * 2}
+    assert_allclose(load(tmp_path, "glb", bytes(glb)).vertices, np.vstack([POINTS] * 2))
+
+
 def chain(length):
     return [{"children": [i + 1]} for i in range(length)] + [{"mesh": 0}]
 
@@ -174,6 +199,7 @@ def test_a_long_chain_of_nodes_is_read(tmp_path):
         ({"nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}}}]}, "GPU instancing"),
         ({"nodes": chain(5000)}, "more than 1,000 levels"),
         ({"nodes": [{"mesh": 0, "children": [0]}], "scenes": [{"nodes": [0]}]}, "loop"),
+        ({"nodes": [HIDDEN | {"mesh": 0}]}, "each is hidden"),
         ({"nodes": [{"mesh": 3}]}, "no item 3 among its meshes"),
     ],
 )

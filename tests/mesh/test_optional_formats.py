@@ -117,6 +117,14 @@ def test_vtk_unstructured_grid(tmp_path):
     assert_pyramid(load(tmp_path, "vtk", vtk_grid("5 9 5 5 7")))
 
 
+def test_a_vtk_pixel_is_a_square_that_keeps_its_place_and_values(tmp_path):
+    content = vtk_grid("5 8 5 5 7").replace("4 0 1 2 3", "4 0 1 3 2")
+    values = "CELL_DATA 5\nSCALARS label int\nLOOKUP_TABLE default\n0 1 2 3 4\n"
+    mesh = load(tmp_path, "vtk", content + values)
+    assert_pyramid(mesh)
+    assert (mesh.face_arrays["label"].tolist(), mesh.notes) == ([0, 1, 2, 3, 4], ())
+
+
 def test_a_vtp_header_is_checked_before_the_data_is_read(tmp_path):
     content = rewritten(tmp_path, vtkXMLPolyDataWriter, "written").decode()
     many_points = content.replace('NumberOfPoints="5"', 'NumberOfPoints="2000000000"')
@@ -268,72 +276,6 @@ def test_3mf_items_and_components_place_their_meshes(tmp_path):
     assert_allclose(placed - [5, 0, 0], [POINTS, POINTS[:, [1, 0, 2]] * [-1, 1, 1]])
 
 
-# COLLADA
-
-
-def source(name, kind, values, *params):
-    listed = "".join(f'<param name="{param}"/>' for param in params)
-    return (
-        f'<source id="{name}"><{kind}_array>{values}</{kind}_array>'
-        f"<technique_common><accessor>{listed}</accessor></technique_common></source>"
-    )
-
-
-def collada(nodes='<node><instance_geometry url="#g"/></node>', controllers=""):
-    """The first face is in one primitive and the rest in another, which also has normals."""
-    corner = '<input semantic="VERTEX" source="#v" offset="0"/>'
-    return f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
-<library_materials><material id="m"><instance_effect url="#absent"/></material></library_materials>
-<library_geometries><geometry id="g"><mesh>
-{source("p", "float", spaced(POINTS), *"XYZ")}{source("n", "float", "0 0 1", *"XYZ")}
-<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
-<triangles>{corner}<p>{spaced(CORNERS[:3])}</p></triangles>
-<polylist>{corner}<input semantic="NORMAL" source="#n" offset="1"/>
-<vcount>{spaced(SIZES[1:])}</vcount><p>{spaced([i, 0] for i in CORNERS[3:])}</p></polylist>
-</mesh></geometry></library_geometries>
-<library_controllers>{controllers}</library_controllers>
-<library_visual_scenes><visual_scene id="s">{nodes}</visual_scene></library_visual_scenes>
-<scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
-
-
-@pytest.mark.parametrize(
-    "content",
-    [collada(), collada().encode("utf-16"), collada() + "\0", collada().replace("1.25", "1,25")],
-    ids=["plain", "UTF-16", "NUL", "comma"],
-)
-def test_collada_keeps_its_vertices_and_polygons_despite_a_broken_material(tmp_path, content):
-    assert_pyramid(load(tmp_path, "dae", content))
-
-
-def test_collada_nodes_place_their_meshes(tmp_path):
-    nodes = (
-        '<node id="a"><scale>2 2 2</scale><instance_geometry url="#g"/></node>'
-        '<node><translate>5 0 0</translate><instance_node url="#a"/></node>'
-    )
-    placed = load(tmp_path, "dae", collada(nodes)).vertices.reshape(2, 5, 3)
-    assert_allclose(placed, [2 * POINTS, 2 * POINTS + [5, 0, 0]])
-
-
-@pytest.mark.parametrize("base", ["g", "morph"])
-def test_a_collada_skin_takes_its_bind_shape(tmp_path, base):
-    controllers = f"""<controller id="morph"><morph source="#g">
-{source("t", "IDREF", "g", "MORPH_TARGET")}{source("u", "float", "0", "MORPH_WEIGHT")}<targets>
-<input semantic="MORPH_TARGET" source="#t"/><input semantic="MORPH_WEIGHT" source="#u"/>
-</targets></morph></controller>
-<controller id="c"><skin source="#{base}">
-<bind_shape_matrix>1 0 0 5 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>
-{source("j", "Name", "hip", "JOINT")}{source("w", "float", "1", "WEIGHT")}
-{source("b", "float", spaced(np.eye(4)), "TRANSFORM")}
-<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/>
-</joints>
-<vertex_weights><input semantic="JOINT" source="#j" offset="0"/>
-<input semantic="WEIGHT" source="#w" offset="1"/>
-<vcount>1 1 1 1 1</vcount><v>{"0 0 " * 5}</v></vertex_weights></skin></controller>"""
-    nodes = '<node><scale>9 9 9</scale><instance_controller url="#c"/></node>'
-    mesh = load(tmp_path, "dae", collada(nodes, controllers))
-    assert_allclose(mesh.vertices - [5, 0, 0], POINTS)
-
-
 # All of them
 
 
@@ -352,7 +294,7 @@ DEEP_3MF = MESH_3MF + "".join(group_3mf(i + 1, f'objectid="{i}"') for i in range
 @pytest.mark.parametrize(
     ("suffix", "content", "cause"),
     [
-        *(case(x, "<html></html>", "not") for x in ("vtk", "vtp", "gii", "fbx", "3mf", "dae")),
+        *(case(x, "<html></html>", "not") for x in ("vtk", "vtp", "gii", "fbx", "3mf")),
         case("vtk", VTK_START, "point cloud"),
         case("vtk", VTK[: VTK.index("CELL_DATA") - 4], "truncated"),
         case("vtk", VTK.replace("3 0 3 4", "3 0 3 5"), "out of range"),
@@ -369,11 +311,6 @@ DEEP_3MF = MESH_3MF + "".join(group_3mf(i + 1, f'objectid="{i}"') for i in range
         case("3mf", three_mf(items=""), "nothing on its build plate"),
         case("3mf", three_mf(MESH_3MF.replace('v1="1"', 'v1="5"')), "damaged"),
         case("3mf", three_mf(DEEP_3MF, '<item objectid="1200"/>'), "1,000 levels"),
-        case("dae", collada()[:-20], "truncated"),
-        case("dae", collada().replace("-1.25", "NaN"), "vertex 4 has a NaN"),
-        case("dae", collada().replace('url="#g"', 'url="#lost"'), "#lost not found"),
-        case("dae", collada().replace("</mesh>", "<polygons><ph/></polygons></mesh>"), "holes"),
-        case("dae", collada("<node>" * 5000 + "</node>" * 5000), "nested too deeply"),
     ],
 )
 def test_refusals_name_the_cause_and_print_nothing(tmp_path, capfd, suffix, content, cause):
@@ -406,8 +343,8 @@ def test_files_that_expand_hugely_are_refused(tmp_path, monkeypatch, suffix, con
     assert cause in refusal(tmp_path, suffix, content)
 
 
-@pytest.mark.parametrize("suffix", ["vtk", "vtp", "gii", "gii.gz", "fbx", "3mf", "dae"])
+@pytest.mark.parametrize("suffix", ["vtk", "vtp", "gii", "gii.gz", "fbx", "3mf"])
 def test_a_missing_library_names_the_extra(tmp_path, monkeypatch, suffix):
-    for module in ("vtkmodules", "nibabel", "ufbx", "lib3mf", "collada"):
+    for module in ("vtkmodules", "nibabel", "ufbx", "lib3mf"):
         monkeypatch.setitem(sys.modules, module, None)
     assert "pip install 'get-viewer[formats]'" in refusal(tmp_path, suffix, "x")

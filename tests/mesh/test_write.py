@@ -1,7 +1,8 @@
 import numpy as np
-import plyfile
 import pytest
 import trimesh
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOPLY import vtkPLYReader
 
 from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, write_ply
@@ -22,13 +23,21 @@ def test_polygons_doubles_colours_and_labels_come_back(tmp_path, largest):
         vertex_labels=np.arange(300),
         face_labels=np.array([7, -1, 3]),
     )
-    again, data = load_mesh(tmp_path / "a.ply"), plyfile.PlyData.read(tmp_path / "a.ply")
+    again = load_mesh(tmp_path / "a.ply")
     np.testing.assert_array_equal(again.vertices, mesh.vertices)
-    assert polygons(again) == [face.tolist() for face in data["face"]["vertex_indices"]] == faces
-    np.testing.assert_array_equal(data["vertex"]["green"], colours[:, 1])
-    np.testing.assert_array_equal(data["face"]["blue"], colours[:3, 2])
-    np.testing.assert_array_equal(data["vertex"]["label"], np.arange(300))
-    assert data["face"]["label"].tolist() == [7, -1, 3]
+    assert polygons(again) == faces
+    np.testing.assert_array_equal(again.vertex_arrays["label"], np.arange(300))
+    assert again.face_arrays["label"].tolist() == [7, -1, 3]
+    np.testing.assert_array_equal(again.vertex_arrays["green"], colours[:, 1])
+    np.testing.assert_array_equal(again.face_arrays["blue"], colours[:3, 2])
+    if largest < 256:  # VTK keeps a polygon's size in one byte.
+        reader = vtkPLYReader(file_name=str(tmp_path / "a.ply"))
+        reader.Update()
+        data = reader.GetOutput()
+        corners = vtk_to_numpy(data.GetPolys().GetConnectivityArray())
+        np.testing.assert_array_equal(corners, np.hstack(faces))
+        np.testing.assert_array_equal(vtk_to_numpy(data.GetPointData().GetScalars()), colours)
+        np.testing.assert_array_equal(vtk_to_numpy(data.GetCellData().GetScalars()), colours[:3])
 
 
 def test_trimesh_sees_the_colours(tmp_path):

@@ -14,6 +14,10 @@ Colours: TypeAlias = Float[np.ndarray, "vertices 3"]
 """A vertex that has no colour is NaN."""
 
 UNREADABLE_NOTE = "passed over vertex colours that cannot be read"
+SCALES = "from 0 to 1, to 255, or in whole numbers to 65535"
+_ROUNDING = 0.001
+_DARKEST = 1 / 16
+"""Colours that stay below this share of a scale may as well be an overshoot of the next smaller."""
 
 
 def no_colours(count: int) -> Colours:
@@ -37,14 +41,29 @@ def line_colours(lines: Sequence[str], first: int, notes: list[str], after: int 
 
 
 def colour_arrays(parts: Sequence[Colours], notes: list[str]) -> dict[str, np.ndarray]:
-    """All of a file's colours, which are fractions or else whole numbers to 255."""
+    """All of a file's colours, which share one scale."""
     if UNREADABLE_NOTE in notes or all(np.isnan(part).all() for part in parts):
         return {}
-    colours = np.concatenate(parts, dtype=np.float64)
-    known = colours[~np.isnan(colours)]
-    if known.max() > 1 and (known == known.round()).all():
-        colours /= 255
-    if (colours < -0.001).any() or (colours > 1.001).any():
-        notes.append("passed over vertex colours that are not from 0 to 1, or whole numbers to 255")
+    colours = colour_fractions(np.concatenate(parts, dtype=np.float64))
+    if colours is None:
+        notes.append(f"passed over vertex colours that are not {SCALES}")
         return {}
     return dict(zip(("red", "green", "blue"), colours.clip(0, 1).T, strict=True))
+
+
+def colour_fractions(rows: np.ndarray) -> Float[np.ndarray, "rows 3"] | None:
+    """RGB or RGBA as RGB from 0 to 1, or None if the values fit none of the `SCALES`."""
+    # Among integers, an opaque alpha shows the scale of even the darkest colours.
+    telling = rows if rows.dtype.kind in "iu" else rows[:, :3]
+    known = telling[~np.isnan(telling)].astype(np.float64)
+    brightest, whole = known.max(initial=0), (known == known.round()).all()
+    if brightest <= 1 + _ROUNDING:
+        scale = 1
+    elif brightest <= 255 * (1 + _ROUNDING) and (whole or brightest >= _DARKEST * 255):
+        scale = 255
+    elif whole and brightest <= 65535 and (rows.dtype == "u2" or brightest >= _DARKEST * 65535):
+        scale = 65535
+    else:
+        return None
+    fractions = rows[:, :3].astype(np.float64) / scale
+    return None if (fractions < -_ROUNDING).any() else fractions

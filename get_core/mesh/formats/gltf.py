@@ -50,13 +50,25 @@ def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part,
 def _places_of_meshes(data: GltfData, notes: list[str]) -> dict[int, list[Matrix]]:
     """Where each mesh is shown. The specification ignores the transform of a skinned node."""
     nodes = data.tree.get("nodes", [])
+    if not any("mesh" in node for node in nodes):  # a library of meshes, with nothing placed
+        return {mesh: [np.eye(4)] for mesh in range(len(data.tree.get("meshes", ())))}
     parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", ())}
     roots = [index for index in range(len(nodes)) if index not in parents]
     # A skin's joints may lie outside the scene that is shown.
     world = dict(_walk_nodes(data, roots))
     if data.tree.get("scenes"):
         roots = data.entry("scenes", data.tree.get("scene", 0)).get("nodes", [])
-    shown = [(i, matrix) for i, matrix in _walk_nodes(data, roots) if "mesh" in nodes[i]]
+    in_scene = [(i, matrix) for i, matrix in _walk_nodes(data, roots) if "mesh" in nodes[i]]
+    hidden: set[int] = set()
+    for index in world:  # Parents come before their children.
+        visibility = nodes[index].get("extensions", {}).get("KHR_node_visibility", {})
+        if not visibility.get("visible", True) or parents.get(index) in hidden:
+            hidden.add(index)
+    shown = [(index, matrix) for index, matrix in in_scene if index not in hidden]
+    if not shown:
+        raise InputError("shows no mesh: each is hidden, or is not in its scene")
+    if len(shown) < len(in_scene):
+        notes.append("passed over hidden parts")
     skins = {nodes[index]["skin"] for index, _ in shown if "skin" in nodes[index]}
     pose = BindPose({i: _inverse_bind(data, i) for i in sorted(skins)}, world, parents, notes)
     places = defaultdict(list)

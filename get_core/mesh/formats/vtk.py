@@ -10,11 +10,12 @@ from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core.mesh.formats.guards import check_expansion, damaged, require
 from get_core.mesh.formats.isolation import read_apart
+from get_core.mesh.formats.ragged import runs
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh, check_size, counted
 
 # VTK's numbers for kinds of cell.
-_VERTEX, _LINE, _TRIANGLE, _STRIP, _POLYGON, _QUAD = 1, 3, 5, 6, 7, 9
+_VERTEX, _LINE, _TRIANGLE, _STRIP, _POLYGON, _PIXEL, _QUAD = 1, 3, 5, 6, 7, 8, 9
 
 
 def read_vtk(path: Path, progress: Progress) -> Mesh:
@@ -93,18 +94,23 @@ def _as_mesh(data: Any) -> Mesh:
     if data.GetNumberOfPoints() == 0:
         raise InputError("has no vertices")
     kinds, corners, sizes = _cells(data)
-    is_face = np.isin(kinds, (_TRIANGLE, _STRIP, _POLYGON, _QUAD))
+    is_face = np.isin(kinds, (_TRIANGLE, _STRIP, _POLYGON, _PIXEL, _QUAD))
     if (kinds > _QUAD).any() and not is_face.any():
         raise _volume()
+    if (sizes[kinds == _PIXEL] != 4).any():
+        raise damaged("VTK", "a pixel does not have four corners")
     notes = []
     if others := int((~is_face).sum()):
         notes.append(f"passed over {counted(others, 'cell', 'cells')} other than polygons")
 
     # A strip of n corners is n - 2 triangles, of which every second one is wound backwards.
-    cell, nth_face = _runs(np.where(kinds == _STRIP, np.maximum(sizes - 2, 0), is_face))
+    cell, nth_face = runs(np.where(kinds == _STRIP, np.maximum(sizes - 2, 0), is_face))
     face_sizes = np.where(kinds[cell] == _STRIP, 3, sizes[cell])
-    face, nth_corner = _runs(face_sizes)
+    face, nth_corner = runs(face_sizes)
     nth_corner = np.where(nth_face[face] % 2, 2 - nth_corner, nth_corner)
+    # A pixel lists its corners row by row, and not round its border.
+    in_pixel = (kinds[cell] == _PIXEL)[face]
+    nth_corner[in_pixel] = np.take([0, 1, 3, 2], nth_corner[in_pixel])
     first = (np.cumsum(sizes) - sizes)[cell] + nth_face
     on_cells = _arrays(data.GetCellData(), len(kinds), notes)
     on_points = _arrays(data.GetPointData(), data.GetNumberOfPoints(), notes)
@@ -134,12 +140,6 @@ def _cells(data: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if (sizes < 0).any() or sizes.sum() != len(corners):
         raise InputError("is truncated or damaged: its cells' sizes do not match their corners")
     return kinds, corners, sizes
-
-
-def _runs(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For runs laid end to end: the run that each item is in, and its position there."""
-    run = np.repeat(np.arange(len(lengths)), lengths)
-    return run, np.arange(len(run)) - (np.cumsum(lengths) - lengths)[run]
 
 
 def _arrays(fields: Any, rows: int, notes: list[str]) -> dict[str, np.ndarray]:
