@@ -50,6 +50,13 @@ def test_what_is_passed_over_is_noted(tmp_path, suffix, content, note):
     assert len(mesh.notes) == 1 and note in mesh.notes[0]
 
 
+@pytest.mark.parametrize("comment", ["a C string\0", "padded\0\0\0", "scale 1,5"])
+def test_a_ply_comment_is_no_flaw_whatever_it_holds(tmp_path, comment):
+    mesh = load(tmp_path, "ply", PLY.replace("modèle", comment))
+    assert_pyramid(mesh, "ply")
+    assert mesh.notes == ()
+
+
 def test_a_short_face_takes_its_values_with_it(tmp_path):
     content = PLY.replace("face 5", "face 6").replace("3 2 1 5 7\n", "3 2 1 5 8\n2 1 2 9\n")
     assert load(tmp_path, "ply", content).face_arrays["flags"].tolist() == [8, 7, 7, 7, 7]
@@ -63,6 +70,7 @@ def test_a_short_face_takes_its_values_with_it(tmp_path):
         ("obj", OBJ.replace("l 1 2", "\0" * 5), "binary"),
         ("obj", "v 0 0 0\nv 1 1 1\nf 1 2\n", "only points or lines"),
         ("ply", PLY.replace("property float y", "proprety float y"), "damaged header"),
+        ("ply", PLY.replace("property uchar red", "\0" * 18), "run of NUL bytes"),
         ("ply", PLY.replace("255 0 0", "255 0 0 1", 1), "more values than others"),
     ],
     ids=lambda value: value[:12].replace("\0", ""),

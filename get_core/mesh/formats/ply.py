@@ -79,10 +79,7 @@ def _arrays(element: Element, table: _Table, but: tuple[str, ...] = ()) -> dict[
 def _read_text(
     path: Path, header: Header, progress: Progress, notes: list[str]
 ) -> Iterator[tuple[str, _Table]]:
-    lines = text_lines(path, progress, notes)
-    for line in lines:
-        if line == "end_header":
-            break
+    lines = text_lines(path, progress, notes, header.size)
     for element in header.elements.values():
         parts: list[_Table] = []
         surplus: set[int] = set()

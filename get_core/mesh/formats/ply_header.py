@@ -77,6 +77,8 @@ def read_header(path: Path, notes: list[str]) -> Header:
         raise InputError("is not a PLY file: it does not start with 'ply'")
     if end is None:
         raise InputError("is truncated: it ends within its header")
+    if any("\0\0" in word for words in lines for word in words):
+        raise _damaged("a run of NUL bytes may have replaced some of its lines")
     declarations = [words for words in lines[1:] if not _is_stray(words)]
     if len(declarations) < len(lines) - 1:
         notes.append("passed over stray text in the header")

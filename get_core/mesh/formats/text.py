@@ -21,14 +21,15 @@ PADDING = b"\0\x1a \t\r\n"
 PADDING_NOTE = "passed over NUL or Ctrl-Z bytes at the end of the file"
 
 
-def text_blocks(path: Path, progress: Progress, notes: list[str]) -> Iterator[str]:
+def text_blocks(path: Path, progress: Progress, notes: list[str], start: int = 0) -> Iterator[str]:
     """Whole lines, a few megabytes at a time, without comments and with continued lines joined.
 
     Padding at the end is left out and decimal commas become points; `notes` is told of both.
     """
-    size, done = max(path.stat().st_size, 1), 0
+    size, done = max(path.stat().st_size, 1), start
     # Only comments and names hold anything but ASCII, so their encoding does not matter.
     with path.open(encoding="utf-8-sig", errors="replace") as file:
+        file.buffer.seek(start)
         while block := file.read(_BLOCK):
             block += file.readline()
             while block.rstrip().endswith("\\") and (line := file.readline()):
@@ -49,9 +50,9 @@ def with_decimal_points(text: str, notes: list[str]) -> str:
     return _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
-def text_lines(path: Path, progress: Progress, notes: list[str]) -> Iterator[str]:
-    """The lines that hold anything, stripped."""
-    for block in text_blocks(path, progress, notes):
+def text_lines(path: Path, progress: Progress, notes: list[str], start: int = 0) -> Iterator[str]:
+    """The lines that hold anything, stripped, from the byte `start` on."""
+    for block in text_blocks(path, progress, notes, start):
         yield from filter(None, map(str.strip, block.split("\n")))
 
 
