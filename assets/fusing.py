@@ -1,9 +1,10 @@
 """The outer surface of a closed mesh that touches or crosses itself."""
 
-import numba
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from skimage.measure import marching_cubes
+
+from get_core._support.jit import jit
 
 
 def fused(vertices: np.ndarray, faces: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:
@@ -17,7 +18,7 @@ def fused(vertices: np.ndarray, faces: np.ndarray, cell: float) -> tuple[np.ndar
     return origin + cell * points.astype(float), faces[:, ::-1].copy()
 
 
-@numba.njit
+@jit
 def _count_crossings(triangles: np.ndarray, grid: np.ndarray) -> None:
     """Add 1 where a ray along z enters the surface, and −1 where it leaves."""
     for corners in triangles:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import gmres
 
 from get_core._support.errors import InputError
+from get_core._support.jit import jit
 from get_core._support.progress import silent
 from get_core.geometry.intrinsic import frames_and_triangulation
 from get_core.mesh import Surface
@@ -86,7 +86,7 @@ def _solved(system: np.ndarray, right: np.ndarray) -> np.ndarray:
     return solution
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(nogil=True, error_model="numpy")
 def _influence(
     vertices: np.ndarray,
     faces: np.ndarray,
@@ -119,7 +119,7 @@ def _influence(
     return transposed.T
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _exact(
     x: float,
     y: float,
@@ -154,11 +154,11 @@ def _exact(
             shares[corner] -= height * along * _dot(hats[corner], _cross(edge, n))
 
 
-@njit(cache=True)
+@jit
 def _dot(a: tuple, b: tuple) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@njit(cache=True)
+@jit
 def _cross(a: tuple, b: tuple) -> tuple[float, float, float]:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

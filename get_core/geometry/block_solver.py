@@ -7,16 +7,15 @@ right-hand sides: their real parts, then their imaginary parts. Rows are in elim
 from typing import NamedTuple
 
 import numpy as np
-from numba import float64, njit
 from scipy.sparse import sparray, tril
 from scipy.sparse.linalg import splu
 
-from get_core._support.simd import lanes, store, total
+from get_core._support.jit import jit
+from get_core._support.simd import Array, Sum, Value, loop, unless_zero
+from get_core._support.simd_kernels import kernel
 
 WIDTH = 32
 HALF = WIDTH // 2
-load, splat = lanes(float64, WIDTH)
-load_half, splat_half = lanes(float64, HALF)
 
 
 class Factor(NamedTuple):
@@ -40,7 +39,7 @@ def factorise(matrix: sparray) -> tuple[Factor, np.ndarray]:
     lower = tril(lu.L, -1, format="csc")
     factor = Factor(
         lower.indptr.astype(np.int64),
-        lower.indices.astype(np.uint32),
+        lower.indices.astype(np.int32),
         lower.data,
         1 / lu.U.diagonal().real,
     )
@@ -55,7 +54,7 @@ def needed_rows(factor: Factor, wanted: np.ndarray) -> np.ndarray:
     return np.flatnonzero(needed)
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _mark_below(start: np.ndarray, row: np.ndarray, needed: np.ndarray) -> None:
     for j in range(len(needed)):
         if needed[j]:
@@ -63,41 +62,64 @@ def _mark_below(start: np.ndarray, row: np.ndarray, needed: np.ndarray) -> None:
                 needed[row[k]] = True
 
 
-@njit(cache=True, nogil=True)
-def solve_real(factor: Factor, block: np.ndarray, rows: np.ndarray) -> None:
+def solve(factor: Factor, block: np.ndarray, rows: np.ndarray) -> None:
     """Solve in place. The solution is right in `rows`, which come from `needed_rows`."""
-    start, row, value, inverse_diagonal = factor
-    for j in range(len(block)):
-        x = load(block, j * WIDTH)
-        if total(x * x) != 0:
-            for k in range(np.uint64(start[j]), np.uint64(start[j + 1])):
+    substitute = _solve_complex if np.iscomplexobj(factor.value) else _solve_real
+    substitute(*factor, block, len(block), rows, len(rows))
+
+
+@kernel
+def _solve_real(
+    start: Array,
+    row: Array,
+    value: Array,
+    inverse_diagonal: Array,
+    block: Array,
+    size: Value,
+    rows: Array,
+    count: Value,
+) -> None:
+    for j in loop(0, size):
+        x = block.load(j * WIDTH, WIDTH)
+        with unless_zero((x * x).total()):
+            for k in loop(start[j], start[j + 1]):
                 at = row[k] * WIDTH
-                store(block, at, load(block, at) - splat(value[k]) * x)
-    for j in rows[::-1]:
-        x = load(block, j * WIDTH) * splat(inverse_diagonal[j])
-        for k in range(np.uint64(start[j]), np.uint64(start[j + 1])):
-            x -= splat(value[k]) * load(block, row[k] * WIDTH)
-        store(block, j * WIDTH, x)
+                block[at] = block.load(at, WIDTH) - value[k] * x
+    for i in loop(0, count):
+        j = rows[count - 1 - i]
+        solution = Sum(block.load(j * WIDTH, WIDTH) * inverse_diagonal[j])
+        for k in loop(start[j], start[j + 1]):
+            solution.subtract(value[k] * block.load(row[k] * WIDTH, WIDTH))
+        block[j * WIDTH] = solution.value
 
 
-@njit(cache=True, nogil=True)
-def solve_complex(factor: Factor, block: np.ndarray, rows: np.ndarray) -> None:
-    """`solve_real` for a Hermitian factor."""
-    start, row, value, inverse_diagonal = factor
-    for j in range(len(block)):
-        x, y = load_half(block, j * WIDTH), load_half(block, j * WIDTH + HALF)
-        if total(x * x + y * y) != 0:
-            for k in range(np.uint64(start[j]), np.uint64(start[j + 1])):
-                at, a, b = row[k] * WIDTH, splat_half(value[k].real), splat_half(value[k].imag)
-                store(block, at, load_half(block, at) - a * x + b * y)
-                store(block, at + HALF, load_half(block, at + HALF) - a * y - b * x)
-    for j in rows[::-1]:
-        scale = splat_half(inverse_diagonal[j])
-        x, y = load_half(block, j * WIDTH) * scale, load_half(block, j * WIDTH + HALF) * scale
-        for k in range(np.uint64(start[j]), np.uint64(start[j + 1])):
-            at, a, b = row[k] * WIDTH, splat_half(value[k].real), splat_half(value[k].imag)
-            real, imaginary = load_half(block, at), load_half(block, at + HALF)
-            x = x - a * real - b * imaginary
-            y = y - a * imaginary + b * real
-        store(block, j * WIDTH, x)
-        store(block, j * WIDTH + HALF, y)
+@kernel
+def _solve_complex(
+    start: Array,
+    row: Array,
+    value: Array,
+    inverse_diagonal: Array,
+    block: Array,
+    size: Value,
+    rows: Array,
+    count: Value,
+) -> None:
+    for j in loop(0, size):
+        x, y = block.load(j * WIDTH, HALF), block.load(j * WIDTH + HALF, HALF)
+        with unless_zero((x * x + y * y).total()):
+            for k in loop(start[j], start[j + 1]):
+                at, a, b = row[k] * WIDTH, value[2 * k], value[2 * k + 1]
+                block[at] = block.load(at, HALF) - a * x + b * y
+                block[at + HALF] = block.load(at + HALF, HALF) - a * y - b * x
+    for i in loop(0, count):
+        j = rows[count - 1 - i]
+        real = Sum(block.load(j * WIDTH, HALF) * inverse_diagonal[j])
+        imaginary = Sum(block.load(j * WIDTH + HALF, HALF) * inverse_diagonal[j])
+        for k in loop(start[j], start[j + 1]):
+            at, a, b = row[k] * WIDTH, value[2 * k], value[2 * k + 1]
+            x, y = block.load(at, HALF), block.load(at + HALF, HALF)
+            real.subtract(a * x)
+            real.subtract(b * y)
+            imaginary.subtract(a * y)
+            imaginary.add(b * x)
+        block[j * WIDTH], block[j * WIDTH + HALF] = real.value, imaginary.value

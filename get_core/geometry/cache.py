@@ -1,16 +1,18 @@
 """Geometry kept on disk by content. Any fault of the cache costs time and nothing else.
 
-An entry is a zip of arrays, whose checksums catch damage. Its name hashes the mesh, the settings
-and the code that computes it, so no entry outlives a change to any of them.
+An entry is a zip of arrays, whose checksums catch damage. Its name hashes the mesh, the settings,
+and the code and libraries that compute it, so no entry outlives a change to any of them.
 """
 
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from platformdirs import user_cache_path
 from scipy.sparse import csr_array
 
 from get_core._support.files import atomic_write
+from get_core._support.sources import source_digest
 from get_core.geometry.build import Sampled
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.values import Signals
@@ -27,6 +30,9 @@ from get_core.mesh import Mesh, Repair, Surface
 
 DEFAULT_MB = 2000
 _CLASSES = {kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level, Signals)}
+_SOURCES = source_digest(Path(__file__).with_name("prepared.py"))
+_LIBRARIES = ("numba", "numpy", "scikit-image", "scipy")
+_ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.npz")
 
 
 def folder() -> Path:
@@ -62,19 +68,24 @@ def fetch(
 
 @cache
 def _code_digest() -> bytes:
-    package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("mesh/**/*.py"), *package.glob("geometry/*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+    return _SOURCES + " ".join(map(version, _LIBRARIES)).encode()
 
 
 def _evict() -> None:
-    """Delete the least recently used files until the rest fit."""
-    entries = sorted(((path.stat(), path) for path in folder().iterdir()), key=_newest_first)
+    """Delete the least recently used entries until the rest fit."""
+    named = (path for path in folder().iterdir() if _ENTRY_NAME.fullmatch(path.name))
     used, limit = 0, 1e6 * float(os.environ.get("GET_CACHE_MB") or DEFAULT_MB)
-    for status, path in entries:
+    for status, path in sorted(((path.stat(), path) for path in named), key=_newest_first):
         used += status.st_size
-        if used > limit:
+        if used > limit and _is_entry(path):
             path.unlink(missing_ok=True)
+
+
+def _is_entry(path: Path) -> bool:
+    """Other programs name files by a hash too, but an entry holds its own name."""
+    with suppress(Exception), path.open("rb") as file, np.load(file) as arrays:
+        return json.loads(str(arrays["layout"]))[0] == path.stem
+    return False
 
 
 def _newest_first(entry: tuple[os.stat_result, Path]) -> int:

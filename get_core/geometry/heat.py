@@ -10,23 +10,13 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 from jaxtyping import Complex, Float
-from numba import njit
 from scipy.sparse import coo_array, csr_array, diags_array
 
+from get_core._support.jit import jit
 from get_core._support.progress import Progress, silent
-from get_core._support.simd import sqrt, store
-from get_core.geometry.block_solver import (
-    HALF,
-    WIDTH,
-    factorise,
-    load,
-    load_half,
-    needed_rows,
-    solve_complex,
-    solve_real,
-    splat,
-    splat_half,
-)
+from get_core._support.simd import DOUBLE, Array, Sum, Value, loop, number, splat
+from get_core._support.simd_kernels import kernel
+from get_core.geometry.block_solver import HALF, WIDTH, factorise, needed_rows, solve
 from get_core.geometry.intrinsic import Triangulation, following
 
 # Heat falls by a factor of about e per edge. Starting high keeps its square above underflow.
@@ -96,23 +86,23 @@ class HeatSolver:
         poisson_rows = needed_rows(self._poisson, self._at_poisson[np.r_[sources, targets]])
         vector_rows = needed_rows(self._vector, to_vector)
 
-        def solve(chosen: np.ndarray) -> None:
+        def solve_block(chosen: np.ndarray) -> None:
             heat, block = np.zeros((count, WIDTH)), np.zeros((count, WIDTH))
             lane = np.arange(len(chosen))
             heat[self._at_heat[sources[chosen]], lane] = _SOURCE
-            solve_real(self._heat, heat, np.arange(count))
-            _divergence(*self._faces, heat, block)
-            solve_real(self._poisson, block, poisson_rows)
+            solve(self._heat, heat, np.arange(count))
+            _divergence(*self._faces, len(self._faces[0]), heat, block)
+            solve(self._poisson, block, poisson_rows)
             at_source = block[self._at_poisson[sources[chosen]], lane]
             fields.distance[chosen] = (block[to_poisson, : len(chosen)] - at_source).T
             for first in range(0, len(chosen), HALF):
                 half = chosen[first : first + HALF]
                 block[:] = 0
                 block[self._at_vector[sources[half]], lane[: len(half)]] = _SOURCE
-                solve_complex(self._vector, block, vector_rows)
+                solve(self._vector, block, vector_rows)
                 _unpack(block, to_vector, half, fields.parallel)
-                _translate(*self._shift, heat, first, block)
-                solve_complex(self._vector, block, vector_rows)
+                _translate(*self._shift, heat, first, block, count)
+                solve(self._vector, block, vector_rows)
                 _unpack(block, to_vector, half, fields.radial)
 
         # Sources that are close in the elimination order share their forward substitution.
@@ -120,7 +110,7 @@ class HeatSolver:
         blocks = [order[first : first + WIDTH] for first in range(0, len(order), WIDTH)]
         pool = ThreadPoolExecutor(min(numba.config.NUMBA_NUM_THREADS, 8))
         try:
-            for done, _ in enumerate(pool.map(solve, blocks), 1):
+            for done, _ in enumerate(pool.map(solve_block, blocks), 1):
                 progress("Solving heat flow", done / len(blocks))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -135,47 +125,40 @@ def _hat_gradients(mesh: Triangulation) -> Float[np.ndarray, "faces 3 2"]:
     return np.stack([gradient.real, gradient.imag], axis=2)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _divergence(
-    read: np.ndarray, write: np.ndarray, hats: np.ndarray, heat: np.ndarray, out: np.ndarray
+    read: Array, write: Array, hats: Array, faces: Value, heat: Array, out: Array
 ) -> None:
     """Add the right-hand side whose Poisson solution grows down the heat gradient at unit rate."""
-    for face in range(len(read)):
-        x, y = splat(0.0), splat(0.0)
+    for face in loop(0, faces):
+        hat = [(hats[6 * face + 2 * i], hats[6 * face + 2 * i + 1]) for i in range(3)]
+        x = y = splat(number(0, DOUBLE), WIDTH)
         for i in range(3):
-            value = load(heat, read[face, i] * WIDTH)
-            x += splat(hats[face, i, 0]) * value
-            y += splat(hats[face, i, 1]) * value
+            value = heat.load(read[3 * face + i] * WIDTH, WIDTH)
+            x, y = x + hat[i][0] * value, y + hat[i][1] * value
         # The floor turns a gradient that is only rounding noise into no gradient.
-        floor = splat(1e-9 * hats[face, 2, 1]) * value
-        inverse = splat(1.0) / sqrt(x * x + y * y + floor * floor + splat(1e-300))
+        floor = 1e-9 * hat[2][1] * value
+        inverse = number(1, DOUBLE) / (x * x + y * y + floor * floor + 1e-300).sqrt()
         for i in range(3):
-            at = write[face, i] * WIDTH
-            along = splat(hats[face, i, 0]) * x + splat(hats[face, i, 1]) * y
-            store(out, at, load(out, at) - along * inverse)
+            at = write[3 * face + i] * WIDTH
+            out[at] = out.load(at, WIDTH) - (hat[i][0] * x + hat[i][1] * y) * inverse
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _translate(
-    start: np.ndarray,
-    column: np.ndarray,
-    value: np.ndarray,
-    heat: np.ndarray,
-    first: int,
-    out: np.ndarray,
+    start: Array, column: Array, value: Array, heat: Array, first: Value, out: Array, rows: Value
 ) -> None:
     """A complex sparse matrix times half of a real block."""
-    for i in range(len(out)):
-        x, y = splat_half(0.0), splat_half(0.0)
-        for k in range(start[i], start[i + 1]):
-            source = load_half(heat, column[k] * WIDTH + first)
-            x += splat_half(value[k].real) * source
-            y += splat_half(value[k].imag) * source
-        store(out, i * WIDTH, x)
-        store(out, i * WIDTH + HALF, y)
+    for i in loop(0, rows):
+        x, y = (Sum(splat(number(0, DOUBLE), HALF)) for _ in range(2))
+        for k in loop(start[i], start[i + 1]):
+            source = heat.load(column[k] * WIDTH + first, HALF)
+            x.add(value[2 * k] * source)
+            y.add(value[2 * k + 1] * source)
+        out[i * WIDTH], out[i * WIDTH + HALF] = x.value, y.value
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _unpack(block: np.ndarray, rows: np.ndarray, sources: np.ndarray, out: np.ndarray) -> None:
     for target, row in enumerate(rows):
         for lane, source in enumerate(sources):

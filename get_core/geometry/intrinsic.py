@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
+
+from get_core._support.jit import jit
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,7 @@ def _unit(vectors: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
     return np.where(norm > 1e-14, vectors / np.maximum(norm, 1e-14), otherwise)
 
 
-@njit(cache=True)
+@jit
 def _next(halfedge: int) -> int:
     return halfedge - 2 if halfedge % 3 == 2 else halfedge + 1
 
@@ -124,7 +125,7 @@ def _signposts(
     return direction, np.where(twin[first] < 0, np.pi, 2 * np.pi) / np.maximum(total, 1e-12)
 
 
-@njit(cache=True)
+@jit
 def _walk_round(
     tail: np.ndarray,
     twin: np.ndarray,
@@ -148,13 +149,13 @@ def _walk_round(
         total[vertex] = angle
 
 
-@njit(cache=True)
+@jit
 def _angle(left: float, right: float, opposite: float) -> float:
     cosine = (left * left + right * right - opposite * opposite) / (2 * left * right)
     return np.arccos(min(1.0, max(-1.0, cosine)))
 
 
-@njit(cache=True)
+@jit
 def _flip_to_delaunay(
     tail: np.ndarray, twin: np.ndarray, length: np.ndarray, direction: np.ndarray
 ) -> None:

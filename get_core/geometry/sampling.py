@@ -2,9 +2,9 @@
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
 from scipy.sparse import coo_array, csr_array, diags_array
 
+from get_core._support.jit import jit
 from get_core.geometry.intrinsic import following
 
 
@@ -74,7 +74,7 @@ def _search(edges: csr_array) -> tuple[np.ndarray, ...]:
     return edges.indptr, edges.indices, edges.data, *heap, np.empty(edges.shape[0], np.int64)
 
 
-@njit(inline="always")
+@jit(inline="always")
 def _push(keys: np.ndarray, heap: np.ndarray, at: int, key: float, vertex: int) -> None:
     """A new entry rises from the heap's end, `at`."""
     while at > 0 and keys[(at - 1) >> 1] > key:
@@ -84,7 +84,7 @@ def _push(keys: np.ndarray, heap: np.ndarray, at: int, key: float, vertex: int) 
     keys[at], heap[at] = key, vertex
 
 
-@njit(inline="always")
+@jit(inline="always")
 def _pop(keys: np.ndarray, heap: np.ndarray, last: int) -> None:
     """The `last` entry takes the first one's place, and sinks."""
     at, child = 0, 1
@@ -98,7 +98,7 @@ def _pop(keys: np.ndarray, heap: np.ndarray, last: int) -> None:
     keys[at], heap[at] = keys[last], heap[last]
 
 
-@njit(cache=True)
+@jit
 def _relax(search: tuple, source: int, distance: np.ndarray) -> int:
     """Dijkstra's search, going only where it lowers `distance`. Counts the vertices reached."""
     start, other, length, keys, heap, reached = search

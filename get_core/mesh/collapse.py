@@ -5,13 +5,14 @@ A removed triangle has −1 as its first vertex.
 """
 
 import numpy as np
-from numba import njit
+
+from get_core._support.jit import jit
 
 # Without reference counting, passing arrays to a function that is called millions of times is free.
-inner_loop = njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+inner_loop = jit(error_model="numpy", _nrt=False)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(nogil=True, error_model="numpy")
 def collapse_edges(
     points: np.ndarray,
     faces: np.ndarray,

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from get_core._support.jit import jit
 from get_core.mesh.collapse import inner_loop
 
 _CHUNK = 200_000
@@ -32,7 +32,7 @@ def interpolation(
     return csr_array(entries, shape=(len(points), len(vertices)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(nogil=True, error_model="numpy")
 def _project(
     points: np.ndarray,
     start: np.ndarray,

@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 from get_core import GraphSettings, prepare
+from get_core._support.sources import imported_files, source_digest
 from get_core.geometry import cache, prepared
 from tests.shapes import blob
 
@@ -63,6 +65,29 @@ def test_stays_within_its_limit(monkeypatch):
     for seed in range(6):
         prepare(blob(2, seed))
     assert 0 < sum(path.stat().st_size for path in cache.folder().iterdir()) <= 600_000
+
+
+def test_evicts_nothing_but_its_own_entries(monkeypatch):
+    prepare(blob(2))
+    (cache.folder() / "scans").mkdir()
+    (cache.folder() / "notes.txt").write_text("mine")
+    np.savez(cache.folder() / f"{'ab' * 32}.npz", layout=np.eye(3))
+    monkeypatch.setenv("GET_CACHE_MB", "0")
+    prepare(blob(2, seed=1))
+    left = {path.name for path in cache.folder().iterdir()}
+    assert left == {"scans", "notes.txt", f"{'ab' * 32}.npz"}
+
+
+def test_is_keyed_by_all_code_that_computes_it(builds, monkeypatch):
+    package = Path(cache.__file__).parents[1]
+    files = imported_files(prepared.__file__)
+    assert source_digest(prepared.__file__) == cache._SOURCES
+    for name in ("_support/simd", "geometry/block_solver", "mesh/project", "mesh/skin/loops"):
+        assert package / f"{name}.py" in files
+    prepare(blob(2))
+    monkeypatch.setattr(cache, "_code_digest", lambda: b"another release")
+    prepare(blob(2))
+    assert len(builds) == 2
 
 
 def test_writers_at_once_agree():

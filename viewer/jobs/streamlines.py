@@ -2,9 +2,9 @@
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
 from scipy.sparse import csr_array
 
+from get_core._support.jit import jit
 from get_core.mesh.topology import area_vectors, lengths
 
 SEEDS = 160
@@ -55,7 +55,7 @@ class Tracer:
         return points + _HEIGHT * self._normals[face]
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _walk(
     tangents: np.ndarray,
     faces: np.ndarray,
@@ -96,12 +96,12 @@ def _walk(
     return stop_face, stop_weights
 
 
-@njit(cache=True)
+@jit
 def _mix(shares: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return shares[0] * rows[0] + shares[1] * rows[1] + shares[2] * rows[2]
 
 
-@njit(cache=True)
+@jit
 def _crossed(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Just inside the new face, or a line along an edge would cross it back and forth."""
     result = np.full(3, 1e-3)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from get_core._support.simd import Array, Index, Sum, Value, loop, pieces, splat
 from get_core.groups import fourier_matrix
-from get_core.kernels.cpu.language import Array, Index, Sum, Value, loop, pieces, splat
 from get_core.kernels.cpu.launch import LANES, REGISTERS
 
 QUAD = 4

@@ -9,10 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from get_core.groups import fourier_matrix
-from get_core.groups.couplings import Couplings, couplings
-from get_core.kernels.cpu.algebra import Matrix, combine, multiply, to_directions, to_spectrum
-from get_core.kernels.cpu.language import (
+from get_core._support.simd import (
     INDEX,
     Array,
     Index,
@@ -25,6 +22,9 @@ from get_core.kernels.cpu.language import (
     smaller,
     splat,
 )
+from get_core.groups import fourier_matrix
+from get_core.groups.couplings import Couplings, couplings
+from get_core.kernels.cpu.algebra import Matrix, combine, multiply, to_directions, to_spectrum
 from get_core.kernels.cpu.launch import LANES, whole_vectors
 
 BATCH = 12

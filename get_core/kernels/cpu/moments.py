@@ -5,8 +5,7 @@ Each thread takes a run of centres, and has a `scratch` of its own that starts a
 
 from collections.abc import Sequence
 
-from get_core.kernels.cpu.algebra import Matrix, multiply
-from get_core.kernels.cpu.language import (
+from get_core._support.simd import (
     Array,
     Index,
     Sum,
@@ -17,6 +16,7 @@ from get_core.kernels.cpu.language import (
     smaller,
     splat,
 )
+from get_core.kernels.cpu.algebra import Matrix, multiply
 from get_core.kernels.cpu.launch import LANES, whole_vectors
 from get_core.kernels.cpu.rows import Shape, means, places, waves
 from get_core.kernels.cpu.scores import Inputs, pull_back, score

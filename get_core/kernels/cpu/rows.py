@@ -8,8 +8,8 @@ padded to whole quads.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from get_core._support.simd import Array, Index, Value, loop, pieces, repeat, smaller, splat
 from get_core.kernels.cpu.algebra import QUAD
-from get_core.kernels.cpu.language import Array, Index, Value, loop, pieces, repeat, smaller, splat
 from get_core.kernels.cpu.launch import LANES, whole_vectors
 
 

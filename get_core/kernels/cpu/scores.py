@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from get_core.kernels.cpu.algebra import add_columns, load_columns, to_directions, to_spectrum
-from get_core.kernels.cpu.language import (
+from get_core._support.simd import (
     Array,
     Index,
     Sum,
@@ -15,6 +14,7 @@ from get_core.kernels.cpu.language import (
     vector,
     where_positive,
 )
+from get_core.kernels.cpu.algebra import add_columns, load_columns, to_directions, to_spectrum
 from get_core.kernels.cpu.launch import LANES
 from get_core.kernels.cpu.rows import Shape
 from get_core.kernels.edges import SCORE_FLOOR

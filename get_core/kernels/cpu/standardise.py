@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from get_core.kernels.cpu.language import Array, Index, Sum, Value, loop, pieces, smaller, splat
+from get_core._support.simd import Array, Index, Sum, Value, loop, pieces, smaller, splat
 from get_core.kernels.cpu.launch import LANES
 
 VARIANCE_FLOOR = 1e-5

@@ -1,15 +1,15 @@
 """The compiled loops over a grid. Lengths are in cells, so point (i, j, k) lies at i, j, k."""
 
 import numpy as np
-from numba import njit
 
+from get_core._support.jit import jit
 from get_core.mesh.project import closest_point
 
 OPEN, FRONT, BACK = 0, 1, 2
 """What a ray meets: nothing, or one side of a triangle."""
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(nogil=True, error_model="numpy")
 def measure(
     vertices: np.ndarray, faces: np.ndarray, reach: float, distance: np.ndarray, side: np.ndarray
 ) -> None:
@@ -42,7 +42,7 @@ def measure(
                         side[i, j, k] = FRONT if height > 0 else BACK
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def look(
     wall: np.ndarray, step: tuple[int, int, int], escapes: np.ndarray, backs: np.ndarray
 ) -> None:
