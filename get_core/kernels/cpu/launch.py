@@ -60,7 +60,7 @@ def _on_all_threads(function: Any, words: int, threads: int) -> None:
 
 @cache
 def _compile(kernel: Kernel, shape: Hashable, dtypes: tuple[torch.dtype | None, ...]) -> Any:
-    kinds = tuple(dtype and str(dtype).removeprefix("torch.") for dtype in dtypes)
+    kinds = tuple(None if x is None else str(x).removeprefix("torch.") for x in dtypes)
     description = kernel.__module__, kernel.__name__, shape, LANES, REGISTERS
     return compile_kernel(partial(kernel, shape), kinds, description, _SOURCES)
 
