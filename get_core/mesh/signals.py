@@ -85,9 +85,9 @@ def read_signal(
 
 
 def read_quantity(mesh: Mesh, wanted: Quantity, given: Mapping[str, Any] | None = None) -> Signal:
-    example = ",".join(["1", *"0" * (wanted.columns - 1)])
+    example = {wanted.name: [1, *[0] * (wanted.columns - 1)]}
     can_give = wanted.on == "mesh" and given is not None
-    hint = f" (give it as in --signal {wanted.name}={example})" if can_give else ""
+    hint = f" (give it as in `signals={example}`)" if can_give else ""
     signal = read_signal(mesh, wanted.name, wanted.kind, given, hint)
     if (columns := signal.values.shape[1]) != wanted.columns:
         problem = f"has {columns} numbers in a row, but the model takes {wanted.describe()}"
@@ -184,7 +184,7 @@ def real_array(values: Any) -> np.ndarray:
 def _checked(mesh: Mesh, name: str, found: Any, on: Domain | None, kind: Kind | None) -> Signal:
     array = real_array(found)
     on = _domain(mesh, name, array, on)
-    rows = array.reshape(1 if on == "mesh" else len(array), -1)
+    rows = array.reshape(1 if on == "mesh" or not array.ndim else len(array), -1)
     values, columns = rows.astype(float), rows.shape[1]
     if kind is None:
         colour = columns in (3, 4) and _COLOUR.fullmatch(name)

@@ -5,6 +5,7 @@ import pytest
 import trimesh
 
 from get_core import GraphSettings, InputError, Quantity, load_mesh, prepare
+from get_core._support.errors import with_flags
 from get_core.geometry import cache
 from get_core.geometry.inputs import InputSpec
 from get_core.mesh import as_mesh, surface, write_ply
@@ -110,6 +111,18 @@ def test_as_many_faces_as_vertices_needs_a_word():
     with pytest.raises(InputError, match="heat@faces"):
         read_signal(mesh, "heat", given={"heat": np.arange(4)})
     assert read_signal(mesh, "heat", given={"heat@faces": np.arange(4)}).on == "faces"
+
+
+def test_a_missing_signal_of_the_whole_mesh_says_how_to_give_it(ball):
+    with pytest.raises(InputError) as refusal:
+        read_quantity(ball, WIND, {})
+    assert "`signals={'wind': [1, 0, 0]}`" in str(refusal.value)
+    assert "--signal wind=1,0,0" in with_flags(str(refusal.value))
+
+
+def test_one_number_fits_a_mesh_of_one_face():
+    triangle = as_mesh((np.eye(3), [[0, 1, 2]]))
+    assert read_signal(triangle, "heat", given={"heat": 3}).values.tolist() == [[3]]
 
 
 def test_a_pickle_is_never_opened(tmp_path, ball):

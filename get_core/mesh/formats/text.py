@@ -1,5 +1,6 @@
 """Text files as blocks of lines, and lines as tables of numbers."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -28,8 +29,8 @@ def text_blocks(path: Path, progress: Progress, notes: list[str], start: int = 0
     """
     size, done = max(path.stat().st_size, 1), start
     # Only comments and names hold anything but ASCII, so their encoding does not matter.
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        file.buffer.seek(start)
+    with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", errors="replace") as file:
+        raw.seek(start)
         while block := file.read(_BLOCK):
             block += file.readline()
             while block.rstrip().endswith("\\") and (line := file.readline()):
