@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -35,13 +35,17 @@ def command(
             min=0, max=1, metavar="0|1", help="The first element's number, in a table of a few."
         ),
     ] = None,
+    vertex_numbers: Annotated[
+        Literal["points", "corners"] | None,
+        typer.Option(help="What such a table counts on an STL: distinct points, or all corners."),
+    ] = None,
     model: ModelOption = "parts",
     split: SplitOption = False,
     overwrite: OverwriteOption = False,
     device: DeviceOption = "auto",
     skin: SkinOption = None,
 ) -> None:
-    """Label a whole mesh from a few labels. In the file, -1 or a blank means unlabelled."""
+    """Label a whole mesh from a few labels. In the file, -1, NA or a blank means unlabelled."""
     from get_core import load_mesh, predict
     from get_core.analysis.export import check_target
     from get_core.analysis.spreading import check_gaps, check_given, without_label
@@ -50,6 +54,7 @@ def command(
     from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
     from get_core.mesh.write import WRITTEN
+    from get_core.mesh.missing import MISSING
     from get_core.parts import Walker
     from get_core.parts.export import GROUPED
 
@@ -57,8 +62,8 @@ def command(
     suffixes = (".txt", *WRITTEN, *GROUPED)
     check_target(out, *inputs, role="truth", suffixes=suffixes, split=split, overwrite=overwrite)
     file = load_mesh(mesh)
-    given = read_few(labels, file, on, count_from)
-    if ignore_label is not None:
+    given = read_few(labels, file, on, count_from, vertex_numbers)
+    if ignore_label is not None and ignore_label not in MISSING:
         with naming(labels):
             given = without_label(given, ignore_label)
     given = usable(labels, file, given)

@@ -11,18 +11,16 @@ import numpy as np
 from get_core._support.errors import InputError
 from get_core._support.nesting import parse_shallow
 from get_core.mesh.labels.headings import choose_label, element_of, is_label
-from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored
+from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored, folded
+from get_core.mesh.missing import BLANKS, whole_labels
 from get_core.mesh.npz import is_export, npz_array, npz_names, numpy_file
 from get_core.mesh.types import Mesh
-
-BLANKS = ("", "-1", "-1.0", "\N{MINUS SIGN}1")
-"""How a cell says that its element has no label."""
 
 
 def read_npy(path: Path) -> Stored:
     # Mapped, so that a large array of something else is turned down by its shape alone.
     with numpy_file():
-        return _from_array(np.lib.format.open_memmap(path, "r"), None)
+        return from_array(np.lib.format.open_memmap(path, "r"), None)
 
 
 def read_npz(path: Path, on: Element | None) -> Stored:
@@ -30,14 +28,17 @@ def read_npz(path: Path, on: Element | None) -> Stored:
     if is_export(names):
         if "labels" not in names:
             raise NotLabelsError("is an exported prediction of fields")
-        stored = _from_array(npz_array(path, "labels"), element_of(str(npz_array(path, "on"))))
+        stored = from_array(npz_array(path, "labels"), element_of(str(npz_array(path, "on"))))
         return replace(stored, predicted=True)
     key = "arr_0" if names == ["arr_0"] else choose_label(names, "array", on)
-    return _from_array(npz_array(path, key), element_of(key))
+    return from_array(npz_array(path, key), element_of(key))
 
 
 def read_json(path: Path, on: Element | None, *, sparse: bool = False) -> Stored:
-    """A list, alone or under a name such as `labels`. If `sparse`, also labels by number."""
+    """A list, alone or under a name such as `labels`; or labels by their elements' numbers.
+
+    Those leave no element out, unless `sparse`.
+    """
     try:
         content = parse_shallow(json.loads, path.read_text("utf-8-sig"))
     except InputError:
@@ -46,13 +47,7 @@ def read_json(path: Path, on: Element | None, *, sparse: bool = False) -> Stored
         raise InputError(f"is damaged, or is not JSON in UTF-8 ({error})") from error
     key = ""
     if isinstance(content, dict) and content and all(map(_is_number, content)):
-        if not sparse:
-            raise NotLabelsError(
-                "has numbers as its keys, which only get-core spread reads; write one list, with "
-                "null for what is unlabelled"
-            )
-        stored = _from_list([*content.values(), None], None)
-        return replace(stored, values=stored.values[:-1], numbers=np.array(list(map(int, content))))
+        return _by_number(content, sparse=sparse)
     if isinstance(content, dict):
         key = choose_label((name for name in content if type(content[name]) is list), "list", on)
         content = content[key]
@@ -61,21 +56,38 @@ def read_json(path: Path, on: Element | None, *, sparse: bool = False) -> Stored
     return _from_list(content, element_of(key))
 
 
+def _by_number(content: dict, *, sparse: bool) -> Stored:
+    numbers, labels = np.array(list(map(int, content))), list(content.values())
+    if sparse:
+        stored = _from_list([*labels, None], None)
+        return replace(stored, values=stored.values[:-1], numbers=numbers)
+    order = np.argsort(numbers)
+    if numbers.min() not in (0, 1) or (np.diff(numbers[order]) != 1).any():
+        raise NotLabelsError(
+            "its keys do not number every element once, from 0 or from 1; give each a key, with "
+            "null for no label, or fill in a few labels with get-core spread"
+        )
+    return _from_list([labels[at] for at in order], None)
+
+
 def _from_list(content: list, on: Element | None) -> Stored:
+    # NaN is the one value that differs from itself.
+    content = [None if value != value or value in BLANKS else value for value in content]
     kinds = {type(value) for value in content if value not in (None, UNLABELLED)}
     if kinds == {str}:
         return from_names([value if type(value) is str else "" for value in content], on)
-    content = [UNLABELLED if value in (None, "") else value for value in content]
+    content = [UNLABELLED if value is None else value for value in content]
     for at, value in enumerate(content):
         if type(value) not in (int, float, bool):
             problem = InputError if int in kinds else NotLabelsError
             mixed = "; use numbers or names, not both" if type(value) is str else ""
             raise problem(f"entry {at}: {json.dumps(value)[:30]} is not a whole number{mixed}")
-    return _from_array(np.array(content), on)
+    return from_array(np.array(content), on)
 
 
 def has_own_labels(mesh: Mesh) -> bool:
-    return any(map(is_label, [*mesh.vertex_arrays, *mesh.face_arrays]))
+    """Whether it has true labels as a property. Those in an exported prediction are no truth."""
+    return not mesh.predicted and any(map(is_label, [*mesh.vertex_arrays, *mesh.face_arrays]))
 
 
 def own_labels(mesh: Mesh, on: Element | None) -> Stored:
@@ -88,35 +100,37 @@ def own_labels(mesh: Mesh, on: Element | None) -> Stored:
     if not labelled:
         raise NotLabelsError("is a mesh whose vertices and faces have no property named 'label'")
     if len(labelled) > 1 and on not in labelled:
-        raise InputError("has labels on both vertices and faces; say which to use with --labels-on")
+        raise InputError("has labels on both vertices and faces; choose with `labels_on=`")
     element = on if on is not None and on in labelled else labelled[0]
-    return _from_array(arrays[element][choose_label(arrays[element], "property")], element)
+    return from_array(arrays[element][choose_label(arrays[element], "property")], element)
 
 
 def from_names(names: Sequence[str], on: Element | None, *, sparse: bool = False) -> Stored:
-    """Classes count from 0 in the order in which they appear, unless all names are numbers."""
+    """Classes count from 0 in the order in which they appear, unless all names are numbers.
+
+    `Head` and `head` are one class, which is spelt as it was first.
+    """
     given = [name for name in dict.fromkeys(names) if name not in BLANKS]
     numeric = all(map(_is_number, given))
     if not (numeric or sparse) and len(given) == len(names):
         raise NotLabelsError("lists names, each once, and not a label for each vertex or face")
-    labels = {name: int(name) if numeric else place for place, name in enumerate(given)}
+    spelling = {folded(name): name for name in reversed(given)}
+    places = {key: place for place, key in enumerate(dict.fromkeys(map(folded, given)))}
+    labels = {name: int(name) if numeric else places[folded(name)] for name in given}
     values = np.array([labels.get(name, UNLABELLED) for name in names], dtype=np.int64)
-    return Stored(values, on, None if numeric else tuple(given))
+    return Stored(values, on, None if numeric else tuple(spelling[key] for key in places))
 
 
 def _is_number(text: str) -> bool:
     return text.removeprefix("-").isdecimal() and len(text) < 16
 
 
-def _from_array(array: np.ndarray, on: Element | None) -> Stored:
+def from_array(array: np.ndarray, on: Element | None) -> Stored:
     if array.size < 2 or array.size not in array.shape:
         raise NotLabelsError(f"holds an array of shape {array.shape}, not one label per element")
-    values = np.array(array).ravel()
-    if values.dtype.kind == "U":
-        return from_names(values.tolist(), on)
-    if values.dtype.kind not in "biuf":
-        raise NotLabelsError(f"holds values of type {values.dtype}, not whole numbers")
-    real = values.astype(np.float64)
-    if len(odd := np.flatnonzero((real != np.round(real)) | (np.abs(real) >= 2**53))):
-        raise NotLabelsError(f"entry {odd[0]}: {values[odd[0]]} is not a whole number")
-    return Stored(values.astype(np.int64), on)
+    if array.dtype.kind == "U":
+        return from_names(np.ma.filled(array, "").ravel().tolist(), on)
+    try:
+        return Stored(whole_labels(array).ravel(), on)
+    except InputError as error:
+        raise NotLabelsError(str(error)) from error

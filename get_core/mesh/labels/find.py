@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from get_core._support.errors import InputError
-from get_core.mesh.formats import is_mesh_file, mesh_stem
+from get_core._support.outputs import role_of
+from get_core.mesh.formats import mesh_stem, mesh_suffix
 from get_core.mesh.labels.arrays import has_own_labels
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
-from get_core.mesh.labels.types import NotLabelsError
+from get_core.mesh.labels.types import NotLabelsError, folded
+from get_core.mesh.originals import holds_surface, is_exported, is_spread_ply, stems
 from get_core.mesh.types import Mesh
 
 LABEL_FOLDERS = (
@@ -19,8 +21,10 @@ LABEL_FOLDERS = (
 )
 
 _PLAIN_ENDINGS = (".labels.txt", ".txt", ".seg", ".eseg", "_labels.txt")
-_TAGS = (".labels", "", "_labels", "-labels", "_label", "_seg", "_gt")
+_TAGS = (".labels", "", "_labels", "-labels", "_label", "_seg", "_gt", "_face2label")
 _ENDINGS = tuple(tag + suffix for tag in _TAGS for suffix in LABEL_SUFFIXES)
+_SPREAD_ENDINGS = tuple(tag + ".ply" for tag in _TAGS)
+_PREDICTION = "is a prediction, and no truth"
 _ALONE = tuple(
     name + suffix
     for name in ("labels", "label", "seg", "segmentation", "gt")
@@ -30,7 +34,14 @@ _ALONE = tuple(
 
 
 def find_labels(mesh_path: str | os.PathLike[str], mesh: Mesh | None = None) -> Path | None:
-    """A mesh's label file. With none, `mesh_path` itself if `mesh` has labels as a property."""
+    """A mesh's label file. With none, `mesh_path` itself if `mesh` has labels as a property.
+
+    A prediction that this package wrote is passed over.
+
+    Args:
+        mesh_path: The mesh's file.
+        mesh: The mesh, if it has been read.
+    """
     return LabelSearch().find(Path(mesh_path), mesh)
 
 
@@ -45,16 +56,32 @@ class LabelSearch:
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def find(self, path: Path, mesh: Mesh | None = None) -> Path | None:
+        # Of our exports, only a PLY keeps the order of the mesh that a namesake's labels are for.
+        if mesh_suffix(path) not in ("", ".ply") and is_exported(path):
+            return None
         for file in self._plain(path):
-            return file
-        for file in self._others(path):
-            if _place(file) in self._planned or not _why_not(file):
+            if _place(file) in self._planned or role_of(file) != "prediction":
                 return file
-        return path if mesh is not None and has_own_labels(mesh) else None
+        for file in self._others(path):
+            if _place(file) in self._planned or not why_not_labels(file):
+                return file
+        if spread := self.spread_ply(path):
+            return spread
+        inside = mesh is not None and has_own_labels(mesh) and role_of(path) != "prediction"
+        return path if inside else None
+
+    def spread_ply(self, path: Path) -> Path | None:
+        """A PLY in which `spread` has labelled this mesh, where a label file would be."""
+        files = (x for x in self._namesakes(path, _SPREAD_ENDINGS) if is_spread_ply(x))
+        return next((x for x in files if os.path.realpath(x) != os.path.realpath(path)), None)
 
     def passed_over(self, path: Path) -> str:
         """Why the first file with a likely name holds no labels; empty if there is no such file."""
-        return next((f"{file.name}: {_why_not(file)}" for file in self._others(path)), "")
+        return next((f"{file.name}: {why_not_labels(file)}" for file in self._others(path)), "")
+
+    def prediction(self, path: Path) -> Path | None:
+        """A prediction of ours that lies where the mesh's labels are looked for."""
+        return next((x for x in self._others(path) if role_of(x) == "prediction"), None)
 
     def _plain(self, path: Path) -> Iterator[Path]:
         """Names that can only mean labels, so they count whatever the file holds."""
@@ -65,13 +92,17 @@ class LabelSearch:
                     yield file
 
     def _others(self, path: Path) -> Iterator[Path]:
-        names = [mesh_stem(path) + ending for ending in _ENDINGS]
+        yield from self._namesakes(path, _ENDINGS)
+        if files := list(filter(self._is_file, self._named(path.parent, _ALONE))):
+            beside = (path.parent / x for same in self._listing(path.parent).values() for x in same)
+            others = (x for x in beside if folded(mesh_stem(x)) != folded(mesh_stem(path)))
+            if not any(holds_surface(x) and not is_exported(x) for x in others):
+                yield from files
+
+    def _namesakes(self, path: Path, endings: tuple[str, ...]) -> Iterator[Path]:
+        names = [stem + ending for stem in stems(path) for ending in endings]
         for folder in self._folders(path.parent):
             yield from filter(self._is_file, self._named(folder, names))
-        if files := list(filter(self._is_file, self._named(path.parent, _ALONE))):
-            beside = self._listing(path.parent)
-            if len({mesh_stem(name) for name in beside if is_mesh_file(name)}) == 1:
-                yield from files
 
     def _folders(self, own: Path) -> Iterator[Path]:
         yield own
@@ -87,9 +118,13 @@ class LabelSearch:
         return os.path.isfile(path) or _place(path) in self._planned
 
     def _named(self, folder: Path, names: Iterable[str]) -> list[Path]:
-        """The folder's entries that have these names, in any letter case."""
+        """The folder's entries that have these names, in any letter case, but their own first."""
         listing = self._listing(folder)
-        return [folder / entry for name in names for entry in listing.get(name.casefold(), ())]
+        return [
+            folder / entry
+            for name in names
+            for entry in sorted(listing.get(name.casefold(), ()), key=name.__ne__)
+        ]
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
@@ -113,10 +148,12 @@ def _place(file: Path) -> Path:
     return Path(os.path.realpath(file.parent), file.name)
 
 
-def _why_not(file: Path) -> str:
-    """Empty for a file of labels, even a faulty one, since reading it will name the fault."""
+def why_not_labels(file: Path) -> str:
+    """Empty for a file of true labels, even a faulty one, since reading it will name the fault."""
+    if role_of(file) == "prediction":
+        return _PREDICTION
     try:
-        return "is an exported prediction" if read_stored(file).predicted else ""
+        return _PREDICTION if read_stored(file).predicted else ""
     except NotLabelsError as error:
         return " ".join(str(error).split())
     except (InputError, OSError):

@@ -16,7 +16,8 @@ _NUMBER = "ids?|index|idx|no|number"
 _LABEL = re.compile(
     f"(?:scalar)?(?P<element>{_ELEMENT})?"
     "(?:(?:part|class|seg|segment|gt|true|semantic)?labels?"
-    "|class|classes|parts?|seg|segments?|segmentation|category|region|gt|groundtruth)"
+    "|class|classes|classification|parts?|seg|segments?|segmentation|category|region"
+    "|gt|groundtruth)"
     f"(?:{_NUMBER})?"
 )
 _INDEX = re.compile(f"(?P<element>{_ELEMENT})?(?:{_NUMBER}|row|unnamed0)?")
@@ -47,6 +48,7 @@ def choose_label(headings: Iterable[str], what: str, on: Element | None = None) 
     found = [heading for heading in given if is_label(heading)]
     found = [x for x in found if on and element_of(x) == on] or found
     found = [x for x in found if "label" in _letters(x)] or found
+    found = [x for x in found if "classification" not in _letters(x)] or found
     found = [x for x in found if _letters(x) in ("label", "labels")] or found
     if len(found) == 1:
         return found[0]

@@ -1,6 +1,7 @@
 """Read labels in any format, and fit them to a mesh."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -8,15 +9,20 @@ import numpy as np
 from jaxtyping import Int
 
 from get_core._support.errors import InputError
+from get_core._support.outputs import role_of
 from get_core.mesh.formats import is_mesh_file
 from get_core.mesh.labels.arrays import own_labels, read_json, read_npy, read_npz
 from get_core.mesh.labels.edges import mesh_edges
+from get_core.mesh.labels.gifti import GIFTI_SUFFIXES, read_gifti_labels
 from get_core.mesh.labels.text import read_text
 from get_core.mesh.labels.types import UNLABELLED, Element, Labels, Stored
 from get_core.mesh.load import load_mesh, naming
 from get_core.mesh.types import Mesh
 
-LABEL_SUFFIXES = (".txt", ".seg", ".eseg", ".labels", ".csv", ".tsv", ".npy", ".npz", ".json")
+LABEL_SUFFIXES = (
+    *(".txt", ".seg", ".eseg", ".labels", ".csv", ".tsv", ".npy", ".npz", ".json"),
+    *GIFTI_SUFFIXES,
+)
 
 # What an ending means when the count fits several readings, best first.
 _CONVENTIONS: dict[str, tuple[Element, ...]] = {".eseg": ("edges", "faces"), ".seg": ("faces",)}
@@ -27,8 +33,13 @@ def read_labels(path: str | os.PathLike[str], mesh: Mesh, *, on: Element | None 
 
     Unless `on` or the file says what they are on, their count does. Named parts count from 0 in
     the file's order, and faces that are in none get −1.
+
+    Args:
+        path: The file, in any of the formats that docs/data.md lists.
+        mesh: The mesh that the labels are for.
+        on: `"vertices"`, `"faces"` or `"edges"`, where the count fits several.
     """
-    holder = load_mesh(path) if is_mesh_file(path) else None
+    holder = load_mesh(path) if _is_mesh(Path(path)) else None
     with naming(path):
         if on is not None and on not in get_args(Element):
             raise InputError(f"labels are on vertices, faces or edges, not {on!r}")
@@ -38,11 +49,28 @@ def read_labels(path: str | os.PathLike[str], mesh: Mesh, *, on: Element | None 
         if stored.faces is not None:
             return Labels(_on_every_face(stored.values, stored.faces, mesh), "faces", stored.names)
         values, on = _fit(stored.values, mesh, on or stored.on, Path(path).suffix.lower())
-        return Labels(values, on, stored.names)
+        return Labels(values, on, stored.names, stored.keys)
 
 
 def read_stored(path: Path, on: Element | None = None, *, sparse: bool = False) -> Stored:
     """What a label file holds. `on` chooses where it has labels for several kinds of element."""
+    stored = _read(path, on, sparse=sparse)
+    return replace(stored, predicted=True) if role_of(path) == "prediction" else stored
+
+
+def has_label_suffix(path: Path) -> bool:
+    return path.name.lower().endswith(LABEL_SUFFIXES)
+
+
+def _is_mesh(path: Path) -> bool:
+    return is_mesh_file(path) and not has_label_suffix(path)
+
+
+def _read(path: Path, on: Element | None, *, sparse: bool) -> Stored:
+    if _is_mesh(path):
+        return own_labels(load_mesh(path), on)
+    if path.name.lower().endswith(GIFTI_SUFFIXES):
+        return read_gifti_labels(path)
     match path.suffix.lower():
         case ".npy":
             return read_npy(path)
@@ -69,7 +97,7 @@ def _fit(
     if not fits:
         has = [f"{size} {element}" for element, size in sizes.items()]
         if soup and "vertices" in sizes:
-            welded = _welded_numbers(mesh)
+            welded = welded_numbers(mesh)
             if welded.max() + 1 == count:
                 return values[welded], "vertices"
             has[0] += f" ({welded.max() + 1} when welded)"
@@ -84,7 +112,7 @@ def _fit(
     return values, (usual or fits)[0]
 
 
-def _welded_numbers(mesh: Mesh) -> Int[np.ndarray, " vertices"]:
+def welded_numbers(mesh: Mesh) -> Int[np.ndarray, " vertices"]:
     """Each vertex's number among the distinct points, in order of first appearance."""
     _, first, point = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[point.ravel()]

@@ -1,18 +1,28 @@
 """A few labels, in a table that may list only the elements that have one."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from get_core._support.errors import InputError
-from get_core.mesh.formats import is_mesh_file
-from get_core.mesh.labels.read import read_labels, read_stored
-from get_core.mesh.labels.types import UNLABELLED, Element, Labels, Stored
+from get_core.mesh.formats import is_mesh_file, mesh_suffix
+from get_core.mesh.labels.read import read_labels, read_stored, welded_numbers
+from get_core.mesh.labels.types import UNLABELLED, Element, Labels
 from get_core.mesh.load import naming
 from get_core.mesh.types import Mesh
 
+VertexNumbers = Literal["points", "corners"]
+"""What a table's numbers count on an STL, whose triangles share no vertices."""
 
-def read_few(path: Path, mesh: Mesh, on: Element | None, first: int | None) -> Labels:
+
+def read_few(
+    path: Path,
+    mesh: Mesh,
+    on: Element | None,
+    first: int | None,
+    vertex_numbers: VertexNumbers | None = None,
+) -> Labels:
     """Any label file, or a sparse table. `first` is the number that it gives the first element."""
     try:
         return read_labels(path, mesh, on=on)
@@ -26,23 +36,43 @@ def read_few(path: Path, mesh: Mesh, on: Element | None, first: int | None) -> L
     with naming(path):
         if on and stored.on and on != stored.on:
             raise InputError(f"says that its labels are on {stored.on}, not {on}")
-        return _on_every_element(stored, stored.numbers, mesh, on or stored.on, first)
+        on = on or stored.on
+        if on is None or on == "edges":
+            raise InputError(
+                "lists elements by number, but does not say that they are vertices or faces; pass "
+                '`on="vertices"` or `on="faces"`'
+            )
+        if on == "faces":
+            own = np.arange(mesh.face_count)
+        else:
+            own = _numbers_of_vertices(mesh, vertex_numbers, int(stored.numbers.max()))
+        values = _by_number(stored.values, stored.numbers, int(own.max()) + 1, mesh, on, first)
+        return Labels(values[own], on, stored.names)
 
 
-def _on_every_element(
-    stored: Stored, numbers: np.ndarray, mesh: Mesh, on: Element | None, first: int | None
-) -> Labels:
-    if on is None or on == "edges":
-        raise InputError(
-            "lists elements by number, but does not say that they are vertices or faces; pass "
-            "--on vertices or --on faces"
-        )
-    count = mesh.vertex_count if on == "vertices" else mesh.face_count
+def _numbers_of_vertices(mesh: Mesh, meant: VertexNumbers | None, highest: int) -> np.ndarray:
+    """The number by which the table knows each of the file's vertices."""
+    if meant == "points":
+        return welded_numbers(mesh)
+    if meant is None and mesh_suffix(mesh.path or "") == ".stl":
+        points = welded_numbers(mesh).max() + 1
+        if highest <= points < mesh.vertex_count:
+            raise InputError(
+                f"lists vertices by number, which on an STL may count its {points} distinct points "
+                f"in order of first appearance, or its {mesh.vertex_count} corners, three for each "
+                'triangle; pass `vertex_numbers="points"` or `vertex_numbers="corners"`'
+            )
+    return np.arange(mesh.vertex_count)
+
+
+def _by_number(
+    labels: np.ndarray, numbers: np.ndarray, count: int, mesh: Mesh, on: Element, first: int | None
+) -> np.ndarray:
     low, high = int(numbers.min()), int(numbers.max())
     if first is None and low <= 1 and count != len(numbers) == high - low + 1:
         raise InputError(
             f"has a row for each of {len(numbers)} {on}, but {mesh.name} has {count}; if it is "
-            "for this mesh, pass --count-from 0 or --count-from 1"
+            "for this mesh, pass `count_from=0` or `count_from=1`"
         )
     starts = (0, 1) if first is None else (first,)
     fitting = [start for start in starts if start <= low and high < start + count]
@@ -52,10 +82,10 @@ def _on_every_element(
     if len(fitting) > 1:
         raise InputError(
             f"lists only some {on}, so it is unclear whether they count from 0 (as in Blender, "
-            "MeshLab and NumPy) or from 1 (as in an OBJ); pass --count-from 0 or --count-from 1"
+            "MeshLab and NumPy) or from 1 (as in an OBJ); pass `count_from=0` or `count_from=1`"
         )
     values, places = np.full(count, UNLABELLED), numbers - fitting[0]
-    values[places] = stored.values
-    if len(twice := numbers[values[places] != stored.values]):
+    values[places] = labels
+    if len(twice := numbers[values[places] != labels]):
         raise InputError(f"lists the number {twice[0]} twice, with different labels")
-    return Labels(values, on, stored.names)
+    return values

@@ -7,16 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from get_core._support.errors import InputError
-from get_core.mesh.labels.arrays import BLANKS, from_names
+from get_core.mesh.labels.arrays import from_names
 from get_core.mesh.labels.headings import choose_label, element_of, is_index, is_label
 from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored
+from get_core.mesh.missing import BLANKS, MISSING
 
 Line = tuple[int, str]
 """A line's number in the file, and its text."""
 Row = tuple[int, list[str]]
 
+_MISSING = rf"(?<![^\s,;])(?:{'|'.join(map(re.escape, MISSING))})(?![^\s,;])"
 # A comma, semicolon or decimal point makes a line numeric, and so an error rather than a name.
-NUMERIC = re.compile(r"(?:[-+.,;\d\s]|(?<=[\d.])[eE])+|nan|inf", re.IGNORECASE)
+NUMERIC = re.compile(rf"(?:[-+.,;\d\s]|(?<=[\d.])[eE]|{_MISSING})+|(?i:inf)")
 _TITLE_ROWS = 20
 """How far down a header is looked for."""
 
@@ -38,7 +40,7 @@ def split_cells(lines: list[Line]) -> list[Row]:
             raise NotLabelsError(f"line {number}: {error}") from error
         while len(cells) > headed and not cells[-1].strip():
             cells.pop()
-        if len(rows) < _TITLE_ROWS and any(map(is_label, cells)):
+        if not rows or (len(rows) < _TITLE_ROWS and any(map(is_label, cells))):
             headed = max(headed, len(cells))
         rows.append((number, [cell.strip() for cell in cells]))
     return rows
@@ -97,20 +99,19 @@ def read_table(rows: list[Row], *, sparse: bool = False) -> Stored:
 def _from_cells(
     cells: list[str], lines: list[int], on: Element | None, *, named: bool, sparse: bool
 ) -> Stored:
-    """Only a column that is `named` as one of labels may hold names and blanks."""
-    blanks = BLANKS if named else ()
-    if named and not any(NUMERIC.fullmatch(cell) for cell in cells if cell not in blanks):
+    """Only a column that is `named` as one of labels may hold names."""
+    if named and not any(NUMERIC.fullmatch(cell) for cell in cells if cell not in BLANKS):
         return from_names(cells, on, sparse=sparse)
     try:
         values = [
-            UNLABELLED if cell in blanks else whole_number(cell, line)
+            UNLABELLED if cell in BLANKS else whole_number(cell, line)
             for cell, line in zip(cells, lines, strict=True)
         ]
     except InputError as error:
         if not named:
             raise NotLabelsError(str(error)) from error
         raise InputError(
-            f"{error}; labels are all whole numbers or all names, with -1 or a blank for none"
+            f"{error}; labels are all whole numbers or all names, with -1, NA or a blank for none"
         ) from error
     return Stored(np.array(values, dtype=np.int64), on)
 

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from get_core._support.errors import InputError
-from get_core.mesh.labels.arrays import BLANKS, from_names
+from get_core.mesh.labels.arrays import from_names
 from get_core.mesh.labels.headings import element_of, is_label
 from get_core.mesh.labels.tables import NUMERIC, Line, Row, read_table, split_cells, whole_number
-from get_core.mesh.labels.types import UNLABELLED, Labels, NotLabelsError, Stored
+from get_core.mesh.labels.types import UNLABELLED, Labels, NotLabelsError, Stored, folded
+from get_core.mesh.missing import BLANKS, MISSING
 
 _NAME = re.compile(r"^# name of label (\d{1,9}): (.*\S)", re.MULTILINE)
+_SPREADSHEET_NA = re.compile(r'(?<![^\s,;"])#N/A(?= *(?:[\t,;"]|$))', re.MULTILINE)
+"""A cell, although it starts like a comment."""
 
 
 def as_text(labels: Labels) -> str:
@@ -27,7 +30,7 @@ def read_text(path: Path, *, sparse: bool = False) -> Stored:
     if "\0" in text:
         raise InputError("holds binary or UTF-16 data; save it as UTF-8 text")
     is_table = path.suffix.lower() in (".csv", ".tsv")
-    stripped = _without_comments(text.split("\n"), path.suffix.lower())
+    stripped = _without_comments(_SPREADSHEET_NA.sub("NA", text).split("\n"), path.suffix.lower())
     # A spreadsheet writes an empty row as its separators.
     lines = [(number, line) for number, line in enumerate(stripped, 1) if line.strip(",;\t")]
     if not lines:
@@ -52,10 +55,11 @@ def _with_names(stored: Stored, text: str) -> Stored:
 
 
 def _names_among_blanks(lines: list[Line]) -> Stored | None:
-    """A column of names and −1, which needs no header."""
+    """A column of names and −1 or NA, which needs no header."""
     cells = [line.strip('"') for _, line in lines]
     heading = cells.pop(0) if is_label(cells[0]) else ""
-    if "-1" not in cells or any(NUMERIC.fullmatch(x) for x in cells if x not in BLANKS):
+    has_gaps = not {"-1", *MISSING}.isdisjoint(cells)
+    if not has_gaps or any(NUMERIC.fullmatch(x) for x in cells if x not in BLANKS):
         return None
     return from_names(cells, element_of(heading))
 
@@ -99,12 +103,12 @@ def _lists_parts(lines: list[Line], rows: list[Row]) -> bool:
 
 def _read_labelled(lines: list[Line]) -> Stored:
     """Labeled PSB: a part's name on one line, then its faces, counted from 1."""
-    names: dict[str, int] = {}
+    names: dict[str, tuple[int, str]] = {}
     faces: list[int] = []
     parts: list[int] = []
     for number, line in lines:
         if not NUMERIC.fullmatch(line):
-            part = names.setdefault(line, len(names))
+            part, _ = names.setdefault(folded(line), (len(names), line))
             continue
         listed = [whole_number(word, number) for word in line.split()]
         faces += listed
@@ -114,4 +118,5 @@ def _read_labelled(lines: list[Line]) -> Stored:
             f"line {lines[0][0]}: {lines[0][1][:30]!r} is neither a part, as the faces under it "
             "repeat, nor a header with a column named 'label'"
         )
-    return Stored(np.array(parts), "faces", tuple(names), np.array(faces))
+    spelt = tuple(name for _, name in names.values())
+    return Stored(np.array(parts), "faces", spelt, np.array(faces))

@@ -1,5 +1,6 @@
 """Labels as a file has them, and labels that fit a mesh."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,19 +8,26 @@ import numpy as np
 from jaxtyping import Int
 
 from get_core._support.errors import InputError
+from get_core.mesh.missing import UNLABELLED as UNLABELLED
 
 Element = Literal["vertices", "faces", "edges"]
-
-UNLABELLED = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """One label per element, numbered as in the file. `names[i]` is the name of label `i`."""
+    """One label per element, numbered as in the file, with −1 for none.
+
+    Args:
+        values: A label for each element, in the mesh file's order.
+        on: The kind of element.
+        names: If the labels are named, `names[i]` is the name of label `i`.
+        keys: If the file has a table of names, the number that it gives each of `names`.
+    """
 
     values: Int[np.ndarray, " elements"]
     on: Element
     names: tuple[str, ...] | None = None
+    keys: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,14 @@ class Stored:
     """Whether the file is an export of a prediction."""
     numbers: Int[np.ndarray, " rows"] | None = None
     """In a sparse table, the element that each value is for, counted from 0 or from 1."""
+    keys: tuple[int, ...] | None = None
+    """As in `Labels`."""
 
 
 class NotLabelsError(InputError):
     """The file holds something else, as opposed to labels with a fault in them."""
+
+
+def folded(name: str) -> str:
+    """The same for names that differ only in letter case, spacing or the encoding of accents."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
