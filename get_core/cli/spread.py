@@ -53,8 +53,8 @@ def command(
     from get_core.cli.running import open_model, report
     from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
-    from get_core.mesh.write import WRITTEN
     from get_core.mesh.missing import MISSING
+    from get_core.mesh.write import WRITTEN
     from get_core.parts import Walker
     from get_core.parts.export import GROUPED
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -12,9 +13,15 @@ import numpy as np
 from get_core._support.errors import InputError
 from get_core.data.layouts import SPLITS
 from get_core.mesh.labels.find import LABEL_FOLDERS
-from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
+from get_core.mesh.labels.read import has_label_suffix, read_stored
 
 _MOST_NEIGHBOURS = 12
+_NUMBERED = re.compile(r"(-?\d{1,9})[\s,;:=]+(.+?)(?:(?:\s+\d+){4})?")
+"""`3 frontal`. FreeSurfer's tables go on with a colour."""
+_BACKGROUND = re.compile(
+    r"\W*|_*(unknown|unlabell?ed|unassigned|unclassified|background|none|void)_*", re.IGNORECASE
+)
+"""By custom, such a class has the number 0."""
 
 
 def class_names(root: Path, numbers: list[int], ignore: int | None = None) -> dict[int, str]:
@@ -22,15 +29,43 @@ def class_names(root: Path, numbers: list[int], ignore: int | None = None) -> di
     path = root / "classes.txt"
     if not (lines := _lines(path)):
         return {}
-    by_line = _counts_from_zero(root)
-    if len(lines) == len(numbers) + 1 and ignore is not None and not by_line:
-        del lines[np.searchsorted(numbers, ignore)]
+    table = _numbered(lines)
+    names = _by_line(lines, numbers, ignore, from_zero=_counts_from_zero(root))
+    # Where the order of the lines says the same as their numbers, those are part of the names.
+    agree = names and all(number in _numbered([line]) for number, line in names.items())
+    if table.keys() >= set(numbers) and not agree:
+        return {number: table[number] for number in numbers}
+    if not names:
+        raise InputError(
+            f"{path}: names {len(lines)} classes, but the labels have {len(numbers)}, so it is "
+            f"unclear which is which; start each line with its label, as in '{numbers[0]} head'"
+        )
+    return names
+
+
+def _by_line(
+    lines: list[str], numbers: list[int], ignore: int | None, *, from_zero: bool
+) -> dict[int, str]:
+    """Empty if it is unclear which line is for which label."""
+    if len(lines) == len(numbers) + 1 and ignore is not None and not from_zero:
+        lines = np.delete(np.array(lines, object), np.searchsorted(numbers, ignore)).tolist()
     # Labels that count from 0 name their lines, even if a class has not been used yet.
-    if (by_line or numbers[0] == 0) and numbers[-1] < len(lines):
+    if (from_zero or numbers[0] == 0) and numbers[-1] < len(lines):
         return {number: lines[number] for number in numbers}
-    if len(lines) != len(numbers):
-        raise InputError(f"{path}: names {len(lines)} classes, but the labels have {len(numbers)}")
-    return dict(zip(numbers, lines, strict=True))
+    if len(lines) == len(numbers):
+        return dict(zip(numbers, lines, strict=True))
+    if numbers[0] > 0 and numbers[-1] == len(lines):
+        return {number: lines[number - 1] for number in numbers}
+    if numbers[0] > 0 and numbers[-1] < len(lines) and _BACKGROUND.fullmatch(lines[0]):
+        return {number: lines[number] for number in numbers}
+    return {}
+
+
+def _numbered(lines: list[str]) -> dict[int, str]:
+    """Empty unless each line but the comments starts with a number of its own."""
+    found = [_NUMBERED.fullmatch(line) for line in lines if not line.startswith("#")]
+    table = {int(match[1]): match[2] for match in found if match}
+    return table if len(table) == len(found) else {}
 
 
 def names_for_file(path: Path, values: np.ndarray) -> dict[int, str]:
@@ -90,7 +125,7 @@ def _with_neighbours(path: Path, used: Collection[int], count: int) -> set[int]:
 
 def _neighbours(path: Path) -> Iterator[np.ndarray]:
     for file in sorted(path.parent.iterdir()):
-        if file.suffix.lower() in LABEL_SUFFIXES and file.name != path.name and file.is_file():
+        if has_label_suffix(file) and file.name != path.name and file.is_file():
             with suppress(InputError, OSError):
                 if not ((stored := read_stored(file)).names or stored.predicted):
                     yield stored.values

@@ -15,23 +15,23 @@ from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
 from get_core.mesh.labels.arrays import own_labels
 from get_core.mesh.labels.find import LABEL_FOLDERS
-from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
+from get_core.mesh.labels.read import has_label_suffix, read_stored
 
 
 def guess_task(source: str, folder: Folder) -> TaskName:
     """Folders are classes unless a mesh has parts. Before it says so, it has read every mesh."""
-    layout, search = folder.layout, folder.search
+    layout = folder.layout
     if not layout.groups:
         return "segmentation"
-    entries = layout.entries + [entry for entry in layout.loose if search.find(entry.path)]
+    entries = layout.entries + [entry for entry in layout.loose if folder.label_file(entry.path)]
     strays = _Strays(layout.root)
     for path, mesh in folder.meshes(entries):
-        file = search.find(path, mesh)
+        file = folder.label_file(path, mesh)
         if file is None and (stray := strays.fitting(path, mesh)):
             raise InputError(
                 f"{stray}: looks like the labels of {path.name}, under a name that is not "
                 f"read; call it {mesh_stem(path)}{stray.suffix} and put it beside the mesh "
-                "or in labels/, or pass --task classification to learn the folders"
+                'or in labels/, or pass `task="classification"` to learn the folders'
             )
         # One folder makes no classes, so there even a faulty file is meant as labels.
         if file is None or not (len(layout.groups) == 1 or _gives_parts(file, path, mesh)):
@@ -41,8 +41,8 @@ def guess_task(source: str, folder: Folder) -> TaskName:
         groups = ", ".join(layout.groups[:3]) + (", ..." if len(layout.groups) > 3 else "")
         raise InputError(
             f"{source}: could be for classification, by its folders ({groups}), or for "
-            f"segmentation, by the labels in {file.name}; pass --task classification or "
-            "--task segmentation"
+            f'segmentation, by the labels in {file.name}; pass `task="classification"` or '
+            '`task="segmentation"`'
         )
     return "classification"
 
@@ -52,15 +52,16 @@ def _gives_parts(file: Path, path: Path, mesh: Mesh) -> bool:
 
     A description, a class or a list of landmarks does not: the labels of parts differ and repeat.
     """
+    inside = file.absolute() == mesh.path
     try:
-        stored = own_labels(mesh, "faces") if file == path else read_stored(file)
+        stored = own_labels(mesh, "faces") if inside else read_stored(file)
     except (InputError, OSError):
         tag = file.name.removeprefix(mesh_stem(path)).lower()
         return "label" in tag or "seg" in tag or file.parent.name.lower() in LABEL_FOLDERS
     count, distinct = len(stored.values), len(np.unique(stored.values))
     if stored.faces is not None:
         return distinct > 1 or count > mesh.face_count / 10
-    covers = file != path and count in (mesh.vertex_count, mesh.face_count)
+    covers = not inside and count in (mesh.vertex_count, mesh.face_count)
     return covers or 1 < distinct < count
 
 
@@ -81,7 +82,7 @@ class _Strays:
         self._counts: dict[Path, int] = {}
         for pattern in ("*", "*/*", "*/*/*", "*/*/*/*"):
             for file in sorted(root.glob(pattern)):
-                if file.suffix.lower() in LABEL_SUFFIXES and file.is_file():
+                if has_label_suffix(file) and file.is_file():
                     self._files[_identifier(file.stem)].append(file)
 
     def fitting(self, path: Path, mesh: Mesh) -> Path | None:

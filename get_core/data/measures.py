@@ -8,6 +8,7 @@ import numpy as np
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core._support.quantities import Quantity, split_kind
+from get_core.data.content import content_digest
 from get_core.data.dataset import Dataset, Example
 from get_core.data.moments import Moments
 from get_core.mesh import Mesh, triangulate
@@ -22,12 +23,16 @@ _TANGENT = 0.03
 """The most of a tangent vector's square that may cross the faces, which are flat where it bends."""
 
 
+def name_of(wanted: Wanted) -> str:
+    return wanted.name if isinstance(wanted, Quantity) else split_kind(wanted)[0]
+
+
 def with_quantities(
     dataset: Dataset, inputs: Sequence[Wanted], targets: Sequence[Wanted], progress: Progress
 ) -> Dataset:
     """The data set with its quantities declared, and each example with their moments."""
     wanted = [*inputs, *targets]
-    names = [x.name if isinstance(x, Quantity) else split_kind(x)[0] for x in wanted]
+    names = list(map(name_of, wanted))
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{twice[0]!r} is named twice among the inputs and targets")
     examples = [x for split in dataset.splits.values() for x in split]
@@ -37,10 +42,12 @@ def with_quantities(
     for done, example in enumerate(examples):
         progress("Checking the signals", done / len(examples))
         mesh, moments = replace(example.load(), name=example.name), {}
+        arrays = []
         for name, asked in zip(names, wanted, strict=True):
             if name not in declared:
                 declared[name] = asked if isinstance(asked, Quantity) else _declare(mesh, asked)
             signal = read_quantity(mesh, declared[name])
+            arrays.append(signal.values)
             if name not in crossing:
                 check_known(mesh, name, signal)
             elif signal.on == "mesh" != declared[name].on:
@@ -54,7 +61,8 @@ def with_quantities(
             if found := Moments.of(signal.values, area):
                 moments[name] = found
         known = any(name in moments for name in crossing)
-        measured[example] = replace(example, moments=moments, measured=known)
+        content = content_digest(mesh, arrays)
+        measured[example] = replace(example, moments=moments, measured=known, content=content)
     for name, asked in zip(names, wanted, strict=True):
         if asked == name and crossing.get(name) and np.mean(crossing[name]) < _TANGENT:
             declared[name] = replace(declared[name], kind="tangent")

@@ -23,7 +23,7 @@ def whole_labels(labels: Any) -> Int[np.ndarray, "..."]:
         raise InputError("labels must be an array of whole numbers") from error
     if array.dtype.kind not in "biuf":
         raise InputError(f"holds values of type {array.dtype}, not whole numbers")
-    real = np.asarray(array.astype(np.float64).filled(np.nan))
+    real = np.asarray(np.ma.filled(array.astype(np.float64), np.nan))
     real = np.where(np.isnan(real), UNLABELLED, real)
     if len(odd := np.flatnonzero((real != np.round(real)) | (np.abs(real) >= 2**53))):
         raise InputError(f"entry {odd[0]}: {array.ravel()[odd[0]]} is not a whole number")

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from get_core._support.outputs import role_of
 from get_core.mesh.formats import is_mesh_file, mesh_stem, mesh_suffix
+from get_core.mesh.write import PREDICTED, WRITTEN
 
-_MARKS = (b"parts written by get-core", b"predicted by get-core")
+_MARKS = (b"parts written by get-core", PREDICTED.encode())
 """Every release has put these into its exports, so they outlast a move and a lost record."""
-_MARKED_FORMATS = (".obj", ".ply", ".stl", ".glb")
+_MARKED_FORMATS = (".obj", ".ply", ".stl", ".glb", ".vtp")
 _HEAD_BYTES = 2**14
 _VALUES_ONLY = re.compile(r".+\.(label|func|shape|time)\.gii(\.gz)?", re.IGNORECASE)
 
@@ -24,9 +25,14 @@ def is_exported(mesh: Path) -> bool:
     return _has_mark(mesh) or role_of(mesh) is not None
 
 
-def is_spread_ply(path: Path) -> bool:
+def is_prediction(path: Path) -> bool:
+    """Whether the labels in this file, which may be a mesh, are a model's."""
+    return _has_mark(path) or role_of(path) == "prediction"
+
+
+def is_spread_copy(path: Path) -> bool:
     """Whether `spread` wrote it: a copy of a mesh, in the same order, with true labels inside."""
-    return mesh_suffix(path) == ".ply" and role_of(path) == "truth" and not _has_mark(path)
+    return mesh_suffix(path) in WRITTEN and role_of(path) == "truth" and not _has_mark(path)
 
 
 def stems(mesh: Path) -> list[str]:

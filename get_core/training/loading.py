@@ -24,19 +24,28 @@ from get_core.training.dataset import open_dataset
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch(Tensors):
-    """One mesh or several. `to(device)` moves all of it."""
+    """One mesh or several. `to(device)` moves all of it.
+
+    Args:
+        names: The meshes' names in their data set.
+        graph: Their graphs, joined.
+        targets: By name, with a row for each sample or for each mesh. Classes are under `label`.
+    """
 
     names: tuple[str, ...]
     graph: Graph
     targets: dict[str, Shaped[Tensor, "rows ..."]]
-    """With a row for each sample, or for each mesh. Classes are under `label`."""
 
     def __repr__(self) -> str:
         return f"Batch({self.graph!r}, targets: {', '.join(self.targets)})"
 
 
 def collate(items: Sequence[Batch]) -> Batch:
-    """The `collate_fn` for a `MeshDataset`."""
+    """The `collate_fn` for a `MeshDataset`.
+
+    Args:
+        items: The batches to join into one.
+    """
     return Batch(
         tuple(name for item in items for name in item.names),
         Graph.batch([item.graph for item in items]),
@@ -49,6 +58,14 @@ class MeshDataset(torch.utils.data.Dataset):
 
     A sample's target is the mean over the area that it stands for, or NaN where none of that is
     known. Its label is the class that covers most of that area, or −1.
+
+    Args:
+        source: A folder, an archive or `bodies`, as for `open_dataset`.
+        split: `"train"`, `"val"` or `"test"`.
+        inputs: The signals that the graphs carry, each as `NAME` or `NAME:KIND`.
+        targets: The signals to predict.
+        task: Settles a layout that could be for classification or for segmentation.
+        settings: How each mesh becomes a graph.
     """
 
     def __init__(

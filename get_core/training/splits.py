@@ -13,7 +13,9 @@ import numpy as np
 
 from get_core._support.errors import InputError
 from get_core.data import Dataset, Example
+from get_core.data.dataset import describe_copies
 from get_core.tasks import TASKS
+from get_core.tasks.base import Task
 from get_core.training.recipe import Schedule
 
 _HELD_OUT = 0.1
@@ -24,8 +26,12 @@ def _series(example: Example) -> str:
     return re.sub(r"\d+(?=\D*$)", "", example.name)
 
 
+def _file_name(example: Example) -> str:
+    return (example.subject or example.path).name
+
+
 def _named(example: Example, pattern: str) -> bool:
-    return fnmatchcase(example.path.name, pattern)
+    return fnmatchcase(_file_name(example), pattern)
 
 
 def _source(example: Example, sources: tuple[str, ...]) -> int:
@@ -34,7 +40,10 @@ def _source(example: Example, sources: tuple[str, ...]) -> int:
 
 
 def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Example]]:
-    """The training and validation meshes. The test meshes are never among them."""
+    """The training and validation meshes. The test meshes are never among them.
+
+    Where we choose, identical meshes stay on one side.
+    """
     examples = [x for x in dataset.splits["train"] if x.labelled]
     if not examples:
         raise InputError(f"{dataset.name}: has no labelled meshes in train/")
@@ -45,26 +54,39 @@ def split(dataset: Dataset, schedule: Schedule) -> tuple[list[Example], list[Exa
             if not any(_named(x, pattern) for x in examples):
                 raise InputError(
                     f"{setting}: no training mesh is named like {pattern!r}; patterns match a "
-                    f"file's name without its folder, such as {examples[0].path.name!r}"
+                    f"file's name without its folder, such as {_file_name(examples[0])!r}"
                 )
     rng, given = np.random.default_rng(schedule.seed), dataset.splits["val"]
     shuffled = [examples[i] for i in rng.permutation(len(examples))]
-    strata = task.strata(shuffled)
     if schedule.validation:
         held = {x for x in examples if any(_named(x, p) for p in schedule.validation)}
-    elif schedule.per_class:
-        if strata is None:
-            raise InputError("per_class is a setting for classification")
-        held = {x for group in strata for x in group[schedule.per_class :]}
-    elif given or schedule.keep == "last":
+    elif not schedule.per_class and (given or schedule.keep == "last"):
         held = set()
-    elif strata is not None:
-        held = {x for group in strata for x in group[: _share(len(group))]}
     else:
-        held = _whole_series(shuffled, schedule.sources)
+        held = _hold_out(shuffled, task, schedule)
+        # Only then, since a run resumes only with the split that it began with.
+        if set(map(_content, held)) & set(map(_content, set(examples) - held)):
+            distinct = list({_content(x): x for x in shuffled}.values())
+            chosen = set(map(_content, _hold_out(distinct, task, schedule)))
+            held = {x for x in examples if _content(x) in chosen}
     if len(held) == len(examples):
         raise InputError("validation: the patterns leave no mesh to train on")
     return [x for x in examples if x not in held], given + [x for x in examples if x in held]
+
+
+def _content(example: Example) -> str:
+    return example.content or example.name
+
+
+def _hold_out(shuffled: list[Example], task: Task, schedule: Schedule) -> set[Example]:
+    strata = task.strata(shuffled)
+    if strata is None:
+        if schedule.per_class:
+            raise InputError("per_class is a setting for classification")
+        return _whole_series(shuffled, schedule.sources)
+    if schedule.per_class:
+        return {x for group in strata for x in group[schedule.per_class :]}
+    return {x for group in strata for x in group[: _share(len(group))]}
 
 
 def _share(count: int) -> int:
@@ -103,6 +125,7 @@ def describe_split(
     if validation:
         more = f" and {len(validation) - _LISTED} more" if len(validation) > _LISTED else ""
         lines.append(f"Validating on {', '.join(x.name for x in validation[:_LISTED])}{more}")
+        lines += describe_copies({"training": training, "validation": validation})
     if sources:
         sizes = Counter(_source(x, sources) for x in training)
         counts = (f"{name} {sizes[index]}" for index, name in enumerate((*sources, "others")))

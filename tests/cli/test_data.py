@@ -39,3 +39,10 @@ def test_eval_says_what_it_understood_and_scored(run):
     assert status == 0 and list(json.loads(out)["meshes"]) == ["x/a.ply", "x/b.ply", "y/a.ply"]
     assert "Read set as segmentation" in errors and "train meshes were scored" in errors
     assert "no labelled meshes in test/" in run("eval", "set/x", "--split", "test")[2]
+
+
+def test_a_prediction_is_not_scored_as_truth(run):
+    write("set/a.ply")
+    assert run("predict", "set/a.ply", "--out", "set/")[0] == 0
+    status, _, errors = run("eval", "set")
+    assert status == 1 and "is a prediction" in errors

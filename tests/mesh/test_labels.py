@@ -3,12 +3,14 @@ import json
 
 import numpy as np
 import pytest
+import trimesh
 
 from get_core._support.errors import InputError
 from get_core.mesh import as_mesh, load_mesh, write_ply
 from get_core.mesh.labels import Labels, find_labels, mesh_edges, read_labels, to_faces
 from get_core.mesh.labels.sparse import read_few
 from get_core.mesh.labels.text import as_text
+from get_core.mesh.missing import whole_labels
 
 POINTS = np.random.default_rng(0).random((5, 3))
 STRIP = as_mesh((POINTS, [[2, 1, 0], [1, 2, 3, 4]]))  # 5 vertices, 2 faces, 6 edges
@@ -65,7 +67,7 @@ def test_labeled_psb(read):
         ("1\n2", {"on": "corners"}, "not 'corners'"),
         ("1\n2.5", {}, "line 2: '2.5'"),
         ("1\nhead", {}, "line 2: 'head'"),
-        ("nan\n1", {}, "line 1: 'nan'"),
+        ("inf\n1", {}, "line 1: 'inf'"),
         ("0 1 1\n1 1 1", {}, "line 1 has 3 values"),
         ("5 1\n7 1", {}, "first column does not number every element"),
         ("1,0\n1,0", {}, "first column does not number every element"),
@@ -75,7 +77,7 @@ def test_labeled_psb(read):
         ("vertex,label\n3,1\n1,2", {}, "with get-core spread"),
         ("label\nhead\n2\n-1\n-1\n-1", {"name": "a.csv"}, "all whole numbers or all names"),
         ("# name of label 0: a\n0\n1", {}, "not the label 1"),
-        ("label\n1\n2\nNA\n3\n4", {}, "line 4: 'NA'"),
+        ("label\n1\n2\nNa\n3\n4", {}, "line 4: 'Na'"),
         ("a,b\n1,1\n2,1", {}, "unclear which holds the labels"),
         ("part,class\n1,1\n2,1", {}, "unclear which column"),
         ("label,label\n1,1\n2,1", {}, "repeats a name"),
@@ -154,6 +156,8 @@ def table(header, row, order=range(5)):
         ("a.csv", table("label,vertex,name", "{label},{i},left arm", order=[3, 1, 4, 0, 2])),
         ("a.tsv", table("\tlabel", "{i}\t{label}.0")),
         ("a.json", json.dumps(FIVE)),
+        ("a.json", json.dumps({i: FIVE[i] for i in [3, 1, 4, 0, 2]})),
+        ("a.json", json.dumps(dict(enumerate(FIVE, 1)))),
         ("a.JSON", json.dumps({"jaw": "lower", "instances": [0] * 5, "Labels": FIVE})),
         ("a.npy", saved(np.save, np.array(FIVE, np.uint8))),
         ("a.NPY", saved(np.save, np.array(FIVE, float)[:, None])),
@@ -195,10 +199,11 @@ def test_a_heading_says_what_labels_are_on(read):
         ("a.npy", saved(np.save, FIVE)[:-1], "damaged"),
         ("a.npy", b"", "damaged"),
         ("a.npz", saved(np.savez, FIVE)[:-30], "damaged"),
-        ("a.npy", saved(np.save, [1, np.nan, 1, 1, 1]), "entry 1: nan"),
+        ("a.npy", saved(np.save, [1, np.inf, 1, 1, 1]), "entry 1: inf"),
         ("a.json", '[1, 2, "a", 1, 2]', "entry 2: .* not both"),
         ("a.json", f"[1, {10**400}]", "not whole numbers"),
         ("a.json", "[1, 2", "damaged"),
+        ("a.json", '{"0": 1, "2": 1}', "keys do not number every element"),
         ("a.json", "[" * 5000 + "]" * 5000, "nested more than"),
     ],
     ids=lambda value: value if len(value) < 18 else "",
@@ -262,9 +267,23 @@ def test_the_shared_label_files(benchmark_data):
         ("a.csv", 'label\n""\n0.0\n""\n1.0\n""\n', None),
         ("a.json", '[null, "a", -1, "b", ""]', ("a", "b")),
         ("a.json", "[null, 0, null, 1, -1]", None),
+        ("a.json", '[NaN, 0, "NA", 1, null]', None),
+        ("a.json", '[NaN, "a", "NA", "b", "N/A"]', ("a", "b")),
+        ("a.txt", "nan\n0.0e+00\nnan\n1.0e+00\nnan", None),
+        ("a.txt", "NA 0 NA 1 NA", None),
+        ("a.txt", "NA\nNa\nNA\nNone\nNA", ("Na", "None")),
+        ("a.txt", '"x"\n"1" NA\n"2" 0\n"3" NA\n"4" 1\n"5" NA', None),
+        ("a.csv", '"","x"\n"1",NA\n"2",0\n"3",NA\n"4",1\n"5",NA', None),
+        ("a.csv", ",0\n0,\n1,0.0\n2,\n3,1.0\n4,\n", None),
+        ("a.csv", "vertex,label\n0,<NA>\n1,NA1\n2,n/a\n3,NA cell\n4,NULL", ("NA1", "NA cell")),
+        ("a.csv", "#N/A\r\n0\r\n#N/A\r\n1\r\n#N/A", None),
+        ("a.txt", "#N/A is none\nvertex\tlabel\n0\t#N/A\n1\t0\n2\t#N/A\n3\t1\n4\t#N/A", None),
+        ("a.npy", saved(np.save, [np.nan, 0, np.nan, 1, np.nan]), None),
+        ("a.npy", saved(np.save, ["nan", "a", "NA", "b", ""]), ("a", "b")),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_blank_null_and_minus_one_mean_unlabelled(read, name, content, names):
+def test_blanks_and_words_for_no_value_mean_unlabelled(read, name, content, names):
     labels = read(content, name=name)
     assert (labels.values.tolist(), labels.names) == ([-1, 0, -1, 1, -1], names)
 
@@ -284,13 +303,13 @@ def test_any_name_survives_as_text(read):
         ("vertex,label\n3,a\n2,b", None, 1, [-1, 1, 0, -1, -1]),
         (",vertex,label\n0,3,7\n1,2,8", None, 0, [-1, -1, 8, 7, -1]),
         ('{"0": "a", "4": "b"}', "vertices", None, [0, -1, -1, -1, 1]),
-        ("vertex,label\n3,7\n2,8", None, None, "pass --count-from 0 or"),
+        ("vertex,label\n3,7\n2,8", None, None, "pass `count_from=0` or"),
         ("vertex,label\n0,7\n1,8\n2,8", None, None, "a row for each of 3 vertices"),
         ("vertex,label\n3,7\n0,8", None, 1, "has 5 vertices, counted from 1"),
         ("vertex,label\n5,7\n0,8", None, None, "lists vertices 0 to 5"),
         ("vertex,label\n3,7\n3,8", None, 0, "3 twice"),
         ("vertex,label\n3,7\n0,8", "faces", None, "on vertices, not faces"),
-        ("id,label\n3,7\n0,8", None, None, "pass --on"),
+        ("id,label\n3,7\n0,8", None, None, "pass `on="),
     ],
 )
 def test_a_sparse_table_is_read_only_if_it_cannot_be_misread(
@@ -302,3 +321,45 @@ def test_a_sparse_table_is_read_only_if_it_cannot_be_misread(
             read_few(path, STRIP, on, first)
     else:
         assert read_few(path, STRIP, on, first).values.tolist() == expected
+
+
+def test_masked_labels_are_unlabelled():
+    masked = np.ma.array([7, 7, 7, 2, 7], np.uint8, mask=[1, 1, 0, 0, 0])
+    assert whole_labels(masked).tolist() == [-1, -1, 7, 2, 7]
+    assert to_faces(Labels(masked, "vertices"), STRIP).tolist() == [-1, 7]
+    with pytest.raises(InputError, match=r"entry 1: 0\.5"):
+        whole_labels([np.nan, 0.5])
+
+
+def test_names_that_differ_in_case_are_one_class(read):
+    labels = read("label\nHead\nleg\nhead\nHEAD\nLeg", name="a.csv")
+    assert (labels.values.tolist(), labels.names) == ([0, 1, 0, 0, 1], ("Head", "leg"))
+    labels = read("Arm\n1\nleg\n2\narm\n3 4", TETRAHEDRON)
+    assert (labels.values.tolist(), labels.names) == ([0, 1, 0, 0], ("Arm", "leg"))
+
+
+def test_a_label_file_in_the_meshs_own_case_goes_first(tmp_path):
+    for name, label in (("x_AB.csv", 1), ("x_Ab.csv", 2)):
+        (tmp_path / name).write_text(f"{label}\n{label}")
+    assert find_labels(tmp_path / "x_Ab.off").read_text() == "2\n2"
+
+
+def test_cloudcompares_classification_is_labels(tmp_path):
+    values = {"scalar_Classification": np.array([2, np.nan, 6, 2])}
+    write_ply(path := tmp_path / "a.ply", TETRAHEDRON, vertex_values=values)
+    assert read_labels(path, TETRAHEDRON).values.tolist() == [2, -1, 6, 2]
+
+
+@pytest.mark.parametrize(
+    ("number", "meant", "corners"),
+    [(3, "points", [5]), (2, "points", [2, 3]), (3, "corners", [3]), (5, None, [5]), (3, None, [])],
+)
+def test_a_vertex_number_on_an_stl_needs_its_meaning(tmp_path, number, meant, corners):
+    trimesh.Trimesh(POINTS, [[4, 2, 0], [0, 2, 1]], process=False).export(tmp_path / "a.stl")
+    (path := tmp_path / "a.csv").write_text(f"vertex,label\n{number},top")
+    mesh = load_mesh(tmp_path / "a.stl")
+    if corners:
+        assert np.flatnonzero(read_few(path, mesh, None, 0, meant).values == 0).tolist() == corners
+    else:
+        with pytest.raises(InputError, match=r"4 distinct points.* 6 corners.*`vertex_numbers="):
+            read_few(path, mesh, None, 0)

@@ -48,7 +48,7 @@ def test_named_parts_are_matched_by_name(folder):
 
 def test_ignored_labels_are_no_class(folder):
     np.savetxt(folder / "train/blob0.txt", [-2] * 2 + [1] * 40, fmt="%d")
-    with pytest.raises(InputError, match=r"blob0.txt.*--ignore-label -2"):
+    with pytest.raises(InputError, match=r"blob0.txt.*`ignore_label=-2`"):
         open_dataset(folder)
     dataset = open_dataset(folder, ignore_label=-2)
     assert dataset.class_labels == (1, 2)

@@ -77,7 +77,7 @@ def test_an_archive_with_a_readme_keeps_its_class_names(make):
 
 def test_class_folders_with_parts_need_a_task(make):
     root = make("cat/1.obj cat/1.txt cat/2.obj cat/2.txt dog/1.obj dog/1.txt")
-    with pytest.raises(InputError, match=r"classification.*cat, dog.*segmentation.*--task"):
+    with pytest.raises(InputError, match=r"classification.*cat, dog.*segmentation.*`task="):
         open_dataset(root)
     assert open_dataset(root, task="classification").class_names == ("cat", "dog")
     assert open_dataset(root, task="segmentation").class_labels == (0, 1)
@@ -103,7 +103,7 @@ def test_notes_beside_meshes_are_no_parts(make, note):
         ("train/m/a.obj train/m/a.txt", "1\n2.5", "line 2: '2.5'"),
         ("ann/a.obj ann/a.seg bo/a.obj", "1\n2.5", "line 2: '2.5'"),
         ("a.obj a.txt", "-1\n" * 42, "has no labels but -1"),
-        ("cat/a.obj cat/a.txt cat/b.obj dog/a.obj", "1 1 2", "--task"),
+        ("cat/a.obj cat/a.txt cat/b.obj dog/a.obj", "1 1 2", "`task="),
         ("ann/ann.obj ann/ann_parts.txt bo/bo.obj", None, "ann_parts.txt: looks like the labels"),
         ("x/scan_07.obj y/scan_08.obj masks/m-08.csv", None, "labels of scan_08.obj"),
         ("train/a.obj train/cat/b.obj", None, "outside the class folders"),
@@ -153,5 +153,5 @@ def test_the_shared_folders(benchmark_data):
             for example in dataset.splits["train"]:
                 labelled = np.c_[example.load().vertices, example.classes]
                 assert len(np.unique(labelled, axis=0)) == 42
-    with pytest.raises(InputError, match="--task"):
+    with pytest.raises(InputError, match="`task="):
         open_dataset(benchmark_data / "faults/folders/layout_psb")

@@ -112,9 +112,9 @@ def from_names(names: Sequence[str], on: Element | None, *, sparse: bool = False
     """
     given = [name for name in dict.fromkeys(names) if name not in BLANKS]
     numeric = all(map(_is_number, given))
-    if not (numeric or sparse) and len(given) == len(names):
-        raise NotLabelsError("lists names, each once, and not a label for each vertex or face")
     spelling = {folded(name): name for name in reversed(given)}
+    if not (numeric or sparse) and len(spelling) == len(names):
+        raise NotLabelsError("lists names, each once, and not a label for each vertex or face")
     places = {key: place for place, key in enumerate(dict.fromkeys(map(folded, given)))}
     labels = {name: int(name) if numeric else places[folded(name)] for name in given}
     values = np.array([labels.get(name, UNLABELLED) for name in names], dtype=np.int64)

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from get_core._support.errors import InputError
-from get_core._support.outputs import role_of
 from get_core.mesh.formats import mesh_stem, mesh_suffix
 from get_core.mesh.labels.arrays import has_own_labels
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
 from get_core.mesh.labels.types import NotLabelsError, folded
-from get_core.mesh.originals import holds_surface, is_exported, is_spread_ply, stems
+from get_core.mesh.originals import holds_surface, is_exported, is_prediction, is_spread_copy, stems
 from get_core.mesh.types import Mesh
+from get_core.mesh.write import WRITTEN
 
 LABEL_FOLDERS = (
     *("seg", "segs", "segmentation", "segmentations", "gt", "ground_truth", "groundtruth"),
@@ -23,7 +23,7 @@ LABEL_FOLDERS = (
 _PLAIN_ENDINGS = (".labels.txt", ".txt", ".seg", ".eseg", "_labels.txt")
 _TAGS = (".labels", "", "_labels", "-labels", "_label", "_seg", "_gt", "_face2label")
 _ENDINGS = tuple(tag + suffix for tag in _TAGS for suffix in LABEL_SUFFIXES)
-_SPREAD_ENDINGS = tuple(tag + ".ply" for tag in _TAGS)
+_SPREAD_ENDINGS = tuple(tag + suffix for tag in _TAGS for suffix in WRITTEN)
 _PREDICTION = "is a prediction, and no truth"
 _ALONE = tuple(
     name + suffix
@@ -46,33 +46,27 @@ def find_labels(mesh_path: str | os.PathLike[str], mesh: Mesh | None = None) -> 
 
 
 class LabelSearch:
-    """Finds the labels of many meshes, and lists each folder once. docs/data.md has the order.
+    """Finds the labels of many meshes, and lists each folder once. docs/data.md has the order."""
 
-    `planned` names files of labels to count as if they had been written.
-    """
-
-    def __init__(self, planned: Iterable[Path] = ()) -> None:
-        self._planned = {_place(path) for path in planned}
+    def __init__(self) -> None:
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def find(self, path: Path, mesh: Mesh | None = None) -> Path | None:
-        # Of our exports, only a PLY keeps the order of the mesh that a namesake's labels are for.
-        if mesh_suffix(path) not in ("", ".ply") and is_exported(path):
+        # An export with groups has its faces in another order than a namesake's labels are for.
+        if mesh_suffix(path) not in ("", *WRITTEN) and is_exported(path):
             return None
         for file in self._plain(path):
-            if _place(file) in self._planned or role_of(file) != "prediction":
+            if not is_prediction(file):
                 return file
         for file in self._others(path):
-            if _place(file) in self._planned or not why_not_labels(file):
+            if not why_not_labels(file):
                 return file
-        if spread := self.spread_ply(path):
-            return spread
-        inside = mesh is not None and has_own_labels(mesh) and role_of(path) != "prediction"
-        return path if inside else None
+        inside = mesh is not None and has_own_labels(mesh) and not is_prediction(path)
+        return self.spread_copy(path) or (path if inside else None)
 
-    def spread_ply(self, path: Path) -> Path | None:
-        """A PLY in which `spread` has labelled this mesh, where a label file would be."""
-        files = (x for x in self._namesakes(path, _SPREAD_ENDINGS) if is_spread_ply(x))
+    def spread_copy(self, path: Path) -> Path | None:
+        """A copy of this mesh that `spread` has labelled, where a label file would be."""
+        files = (x for x in self._namesakes(path, _SPREAD_ENDINGS) if is_spread_copy(x))
         return next((x for x in files if os.path.realpath(x) != os.path.realpath(path)), None)
 
     def passed_over(self, path: Path) -> str:
@@ -81,19 +75,19 @@ class LabelSearch:
 
     def prediction(self, path: Path) -> Path | None:
         """A prediction of ours that lies where the mesh's labels are looked for."""
-        return next((x for x in self._others(path) if role_of(x) == "prediction"), None)
+        return next((x for x in self._others(path) if is_prediction(x)), None)
 
     def _plain(self, path: Path) -> Iterator[Path]:
         """Names that can only mean labels, so they count whatever the file holds."""
         for folder in (path.parent, path.parent / "seg", _above(path.parent) / "seg"):
             for ending in _PLAIN_ENDINGS:
                 file = folder / (mesh_stem(path) + ending)
-                if os.path.isfile(file) or (self._planned and _place(file) in self._planned):
+                if os.path.isfile(file):
                     yield file
 
     def _others(self, path: Path) -> Iterator[Path]:
         yield from self._namesakes(path, _ENDINGS)
-        if files := list(filter(self._is_file, self._named(path.parent, _ALONE))):
+        if files := list(filter(os.path.isfile, self._named(path.parent, _ALONE))):
             beside = (path.parent / x for same in self._listing(path.parent).values() for x in same)
             others = (x for x in beside if folded(mesh_stem(x)) != folded(mesh_stem(path)))
             if not any(holds_surface(x) and not is_exported(x) for x in others):
@@ -102,7 +96,7 @@ class LabelSearch:
     def _namesakes(self, path: Path, endings: tuple[str, ...]) -> Iterator[Path]:
         names = [stem + ending for stem in stems(path) for ending in endings]
         for folder in self._folders(path.parent):
-            yield from filter(self._is_file, self._named(folder, names))
+            yield from filter(os.path.isfile, self._named(folder, names))
 
     def _folders(self, own: Path) -> Iterator[Path]:
         yield own
@@ -113,9 +107,6 @@ class LabelSearch:
             for folder in self._named(level, LABEL_FOLDERS):
                 yield from self._named(folder, [name])
         yield from self._named(above, LABEL_FOLDERS)
-
-    def _is_file(self, path: Path) -> bool:
-        return os.path.isfile(path) or _place(path) in self._planned
 
     def _named(self, folder: Path, names: Iterable[str]) -> list[Path]:
         """The folder's entries that have these names, in any letter case, but their own first."""
@@ -128,11 +119,9 @@ class LabelSearch:
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
-            real = Path(os.path.realpath(folder))
-            inside = [x.relative_to(real) for x in self._planned if real in x.parents]
-            entries = {path.parts[0] for path in inside}
+            entries = []
             with suppress(OSError):
-                entries.update(name for name in os.listdir(folder) if not name.startswith("._"))
+                entries = [name for name in os.listdir(folder) if not name.startswith("._")]
             self._listings[folder] = defaultdict(list)
             for entry in sorted(entries):
                 self._listings[folder][entry.casefold()].append(entry)
@@ -143,14 +132,9 @@ def _above(folder: Path) -> Path:
     return Path(os.path.abspath(folder)).parent
 
 
-def _place(file: Path) -> Path:
-    """The same for every way to write the folder's path."""
-    return Path(os.path.realpath(file.parent), file.name)
-
-
 def why_not_labels(file: Path) -> str:
     """Empty for a file of true labels, even a faulty one, since reading it will name the fault."""
-    if role_of(file) == "prediction":
+    if is_prediction(file):
         return _PREDICTION
     try:
         return _PREDICTION if read_stored(file).predicted else ""
