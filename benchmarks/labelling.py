@@ -56,29 +56,30 @@ def cost(work: Callable[..., object], *arguments: object) -> float:
 
 
 def measure(app: App, label: Label) -> None:
-    desk, shell, rng = label.desk, app.shell, np.random.default_rng(0)
-    draft, sheet = desk.draft, desk.draft.sheet
-    print(f"{len(app.session.scene.sample_of):,} vertices, {sheet.count:,} faces")
+    editor, shell, rng = label.editor, app.shell, np.random.default_rng(0)
+    draft, surface = editor.draft, editor.draft.surface
+    print(f"{len(app.session.scene.sample_of):,} vertices, {surface.count:,} faces")
     for number in range(CLASSES):
-        desk.collection.add(f"class {number}")
+        editor.collection.add(f"class {number}")
 
     def stroke(painted: np.ndarray) -> None:
-        with desk.acting():
-            draft.paint(painted)
+        with editor.acting():
+            editor.paint(painted)
         shell.stage.show(app.session.scene, label.picture(shell.focus), shell.theme)
 
     for name in ("from nothing", "that corrects a proposal"):
         dabs, strokes = [], []
         for number in range(STROKES):
-            way = sheet.centres[rng.integers(len(sheet.centres))] - (eye := np.array([0, 0, 4.0]))
-            aim = sheet, eye, way / np.linalg.norm(way), 0.01
+            eye = np.array([0, 0, 4.0])
+            way = surface.centres[rng.integers(len(surface.centres))] - eye
+            aim = surface, eye, way / np.linalg.norm(way), 0.01
             painted = draft.strokes.painted.copy()
-            painted[sheet.element[dab(*aim)]] = number % CLASSES
+            painted[surface.element[dab(*aim)]] = number % CLASSES
             dabs.append(cost(dab, *aim))
             strokes.append(cost(stroke, painted))
         figure = f"median {np.median(strokes):.3f} s, worst {max(strokes):.3f} s"
         report(f"A stroke {name}", figure, "0.2 s")
-        draft.show(replace(Strokes.blank(sheet.count), start=draft.labels.astype(np.int32)))
+        draft.show(replace(Strokes.blank(surface.count), start=draft.labels.astype(np.int32)))
     report("One dab of the brush", f"median {np.median(dabs):.3f} s")
 
 

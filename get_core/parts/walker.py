@@ -24,7 +24,11 @@ _BLUR = 6
 
 
 class Walker:
-    """Build it once for a mesh. Each `spread` then takes a few hundredths of a second."""
+    """Build it once for a mesh. Each `spread` then takes a few hundredths of a second.
+
+    Args:
+        patches: The mesh's `Prediction.patches`.
+    """
 
     def __init__(self, patches: Patches) -> None:
         self.mapping, links = patches.mapping, patches.links
@@ -40,12 +44,22 @@ class Walker:
         self._blend = _blend(patches, members)
 
     def spread(self, given: np.ndarray, on: Elements = "vertices") -> Int[np.ndarray, " elements"]:
-        """A label for every element. −1 in `given` means none; all others stay as they are."""
+        """A label for every element. −1 in `given` means none; all others stay as they are.
+
+        Args:
+            given: A label or −1 for each element.
+            on: What the elements are.
+        """
         given = self.mapping.checked(given, on)
         return np.where(given >= 0, given, self.mapping.to_file(self.triangles(given, on), on))
 
     def triangles(self, given: np.ndarray, on: Elements) -> Int[np.ndarray, " triangles"]:
-        """The same on the working triangles, for drawing. All are −1 if nothing is given."""
+        """The same on the working triangles, for drawing. All are −1 if nothing is given.
+
+        Args:
+            given: A label or −1 for each element.
+            on: What the elements are.
+        """
         given = self.mapping.checked(given, on)
         numbers = np.unique(given[given >= 0])
         if not len(numbers):

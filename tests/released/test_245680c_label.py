@@ -3,7 +3,7 @@
 That release made 245680c/label-folder; never remake it. Only the run's checkpoints and state were
 taken out. a.ply was accepted, b.ply has clicks, c.ply has a click on its proposal, d.ply has only
 its proposal, and e.ply was painted on its working mesh, as a large scan is. `label-faces.npz` has
-what each showed.
+what each showed, and for e.ply that was before its proposal came.
 """
 
 import shutil
@@ -17,18 +17,18 @@ from get_core.training import open_dataset
 from viewer.session import Session
 from viewer.state import State
 from viewer.worker import Worker
-from viewer.workspaces.label import desk as desks
+from viewer.workspaces.label import editor as editors
 
 DATA = Path(__file__).parent / "245680c"
 
 
-def settle(desk):
+def settle(editor):
     while True:
-        desk.session.update(run_tests=False)
-        desk.update()
-        if not desk.session.busy and desk.ready:
+        editor.session.update(run_tests=False)
+        editor.update()
+        if not editor.session.busy and editor.ready:
             return
-        assert not (desk.session.message and desk.session.message.error), desk.session.message
+        assert not (editor.session.message and editor.session.message.error), editor.session.message
         time.sleep(0.01)
 
 
@@ -36,32 +36,34 @@ def test_a_label_folder_opens_whole(tmp_path, monkeypatch):
     root = shutil.copytree(DATA / "label-folder", tmp_path / "beads")
     before = {x: x.read_bytes() for x in root.rglob("*") if x.is_file()}
     with closing(Worker(background=False)) as worker, np.load(DATA / "label-faces.npz") as shown:
-        desk = desks.Desk(Session(State(str(root / "a.ply"), "parts"), worker, "cpu"))
-        desk.open(str(root))
-        settle(desk)
-        collection = desk.collection
+        editor = editors.Editor(Session(State(str(root / "a.ply"), "parts"), worker, "cpu"))
+        editor.open(str(root))
+        settle(editor)
+        collection = editor.collection
         assert [(x.label, x.name, x.code) for x in collection.classes.members] == [
             (0, "base", "ff0080"),
             (2, "middle", "56b4e9"),
             (3, "tête", "882255"),
         ]
         assert [x.name[0] for x in collection.ordered] == list("cdbea")
-        assert [x.name[0] for x in collection.members if x.done] == ["a"]
-        assert [x.name[0] for x in collection.members if x.edited] == list("bce")
+        assert [x.name[0] for x in collection.meshes if x.done] == ["a"]
+        assert [x.name[0] for x in collection.meshes if x.edited] == list("bce")
         assert collection.model == root / "runs/taught-1/model.safetensors"
 
         for name in "abcde":
-            monkeypatch.setattr(desks, "MOST_TRIANGLES", 10 if name == "e" else 1000)
-            if desk.member.name != f"{name}.ply":
-                desk.go(collection.member_at(root / f"{name}.ply"))
-                settle(desk)
-            assert desk.member.name == f"{name}.ply" and desk.session.message is None
-            assert np.array_equal(desk.draft.strokes.painted, shown[f"{name}_painted"])
-            if name in "be":  # As then, the proposal goes under clicks that are older than it.
-                assert desk.draft.strokes.origin == "taught-1"
-                desk.draft.undo()
+            monkeypatch.setattr(editors, "MOST_TRIANGLES", 10 if name == "e" else 1000)
+            if editor.entry.name != f"{name}.ply":
+                editor.go(collection.mesh_at(root / f"{name}.ply"))
+                settle(editor)
+            assert editor.entry.name == f"{name}.ply" and editor.session.message is None
+            assert np.array_equal(editor.draft.strokes.painted, shown[f"{name}_painted"])
+            if name == "b":  # As then, the proposal goes under clicks that are older than it.
+                assert editor.draft.strokes.origin == "taught-1"
+                editor.undo()
             if name in "bce":
-                assert np.array_equal(desk.draft.strokes.start, shown[f"{name}_start"])
-            assert np.mean(desk.draft.labels == shown[name]) >= (1 if name == "a" else 0.98)
+                with np.load(DATA / f"label-folder/.get-labels/{name}.ply.npz") as stored:
+                    assert np.array_equal(editor.draft.strokes.start, stored["start"])
+            if name != "e":
+                assert np.mean(editor.draft.labels == shown[name]) >= (0.98 if name == "d" else 1)
     assert all(x.read_bytes() == old for x, old in before.items() if x.suffix != ".npz")
     assert open_dataset(root).class_names == ("base", "middle", "tête")

@@ -19,7 +19,7 @@ from viewer.cli import parser
 from viewer.launch import first_state
 from viewer.shell.saving import save_view
 from viewer.state import Camera, State
-from viewer.workspaces.label import desk as desks
+from viewer.workspaces.label import editor as editors
 
 NAMES = ("base", "100%s ##middle", "top, #1")
 
@@ -40,7 +40,7 @@ def launch(driver, path):
     driver.session.restore(state_of("--label", path))
     driver.app.shell.drafts.clear()
     driver.wait()
-    return driver.app.shell.workspace.desk
+    return driver.app.shell.workspace.editor
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_the_whole_job(window, tmp_path):
     driver.reset(mesh=str(tmp_path / "a.ply"), model="parts")
     driver.app.shell.drop([str(tmp_path)])
     driver.wait()
-    desk = driver.app.shell.workspace.desk
+    editor = driver.app.shell.workspace.editor
     assert "0 of 4 labelled" in driver.text and len(list(tmp_path.iterdir())) == 4
 
     driver.click_at(*spot(driver, 0.5))
@@ -101,52 +101,52 @@ def test_the_whole_job(window, tmp_path):
 
     driver.click_at(*spot(driver, 1 / 6))
     driver.tick()
-    painted = desk.draft.strokes.painted >= 0
-    assert 0 < painted.sum() < 20 and (desk.draft.labels == 0).all()
+    painted = editor.draft.strokes.painted >= 0
+    assert 0 < painted.sum() < 20 and (editor.draft.labels == 0).all()
     colours = driver.picture.colours
     assert np.allclose(colours[painted], (1, 0, 128 / 255)) and (colours[~painted, 1] > 0.2).all()
     click_each_bead(driver)
-    labels = desk.draft.labels
+    labels = editor.draft.labels
     assert (labels == truth).mean() > 0.8
     accept(driver)
     assert np.array_equal(np.loadtxt(tmp_path / "a.labels.txt"), labels)
-    assert desk.member.name == "b.ply" and "1 of 4 labelled" in driver.text
+    assert editor.entry.name == "b.ply" and "1 of 4 labelled" in driver.text
 
     recipe.write_text("[train]\nepochs = 1000\n[augment]\ncopies = 0\n")
     driver.click("teach")
-    meanwhile(driver, lambda: desk.teaching.stage == "Training")
+    meanwhile(driver, lambda: editor.teaching.stage == "Training")
     assert_whole(driver)
     driver.click("cancel teaching")
     recipe.write_text(recipe.read_text().replace("1000", "2"))
     driver.click("teach")
-    meanwhile(driver, lambda: desk.teaching is None)
+    meanwhile(driver, lambda: editor.teaching is None)
     assert [x.name for x in (tmp_path / "runs").iterdir()] == ["taught-1"]
     model = get_core.load_model(tmp_path / "runs/taught-1/model.safetensors")
     assert model.config.class_names == NAMES
-    doubts = desk.collection.taught.doubts
+    doubts = editor.collection.taught.doubts
     rows = sorted(doubts, key=lambda name: driver.app.ui.places[f"mesh:{name}"].top)
     assert len(rows) == 3 and rows == sorted(doubts, key=doubts.get, reverse=True)
-    assert desk.member.name == rows[0]
-    expected = get_core.predict(model, desk.member.path)
-    assert np.array_equal(desk.draft.labels, expected.refined().face_labels)
+    assert editor.entry.name == rows[0]
+    expected = get_core.predict(model, editor.entry.path)
+    assert np.array_equal(editor.draft.labels, expected.refined().face_labels)
     assert doubts[rows[0]] == pytest.approx(expected.uncertainty, abs=1e-4)
     assert_whole(driver)
 
     driver.press("Escape")
     click_each_bead(driver)
-    painted, corrected = desk.draft.strokes.painted, desk.member
+    painted, corrected = editor.draft.strokes.painted, editor.entry
     accept(driver)
     assert np.array_equal(np.loadtxt(corrected.target)[painted >= 0], painted[painted >= 0])
     driver.click("teach")
-    meanwhile(driver, lambda: desk.teaching is None)
-    assert desk.collection.taught.meshes == 2 and "started from taught-2" in driver.text
+    meanwhile(driver, lambda: editor.teaching is None)
+    assert editor.collection.taught.meshes == 2 and "started from taught-2" in driver.text
     assert (tmp_path / "runs/taught-2/run.json").is_file()
 
     for task in (None, "segmentation"):
         data = open_dataset(tmp_path, task=task)
         assert (data.class_names, len(data.splits["train"]), data.unread) == (NAMES, 2, ())
-    desk = launch(driver, tmp_path)
-    assert desk.collection.classes.get(0).code == "ff0080" and "taught-2" in driver.text
+    editor = launch(driver, tmp_path)
+    assert editor.collection.classes.get(0).code == "ff0080" and "taught-2" in driver.text
     driver.click("explore model")
     driver.wait()
     assert driver.scene.model.class_names == NAMES
@@ -161,14 +161,14 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
         driver.click(f"workspace:{workspace}")
         driver.wait()
         assert driver.scene.source.model == model
-    desk = driver.app.shell.workspace.desk
-    draft, camera = desk.draft, driver.state.camera
+    editor = driver.app.shell.workspace.editor
+    draft, camera = editor.draft, driver.state.camera
     start, end = spot(driver, 0.1), spot(driver, 0.9)
 
     driver.press("B")
     driver.drag(start, end)
     brushed = draft.strokes.painted
-    centres = draft.sheet.centres[brushed == 0] - driver.scene.middle
+    centres = draft.surface.centres[brushed == 0] - driver.scene.middle
     assert centres[:, 2].min() > 0 and np.histogram(centres[:, 1], 6)[0].all()
     assert driver.state.camera == camera and driver.state.vertex is None
     driver.press("2")
@@ -176,7 +176,7 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     driver.state.labelling.parts = 2
     driver.press("RightBracket")
     driver.click_at(*spot(driver, 0.5))
-    filled, parts = draft.strokes.painted, draft.sheet.hierarchy.cut(3, "faces")
+    filled, parts = draft.strokes.painted, draft.surface.hierarchy.cut(3, "faces")
     assert np.array_equal(filled == 1, parts == parts[filled == 1][0])
     driver.press("E")
     driver.drag(start, end)
@@ -196,8 +196,8 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     assert camera != turned != driver.state.camera
     assert np.array_equal(draft.strokes.painted, filled)
 
-    desk = launch(driver, tmp_path)
-    assert np.array_equal(desk.draft.strokes.painted, filled) and "in progress" in driver.text
+    editor = launch(driver, tmp_path)
+    assert np.array_equal(editor.draft.strokes.painted, filled) and "in progress" in driver.text
     target = tmp_path / "a.labels.txt"
     target.write_text(theirs := "1\n" * len(filled))
     driver.press("Enter")
@@ -207,23 +207,23 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     assert target.read_text() == theirs
     driver.click("accept")
     driver.click("replace")
-    assert np.array_equal(np.loadtxt(target), desk.draft.labels)
+    assert np.array_equal(np.loadtxt(target), editor.draft.labels)
 
     few = np.full(len(trimesh.load(mesh, process=False).vertices), -1)
     few[[30, -30]] = 0, 5
     np.savetxt(tmp_path / "few.csv", few, "%d")
     driver.press("Escape")
     driver.click("start:nothing")
-    assert (desk.draft.labels == -1).all()
+    assert (editor.draft.labels == -1).all()
     driver.click("start:file")
     driver.type("path", str(tmp_path / "few.csv"))
     driver.wait()
-    assert set(desk.draft.labels) == {0, 5} and "class 5" in driver.text
+    assert set(editor.draft.labels) == {0, 5} and "class 5" in driver.text
     driver.click("start:model")
     driver.tick(2)
     driver.click("model:parts")
     driver.wait()
-    assert desk.collection.classes.get(desk.draft.labels[0]).name.startswith("part ")
+    assert editor.collection.classes.get(editor.draft.labels[0]).name.startswith("part ")
 
     driver.state.present = True
     for dialog in (None, "label help", "label model", "label folder"):
@@ -233,13 +233,13 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
 
     write_beads(mesh, 1.2)
     (tmp_path / "b.obj").touch()
-    desk = launch(driver, mesh)
+    editor = launch(driver, mesh)
     assert "has changed since it was painted" in driver.session.message.text
-    assert (desk.draft.strokes.painted == -1).all()
+    assert (editor.draft.strokes.painted == -1).all()
     assert (tmp_path / ".get-labels/a.ply-old-1.npz").is_file()
     driver.press("RightArrow")
     driver.wait()
-    assert "cannot be opened" in driver.text and desk.member.name == "a.ply" and desk.ready
+    assert "cannot be opened" in driver.text and editor.entry.name == "a.ply" and editor.ready
 
 
 def test_undo_takes_back_a_starts_classes_and_leaves_the_mesh_labelled(window, tmp_path):
@@ -247,9 +247,9 @@ def test_undo_takes_back_a_starts_classes_and_leaves_the_mesh_labelled(window, t
     (listed := tmp_path / "classes.txt").write_text("x\ny\nz\n")
     window.reset(mesh=str(tmp_path / "a.ply"))
     assert window.scene.truth is None and "Press Label" in window.session.message.text
-    desk = launch(window, tmp_path)
+    editor = launch(window, tmp_path)
     assert "key 1" in window.text
-    desk.start_from_model("parts")
+    editor.start_from_model("parts")
     window.wait()
     for button, shown in (("undo", False), ("redo", True), ("undo", False)):
         window.click(button)
@@ -257,21 +257,23 @@ def test_undo_takes_back_a_starts_classes_and_leaves_the_mesh_labelled(window, t
         assert ("part 0" in window.text) == ("part 0" in listed.read_text()) == shown
         assert ("1 of 1 labelled" in window.text) != shown
     window.type("new class", "mine")
-    assert listed.read_text() == "x\ny\nz\nmine\n" and not desk.draft.redos
+    assert listed.read_text() == "x\ny\nz\nmine\n" and not editor.draft.redos
 
 
-@pytest.mark.parametrize("most", [desks.MOST_TRIANGLES, 10], ids=["own faces", "too many to draw"])
+@pytest.mark.parametrize(
+    "most", [editors.MOST_TRIANGLES, 10], ids=["own faces", "too many to draw"]
+)
 def test_labels_under_a_skin_are_in_the_files_order(window, tmp_path, monkeypatch, most):
     """Beside a file of named parts they are named too, or training would refuse the folder."""
-    monkeypatch.setattr(desks, "MOST_TRIANGLES", most)
+    monkeypatch.setattr(editors, "MOST_TRIANGLES", most)
     vertices, faces = table()
     order = np.random.default_rng(0).permutation(len(faces))
     for name in "ab":
         upright = trimesh.Trimesh(vertices[:, [1, 2, 0]], faces[order], process=False)
         upright.export(tmp_path / f"{name}.ply")
     (tmp_path / "b_labels.txt").write_text("slab\n1 2\nleg\n3 4\n")
-    desk = launch(window, tmp_path)
-    assert window.scene.skin and desk.draft.sheet.on == ("faces" if most > 10 else "triangles")
+    editor = launch(window, tmp_path)
+    assert window.scene.skin and editor.draft.surface.on == ("faces" if most > 10 else "triangles")
     window.state.camera = Camera(yaw=20, pitch=10)
     window.wait()
     low, high = window.scene.vertices.min(0), window.scene.vertices.max(0)

@@ -9,7 +9,8 @@ import trimesh
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 from get_core._support.errors import InputError
-from get_core.mesh import as_mesh, make_surface
+from get_core.data.accepted import Faces
+from get_core.mesh import as_mesh, load_mesh, make_surface
 from get_core.parts import Hierarchy, Patches
 from get_core.training import open_dataset
 from tests.parts.beads import bead_descriptors, bead_of, beads
@@ -19,24 +20,24 @@ from viewer.workspaces.label.brush import dab
 from viewer.workspaces.label.classes import COLOURS
 from viewer.workspaces.label.draft import Draft
 from viewer.workspaces.label.drawing import pale
-from viewer.workspaces.label.following import Follower
 from viewer.workspaces.label.jobs.folder import survey
-from viewer.workspaces.label.jobs.mesh import sheet_of
+from viewer.workspaces.label.jobs.mesh import paint_surface_of
+from viewer.workspaces.label.propagation import Propagation
 
 
-def sheet_for(source):
+def surface_for(source, most=10**6, **options):
     mesh = as_mesh(source)
-    surface = make_surface(mesh)
+    surface = make_surface(mesh, **options)
     heights = (surface.vertices / surface.scale + surface.centre)[:, 2]
     patches = Patches(mesh, surface, bead_descriptors(heights))
     geometry = SimpleNamespace(mesh=mesh, surface=surface)
     found = SimpleNamespace(geometry=geometry, patches=patches, hierarchy=Hierarchy(patches))
-    return sheet_of(found, 10**6)
+    return paint_surface_of(found, most)
 
 
 @pytest.fixture(scope="module")
-def sheet():
-    return sheet_for(beads())
+def surface():
+    return surface_for(beads())
 
 
 @pytest.mark.parametrize("side", [1, -1])
@@ -45,7 +46,7 @@ def test_the_brush_stays_on_the_near_side_of_a_thin_disc_however_it_is_wound(sid
     faces = np.array(ball.faces)
     turned = np.random.default_rng(0).random(len(faces)) < 0.5
     faces[turned] = faces[turned, ::-1]
-    disc = sheet_for((ball.vertices * [1, 1, 0.02], faces))
+    disc = surface_for((ball.vertices * [1, 1, 0.02], faces))
     eye, near = np.array([0.3, 0.01, 50.0 * side]), side * disc.centres[:, 2] > 1e-6
     found = dab(disc, eye, np.array([0, 0, -side]), 0.2 / 50)
     in_ball = np.linalg.norm(disc.centres[:, :2] - eye[:2], axis=1) < 0.19
@@ -54,33 +55,33 @@ def test_the_brush_stays_on_the_near_side_of_a_thin_disc_however_it_is_wound(sid
     assert not len(dab(disc, eye * [9, 1, 1], np.array([0, 0, -side]), 0.2 / 50))
 
 
-def test_a_click_takes_a_wrong_part_and_a_stroke_on_a_border_only_moves_it(sheet):
+def test_a_click_takes_a_wrong_part_and_a_stroke_on_a_border_only_moves_it(surface):
     vertices, faces = beads()
     truth, height = bead_of(vertices, faces), vertices[faces, 2].mean(1)
-    painted = np.full(sheet.count, -1)
+    painted = np.full(surface.count, -1)
     painted[np.abs(height - 0.4).argmin()] = 0
-    labels = Follower(sheet, truth.clip(1)).labels(painted)
+    labels = Propagation(surface, truth.clip(1)).labels(painted)
     assert (labels == truth).mean() > 0.97 and (labels[height > 1.2] == truth[height > 1.2]).all()
 
     painted = np.where((height > 2) & (height < 2.05), 1, -1)
-    labels = Follower(sheet, truth).labels(painted)
+    labels = Propagation(surface, truth).labels(painted)
     away = (height < 2) | (height > 2.3)
     assert (labels[painted == 1] == 1).all() and np.array_equal(labels[away], truth[away])
 
 
-def test_strokes_that_cannot_be_read_are_never_lost(sheet, tmp_path):
+def test_strokes_that_cannot_be_read_are_never_lost(surface, tmp_path):
     path = tmp_path / "a.obj.npz"
-    draft = Draft(sheet, path)
-    draft.paint(np.zeros(sheet.count, np.int32))
+    draft = Draft(surface, path)
+    draft.paint(np.zeros(surface.count, np.int32))
     good = path.read_bytes()
-    assert Draft(sheet, path).strokes.edited
-    assert "has changed" in Draft(replace(sheet, digest="other"), path).notice
+    assert Draft(surface, path).strokes.edited
+    assert "has changed" in Draft(replace(surface, digest="other"), path).notice
     path.write_bytes(good[:200])
-    assert "is damaged" in Draft(sheet, path).notice
+    assert "is damaged" in Draft(surface, path).notice
     assert [x.read_bytes() for x in sorted(tmp_path.iterdir())] == [good, good[:200]]
-    np.savez(path, version=2)
+    np.savez(path, version=3)
     with pytest.raises(InputError, match="needs a newer get-viewer"):
-        Draft(sheet, path)
+        Draft(surface, path)
     assert path.exists()
 
 
@@ -91,11 +92,12 @@ def test_training_reads_the_names_whichever_classes_are_in_use(tmp_path):
     (tmp_path / "classes.txt").write_text(theirs := "w\r\nx\r\ny\r\n")
     collection = survey(Store(), str(tmp_path))
     collection.add(" z\n2 ")
+    signature = Faces.of(load_mesh(tmp_path / "a.ply"))
     for labels, names in (([1, 3, 3, 1], ("x", "z 2")), ([0, 2, 2, 2], ("w", "y"))):
-        collection.write_labels(collection.members[0], np.array(labels), heading=True)
+        collection.write_labels(collection.meshes[0], signature, np.array(labels), heading=True)
         assert open_dataset(tmp_path).class_names == names
         again = survey(Store(), str(tmp_path))
-        assert again.classes == collection.classes and again.members[0].done
+        assert again.classes == collection.classes and again.meshes[0].done
     assert (tmp_path / ".get-labels/classes-old-1.txt").read_bytes() == theirs.encode()
     with pytest.raises(InputError, match="already"):
         collection.add("X")
@@ -111,8 +113,11 @@ def test_line_n_names_label_n_after_a_class_is_removed(tmp_path):
     collection = survey(Store(), str(tmp_path))
     _, middle, *_ = map(collection.add, "wxyz")
     collection.remove(middle)
+    signature = Faces.of(load_mesh(tmp_path / "a.ply"))
     for labels, names in (([0, 2], ("w", "y")), ([2, 3], ("y", "z"))):
-        collection.write_labels(collection.members[0], np.repeat(labels, 6), heading=False)
+        collection.write_labels(
+            collection.meshes[0], signature, np.repeat(labels, 6), heading=False
+        )
         assert (tmp_path / "classes.txt").read_text() == "w\n(unused)\ny\nz\n"
         assert open_dataset(tmp_path).class_names == names
     (tmp_path / "classes.txt").write_text("w\n(unused)\nwhy\nz\n")
@@ -128,15 +133,15 @@ def test_a_folder_that_counts_from_one_goes_on_doing_so(tmp_path):
         assert (tmp_path / "classes.txt").read_text() == "x\ny\n"
 
 
-def test_only_the_step_that_was_accepted_counts_as_accepted(sheet, tmp_path):
-    draft = Draft(sheet, tmp_path / "a.npz")
+def test_only_the_step_that_was_accepted_counts_as_accepted(surface, tmp_path):
+    draft = Draft(surface, tmp_path / "a.npz")
     for label in (0, 1):
-        draft.paint(np.full(sheet.count, label, np.int32))
-        draft.accept()
-    draft.paint(np.full(sheet.count, 2, np.int32))
+        draft.paint(np.full(surface.count, label, np.int32))
+        draft.accept(draft.labels)
+    draft.paint(np.full(surface.count, 2, np.int32))
     for step, edited in ((draft.undo, False), (draft.undo, True), (draft.redo, False)):
         step()
-        assert draft.strokes.edited == Draft(sheet, draft.path).strokes.edited == edited
+        assert draft.strokes.edited == Draft(surface, draft.path).strokes.edited == edited
 
 
 def test_the_first_classes_differ_even_when_pale():

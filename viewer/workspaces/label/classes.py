@@ -100,10 +100,10 @@ class Classes:
         for member, colour in zip(self.members, class_colours(len(self.members)), strict=True):
             member.code = bytes(colour).hex()
 
-    def restore(self, gone: Class) -> None:
+    def restore(self, removed: Class) -> None:
         """Under its number, which is free, and with its name if that is free too."""
-        if not self.find(gone.name):
-            self.members = sorted([*self.members, gone], key=lambda x: x.label)
+        if not self.find(removed.name):
+            self.members = sorted([*self.members, removed], key=lambda x: x.label)
 
     def _add(self, label: int, name: str) -> Class:
         if len(self.members) == MOST_CLASSES:

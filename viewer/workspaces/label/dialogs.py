@@ -10,7 +10,8 @@ from viewer.shell.context import Context
 from viewer.shell.keys import SWITCHING
 from viewer.shell.paths import path_row
 from viewer.widgets import Ui, imgui
-from viewer.workspaces.label.desk import Desk
+from viewer.workspaces.label.editor import Editor
+from viewer.workspaces.label.storage import OWN_FOLDER
 
 _SHIPPED = {
     "parts": "Automatic parts. Each becomes a class, which you can rename.",
@@ -33,74 +34,75 @@ _HELP = (
 )
 
 
-def accept(context: Context, desk: Desk) -> None:
+def accept(context: Context, editor: Editor) -> None:
     """Write the labels, or ask first if the mesh has some."""
-    with desk.acting():
-        if desk.draft is None or desk.draft.labels.max() < 0:
+    with editor.acting():
+        if editor.draft is None or editor.draft.labels.max() < 0:
             raise InputError("There is nothing to accept yet. Click on the mesh to label it.")
-        if desk.in_the_way() is None:
-            desk.accept()
+        if editor.existing_labels() is None:
+            editor.accept()
         else:
             context.state.dialog = "label replace"
 
 
-def _folder(ui: Ui, context: Context, desk: Desk) -> None:
+def _folder(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Label a folder of meshes", size=ui.theme.title)
     ui.note("Or one mesh, with those beside it. You can also drop it on the window.")
     if path := path_row(ui, context, "label folder", "Open", folder=True):
         context.state.dialog = None
-        desk.open(path)
+        editor.open(path)
 
 
-def _file(ui: Ui, context: Context, desk: Desk) -> None:
+def _file(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Start from a label file", size=ui.theme.title)
     ui.note("Where it has −1, the labels follow from the rest. The file is not changed.")
-    if (path := path_row(ui, context, "label file", "Start", suffixes("labels"))) and desk.ready:
+    if (path := path_row(ui, context, "label file", "Start", suffixes("labels"))) and editor.ready:
         context.state.dialog = None
-        desk.start_from_file(Path(path))
+        editor.start_from_file(Path(path))
 
 
-def _model(ui: Ui, context: Context, desk: Desk) -> None:
+def _model(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Start from a prediction", size=ui.theme.title)
     ui.note("A model's classes are matched to yours by name, and added if they are new.")
     chosen = path_row(ui, context, "label model", "Start", suffixes("model"))
     offered = [(name, name, description) for name, description in _SHIPPED.items()]
-    taught = desk.collection.model if desk.collection else None
-    if (earlier := desk.earlier_model) and earlier not in (*_SHIPPED, str(taught)):
+    taught = editor.collection.model if editor.collection else None
+    if (earlier := editor.earlier_model) and earlier not in (*_SHIPPED, str(taught)):
         offered.insert(0, (earlier, name_model(Path(earlier)), "The model that you had open."))
     if taught is not None:
         offered.insert(0, (str(taught), name_model(taught), "The model that you last taught."))
     for model, name, description in offered:
         if ui.described_button(f"model:{name}", name, description, chosen=False):
             chosen = model
-    if chosen and desk.ready:
+    if chosen and editor.ready:
         context.state.dialog = None
-        desk.start_from_model(chosen)
+        editor.start_from_model(chosen)
 
 
-def _replace(ui: Ui, context: Context, desk: Desk) -> None:
+def _replace(ui: Ui, context: Context, editor: Editor) -> None:
     """No key confirms it, or Enter pressed twice would."""
-    if not desk.ready or desk.member is None:
+    if not editor.ready or editor.entry is None:
         context.state.dialog = None
         return
     if imgui.IsWindowAppearing():
-        desk.member.label_file = desk.in_the_way()
-    old, new = desk.member.label_file or desk.member.target, desk.member.target
+        editor.entry.label_file = editor.existing_labels()
+    old, new = editor.entry.label_file or editor.entry.target, editor.entry.target
     ui.text("Replace its labels?", size=ui.theme.title)
     if old == new:
         ui.text(f"{new.name} exists, and would be overwritten.")
+        ui.note(f"A copy of it is kept in {OWN_FOLDER}.")
     else:
         ui.text(f"{old.name} would stay as it is, but {new.name} would be read in its place.")
     if ui.button(
         "replace", "Replace", "Write the labels that are on screen.", ui.px(90), chosen=True
     ):
         context.state.dialog = None
-        with desk.acting():
-            desk.accept()
+        with editor.acting():
+            editor.accept()
     ui.same_line()
 
 
-def _help(ui: Ui, context: Context, desk: Desk) -> None:
+def _help(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Keys and mouse", size=ui.theme.title)
     for shown, meaning in _HELP:
         line = ui.reserve(ui.width, ui.px(ui.theme.body + 3))
@@ -108,7 +110,7 @@ def _help(ui: Ui, context: Context, desk: Desk) -> None:
         ui.write(line.at(0.23, 0.5), meaning)
 
 
-DIALOGS: dict[str, Callable[[Ui, Context, Desk], None]] = {
+DIALOGS: dict[str, Callable[[Ui, Context, Editor], None]] = {
     "label folder": _folder,
     "label file": _file,
     "label model": _model,

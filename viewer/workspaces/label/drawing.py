@@ -6,25 +6,25 @@ from viewer.scene import Lines, Picture
 from viewer.theme import Theme
 from viewer.widgets import as_colour
 from viewer.workspaces.label.classes import Class, Classes
-from viewer.workspaces.label.results import Sheet
+from viewer.workspaces.label.results import PaintSurface
 
 INFERRED = 0.6
 """How much of its class's colour an element has that was not painted."""
 
 
 def draw(
-    sheet: Sheet, labels: np.ndarray, painted: np.ndarray, classes: Classes, theme: Theme
+    surface: PaintSurface, labels: np.ndarray, painted: np.ndarray, classes: Classes, theme: Theme
 ) -> Picture:
-    labels, painted = labels[sheet.element], painted[sheet.element]
+    labels, painted = labels[surface.element], painted[surface.element]
     colours = classes.colours_of(np.where(painted >= 0, painted, labels), theme.surface)
     colours = np.where(painted[:, None] >= 0, colours, pale(colours, theme))
-    picture = Picture(colours, canvas=sheet.canvas, on_faces=True)
-    picture.marks["paint"] = Lines.of_segments(borders(sheet, painted), theme.outline, 0.001)
+    picture = Picture(colours, canvas=surface.canvas, on_faces=True)
+    picture.marks["paint"] = Lines.of_segments(borders(surface, painted), theme.outline, 0.001)
     return picture
 
 
-def add_parts(picture: Picture, sheet: Sheet, parts: np.ndarray, theme: Theme) -> None:
-    segments = borders(sheet, parts[sheet.element])
+def add_parts(picture: Picture, surface: PaintSurface, parts: np.ndarray, theme: Theme) -> None:
+    segments = borders(surface, parts[surface.element])
     picture.marks["parts"] = Lines.of_segments(segments, theme.marker, 0.0011)
     picture.key.append(("border of an automatic part", theme.marker))
 
@@ -40,7 +40,7 @@ def pale(colours: np.ndarray, theme: Theme) -> np.ndarray:
     return INFERRED * colours + (1 - INFERRED) * np.array(theme.surface, np.float32)
 
 
-def borders(sheet: Sheet, labels: np.ndarray) -> np.ndarray:
+def borders(surface: PaintSurface, labels: np.ndarray) -> np.ndarray:
     """Segments × 2 × 3: the edges between drawn triangles with different labels."""
-    triangle, corner = np.nonzero(labels[:, None] > labels[sheet.neighbours])
-    return sheet.corners[triangle[:, None], np.c_[corner, (corner + 1) % 3]]
+    triangle, corner = np.nonzero(labels[:, None] > labels[surface.neighbours])
+    return surface.corners[triangle[:, None], np.c_[corner, (corner + 1) % 3]]

@@ -9,9 +9,13 @@ from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
 from get_core.data.class_list import root_with_names
 from get_core.data.layouts import Entry, Layout, read_layout
+from get_core.mesh import load_mesh
 from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
+from get_core.mesh.labels.arrays import has_own_labels, own_labels
 from get_core.mesh.labels.find import LabelSearch
 from get_core.mesh.labels.headings import is_label
+from get_core.mesh.labels.read import read_stored
+from get_core.mesh.labels.types import Stored
 from viewer.workspaces.label.storage import OWN_FOLDER
 
 _HEADER_BYTES = 2**14
@@ -65,6 +69,17 @@ def awaits_labels(folder: str) -> bool:
 def first_unlabelled(layout: Layout) -> Path | None:
     search, paths = LabelSearch(), (entry.path for entry in layout.entries)
     return next((x for x in paths if not (search.find(x) or announces_labels(x))), None)
+
+
+def stored_labels(path: Path, search: LabelSearch | None) -> tuple[Path | None, Stored | None]:
+    """The file that has a mesh's labels and, if it can be read, what it holds."""
+    if file := (search or LabelSearch()).find(path):
+        with suppress(InputError, OSError):
+            return file, read_stored(file)
+        return file, None
+    if announces_labels(path) and has_own_labels(mesh := load_mesh(path)) and not mesh.predicted:
+        return path, own_labels(mesh, None)
+    return None, None
 
 
 def announces_labels(mesh: Path) -> bool:

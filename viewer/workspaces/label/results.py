@@ -10,20 +10,31 @@ from scipy.sparse import csr_array
 from viewer.results import Canvas
 
 if TYPE_CHECKING:
+    from get_core.data.accepted import Faces
     from get_core.parts import Elements, Hierarchy, Walker
 
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """Labels to start from: one for each of a sheet's elements, or −1."""
+    """Labels to start from: one for each of a surface's elements, or −1."""
 
     labels: np.ndarray
     names: dict[int, str]
     """By label. Empty if the numbers are the folder's own."""
+    faces: np.ndarray
+    """The same on the file's faces, where they are exact."""
+
+
+@dataclass(frozen=True)
+class FileCheck:
+    """How an accepted label file fits its mesh as that is now."""
+
+    outdated: bool = False
+    notice: str = ""
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class PaintSurface:
     """A mesh as it is painted. Its elements are the file's faces or, if those are too many to
     draw, the working triangles. Half-edge 3t + k leaves corner k of the drawn triangle t.
     """
@@ -47,6 +58,13 @@ class Sheet:
     """Whether the file has as many vertices as faces, so that labels must say what they are on."""
     labels_inside: bool
     """Whether the mesh's file holds labels itself."""
+    faces: "Faces"
+    """Of the file, for the record that is kept with its labels."""
+    face_centres: np.ndarray | None = None
+    """Of the file's faces, if they are not the elements."""
+    hidden: np.ndarray | None = None
+    """Which of those no stroke can reach, as they are set aside or lie deep under a skin."""
+    check: FileCheck = FileCheck()
 
     @cached_property
     def corners(self) -> np.ndarray:
@@ -101,3 +119,5 @@ class Taught:
     """How many it learned from."""
     doubts: dict[str, float] = field(default_factory=dict)
     """`Prediction.uncertainty` of each mesh that had no labels then."""
+    outdated: list[str] = field(default_factory=list)
+    """The meshes that were left out, as they had changed since they were accepted."""

@@ -13,11 +13,11 @@ from viewer.shell.workspace import Workspace
 from viewer.state import State
 from viewer.state.label import BRUSH_SIZES
 from viewer.widgets import Rect, Ui
-from viewer.workspaces.label import drawing, keys, shelf, toolbox
-from viewer.workspaces.label.collection import Member
-from viewer.workspaces.label.desk import Desk
+from viewer.workspaces.label import drawing, folder_panels, keys, tool_panels
+from viewer.workspaces.label.collection import MeshEntry
 from viewer.workspaces.label.dialogs import DIALOGS
-from viewer.workspaces.label.hand import Hand
+from viewer.workspaces.label.editor import Editor
+from viewer.workspaces.label.painter import Painter
 
 _HINTS = {
     "click": "Click to paint a dot  ·  drag to orbit",
@@ -37,41 +37,41 @@ class Label(Workspace):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.desk = Desk(context.session)
-        self._hand = Hand(context, self.desk)
+        self.editor = Editor(context.session)
+        self._painter = Painter(context, self.editor)
         self._before: tuple[str, str] | None = None
         """The mesh and the model that were open on entering. None while it is not current."""
-        self._listed: Member | None = None
+        self._listed: MeshEntry | None = None
 
     def update(self) -> None:
         own = self.context.state.labelling
         if self._before is None:
             self._enter()
-        self.desk.update()
-        classes = self.desk.collection.classes if self.desk.collection else None
+        self.editor.update()
+        classes = self.editor.collection.classes if self.editor.collection else None
         if classes and classes.members and classes.get(own.label) is None:
             own.label = classes.members[0].label
 
     def _enter(self) -> None:
         """A mesh of the user's own that is on screen is the one to label."""
-        state, collection = self.context.state, self.desk.collection
+        state, collection = self.context.state, self.editor.collection
         self._before, mesh = (state.mesh, state.model), Path(os.path.abspath(state.mesh))
         session, state.shuffling = self.context.session, False
         if session.scene is not None and session.scene.model.task == "segmentation":
-            self.desk.earlier_model = None if state.model in session.supplied else state.model
-        if self.desk.opening:
+            self.editor.earlier_model = None if state.model in session.supplied else state.model
+        if self.editor.opening:
             return
-        if collection is not None and (member := collection.member_at(mesh)):
-            self.desk.go(member)
-        elif _is_users(mesh) and self.desk.teaching is None:
-            self.desk.open(str(mesh))
+        if collection is not None and (entry := collection.mesh_at(mesh)):
+            self.editor.go(entry)
+        elif _is_users(mesh) and self.editor.teaching is None:
+            self.editor.open(str(mesh))
         elif collection is not None:
-            self.desk.go(collection.next_to_do() or collection.members[0])
+            self.editor.go(collection.next_to_do() or collection.meshes[0])
         else:
             state.dialog = "label folder"
 
     def leave(self) -> None:
-        self._hand.lift()
+        self._painter.end_stroke()
         state, before, self._before = self.context.state, self._before, None
         if before is not None and (state.mesh, state.model) == (before[0], "parts"):
             state.model = before[1]
@@ -79,7 +79,7 @@ class Label(Workspace):
             state.dialog = None
 
     def drop(self, path: str) -> bool:
-        state, desk, scene = self.context.state, self.desk, self.context.session.scene
+        state, editor, scene = self.context.state, self.editor, self.context.session.scene
         here, kind = state.workspace == "label", kind_of(path)
         if os.path.isfile(os.path.join(path, "run.json")):
             return False
@@ -89,70 +89,74 @@ class Label(Workspace):
 
             if not here and ((scene and scene.model.targets) or not awaits_labels(path)):
                 return False
-            desk.open(path)
+            editor.open(path)
         elif not here or kind == "data":
             return False
         elif kind == "mesh":
-            desk.open(path)
-        elif not desk.ready:
+            editor.open(path)
+        elif not editor.ready:
             self.context.session.fail(f"Open a mesh before you start from {Path(path).name}.")
         elif kind == "model":
-            desk.start_from_model(path)
+            editor.start_from_model(path)
         else:
-            desk.start_from_file(Path(path))
+            editor.start_from_file(Path(path))
         state.workspace, state.dialog = "label", None
         return True
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         theme, px, bottom = ui.theme, ui.px, window.bottom
-        context, desk, collection = self.context, self.desk, self.desk.collection
+        context, editor, collection = self.context, self.editor, self.editor.collection
         left, right = round(px(theme.sidebar)), round(window.right - px(theme.inspector))
-        if self._hand.wet is None:
-            keys.handle_keys(context, desk)
-        top, low = round(px(toolbox.TOOLS_HEIGHT)), round(bottom - px(toolbox.EDITOR_HEIGHT))
+        if self._painter.pending is None:
+            keys.handle_keys(context, editor)
+        top = round(px(tool_panels.TOOLS_HEIGHT))
+        low = round(bottom - px(tool_panels.EDITOR_HEIGHT))
         with ui.panel("label tools", Rect(0, round(px(theme.switcher)), left, top)):
-            toolbox.tools(ui, context, desk)
+            tool_panels.tools(ui, context, editor)
         with ui.panel("label class", Rect(0, low, left, bottom)):
             if collection is not None:
-                toolbox.class_editor(ui, context, desk, collection)
+                tool_panels.class_editor(ui, context, editor, collection)
         with ui.panel("label classes", Rect(0, top, left, low)):
             if collection is not None:
-                toolbox.class_list(ui, context, collection)
-        top, low = round(px(shelf.FOLDER_HEIGHT)), round(bottom - px(shelf.ACTIONS_HEIGHT))
+                tool_panels.class_list(ui, context, collection)
+        top = round(px(folder_panels.FOLDER_HEIGHT))
+        low = round(bottom - px(folder_panels.ACTIONS_HEIGHT))
         with ui.panel("label folder", Rect(right, 0, window.right, top)):
-            shelf.folder(ui, context, collection)
+            folder_panels.folder(ui, context, collection)
         with ui.panel("label meshes", Rect(right, top, window.right, low)):
             if collection is not None:
-                shelf.mesh_list(ui, desk, collection, scroll=desk.member is not self._listed)
-                self._listed = desk.member
+                moved = editor.entry is not self._listed
+                folder_panels.mesh_list(ui, editor, collection, scroll=moved)
+                self._listed = editor.entry
         with ui.panel("label actions", Rect(right, low, window.right, bottom)):
             if collection is not None:
-                shelf.actions(ui, context, desk, collection)
+                folder_panels.actions(ui, context, editor, collection)
         return Rect(left, 0, right, bottom)
 
     def picture(self, focus: Focus) -> Picture | None:
-        desk, own, theme = self.desk, focus.state.labelling, focus.theme
-        draft, collection, member = desk.draft, desk.collection, desk.member
-        if collection is None or member is None:
+        editor, own, theme = self.editor, focus.state.labelling, focus.theme
+        draft, collection, entry = editor.draft, editor.collection, editor.entry
+        if collection is None or entry is None:
             return None
         if draft is None:
             return marks.blank(focus, focus.canvas)
-        painted = draft.strokes.painted if self._hand.wet is None else self._hand.wet
-        picture = drawing.draw(draft.sheet, draft.labels, painted, collection.classes, theme)
+        painted = draft.strokes.painted if self._painter.pending is None else self._painter.pending
+        picture = drawing.draw(draft.surface, draft.labels, painted, collection.classes, theme)
         if chosen := collection.classes.get(own.label):
             drawing.add_key(picture, chosen, theme)
         if own.tool == "fill":
-            drawing.add_parts(picture, draft.sheet, draft.parts(own.parts), theme)
+            drawing.add_parts(picture, draft.surface, draft.parts(own.parts), theme)
         origin = f"  ·  started from {draft.strokes.origin}" if draft.strokes.origin else ""
-        picture.caption = f"{member.name}  ·  {shelf.status(member, collection, theme)[0]}{origin}"
+        status = folder_panels.status(entry, collection, theme)[0]
+        picture.caption = f"{entry.name}  ·  {status}{origin}"
         picture.wireframe = focus.state.show_wireframe
         return picture
 
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
-        if self.desk.draft is None or not self.desk.ready or focus.state.dialog:
-            self._hand.lift()
+        if self.editor.draft is None or not self.editor.ready or focus.state.dialog:
+            self._painter.end_stroke()
             return False
-        return self._hand.pointer(ui, lens, self.desk.draft)
+        return self._painter.pointer(ui, lens, self.editor.draft)
 
     def hint(self) -> str:
         up = f"{self.context.state.camera.up.upper()} up (U)"
@@ -162,7 +166,7 @@ class Label(Workspace):
 
     def dialog(self, ui: Ui, name: str) -> None:
         if name in DIALOGS:
-            DIALOGS[name](ui, self.context, self.desk)
+            DIALOGS[name](ui, self.context, self.editor)
 
     @staticmethod
     def check(state: State) -> None:

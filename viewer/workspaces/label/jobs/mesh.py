@@ -1,12 +1,16 @@
 """Make a mesh ready to be painted, and find labels to start from."""
 
 import hashlib
+import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from get_core._support.errors import InputError
+from get_core.data.accepted import Faces
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, face_average, triangulate
 from get_core.mesh.labels import Labels, read_labels, to_faces
@@ -17,29 +21,41 @@ from get_core.parts.dual import one_hot, placed, welded, winners
 from get_core.tasks import Prediction
 from viewer.jobs.store import Store
 from viewer.results import Source
-from viewer.workspaces.label.results import Sheet, Start
+from viewer.workspaces.label.label_files import check_labels
+from viewer.workspaces.label.results import PaintSurface, Start
 
 
-def sheet(store: Store, source: Source, most_triangles: int) -> Sheet:
-    return sheet_of(store.load(source).prediction, most_triangles)
+def sheet(
+    store: Store, source: Source, most_triangles: int, root: Path | None = None
+) -> PaintSurface:
+    """With the `root` of its folder, the mesh's accepted labels are checked against it."""
+    prediction = store.load(source).prediction
+    surface = paint_surface_of(prediction, most_triangles)
+    if root is None:
+        return surface
+    path = Path(os.path.abspath(source.mesh))
+    return replace(surface, check=check_labels(root, path, prediction.geometry.mesh))
 
 
-def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
+def paint_surface_of(prediction: Prediction, most_triangles: int) -> PaintSurface:
     """A file with more than `most_triangles` is painted on the working mesh."""
-    mesh, surface = prediction.geometry.mesh, prediction.geometry.surface
+    mesh, working = prediction.geometry.mesh, prediction.geometry.surface
     digest = hashlib.sha256()
     for array in (mesh.vertices, mesh.corners, mesh.face_offsets):
         digest.update(array.astype("<f8").tobytes())
     on: Elements
+    face_centres = hidden = None
     if len(mesh.corners) - 2 * mesh.face_count <= most_triangles:
-        on, count, points = "faces", mesh.face_count, placed(mesh, surface)
+        on, count, points = "faces", mesh.face_count, placed(mesh, working)
         triangles, element = _drawn(prediction.geometry)
     else:
-        on, count, points = "triangles", len(surface.faces), surface.vertices
-        triangles, element = surface.faces, np.arange(count)
+        on, count, points = "triangles", len(working.faces), working.vertices
+        triangles, element = working.faces, np.arange(count)
         digest.update(triangles.astype("<i8").tobytes())
+        face_centres = (face_average(mesh) @ placed(mesh, working)).astype(np.float32)
+        hidden = _hidden(prediction.geometry, face_centres)
     used, renumbered = np.unique(triangles, return_inverse=True)
-    return Sheet(
+    return PaintSurface(
         on=on,
         count=count,
         points=points[used],
@@ -50,7 +66,10 @@ def sheet_of(prediction: Prediction, most_triangles: int) -> Sheet:
         hierarchy=prediction.hierarchy,
         digest=digest.hexdigest(),
         ambiguous=mesh.vertex_count == mesh.face_count,
-        labels_inside=has_own_labels(mesh),
+        labels_inside=has_own_labels(mesh) and not mesh.predicted,
+        faces=Faces.of(mesh),
+        face_centres=face_centres,
+        hidden=hidden,
     )
 
 
@@ -76,17 +95,34 @@ def from_model(store: Store, source: Source, on: Elements, model: str) -> Start:
 
 
 def _start(parts: Prediction, faces: np.ndarray, on: Elements, names: dict[int, str]) -> Start:
-    return Start(faces if on == "faces" else parts.patches.mapping.from_file(faces, "faces"), names)
+    labels = faces if on == "faces" else parts.patches.mapping.from_file(faces, "faces")
+    return Start(labels, names, faces)
 
 
 def _on_faces(labels: Labels, mesh: Mesh) -> np.ndarray:
     """Unlabelled corners have no vote, or a few labelled vertices would all be lost."""
     if labels.on != "vertices":
         return to_faces(labels, mesh)
-    numbers = np.unique(labels.values[labels.values >= 0])
+    numbers, average = np.unique(labels.values[labels.values >= 0]), face_average(mesh)
     index = np.where(labels.values >= 0, np.searchsorted(numbers, labels.values), -1)
-    votes = csr_array(face_average(mesh) @ one_hot(index, len(numbers)))
-    return np.append(numbers, -1)[winners(votes)]
+    votes = one_hot(index, len(numbers))
+    chosen = winners(csr_array(average @ votes))
+    # A spot of one vertex would be outvoted on all its faces, so it takes them.
+    lost = (votes * (average.T @ one_hot(chosen, len(numbers)))).sum(1) == 0
+    spots = winners(csr_array(average @ one_hot(np.where(lost, index, -1), len(numbers))))
+    return np.append(numbers, -1)[np.where(spots >= 0, spots, chosen)]
+
+
+def _hidden(geometry: Geometry, face_centres: np.ndarray) -> np.ndarray:
+    working = geometry.surface
+    hidden = face_average(geometry.mesh) @ working.left_out.astype(float) > 0.5
+    if working.skinned:
+        # A face that the skin covers closely is within about one of its triangles.
+        corners = working.vertices[working.faces]
+        widths = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(1)
+        distance, nearest = KDTree(corners.mean(1)).query(face_centres, k=4)
+        hidden |= (distance > np.maximum(widths[nearest], np.median(widths))).all(1)
+    return hidden
 
 
 def _drawn(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:

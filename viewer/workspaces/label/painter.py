@@ -1,4 +1,4 @@
-"""The pointer over the mesh, with a tool in it."""
+"""Turns clicks and drags on the mesh into paint."""
 
 import numpy as np
 
@@ -6,17 +6,17 @@ from viewer.scene import Lens
 from viewer.shell.context import Context
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.label.brush import dab, hit
-from viewer.workspaces.label.desk import Desk
 from viewer.workspaces.label.draft import Draft
+from viewer.workspaces.label.editor import Editor
 
 CLICK_SIZE = 6.0
 """The radius that a click paints, in the theme's units."""
 
 
-class Hand:
-    def __init__(self, context: Context, desk: Desk) -> None:
-        self.context, self.desk = context, desk
-        self.wet: np.ndarray | None = None
+class Painter:
+    def __init__(self, context: Context, editor: Editor) -> None:
+        self.context, self.editor = context, editor
+        self.pending: np.ndarray | None = None
         """The paint, with the stroke that is under way."""
         self._draft: Draft | None = None
         self._label = -1
@@ -27,52 +27,50 @@ class Hand:
         io, own, at = imgui.GetIO(), self.context.state.labelling, np.array(imgui.GetMousePos())
         strokes = own.tool in ("brush", "erase")
         radius = ui.px(own.size if strokes else CLICK_SIZE)
-        if self.wet is None and (io.KeyShift or io.KeyCtrl or io.KeyAlt or io.KeySuper):
+        if self.pending is None and (io.KeyShift or io.KeyCtrl or io.KeyAlt or io.KeySuper):
             return False
         if own.tool != "fill" and np.abs(at).max() < 1e6:
             for colour, width in ((ui.theme.outline, 3), (ui.theme.marker, 1.2)):
                 ui.ring(imgui.GetMousePos(), radius, colour, width)
         clicked = imgui.IsMouseReleased(0) and imgui.GetMouseDragDelta(0) == (0, 0)
-        if self.wet is None and (imgui.IsMouseClicked(0) if strokes else clicked):
+        if self.pending is None and (imgui.IsMouseClicked(0) if strokes else clicked):
             self._begin(draft, lens, at, radius)
-        elif self.wet is not None and not np.array_equal(at, self._last):
+        elif self.pending is not None and not np.array_equal(at, self._last):
             # A quick hand moves far between two frames.
             steps = min(int(np.linalg.norm(at - self._last) / (radius / 2)) + 1, 200)
             for place in np.linspace(self._last, at, steps + 1)[1:]:
                 self._dab(draft, lens, place, radius)
-        held = self.wet is not None
+        held = self.pending is not None
         if not imgui.IsMouseDown(0):
-            self.lift()
+            self.end_stroke()
         return held
 
-    def lift(self) -> None:
+    def end_stroke(self) -> None:
         """End the stroke, which saves it and lets the rest follow."""
-        if self.wet is not None and self._draft is not None:
-            wet, self.wet = self.wet, None
-            with self.desk.acting():
-                self._draft.paint(wet)
-                if self.desk.collection is not None:
-                    self.desk.collection.pin_classes()
+        pending, self.pending = self.pending, None
+        if pending is not None and self._draft is self.editor.draft:
+            with self.editor.acting():
+                self.editor.paint(pending)
 
     def _begin(self, draft: Draft, lens: Lens, at: np.ndarray, radius: float) -> None:
-        own, collection = self.context.state.labelling, self.desk.collection
-        if collection is None or (found := hit(draft.sheet, *self._ray(lens, at))) is None:
+        own, collection = self.context.state.labelling, self.editor.collection
+        if collection is None or (found := hit(draft.surface, *self._ray(lens, at))) is None:
             return
         if own.tool != "erase" and collection.classes.get(own.label) is None:
             self.context.session.fail("Name a class first: type it under Classes, and press Enter.")
             return
-        self.wet, self._draft = draft.strokes.painted.copy(), draft
+        self.pending, self._draft = draft.strokes.painted.copy(), draft
         self._label = -1 if own.tool == "erase" else own.label
         if own.tool == "fill":
             parts = draft.parts(own.parts)
-            self.wet[parts == parts[draft.sheet.element[found[0]]]] = self._label
+            self.pending[parts == parts[draft.surface.element[found[0]]]] = self._label
         else:
             self._dab(draft, lens, at, radius)
 
     def _dab(self, draft: Draft, lens: Lens, at: np.ndarray, radius: float) -> None:
-        assert self.wet is not None
-        triangles = dab(draft.sheet, *self._ray(lens, at), radius / lens.focal)
-        self.wet[draft.sheet.element[triangles]] = self._label
+        assert self.pending is not None
+        triangles = dab(draft.surface, *self._ray(lens, at), radius / lens.focal)
+        self.pending[draft.surface.element[triangles]] = self._label
         self._last, self.context.stale = at, True
 
     def _ray(self, lens: Lens, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

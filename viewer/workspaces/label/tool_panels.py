@@ -4,9 +4,9 @@ from viewer.shell.context import Context
 from viewer.state.label import BRUSH_SIZES, LabelTool
 from viewer.theme import rgb
 from viewer.widgets import Ui, imgui
-from viewer.workspaces.label.classes import COLOURS, Class, colour_code
+from viewer.workspaces.label.classes import COLOURS, Class
 from viewer.workspaces.label.collection import Collection
-from viewer.workspaces.label.desk import Desk
+from viewer.workspaces.label.editor import Editor
 from viewer.workspaces.label.rows import row
 
 TOOLS: dict[LabelTool, tuple[str, str]] = {
@@ -19,36 +19,37 @@ TOOLS_HEIGHT, EDITOR_HEIGHT = 257, 156
 _SWATCHES = 11
 
 
-def tools(ui: Ui, context: Context, desk: Desk) -> None:
+def tools(ui: Ui, context: Context, editor: Editor) -> None:
     own = context.state.labelling
-    if desk.collection is None:
+    if editor.collection is None:
         ui.text("Label a few meshes, and teach a model to do the rest.")
         if ui.button("choose folder", "Open a folder…", "Or drop one here (O).", primary=True):
             context.state.dialog = "label folder"
         return
     ui.heading("Tool")
     own.tool = ui.choice("tool", TOOLS, own.tool)
-    _setting(ui, context, desk)
-    draft, width = desk.draft if desk.ready else None, ui.columns(2)
+    _setting(ui, context, editor)
+    draft, width = editor.draft if editor.ready else None, ui.columns(2)
     undos, redos = (len(draft.undos), len(draft.redos)) if draft else (0, 0)
     undo = ui.button("undo", "Undo", "Take back the last step (Ctrl+Z).", width, quiet=not undos)
     ui.same_line()
     redo = ui.button("redo", "Redo", "Do it again (Ctrl+Y).", width, quiet=not redos)
     if draft is not None and (undo or redo):
-        with desk.acting():
-            (draft.undo if undo else draft.redo)()
+        with editor.acting():
+            (editor.undo if undo else editor.redo)()
     ui.heading("Classes")
-    _new_class(ui, context, desk, desk.collection)
+    _new_class(ui, context, editor, editor.collection)
 
 
-def _setting(ui: Ui, context: Context, desk: Desk) -> None:
+def _setting(ui: Ui, context: Context, editor: Editor) -> None:
     own = context.state.labelling
     if own.tool in ("brush", "erase"):
         tip = "The radius on screen ([ and ]). Zoom in for finer work."
         size = ui.slider("size", "Size", f"{own.size:.0f}", own.size, BRUSH_SIZES, 1, tip)
         own.size = size or own.size
-    elif own.tool == "fill" and desk.draft is not None:
-        count, most = desk.draft.part_count(own.parts), min(desk.draft.sheet.hierarchy.most, 64)
+    elif own.tool == "fill" and editor.draft is not None:
+        count = editor.draft.part_count(own.parts)
+        most = min(editor.draft.surface.hierarchy.most, 64)
         tip = "Fewer and larger automatic parts, or more and smaller ones ([ and ])."
         if moved := ui.slider("parts", "Parts", str(count), count, (1, max(most, count)), 1, tip):
             own.parts = round(moved)
@@ -57,7 +58,7 @@ def _setting(ui: Ui, context: Context, desk: Desk) -> None:
         ui.write(place.at(0, 0.5), "Click once inside each part.", ui.theme.muted, ui.theme.small)
 
 
-def _new_class(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
+def _new_class(ui: Ui, context: Context, editor: Editor, collection: Collection) -> None:
     """The field keeps the keyboard, so that several names can be typed in a row."""
     drafts, width = context.drafts, ui.width - ui.px(60 + ui.theme.gap)
     again = drafts.pop("another class", None) is not None
@@ -65,7 +66,7 @@ def _new_class(ui: Ui, context: Context, desk: Desk, collection: Collection) -> 
     entered, drafts["new class"] = ui.field("new class", "New class", text, width, focus=again)
     ui.same_line()
     if ui.button("add class", "Add", "Or press Enter.") or (entered and text.strip()):
-        with desk.acting():
+        with editor.acting():
             context.state.labelling.label = collection.add(drafts["new class"]).label
             drafts["new class"] = drafts["another class"] = ""
 
@@ -81,23 +82,22 @@ def class_list(ui: Ui, context: Context, collection: Collection) -> None:
             own.label = member.label
 
 
-def class_editor(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
+def class_editor(ui: Ui, context: Context, editor: Editor, collection: Collection) -> None:
     if (member := collection.classes.get(context.state.labelling.label)) is None:
         return
     ui.heading("Name and colour")
     name, code = f"name of {member.label}", f"colour of {member.label}"
     if (text := _edited(ui, context, name, member.name)) is not None:
-        with desk.acting():
+        with editor.acting():
             collection.rename(member, text)
     picked = _swatches(ui, member)
     picked = _edited(ui, context, code, f"#{member.code}", ui.columns(2)) or picked
     if picked is not None:
-        with desk.acting():
-            member.code = colour_code(picked)
-            collection.save_classes()
+        with editor.acting():
+            collection.recolour(member, picked)
     ui.same_line()
     if ui.button("remove class", "Remove", "Only a class that no mesh uses can be removed."):
-        with desk.acting():
+        with editor.acting():
             collection.remove(member)
 
 

@@ -6,9 +6,9 @@ from viewer.shell.context import Context
 from viewer.theme import Colour, Theme
 from viewer.widgets import Ui, imgui
 from viewer.widgets.charts import progress_bar
-from viewer.workspaces.label.collection import Collection, Member
-from viewer.workspaces.label.desk import Desk
+from viewer.workspaces.label.collection import Collection, MeshEntry
 from viewer.workspaces.label.dialogs import accept
+from viewer.workspaces.label.editor import Editor
 from viewer.workspaces.label.rows import row
 
 FOLDER_HEIGHT, ACTIONS_HEIGHT = 76, 270
@@ -24,70 +24,73 @@ def folder(ui: Ui, context: Context, collection: Collection | None) -> None:
     if ui.button("open folder", "Open…", "A folder of meshes (O). Dropping it works too."):
         context.state.dialog = "label folder"
     if collection is not None:
-        done = sum(x.done for x in collection.members)
+        done = sum(x.done for x in collection.meshes)
         order = "  ·  least certain first" if collection.taught.doubts else ""
-        ui.note(f"{done} of {len(collection.members)} labelled{order}")
+        ui.note(f"{done} of {len(collection.meshes)} labelled{order}")
 
 
-def status(member: Member, collection: Collection, theme: Theme) -> tuple[str, str, Colour]:
+def status(entry: MeshEntry, collection: Collection, theme: Theme) -> tuple[str, str, Colour]:
     """A word, its meaning and its colour."""
-    if member.fault:
-        return "cannot be opened", member.fault, theme.bad
-    if member.edited:
+    if entry.fault:
+        return "cannot be opened", entry.fault, theme.bad
+    if entry.edited:
         meaning = "Its strokes are saved, but have not been accepted."
-        earlier = " Teaching uses its earlier labels." if member.label_file else ""
+        earlier = " Teaching uses its earlier labels." if entry.labelled else ""
         return "in progress", meaning + earlier, theme.caution
-    if member.label_file is not None:
-        return "labelled", f"Its labels are in {member.label_file.name}.", theme.good
-    if (doubt := collection.taught.doubts.get(member.name)) is not None:
+    if entry.outdated:
+        meaning = f"It has changed since {entry.target.name} was written, so that is not used."
+        return "changed, label again", meaning, theme.caution
+    if entry.label_file is not None:
+        return "labelled", f"Its labels are in {entry.label_file.name}.", theme.good
+    if (doubt := collection.taught.doubts.get(entry.name)) is not None:
         meaning = "The doubt is the chance that the model gives to the classes it did not choose."
         return f"proposed, {doubt:.0%} doubt", meaning, theme.accent_hovered
     return "unlabelled", "It has no labels yet.", theme.muted
 
 
-def mesh_list(ui: Ui, desk: Desk, collection: Collection, *, scroll: bool) -> None:
-    for member in collection.ordered:
-        word, meaning, colour = status(member, collection, ui.theme)
-        tip, chosen = f"{member.name}\n{meaning}", member is desk.member
-        if row(ui, f"mesh:{member.name}", member.name, word, tip, colour, chosen=chosen):
-            desk.go(member)
+def mesh_list(ui: Ui, editor: Editor, collection: Collection, *, scroll: bool) -> None:
+    for entry in collection.ordered:
+        word, meaning, colour = status(entry, collection, ui.theme)
+        tip, chosen = f"{entry.name}\n{meaning}", entry is editor.entry
+        if row(ui, f"mesh:{entry.name}", entry.name, word, tip, colour, chosen=chosen):
+            editor.go(entry)
         if chosen and scroll and not imgui.IsItemVisible():
             imgui.SetScrollHereY(0.5)
 
 
-def actions(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
+def actions(ui: Ui, context: Context, editor: Editor, collection: Collection) -> None:
     ui.heading("Start this mesh from")
-    width, ready = ui.columns(3), desk.ready
+    width, ready = ui.columns(3), editor.ready
     if ui.button("start:nothing", "Nothing", "Clear it. This can be undone.", width) and ready:
-        with desk.acting():
-            desk.clear()
+        with editor.acting():
+            editor.clear()
     for name, label, what in (("model", "A model…", "a prediction"), ("file", "A file…", "labels")):
         ui.same_line()
         if ui.button(f"start:{name}", label, f"Correct {what}. Your paint stays.", width) and ready:
             context.state.dialog = f"label {name}"
     tip = "Write this mesh's label file, and go on to the next (Enter)."
     if ui.button("accept", "Accept", tip, primary=True) and ready:
-        accept(context, desk)
+        accept(context, editor)
     ui.heading("The other meshes")
-    _teaching(ui, context, desk, collection)
+    _teaching(ui, context, editor, collection)
 
 
-def _teaching(ui: Ui, context: Context, desk: Desk, collection: Collection) -> None:
-    if (request := desk.teaching) is not None:
+def _teaching(ui: Ui, context: Context, editor: Editor, collection: Collection) -> None:
+    if (request := editor.teaching) is not None:
         if ui.button("cancel teaching", "Cancel", "Stop teaching. Your labels stay."):
-            desk.cancel_teaching()
+            editor.cancel_teaching()
         share = f"  ·  {request.share:.0%}" if request.share else ""
         ui.text(f"{request.stage or 'Waiting'}{share}  ·  {time.monotonic() - request.began:.0f} s")
         progress_bar(ui, request.share)
         ui.note("You can go on labelling meanwhile.")
         return
-    count, taught = sum(x.label_file is not None for x in collection.members), collection.taught
+    count, taught = sum(x.labelled for x in collection.meshes), collection.taught
     label = "Teach again" if taught.model else "Teach"
     label += f" from {_meshes(count)}" if count else ""
     tip = "Fine-tune the model parts on the labelled meshes. The others then get proposals."
     if ui.button("teach", label, tip, primary=count > 0):
-        with desk.acting():
-            desk.teach()
+        with editor.acting():
+            editor.teach()
     if collection.model is None:
         ui.note("Accept about three meshes, then teach. A model proposes labels for the rest.")
         return

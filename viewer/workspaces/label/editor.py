@@ -1,8 +1,9 @@
 """Keeps the folder and the mesh on screen in step with the state. No GUI."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,20 +14,23 @@ from viewer.results import Source, name_model
 from viewer.session import Message, Session
 from viewer.worker import Request
 from viewer.workspaces.label import remote
-from viewer.workspaces.label.collection import Collection, Member
+from viewer.workspaces.label.collection import Collection, MeshEntry
 from viewer.workspaces.label.draft import Draft
-from viewer.workspaces.label.results import Sheet, Start, Taught
+from viewer.workspaces.label.results import PaintSurface, Start, Taught
+from viewer.workspaces.label.storage import stamp
 from viewer.workspaces.label.strokes import Strokes
 
 MOST_TRIANGLES = 200_000
 """Colouring more of a file's own at every stroke would make the window slow."""
+_LOOK_SECONDS = 1.0
+"""Between looks at what other windows have stored."""
 
 
-class Desk:
+class Editor:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.collection: Collection | None = None
-        self.member: Member | None = None
+        self.entry: MeshEntry | None = None
         self.draft: Draft | None = None
         self.teaching: Request[Taught] | None = None
         self.earlier_model: str | None = None
@@ -34,12 +38,13 @@ class Desk:
         self.path: str | None = None
         """The state's `data_path` that the collection was read from."""
         self._again = False
-        self._wanted: Member | None = None
+        self._wanted: MeshEntry | None = None
         """The mesh that was last asked for, which may not have opened."""
         self._awaited = False
+        self._looked = time.monotonic()
         self._source: Source | None = None
         self._survey: tuple[str, Request[Collection]] | None = None
-        self._sheet: Request[Sheet] | None = None
+        self._surface: Request[PaintSurface] | None = None
         self._start: tuple[Request[Start], Path, bool] | None = None
         """With the file or model that it is from, and whether the user asked for it."""
 
@@ -62,32 +67,54 @@ class Desk:
         except InputError as error:
             self.session.fail(str(error))
         try:
-            self._keep_up()
+            self._update_list()
         except InputError as error:
             self.session.fail(str(error))
         self.session.revision += 1
 
-    def _keep_up(self) -> None:
-        collection, member, draft = self.collection, self.member, self.draft
-        if collection is None or member is None or draft is None:
+    @contextmanager
+    def _editing(self) -> Iterator[Draft]:
+        """For a change to the draft, which must not overwrite another window's."""
+        assert self.collection is not None
+        with self.collection.editing():
+            self._update_list()
+            if self.draft is None:
+                raise InputError("This mesh was changed in another window, and is shown anew.")
+            yield self.draft
+            self._update_list()
+
+    def _update_list(self) -> None:
+        collection, entry, draft = self.collection, self.entry, self.draft
+        if collection is None or entry is None or draft is None:
             return
-        member.drafted, member.edited = draft.strokes.used, draft.strokes.edited
-        reused = collection.reused_numbers()
-        if reused and any(reused & strokes.used for strokes in draft.redos):
-            draft.redos.clear()
+        reused, strokes = collection.reused_numbers(), draft.strokes
+        # A class of saved strokes cannot have been removed, so it has only been renamed.
+        reused -= strokes.used if strokes.edited else set()
+        if stamp(draft.path) != draft.stamp or reused & strokes.used:
+            self.draft = self._source = None  # It is opened again.
+            return
+        draft.forget_steps_with(reused)
+        entry.stroke_classes, entry.edited = strokes.used, strokes.edited
+        entry.strokes_stamp = draft.stamp
         collection.settle_classes(set().union(*(strokes.used for strokes in draft.undos)))
 
     def update(self) -> None:
+        if self.collection is not None and time.monotonic() > self._looked + _LOOK_SECONDS:
+            self._looked = time.monotonic()
+            with suppress(InputError):  # It is told at the next change.
+                if self.collection.refresh():
+                    self.session.revision += 1
+                    self._update_list()
         self._follow_path()
         self._follow_scene()
         if self._awaited and self._wanted is not None and not self.session.busy:
             message, self._awaited = self.session.message, False
-            if self.member is not self._wanted and message is not None and message.error:
+            if self.entry is not self._wanted and message is not None and message.error:
                 self._wanted.fault = message.text
-        if self._sheet is not None and self._sheet.done:
-            sheet, self._sheet = self._sheet.value, None
+        if self._surface is not None and self._surface.done:
+            surface, self._surface = self._surface.value, None
             with self.acting():
-                self._take_sheet(sheet)
+                self._take_surface(surface)
         if self._start is not None and self._start[0].done:
             (request, origin, asked), self._start = self._start, None
             with self.acting():
@@ -102,17 +129,17 @@ class Desk:
         else:
             self.session.state.labelling.data_path, self._again = path, True
 
-    def go(self, member: Member) -> None:
+    def go(self, entry: MeshEntry) -> None:
         if self.draft is not None and self.draft.unsaved:
             self.draft.unsaved = False
             self.session.fail("The strokes on this mesh could not be saved. Try again to leave it.")
             return
-        state, member.fault = self.session.state, ""
-        self._wanted, self._awaited = member, True
+        state, entry.fault = self.session.state, ""
+        self._wanted, self._awaited = entry, True
         state.model, state.labels = "parts", None
-        if Path(os.path.abspath(state.mesh)) != member.path:
+        if Path(os.path.abspath(state.mesh)) != entry.path:
             state.labelling.parts = None
-            self.session.open("mesh", str(member.path))
+            self.session.open("mesh", str(entry.path))
         elif self.draft is None and not self.session.opening:
             # It may have changed on disk, or failed before. The camera stays.
             choose, self._source = state.choose_model, None
@@ -124,14 +151,31 @@ class Desk:
             order = self.collection.ordered
             self.go(order[(order.index(self._wanted) + by) % len(order)])
 
+    def paint(self, painted: np.ndarray) -> None:
+        assert self.collection is not None
+        names = {x.label: x.name for x in self.collection.classes.members}
+        with self._editing() as draft:
+            for label in np.unique(painted[painted != draft.strokes.painted]).tolist():
+                if (own := self.collection.classes.get(label)) and own.name != names.get(label):
+                    raise InputError(f"In another window, that class has become {own.name}.")
+            draft.paint(painted)
+
+    def undo(self) -> None:
+        with self._editing() as draft:
+            draft.undo()
+
+    def redo(self) -> None:
+        with self._editing() as draft:
+            draft.redo()
+
     def clear(self) -> None:
-        assert self.draft is not None
-        blank = Strokes.blank(self.draft.sheet.count)
-        self.draft.change(replace(blank, offered=self.draft.strokes.offered))
+        with self._editing() as draft:
+            blank = Strokes.blank(draft.surface.count)
+            draft.change(replace(blank, offered=draft.strokes.offered))
 
     def start_from_file(self, path: Path, *, asked: bool = True) -> None:
         assert self.draft is not None and self._source is not None
-        job, on = remote.mesh.from_file, self.draft.sheet.on
+        job, on = remote.mesh.from_file, self.draft.surface.on
         self.session.worker.cancel("label start")
         title = f"Reading {path.name}"
         request = self.session.worker.request("label start", title, job, self._source, on, path)
@@ -139,46 +183,47 @@ class Desk:
 
     def start_from_model(self, model: str, *, asked: bool = True) -> None:
         assert self.draft is not None and self._source is not None
-        job, on = remote.mesh.from_model, self.draft.sheet.on
+        job, on = remote.mesh.from_model, self.draft.surface.on
         self.session.worker.cancel("label start")
         title = f"Running {name_model(Path(model))}"
         request = self.session.worker.request("label start", title, job, self._source, on, model)
         self._start = request, Path(os.path.abspath(model)), asked
 
-    def in_the_way(self) -> Path | None:
+    def existing_labels(self) -> Path | None:
         """The file whose labels the mesh has now. It is looked for anew, as it may be recent."""
-        from get_core.mesh.labels import find_labels  # The sheet has brought the readers in.
+        from get_core.mesh.labels import find_labels  # The surface has brought the readers in.
 
-        assert self.member is not None and self.draft is not None
-        inside = self.member.path if self.draft.sheet.labels_inside else None
-        return find_labels(self.member.path) or inside
+        assert self.entry is not None and self.draft is not None
+        inside = self.entry.path if self.draft.surface.labels_inside else None
+        return find_labels(self.entry.path) or inside
 
     def accept(self) -> None:
-        """Write the label file, whatever is in the way, and go on to the next mesh."""
-        assert self.collection is not None and self.member is not None and self.draft is not None
+        """Write the label file, in place of any that there is, and go on to the next mesh."""
+        assert self.collection is not None and self.entry is not None
         assert self._source is not None
         mesh, written = self._source.stamps[0]
         if not mesh.is_file() or mesh.stat().st_mtime_ns != written:
-            raise InputError(f"{self.member.name} has changed on disk; open its folder again.")
-        sheet, labels = self.draft.sheet, self.draft.labels
-        if sheet.on != "faces":
-            labels = sheet.walker.mapping.to_file(labels, "faces")
-        self.collection.write_labels(self.member, labels, heading=sheet.ambiguous)
-        self.draft.accept()
-        self.member.edited = False
-        if following := self.collection.next_to_do(self.member):
+            raise InputError(f"{self.entry.name} has changed on disk; open its folder again.")
+        with self._editing() as draft:
+            surface, labels = draft.surface, draft.face_labels()
+            self.collection.write_labels(
+                self.entry, surface.faces, labels, heading=surface.ambiguous
+            )
+            draft.accept(labels)
+        if following := self.collection.next_to_do(self.entry):
             self.go(following)
         else:
             self.session.message = Message(f"Every mesh in {self.collection.root} has its labels.")
 
     def teach(self) -> None:
         assert self.collection is not None and self.path
-        if len(self.collection.filed) < 2:
+        self.collection.refresh()
+        meshes, aside = self.collection.meshes, self.session.worker.aside
+        if len({label for x in meshes if x.labelled for label in x.file_classes}) < 2:
             raise InputError("To teach, first accept a mesh with at least two classes on it.")
         self.collection.save_classes()
-        members, aside = self.collection.members, self.session.worker.aside
-        labelled = tuple(x.path for x in members if x.label_file)
-        others = tuple(x.path for x in members if not x.label_file)
+        labelled = tuple(x.path for x in meshes if x.labelled)
+        others = tuple(x.path for x in meshes if not x.labelled)
         aside.cancel("teach")
         arguments = self.path, labelled, others, self.session.device
         self.teaching = aside.request("teach", "Teaching", remote.folder.teach, *arguments)
@@ -202,10 +247,10 @@ class Desk:
             own.data_path = self.path
             return
         self.collection, self.path, self._source = collection, path, None
-        self.member = self.draft = None
+        self.entry = self.draft = None
         shown = Path(os.path.abspath(self.session.state.mesh))
-        wanted = collection.member_at(Path(os.path.abspath(path))) or collection.member_at(shown)
-        wanted = wanted or collection.next_to_do() or collection.members[0]
+        wanted = collection.mesh_at(Path(os.path.abspath(path))) or collection.mesh_at(shown)
+        wanted = wanted or collection.next_to_do() or collection.meshes[0]
         self.go(wanted)
 
     def _follow_scene(self) -> None:
@@ -214,56 +259,78 @@ class Desk:
             return
         if self._source is None and self.session.busy:  # It is about to be replaced.
             return
-        self._source, self.draft, self._sheet, self._start = scene.source, None, None, None
-        worker.cancel("label sheet")
+        self._source, self.draft, self._surface, self._start = scene.source, None, None, None
+        worker.cancel("label surface")
         worker.cancel("label start")
-        self.member = self.collection.member_at(Path(os.path.abspath(scene.source.stamps[0][0])))
-        if self.member is not None and scene.model.task == "parts":
-            arguments = remote.mesh.sheet, scene.source, MOST_TRIANGLES
-            self._sheet = worker.request("label sheet", "Finding parts", *arguments)
+        self.entry = self.collection.mesh_at(Path(os.path.abspath(scene.source.stamps[0][0])))
+        if self.entry is not None and scene.model.task == "parts":
+            arguments = remote.mesh.sheet, scene.source, MOST_TRIANGLES, self.collection.root
+            self._surface = worker.request("label surface", "Finding parts", *arguments)
         self.session.revision += 1
 
-    def _take_sheet(self, sheet: Sheet | None) -> None:
-        if sheet is None or self.collection is None or self.member is None:
+    def _take_surface(self, surface: PaintSurface | None) -> None:
+        if surface is None or self.collection is None or self.entry is None:
             return
-        self.draft = draft = Draft(sheet, self.collection.strokes_path(self.member))
-        if notice := draft.notice or self.collection.notice:
-            self.session.message, self.collection.notice = Message(notice), ""
-        self.member.label_file = file = self.in_the_way()
-        if file is not None and not draft.strokes.edited:
+        self.draft = draft = Draft(surface, self.collection.strokes_path(self.entry))
+        self.collection.read_entry(self.entry)
+        self.entry.outdated = surface.check.outdated
+        notices = surface.check.notice or self.collection.notice, draft.notice
+        if any(notices):
+            self.session.message, self.collection.notice = Message(" ".join(notices).strip()), ""
+        self.entry.label_file = file = self.existing_labels()
+        # Strokes of version 1 lack the start on the file's faces, which the label file may have.
+        coarse = surface.on == "triangles" and draft.strokes.face_start is None
+        if file is not None and self.entry.labelled and (coarse or not draft.strokes.edited):
             self.start_from_file(file, asked=False)
         else:
             self._propose()
 
     def _propose(self) -> None:
-        if self.collection is None or self.member is None or self.draft is None or self._start:
+        if self.collection is None or self.entry is None or self.draft is None or self._start:
             return
         model, strokes = self.collection.model, self.draft.strokes
         fresh = model is not None and strokes.offered != self.collection.taught.model
-        if fresh and strokes.replaceable and self.member.label_file is None:
+        if fresh and strokes.replaceable and not self.entry.labelled:
             self.start_from_model(str(model), asked=False)
 
     def _take_start(self, start: Start | None, origin: Path, *, asked: bool) -> None:
-        if start is None or self.collection is None or self.draft is None:
+        if start is None or self.collection is None or (draft := self.draft) is None:
             return
-        draft, proposal = self.draft, origin == self.collection.model
+        if asked or (origin == self.collection.model and draft.strokes.edited):
+            with self._editing():
+                strokes = self._started(draft, start, origin, asked=asked)
+                self.collection.save_classes()
+                draft.change(strokes)
+            return
+        strokes = self._started(draft, start, origin, asked=False)
+        if origin == self.collection.model:
+            draft.show(strokes)
+        elif not draft.strokes.edited:
+            # The label file is the truth, even if it has been changed since it was accepted.
+            kept = strokes.painted == strokes.start
+            if strokes.face_start is not None:
+                kept &= np.array_equal(strokes.face_start, draft.face_labels())
+            draft.show(replace(strokes, painted=np.where(kept, strokes.painted, np.int32(-1))))
+        elif np.array_equal(strokes.start, draft.strokes.start):
+            draft.show(replace(draft.strokes, face_start=strokes.face_start))
+
+    def _started(self, draft: Draft, start: Start, origin: Path, *, asked: bool) -> Strokes:
+        """The draft's strokes on a new start, in the folder's own numbers."""
+        assert self.collection is not None
+        proposal = origin == self.collection.model
         # A taught model has the folder's own numbers, though a class may have been renamed since.
         names = {} if proposal and not self.collection.by_name else start.names
-        numbers, index = np.unique(start.labels, return_inverse=True)
-        labels = np.array([self._own(x, names, asked) for x in numbers.tolist()], np.int32)[index]
-        name = name_model(origin) if origin.suffix == ".safetensors" else origin.name
-        strokes = replace(draft.strokes, start=labels, origin=name, replaceable=proposal)
-        if proposal:
-            strokes = replace(strokes, offered=self.collection.taught.model or "")
-        if asked or (proposal and draft.strokes.edited):
-            self.collection.save_classes()
-            draft.change(strokes)
-        elif proposal:
-            draft.show(strokes)
-        elif not np.array_equal(labels, draft.labels):
-            # The label file is the truth, even if it has been changed since it was accepted.
-            kept = (strokes.painted == labels) | (draft.sheet.on == "triangles")
-            draft.show(replace(strokes, painted=np.where(kept, strokes.painted, np.int32(-1))))
+        numbers = np.union1d(start.faces, start.labels)
+        own = np.array([self._own(x, names, asked) for x in numbers.tolist()], np.int32)
+        labels, faces = (own[np.searchsorted(numbers, x)] for x in (start.labels, start.faces))
+        return replace(
+            draft.strokes,
+            start=labels,
+            face_start=None if draft.surface.on == "faces" else faces,
+            origin=name_model(origin) if origin.suffix == ".safetensors" else origin.name,
+            replaceable=proposal,
+            offered=(self.collection.taught.model or "") if proposal else draft.strokes.offered,
+        )
 
     def _own(self, label: int, names: dict[int, str], asked: bool) -> int:
         assert self.collection is not None
@@ -279,10 +346,12 @@ class Desk:
         if taught is None or self.collection is None:
             return
         self.collection.taught = taught
+        for entry in self.collection.meshes:
+            entry.outdated |= entry.name in taught.outdated
         self.session.message = Message(f"The model is {self.collection.model}")
-        at_work = self.member is not None and self.member.edited
+        at_work = self.entry is not None and self.entry.edited
         first = self.collection.next_to_do()
-        if at_work or first is None or first is self.member:
+        if at_work or first is None or first is self.entry:
             self._propose()
         else:
             self.go(first)
