@@ -16,10 +16,13 @@ from tests.parts.beads import beads, table
 from tests.viewer.driver import PATIENCE
 from tests.viewer.test_layout import assert_whole
 from viewer.cli import parser
+from viewer.jobs.store import Store
 from viewer.launch import first_state
 from viewer.shell.saving import save_view
 from viewer.state import Camera, State
 from viewer.workspaces.label import editor as editors
+from viewer.workspaces.label.draft import Draft
+from viewer.workspaces.label.jobs.folder import survey
 
 NAMES = ("base", "100%s ##middle", "top, #1")
 
@@ -286,6 +289,35 @@ def test_labels_under_a_skin_are_in_the_files_order(window, tmp_path, monkeypatc
     labels = read_labels(tmp_path / "a.labels.txt", get_core.load_mesh(tmp_path / "a.ply"))
     assert labels.names == ("slab", "leg") and np.array_equal(labels.values, order >= 12)
     assert len(open_dataset(tmp_path).splits["train"]) == 2
+
+
+def test_another_window_and_another_program(window, tmp_path):
+    truth = write_beads(mesh := tmp_path / "a.ply")
+    editor = launch(window, tmp_path)
+    other = survey(Store(), str(tmp_path))
+    other.add("theirs")
+    window.type("new class", "mine")
+    assert [x.name for x in editor.collection.classes.members] == ["theirs", "mine"]
+    other.refresh()
+    other.remove(other.classes.get(1))
+    other.add("new")
+    with pytest.raises(InputError, match="that class has become new"):
+        editor.paint(np.ones(len(truth), np.int32))
+    assert not editor.draft.strokes.used
+
+    with other.editing():
+        Draft(editor.draft.surface, editor.draft.path).paint(labels := np.int32(truth > 0))
+    window.until(lambda: editor.ready and editor.draft.strokes.edited)
+    assert np.array_equal(editor.draft.labels, labels)
+    window.press("Escape")
+    accept(window)
+
+    old = trimesh.load(mesh, process=False)
+    order = np.random.default_rng(0).permutation(len(truth))
+    trimesh.Trimesh(old.vertices, old.faces[order], process=False).export(mesh)
+    editor = launch(window, mesh)
+    assert "carried over" in window.session.message.text and "1 of 1 labelled" in window.text
+    assert np.array_equal(editor.draft.labels, labels[order])
 
 
 def test_the_command_refuses_what_it_cannot_label(tmp_path):

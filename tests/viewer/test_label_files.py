@@ -9,6 +9,7 @@ import pytest
 import trimesh
 
 from get_core._support.errors import InputError
+from get_core._support.outputs import role_of, write_output
 from get_core.data.accepted import Faces, check_faces
 from get_core.mesh import load_mesh
 from get_core.mesh.labels import read_labels
@@ -131,3 +132,27 @@ def test_a_mesh_that_an_earlier_release_accepted_is_checked_too(tmp_path):
     assert not window(root).meshes[0].labelled
     (root / ".get-labels/a.ply.npz").unlink()
     assert not window(root).meshes[0].labelled
+
+
+def test_a_prediction_is_no_truth_until_it_is_accepted(tmp_path):
+    save(tmp_path / "a.obj")
+    with write_output(target := tmp_path / "a.labels.txt", "prediction") as file:
+        np.savetxt(file, TRUTH, "%d")
+    predicted, collection = target.read_bytes(), window(tmp_path)
+    assert not collection.meshes[0].labelled and not collection.classes.members
+    accept(collection)
+    assert target.read_bytes() == predicted and role_of(target) is None
+    assert window(tmp_path).meshes[0].done
+
+
+@pytest.mark.parametrize("opened", ["", "a.obj", "b.obj"])
+def test_exports_are_not_listed(tmp_path, opened):
+    save(tmp_path / "a.obj")
+    save(tmp_path / "b.obj")
+    for name, role in (("a.glb", "export"), ("coloured.ply", "prediction")):
+        with write_output(tmp_path / name, role) as file:
+            file.write(trimesh.Trimesh(VERTICES, FACES[ORDER]).export(file_type=name[-3:]))
+    found = window(tmp_path / opened)
+    assert [x.name for x in found.meshes] == ["a.obj", "b.obj"] and not found.notice
+    with pytest.raises(InputError, match="is an export"):
+        window(tmp_path / "a.glb")

@@ -8,14 +8,16 @@ from pathlib import Path
 from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
 from get_core.data.class_list import root_with_names
+from get_core.data.exports import sort_out_exports
 from get_core.data.layouts import Entry, Layout, read_layout
 from get_core.mesh import load_mesh
 from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
-from get_core.mesh.labels.arrays import has_own_labels, own_labels
+from get_core.mesh.labels.arrays import own_labels
 from get_core.mesh.labels.find import LabelSearch
 from get_core.mesh.labels.headings import is_label
 from get_core.mesh.labels.read import read_stored
 from get_core.mesh.labels.types import Stored
+from get_core.mesh.originals import holds_surface
 from viewer.workspaces.label.storage import OWN_FOLDER
 
 _HEADER_BYTES = 2**14
@@ -37,8 +39,10 @@ def list_meshes(source: str) -> Layout:
         return Layout(layout.root, layout.loose + layout.entries, [], [])
     if not is_mesh_file(path):
         raise InputError(f"{source}: is no folder, and no mesh ({', '.join(MESH_SUFFIXES)})")
-    beside = (x for x in path.parent.glob("[!.]*") if is_mesh_file(x) and os.path.isfile(x))
-    return Layout(path.parent, [Entry(x, "train", None) for x in sorted({path, *beside})], [], [])
+    beside = sort_out_exports(sorted({path, *filter(holds_surface, path.parent.glob("[!.]*"))}))
+    if path not in beside.meshes:
+        raise InputError(f"{source}: is an export; label the mesh that it was made from")
+    return Layout(path.parent, [Entry(x, "train", None) for x in beside.meshes], [], [])
 
 
 def _data_set_round(path: Path) -> Layout | None:
@@ -73,13 +77,13 @@ def first_unlabelled(layout: Layout) -> Path | None:
 
 def stored_labels(path: Path, search: LabelSearch | None) -> tuple[Path | None, Stored | None]:
     """The file that has a mesh's labels and, if it can be read, what it holds."""
-    if file := (search or LabelSearch()).find(path):
+    mesh = load_mesh(path) if announces_labels(path) else None
+    if file := (search or LabelSearch()).find(path, mesh):
         with suppress(InputError, OSError):
-            return file, read_stored(file)
-        return file, None
-    if announces_labels(path) and has_own_labels(mesh := load_mesh(path)) and not mesh.predicted:
-        return path, own_labels(mesh, None)
-    return None, None
+            return file, own_labels(load_mesh(file), None) if is_mesh_file(file) else read_stored(
+                file
+            )
+    return file, None
 
 
 def announces_labels(mesh: Path) -> bool:

@@ -66,7 +66,7 @@ def paint_surface_of(prediction: Prediction, most_triangles: int) -> PaintSurfac
         hierarchy=prediction.hierarchy,
         digest=digest.hexdigest(),
         ambiguous=mesh.vertex_count == mesh.face_count,
-        labels_inside=has_own_labels(mesh) and not mesh.predicted,
+        labels_inside=has_own_labels(mesh),
         faces=Faces.of(mesh),
         face_centres=face_centres,
         hidden=hidden,
