@@ -191,7 +191,7 @@ class Editor:
 
     def existing_labels(self) -> Path | None:
         """The file whose labels the mesh has now. It is looked for anew, as it may be recent."""
-        from get_core.mesh.labels import find_labels  # The surface has brought the readers in.
+        from get_core.mesh.labels import find_labels  # The readers would slow the start.
 
         assert self.entry is not None and self.draft is not None
         inside = self.entry.path if self.draft.surface.labels_inside else None
@@ -272,11 +272,14 @@ class Editor:
         if surface is None or self.collection is None or self.entry is None:
             return
         self.draft = draft = Draft(surface, self.collection.strokes_path(self.entry))
+        notice, self.collection.notice = surface.check.notice or self.collection.notice, ""
+        # Of strokes that had been accepted, the news of their label file says all.
+        if self.entry.edited or not notice.startswith(self.entry.path.name):
+            notice = f"{notice} {draft.notice}".strip()
+        if notice:
+            self.session.message = Message(notice)
         self.collection.read_entry(self.entry)
         self.entry.outdated = surface.check.outdated
-        notices = surface.check.notice or self.collection.notice, draft.notice
-        if any(notices):
-            self.session.message, self.collection.notice = Message(" ".join(notices).strip()), ""
         self.entry.label_file = file = self.existing_labels()
         # Strokes of version 1 lack the start on the file's faces, which the label file may have.
         coarse = surface.on == "triangles" and draft.strokes.face_start is None
