@@ -1,4 +1,4 @@
-"""The kinds of output. `get_core.tasks` and `viewer.tasks` have a file for each."""
+"""The kinds of output. `get_core.tasks` has a folder for each, and `viewer.tasks` a file."""
 
 from typing import Literal
 

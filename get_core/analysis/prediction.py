@@ -20,7 +20,7 @@ from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import config_of, evaluating
-from get_core.tasks import Prediction
+from get_core.tasks import Prediction, prediction_of
 
 _CHUNK = 20_000
 """Vertices that are decoded at once."""
@@ -47,12 +47,12 @@ def run_model(model: Model, geometry: Geometry, motion: Motion | None = None) ->
 
     with evaluating(model):
         if inputs is None or graph.points is None or not config.detail:
-            return Prediction(geometry, config, array(model.outputs(graph)), model.familiar)
+            return prediction_of(geometry, config, array(model.outputs(graph)), model.familiar)
         decode, like, count = model.decoding(graph), graph.positions, geometry.mesh.vertex_count
         chunks = np.array_split(np.arange(count), count // _CHUNK + 1)
         points = (inputs.points(x).turn(torch.from_numpy(rotation)) for x in chunks)
         decoded = np.concatenate([array(decode(x.to(like.device, like.dtype))) for x in points])
-        return Prediction(geometry, config, array(decode(graph.points)), model.familiar, decoded)
+        return prediction_of(geometry, config, array(decode(graph.points)), model.familiar, decoded)
 
 
 def geometry_for(
@@ -65,9 +65,13 @@ def geometry_for(
 ) -> Geometry:
     """A mesh as the model reads it: with its settings, and with its signals on the graph.
 
-    Those `overrides` that are not None replace the settings. A `Geometry` keeps its own surface,
-    and is not measured again if its samples and radius fit. A module without a config reads the
-    `signals` that are given, and takes a `Geometry` as it is.
+    Args:
+        model: One without a config reads the `signals` given, and takes a `Geometry` as it is.
+        mesh: Anything that `predict` takes. A `Geometry` keeps its own surface, and is not
+            measured again if its samples and radius fit.
+        progress: Called with each stage's name and the share of it that is done.
+        signals: Inputs by name. They go before those of the mesh's file.
+        **overrides: `skin`, `fill_holes` or `drop_floor`, in place of the model's unless None.
     """
     mesh = mesh if isinstance(mesh, Geometry) else as_mesh(mesh)
     if config := config_of(model):
@@ -128,10 +132,16 @@ def predict(
     drop_floor: bool | None = None,
     progress: Progress = silent,
 ) -> Prediction:
-    """Run on a mesh, path, shipped name, `trimesh.Trimesh`, (vertices, faces) pair or `Geometry`.
+    """Run a model on a mesh. The prediction has the members of the model's task.
 
-    `signals` go before those of the mesh's file. `skin`, `fill_holes` and `drop_floor` override
-    the model's own settings.
+    Args:
+        model: From `load_model` or `as_model`, or any module that maps a `Graph` to logits.
+        mesh: A `Mesh`, path, shipped name, `trimesh.Trimesh`, (vertices, faces) pair or `Geometry`.
+        signals: Inputs by name. They go before those of the mesh's file.
+        skin: Whether one skin stands in for an object's pieces. By default, as the model says.
+        fill_holes: Whether small holes are closed. By default, as the model says.
+        drop_floor: Whether a floor or plinth is set aside. By default, as the model says.
+        progress: Called with each stage's name and the share of it that is done.
     """
     overrides = dict(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     model, geometry = model_and_geometry(model, mesh, progress, signals=signals, **overrides)

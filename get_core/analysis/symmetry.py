@@ -8,12 +8,11 @@ import numpy as np
 from torch import nn
 
 from get_core._support.progress import Progress, silent
-from get_core._support.quantities import rotated, spans
+from get_core._support.quantities import rotated
 from get_core._support.symmetries import (
     Change,
     Motion,
     Symmetry,
-    compare,
     random_motion,
     random_rotation,
 )
@@ -22,29 +21,13 @@ from get_core.geometry import prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import renumber
 from get_core.mesh.signals import Signal
-from get_core.nn import Model, ModelConfig
-from get_core.tasks import TASKS, Prediction
+from get_core.nn import Model
+from get_core.tasks import TASKS, Prediction, judge
 
 
 def moved(model: Model, base: Prediction, motion: Motion) -> Prediction:
     """The prediction on the same samples, with their frames turned and the surface rotated."""
     return run_model(model, base.geometry, motion)
-
-
-def balanced(
-    config: ModelConfig, before: np.ndarray, after: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """With large unscaled targets brought down to a size of 1: pascals would drown out the rest."""
-    sizes = np.ones(before.shape[1])
-    for target, columns in spans(config.targets):
-        if set(target.scale) == {1}:
-            sizes[columns] = max(np.sqrt(np.square(before[:, columns]).mean()), 1)
-    return before / sizes, after / sizes
-
-
-def compare_outputs(config: ModelConfig, before: np.ndarray, after: np.ndarray) -> Change:
-    """`compare` for the rows of this model. Vectors must be rotated back first."""
-    return compare(*balanced(config, before, after), logits=bool(config.class_names))
 
 
 def check(
@@ -59,19 +42,28 @@ def check(
 
     The two gauges turn the frames of one graph. The rest change the file's vertices and rebuild
     all geometry from them. Vectors turn with the mesh, and the signal `size` stays as it was.
+    Objects that were left out have no output, and do not count.
+
+    Args:
+        model: As for `predict`.
+        mesh: Anything that `predict` takes.
+        signals: Inputs by name. They go before those of the mesh's file.
+        seed: Of the random changes.
+        progress: Called with each stage's name and the share of it that is done.
     """
     model, geometry = model_and_geometry(model, mesh, progress, signals=signals)
     base, rng = predict(model, geometry), np.random.default_rng(seed)
     config, task = model.config, TASKS[model.config.task]
     read = geometry.inputs.signals if geometry.inputs else {}
-    mesh, before, still = _carrying(geometry.mesh, read), task.answer(base), np.eye(3)
+    seen = ~base.left_out("vertices")
+    mesh, before, still = _carrying(geometry.mesh, read), judge(base).answer(seen), np.eye(3)
 
     def change(after: np.ndarray) -> Change:
-        return compare_outputs(config, before, after)
+        return task.compare(config, before, after)
 
     def regauged(symmetry: Symmetry) -> Change:
         motion = random_motion(symmetry, len(geometry.graph.fine), config.order, rng)
-        return change(task.answer(moved(model, base, motion)))
+        return change(judge(moved(model, base, motion)).answer(seen))
 
     def rebuilt(other: Mesh, place: np.ndarray, rotation: np.ndarray = still) -> Change:
         fresh = prepare(other, geometry.settings, flip=geometry.flip, cache=False)
@@ -79,7 +71,7 @@ def check(
         # By position, as a file may hold each point several times.
         samples = mesh.vertices[np.argsort(place)[found.geometry.sample_vertices]]
         same = np.array_equal(samples, mesh.vertices[geometry.sample_vertices])
-        after = rotated(task.answer(found, place), config.targets, rotation.T)
+        after = rotated(judge(found).answer(place[seen]), config.targets, rotation.T)
         return replace(change(after), resampled=not same)
 
     def placed(vertices: np.ndarray, rotation: np.ndarray = still) -> Change:

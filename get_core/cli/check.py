@@ -36,6 +36,7 @@ def command(
     from get_core import check, predict
     from get_core.analysis.verdict import verdict
     from get_core.cli.running import open_model, report
+    from get_core.tasks import TASKS
 
     network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     with progress_bar() as progress:
@@ -47,7 +48,7 @@ def command(
         print(json.dumps({name: asdict(change) for name, change in changes.items()}, indent=1))
         say(" ".join(sentences))
         return
-    one, many = ("logit", "labels") if network.config.class_names else ("output", "values")
+    one, many = TASKS[network.config.task].row_words
     print(f"{'':14}{one + ' change':>14}{many + ' changed':>16}")
     for name, change in changes.items():
         print(f"{name:14}{change.error:14.1e}{change.labels_changed:16.2%}")

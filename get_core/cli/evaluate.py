@@ -86,4 +86,6 @@ def command(
     if split is None and scored != "test":
         seen = "; a model that learned from them scores too well" if scored == "train" else ""
         say(f"It has no test meshes, so the {scored} meshes were scored{seen}")
+    for note in report.notes:
+        say(note)
     print(json.dumps(report.as_json()) if as_json else "\n".join(map(printable, report.lines())))

@@ -2,7 +2,7 @@
 
 from get_core.debug.arithmetic import HeadArithmetic, explain_head
 from get_core.debug.assertion import assert_equivariant
-from get_core.debug.comparison import Disagreement, disagreement
+from get_core.debug.comparison import disagreement
 from get_core.debug.diagnosis import Diagnosis, diagnose
 from get_core.debug.equivariance import LayerError, equivariance_errors
 from get_core.debug.features import RegularField, field_counts, regular_field, value_kernel
@@ -19,10 +19,11 @@ from get_core.debug.findings import Finding
 from get_core.debug.gradients import Attribution, integrated_gradients
 from get_core.debug.heads import HeadProfile, HeadSurvey, head_directions, survey_heads
 from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
-from get_core.debug.kinds import REMEDIES, ErrorKinds, dataset_error_kinds, error_kinds
+from get_core.debug.kinds import dataset_error_kinds, error_kinds
 from get_core.debug.rollouts import rollout
 from get_core.debug.similar import Place, PlaceIndex
-from get_core.nn import as_model as with_config
+from get_core.tasks.judging import Disagreement
+from get_core.tasks.segmentation.kinds import REMEDIES, ErrorKinds
 
 __all__ = [
     "REMEDIES",
@@ -65,5 +66,4 @@ __all__ = [
     "true_values",
     "value_kernel",
     "vertex_errors",
-    "with_config",
 ]

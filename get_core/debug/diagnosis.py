@@ -8,15 +8,17 @@ from typing import Any, get_args
 
 from torch import nn
 
+from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict
-from get_core.debug import health, rightness, stability
+from get_core.debug import health, stability
 from get_core.debug.findings import Check, Finding, Severity
-from get_core.debug.kinds import REMEDIES
 from get_core.debug.remeshing import NOT_MEASURED, remeshing
-from get_core.debug.rightness import Score, percent
 from get_core.geometry import Geometry
 from get_core.nn import Model
+from get_core.tasks import Prediction, judge
+from get_core.tasks.segmentation.kinds import REMEDIES
+from get_core.tasks.words import percent
 
 _CHECKS = {
     "neighbourhoods": "Has every sample enough neighbours?",
@@ -30,15 +32,31 @@ _CHECKS = {
 """Each check of the network, and what it asks."""
 
 
+@dataclass(frozen=True)
+class Score:
+    measure: str
+    """The function that gave the value: `accuracy` or, for fields, `relative_error`."""
+    value: float
+    message: str
+    kinds: dict[str, float]
+    """For a segmenter, the `shares` of its `error_kinds`."""
+
+
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
+    """What `diagnose` found.
+
+    Args:
+        findings: Errors, then warnings, then notes. They are about the network, not its accuracy.
+        checks: What was asked, and with what outcome.
+        score: How right the prediction is, if the truth is known.
+        unscored: Why there is no score.
+    """
+
     findings: tuple[Finding, ...]
-    """Errors, then warnings, then notes. They are about the network, and not its accuracy."""
     checks: tuple[Check, ...] = ()
     score: Score | None = None
-    """How right the prediction is, if the truth is known."""
     unscored: str = ""
-    """Why there is no score."""
 
     def __repr__(self) -> str:
         counts = Counter(finding.severity for finding in self.findings)
@@ -99,10 +117,15 @@ def diagnose(
     truth: Any = None,
     progress: Progress = silent,
 ) -> Diagnosis:
-    """Look for faults in a model, on anything that `predict` takes. See docs/debugging-api.md.
+    """Score a model on a mesh, and look for faults in it.
 
-    `truth` is a label file, or what `accuracy` or `relative_error` takes. By default it is the
-    mesh's own label file or signals.
+    Args:
+        model: As for `predict`.
+        mesh: Anything that `predict` takes.
+        signals: Inputs by name. They go before those of the mesh's file.
+        truth: A label file, or what `accuracy` or `relative_error` takes. By default it is the
+            mesh's own label file or signals.
+        progress: Called with each stage's name and the share of it that is done.
     """
     runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
     found = {"neighbourhoods": list(health.starved(geometry.graph))}
@@ -111,7 +134,7 @@ def diagnose(
     found |= _inside(runner, geometry)
     if not found["finite numbers"]:
         prediction = predict(runner, geometry)
-        score = rightness.score(prediction, truth)
+        score = _score(prediction, truth)
         found["collapse"] = list(health.collapsed(prediction))
         progress("Diagnosing", 0.2)
         found["symmetry"] = list(stability.broken_symmetry(runner, prediction))
@@ -122,6 +145,25 @@ def diagnose(
     if isinstance(score, str):
         return Diagnosis(findings, checks, unscored=score)
     return Diagnosis(findings, checks, score)
+
+
+def _score(prediction: Prediction, given: Any) -> Score | str:
+    """Or why there is none. Only a truth that was `given` can raise an `InputError`."""
+    own = judge(prediction)
+    try:
+        truth = own.own_truth() if given is None else own.given_truth(given)
+        if truth is None:
+            return f"the mesh has no {own.truth_name}"
+        found, kinds = own.rightness(truth), own.error_shares(truth)
+    except InputError as error:
+        if given is not None:
+            raise
+        return f"its {own.truth_name} were not used ({error})"
+    message = found.message
+    if wrong := sum(kinds.values()):
+        most = max(kinds, key=kinds.__getitem__)
+        message += f" By area {percent(wrong)} is wrong, chiefly through {most}."
+    return Score(found.measure, found.value, message, kinds)
 
 
 def _inside(runner: Model, geometry: Geometry) -> dict[str, list[Finding]]:

@@ -14,25 +14,30 @@ from torch import Tensor, nn
 from get_core._support.brief import Brief
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
-from get_core._support.quantities import spans
 from get_core.debug.rollouts import readout
 from get_core.debug.subject import array, check_index, named
 from get_core.geometry import Graph
 from get_core.nn import FieldNorm, Model, ModelConfig, as_model
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import evaluating
+from get_core.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Attribution(Brief):
+    """The result of `integrated_gradients`.
+
+    Args:
+        values: Each sample's contribution to `change`. Positive values raise the explained number.
+        target: The index of the class, or of the target. It is 0 for a descriptor.
+        change: How far the explained number rises from the baseline to the mesh.
+        explains: That number, in words.
+    """
+
     values: Float[np.ndarray, " samples"]
-    """Each sample's contribution to `change`. Positive values raise the explained number."""
     target: int
-    """The index of the class, or of the target. It is 0 for a descriptor."""
     change: float
-    """How far the explained number rises from the baseline to the mesh."""
     explains: str = ""
-    """That number, in words."""
 
     @property
     def completeness_error(self) -> float:
@@ -53,14 +58,22 @@ def integrated_gradients(
 ) -> Attribution:
     """Explain one number of the output at `sample`, or of its mean over the surface.
 
-    `target` is a name or an index. For a class, by default the predicted one, the number is its
-    logit less the mean logit. For a target, by default the first, it is the value in the user's
-    units; for a vector, its part along `direction`, by default its own. For a descriptor, it is
-    the distance from the baseline's descriptor.
+    For a class, the number is its logit less the mean logit. For a target, it is the value in the
+    user's units. For a descriptor, it is the distance from the baseline's descriptor.
 
     The baseline has zero positions, shape profile, relief and standardised signals, and the same
     neighbourhoods. Normalising each mesh would undo that scaling and put all the change into a
     jump at zero, so every `FieldNorm` keeps the statistics of the real mesh.
+
+    Args:
+        model: As for `predict`.
+        graph: With all that the model reads, as from `geometry_for`.
+        sample: Whose output is explained. None is for the mean over the surface.
+        target: A class, by default the predicted one, or a target, by default the first; by name
+            or by index.
+        direction: Along which a vector is measured; by default, its own.
+        steps: The number of gradients on the way from the baseline.
+        progress: Called with each stage's name and the share of it that is done.
     """
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
@@ -76,7 +89,8 @@ def integrated_gradients(
         if not np.isfinite(end).all():
             raise InputError("the model's output is not finite; `diagnose` names the layer")
         rise = end - array(row(0 * ones))
-        index, mix, explains = _explained(model.config, end, rise, target, direction)
+        task, chosen = TASKS[model.config.task], _index(model.config, target)
+        index, mix, explains = task.explained(model.config, end, rise, chosen, direction)
         for done in range(steps):
             progress("Integrating gradients", done / steps)
             with torch.enable_grad():
@@ -107,56 +121,18 @@ def _faded(graph: Graph, scale: Float[Tensor, "samples 1"]) -> Graph:
     )
 
 
-def _explained(
-    config: ModelConfig,
-    end: np.ndarray,
-    rise: np.ndarray,
-    target: int | str | None,
-    direction: ArrayLike | None,
-) -> tuple[int, np.ndarray, str]:
-    """The target's index, the weights of the output's columns in the number, and its name."""
-    names = config.class_names or tuple(x.name for x in config.targets)
-    if not names:
-        if target is not None:
-            raise InputError("a descriptor has no classes or targets to choose from")
-        if direction is None:
-            return 0, _unit(rise), "the descriptor's distance from that of the baseline"
-        return 0, _chosen(direction, len(end)), "the descriptor along the given direction"
-    what = "class" if config.class_names else "target"
+def _index(config: ModelConfig, target: int | str | None) -> int | None:
+    """Of a class or a target."""
     if target is None:
-        target = int(end.argmax()) if config.class_names else 0
-    indices = {name: i for i, name in enumerate(names)}
+        return None
+    names = config.class_names + tuple(x.name for x in config.targets)
+    if not names:
+        raise InputError("a descriptor has no classes or targets to choose from")
+    what = "class" if config.class_names else "target"
+    indices = {name: index for index, name in enumerate(names)}
     index = named(indices, target, what) if isinstance(target, str) else target
     check_index(index, len(names), f"the {what}")
-    name, mix = names[index], np.zeros(len(end))
-    if direction is not None and (config.class_names or config.targets[index].columns == 1):
-        raise InputError(f"{name!r} is one number, and has no direction")
-    if config.class_names:
-        mix[index] = 1
-        return index, mix - mix.mean(), f"the logit of {name}, less the mean logit"
-    quantity, columns = list(spans(config.targets))[index]
-    if quantity.columns == 1:
-        along = np.ones(1)
-    elif direction is None:
-        along = _unit(end[columns] * quantity.scale + quantity.mean)
-        name += " along its own direction"
-    else:
-        along, name = _chosen(direction, quantity.columns), f"{name} along the given direction"
-    mix[columns] = along * quantity.scale
-    if quantity.turns and config.proportional_to:
-        name += f", per unit of {config.proportional_to}"
-    return index, mix, name
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.linalg.norm(vector) or 1)
-
-
-def _chosen(direction: ArrayLike, columns: int) -> np.ndarray:
-    vector = np.asarray(direction, dtype=float)
-    if vector.shape != (columns,) or not 0 < np.linalg.norm(vector) < np.inf:
-        raise InputError(f"the direction must be {columns} finite numbers that are not all zero")
-    return _unit(vector)
+    return index
 
 
 @contextmanager

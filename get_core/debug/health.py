@@ -13,7 +13,7 @@ from get_core.debug.findings import Finding
 from get_core.debug.subject import attention_layers
 from get_core.geometry import Graph
 from get_core.nn import Activation, Model
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import Prediction, judge
 
 DEAD_HEAD = 1e-4
 """How much a head varies the layer's output, relative to the layer's strongest head."""
@@ -105,7 +105,7 @@ def idle_heads(model: nn.Module, trace: Trace) -> Iterator[Finding]:
 
 
 def collapsed(prediction: Prediction) -> Iterator[Finding]:
-    if how := TASKS[prediction.config.task].collapse(prediction):
+    if how := judge(prediction).collapse():
         yield Finding("warning", None, f"the prediction has collapsed: {how}")
 
 

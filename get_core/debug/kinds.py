@@ -1,181 +1,50 @@
-"""Split a segmenter's errors into shifted borders, stray islands and wrong parts.
+"""The kinds of a segmenter's errors, on one mesh and on a data set."""
 
-A patch is a connected set of wrong elements that got the same class. Lengths and areas are those
-of the working surface, on which the largest object has unit area.
-"""
-
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
-from jaxtyping import Int
 from torch import nn
 
-from get_core._support.brief import Brief
-from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
-from get_core.analysis.prediction import predict
 from get_core.data import Dataset
-from get_core.debug.elements import Elements, elements_of
-from get_core.debug.find import Truth, aligned, true_labels
-from get_core.mesh import Mesh
-from get_core.nn import ModelConfig, as_model
-from get_core.tasks import TASKS, Prediction
-from get_core.tasks.scores import MeshScore
-from get_core.training.evaluation import labelled_examples
-
-REMEDIES = {
-    "shifted borders": (
-        'To move them onto creases, tick "Refine the borders" in the Explore tab, or run '
-        "get-core predict MESH --model MODEL --refine --out FILE. If little changes, check that "
-        "the training meshes agree on where each part ends."
-    ),
-    "stray islands": (
-        '"Refine the borders" in the Explore tab removes most of them. If the spot is in the '
-        "label file, paint over it in the Label tab."
-    ),
-    "wrong parts": (
-        "Look for a wrong label at the similar places of the training meshes, and mend it in the "
-        "Label tab. If there is none, label more meshes like this one. Then run get-core train "
-        "DATA --init MODEL --out RUN."
-    ),
-}
-"""The kinds of errors, each with what usually helps."""
-_TENSION = "To shorten the borders, put --on faces --tension 9 in place of --refine."
-UNLABELLED, RIGHT, BORDER, ISLAND, PART = range(-1, 4)
-
-REACH = 0.05
-"""How far a border may have moved, for three quarters of its patch."""
-SMALL = 0.01
-"""A smaller patch is an island, or else a shifted border however far it reaches."""
-SPECK = 0.001
-"""A smaller true region is an island in the labels, and no part."""
-LABEL_REACH = 0.025
-"""How far a label is taken to hold for the unlabelled elements round it."""
+from get_core.debug.subject import judge_as
+from get_core.nn import as_model
+from get_core.tasks import Prediction, judge
+from get_core.tasks.segmentation.judge import SegmentationJudge
+from get_core.tasks.segmentation.kinds import REMEDIES, ErrorKinds
+from get_core.tasks.truth import GroundTruth
+from get_core.training.evaluation import predictions
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ErrorKinds(Brief):
-    shares: dict[str, float]
-    """The share of the labelled area that each kind of error takes, in the order of `REMEDIES`."""
-    kinds: Int[np.ndarray, " elements"]
-    """−1 for unlabelled, 0 for right, and then 1, 2 and 3 in that order."""
-    on: str
-    """Whether the elements are the file's "vertices" or its "faces"."""
-    patches: dict[str, Int[np.ndarray, " vertices"]]
-    """For each kind that occurs, the vertices of its largest patch, from the middle outwards."""
+def error_kinds(prediction: Prediction, labels: GroundTruth) -> ErrorKinds:
+    """Split the errors into shifted borders, stray islands and wrong parts.
 
-    @property
-    def largest(self) -> dict[str, int]:
-        """For each kind that occurs, a vertex in the middle of its largest patch."""
-        return {name: int(vertices[0]) for name, vertices in self.patches.items()}
-
-    @property
-    def remedies(self) -> dict[str, str]:
-        """`REMEDIES`, with what helps only labels on faces if that is where these are."""
-        on_faces = {"shifted borders": f"{REMEDIES['shifted borders']} {_TENSION}"}
-        return REMEDIES | (on_faces if self.on == "faces" else {})
-
-
-def error_kinds(prediction: Prediction, labels: Truth) -> ErrorKinds:
-    """The kind of each of a segmenter's errors on one mesh. See docs/debugging-api.md."""
-    _check_segmenter(prediction.config)
-    logits, truth, on = aligned(prediction, labels)
-    if on == "mesh":
-        name = prediction.geometry.mesh.name
-        raise InputError(f"{name}: kinds of errors need a label for each vertex or face")
-    elements = elements_of(prediction.geometry, on)
-    kinds = np.where(truth < 0, UNLABELLED, _kinds(elements, truth, logits.argmax(1)))
-    areas = np.bincount(kinds - UNLABELLED, elements.area, 5)[1:]
-    shares = dict(zip(REMEDIES, (areas[BORDER:] / areas.sum()).tolist(), strict=True))
-    patches = {
-        name: _vertices(prediction.geometry.mesh, on, _largest_patch(elements, kinds == kind))
-        for kind, name in enumerate(REMEDIES, BORDER)
-        if shares[name]
-    }
-    return ErrorKinds(shares, kinds, on, patches)
+    Args:
+        prediction: A segmenter's.
+        labels: One for each vertex or face, as for `accuracy`.
+    """
+    lack = "has no kinds of errors; only a segmenter has"
+    return judge_as(SegmentationJudge, prediction, lack).error_kinds(labels)
 
 
 def dataset_error_kinds(
     model: nn.Module, dataset: Dataset, split: str | None = None, *, progress: Progress = silent
 ) -> dict[str, float]:
-    """The mean of the meshes' `shares`. By default, over the split that `evaluate` scores."""
+    """The mean of the meshes' `shares`.
+
+    Args:
+        model: A segmenter.
+        dataset: From `open_dataset`.
+        split: By default, the one that `evaluate` scores.
+        progress: Called with each stage's name and the share of it that is done.
+    """
     split, found = split or dataset.scored_split, []
-    for _, kinds in scores_and_kinds(model, dataset, split):
-        found.append(kinds.shares)
+    for example, prediction in predictions(as_model(model), dataset, split):
+        found.append(error_kinds(prediction, judge(prediction).truth_of(dataset, example)).shares)
         progress("Scoring", len(found) / len(dataset.splits[split]))
     return mean_shares(found)
-
-
-def scores_and_kinds(
-    model: nn.Module, dataset: Dataset, split: str
-) -> Iterator[tuple[MeshScore, ErrorKinds]]:
-    """As `score_meshes`, with the kinds of each mesh's errors from the same pass."""
-    model = as_model(model)
-    _check_segmenter(model.config)
-    if dataset.task != "segmentation":
-        raise InputError(f"{dataset.name}: is for {dataset.task}, but the model does segmentation")
-    for example in labelled_examples(dataset, split):
-        labels = true_labels(model.config, dataset, example)
-        prediction = predict(model, example.load())
-        score = TASKS["segmentation"].score(prediction, dataset, example)
-        yield score, error_kinds(prediction, labels)
 
 
 def mean_shares(meshes: Iterable[dict[str, float]]) -> dict[str, float]:
     means = np.mean([list(shares.values()) for shares in meshes], axis=0)
     return dict(zip(REMEDIES, means.tolist(), strict=True))
-
-
-def _check_segmenter(config: ModelConfig) -> None:
-    if config.task != "segmentation":
-        does = TASKS[config.task].does
-        raise InputError(f"only a segmenter's errors have kinds, and this model {does}")
-
-
-def _kinds(elements: Elements, truth: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    truth = _completed(elements, truth, chosen)
-    wrong, parts = truth != chosen, elements.regions(truth)
-    patches = elements.regions(np.where(wrong, chosen, -1))
-    size, part_size = elements.total(patches), elements.total(parts)
-
-    # A border has moved where a patch continues a right region of the class that it got.
-    ends = elements.links[:, np.equal(*chosen[elements.links])]
-    seam = np.zeros(len(truth), bool)
-    seam[ends[wrong[ends] & ~wrong[ends[::-1]]]] = True
-    near = elements.total(patches, elements.nearest(seam, REACH, patches) >= 0)
-    shifted = (near > 0) & ((size < SMALL) | (near >= 0.75 * size))
-
-    missed = wrong & (elements.total(parts, wrong) > part_size / 2)
-    speck = missed & (part_size < SPECK)
-    lost = missed & ~speck
-    lost |= elements.total(patches, lost) > size / 2
-    cases = [~wrong, lost, speck & (size < SMALL), shifted, size < SMALL]
-    return np.select(cases, [RIGHT, PART, ISLAND, BORDER, ISLAND], PART)
-
-
-def _completed(elements: Elements, truth: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Small gaps in the labels must not cut a patch up. In large ones the model is believed.
-
-    Its small regions are not, or an island that reaches into a gap would pass for a border.
-    """
-    if (truth >= 0).all():
-        return truth
-    near, any_source = (elements.nearest(truth >= 0, x) for x in (LABEL_REACH, np.inf))
-    doubted = (elements.total(elements.regions(chosen)) < SMALL) & (any_source >= 0)
-    return np.where((near >= 0) | doubted, truth[any_source], chosen)
-
-
-def _largest_patch(elements: Elements, among: np.ndarray) -> np.ndarray:
-    regions = elements.regions(among)
-    inside = np.flatnonzero(regions == regions[elements.total(regions, among).argmax()])
-    centres = elements.centres[inside]
-    middle = np.average(centres, axis=0, weights=elements.area[inside])
-    return inside[np.argsort(np.linalg.norm(centres - middle, axis=1), kind="stable")]
-
-
-def _vertices(mesh: Mesh, on: str, elements: np.ndarray) -> np.ndarray:
-    """Of each face, three corners."""
-    if on == "vertices":
-        return elements
-    return mesh.corners[mesh.face_offsets[elements, None] + np.arange(3)].ravel()

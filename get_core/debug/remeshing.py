@@ -9,14 +9,13 @@ from scipy.sparse import csr_array
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import predict
-from get_core.analysis.symmetry import balanced
 from get_core.debug.findings import Finding
 from get_core.geometry import Geometry, prepare
 from get_core.geometry.intrinsic import vertex_areas
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.remesh import subdivide
 from get_core.nn import Model
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import Prediction, judge
 
 SENSITIVE = 0.15
 """The share of the answer that may change."""
@@ -34,9 +33,8 @@ def remeshing(model: Model, base: Prediction, progress: Progress) -> Iterator[Fi
             cause = f"the module fails on a remeshed copy: {cause}"
         yield Finding("note", None, f"{NOT_MEASURED} ({cause})")
         return
-    before, rows = balanced(base.config, *_at_samples(base, rows))
-    task = TASKS[base.config.task]
-    share, effect = task.remeshing(replace(base, sample_logits=before), other, rows)
+    before, rows = _at_samples(base, rows)
+    share, effect = judge(replace(base, sample_logits=before)).remeshing(other, rows)
     sensitive = share > SENSITIVE
     verdict = "sensitive to" if sensitive else "stable under"
     message = f"{verdict} remeshing: when the mesh is {how}, {effect}"
@@ -75,7 +73,7 @@ def _remeshed(
         corners = mesh[1][: 3 * len(faces)]  # Each is an old vertex and two new ones beside it.
         shares = csr_array((np.ones(corners.size), (corners.ravel(), corners[:, 0].repeat(3))))
         finer = on(mesh, shares)
-        return "subdivided", finer, finer.vertex_logits[: len(vertices)]
+        return "subdivided", finer, finer.filled_logits("vertices")[: len(vertices)]
     sides = np.sort(np.c_[faces.ravel(), np.roll(faces, 1, axis=1).ravel()], axis=1)
     edges, uses = np.unique(sides, axis=0, return_counts=True)
     target = min(len(vertices) // 2, 2 * base.settings.samples)
@@ -83,7 +81,7 @@ def _remeshed(
     shares = csr_array(coarse.to_fine.T * vertex_areas(vertices, faces))
     coarser = on((vertices[coarse.kept], coarse.faces), shares)
     how = f"coarsened to {len(coarse.kept):,} vertices"
-    return how, coarser, coarse.to_fine @ coarser.vertex_logits
+    return how, coarser, coarse.to_fine @ coarser.filled_logits("vertices")
 
 
 def _carried(base: Geometry, shares: csr_array) -> dict[str, np.ndarray]:

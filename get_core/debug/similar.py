@@ -20,18 +20,26 @@ from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import evaluating
 from get_core.parts import Mapping
 from get_core.parts.dual import one_hot, winners
-from get_core.tasks.labelling import model_classes
+from get_core.tasks.classes.matching import model_classes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Place:
+    """A place in a training mesh.
+
+    Args:
+        example: The mesh.
+        vertex: In its file's order.
+        sample: The same place in its graph.
+        label: The name of its class in the label file. Data of fields or of parts has none.
+        similarity: The cosine between the standardised features: 1 for the same, 0 for unrelated.
+    """
+
     example: Example
     vertex: int
     sample: int
     label: str | None
-    """The name of its class in the label file. Data of fields or of parts has none."""
     similarity: float
-    """The cosine between the standardised features: 1 for the same, and about 0 for unrelated."""
 
     def __repr__(self) -> str:
         where = f"{self.example.name!r}, vertex={self.vertex}"
@@ -54,6 +62,11 @@ class PlaceIndex:
     """A model's invariant features at every labelled sample of a data set's training meshes.
 
     The first search runs the model on each mesh. If its `progress` raises, the next one resumes.
+
+    Args:
+        model: As for `predict`.
+        dataset: From `open_dataset`.
+        split: The meshes to search.
     """
 
     def __init__(self, model: nn.Module, dataset: Dataset, split: str = "train") -> None:
@@ -77,9 +90,17 @@ class PlaceIndex:
 
         Each training mesh offers its best place for each of its labels, so that a wrong label is
         not hidden by a right one beside it. The mesh itself is left out.
+
+        Args:
+            mesh: Anything that `predict` takes.
+            vertex: In its file's order.
+            count: The most places to return.
+            progress: Called with each stage's name and the share of it that is done.
         """
         geometry = geometry_for(self.model, mesh, progress)
         check_index(vertex, geometry.mesh.vertex_count, "the vertex")
+        if geometry.surface.left_out[vertex]:
+            raise InputError(f"the vertex {vertex} is on an object that the model does not see")
         shares = geometry.surface.to_file[[vertex]] @ geometry.sampled.lift
         return self.like_sample(geometry, int(shares.argmax()), progress)[: max(count, 0)]
 

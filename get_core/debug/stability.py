@@ -7,7 +7,6 @@ from torch import nn
 from get_core._support.quantities import rotated
 from get_core._support.symmetries import Change, Symmetry
 from get_core.analysis.prediction import infer
-from get_core.analysis.symmetry import compare_outputs
 from get_core.debug.equivariance import group_order, locate
 from get_core.debug.findings import Finding, Severity
 from get_core.debug.transformation import Transformation
@@ -21,14 +20,14 @@ BROKEN = 1e-3
 
 
 def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
-    model, graph = runner.network, base.geometry.graph
+    model, graph, task = runner.network, base.geometry.graph, TASKS[base.config.task]
     config, order, declared = config_of(model), group_order(model), outputs_of(runner) or None
 
     def trial(symmetry: Symmetry) -> tuple[Transformation, Change]:
         applied = Transformation(graph, symmetry, order, seed=0)
         back = applied.motion.rotation.T
         after = rotated(infer(runner, applied.after), base.config.targets, back)
-        return applied, compare_outputs(base.config, base.sample_logits, after)
+        return applied, task.compare(base.config, base.sample_logits, after)
 
     def placed(symmetry: Symmetry, what: str, severity: Severity) -> Iterator[Finding]:
         applied, change = trial(symmetry)
@@ -37,7 +36,7 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
         faulty = [x for x in errors if x.error > BROKEN]
         meant = [x.layer for x in faulty if by_design(model, x.layer, symmetry)]
         if meant:
-            message = f"this control breaks under {what} by design: {_effect(change, base)}"
+            message = f"this control breaks under {what} by design: {task.describe_move(change)}"
             if config and config.combed and symmetry != "rotation":
                 message += (
                     ". Its kernels are unconstrained, so it needs frames that follow the direction "
@@ -49,7 +48,7 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
         for fault in (x for x in faulty if x.layer not in meant):
             message = (
                 f"{'it' if fault.layer else 'the forward() of the model'} breaks equivariance "
-                f"under {what}: its own error is {fault.error:.1e}; {_effect(change, base)}"
+                f"under {what}: its own error is {fault.error:.1e}; {task.describe_move(change)}"
             )
             if not (config or declared or fault.layer) and base.config.outputs in (2, 3, 4):
                 message += ". If its output holds a vector, declare that with as_model's targets="
@@ -69,7 +68,7 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
     if config and config.exact and config.transport == "extension":
         yield from placed("any_gauge", "gauge turns by any angle", "error")
     elif (change := trial("any_gauge")[1]).error > BROKEN:
-        effect = _effect(change, base)
+        effect = task.describe_move(change)
         message = f"exact only for {cyclic}, as the paper's model is; for others {effect}"
         yield Finding("note", None, message, symmetry="any_gauge")
 
@@ -86,11 +85,3 @@ def by_design(model: nn.Module, layer: str, symmetry: Symmetry) -> bool:
     if config.plain_channels:
         return layer in ("stem", "stem.reader")
     return config.transport == "none" and hasattr(model.get_submodule(layer), "transport")
-
-
-def _effect(change: Change, base: Prediction) -> str:
-    if not base.config.class_names:
-        return f"the output moves by {change.error:.1e} of its norm"
-    what = TASKS[base.config.task].sample_answers
-    labels = f"{change.labels_changed:.1%} of {what} change"
-    return f"the logits move by {change.error:.1e} of their norm and {labels}"

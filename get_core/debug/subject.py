@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from torch import Tensor, nn
@@ -11,6 +11,9 @@ from get_core._support.errors import InputError
 from get_core.geometry.inputs import InputSpec
 from get_core.nn import SelfAttention
 from get_core.nn.models.wrapping import config_of, network_of
+from get_core.tasks import Prediction, judge
+
+J = TypeVar("J")
 
 
 def attention_layers(model: nn.Module) -> dict[str, SelfAttention]:
@@ -27,6 +30,13 @@ def attention_layer(model: nn.Module, name: str) -> SelfAttention:
 def input_spec_of(model: nn.Module) -> InputSpec:
     """What the model reads, or else the first model within it."""
     return next((x.input_spec for x in map(config_of, model.modules()) if x), InputSpec())
+
+
+def judge_as(kind: type[J], prediction: Prediction, lack: str) -> J:
+    """For a tool that only some tasks have. `lack` ends the refusal of the others."""
+    if not isinstance(found := judge(prediction), kind):
+        raise InputError(f"a model for {prediction.config.task} {lack}")
+    return found
 
 
 def named(options: dict[str, Any], name: str, what: str) -> Any:

@@ -1,20 +1,25 @@
-"""Everything that depends on what a model predicts. No other code asks which task it has."""
+"""A task leads from files to a loss, and from a prediction to scores and files."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 
+from get_core._support.symmetries import Change, compare
 from get_core.data import Dataset, Example, Folder
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, face_average
 from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
-from get_core.tasks.prediction import Prediction
+from get_core.tasks.attribution import Explained
+from get_core.tasks.judging import Judge, balanced
+from get_core.tasks.prediction import P
+from get_core.tasks.scores import Baseline, MeshScore, Report
 
 On = Literal["vertices", "faces"]
 
@@ -72,12 +77,14 @@ def choose_by_area(area: np.ndarray, most: int, name: str) -> tuple[np.ndarray, 
     return chosen, times / most
 
 
-class Task(ABC):
+class Task(ABC, Generic[P]):
+    prediction: type[P]
+    judge: type[Judge[P]]
     defaults: Defaults
     does: str
     """Follows "it" in a sentence about a model."""
-    sample_answers: str
-    """What the model's choices at the samples are called."""
+    row_words = "output", "values"
+    """What a symmetry test measures the change of, and what it counts."""
     whole_mesh: bool = False
     """Whether the answer is one label for the mesh."""
     has_parts: bool = False
@@ -109,13 +116,17 @@ class Task(ABC):
     def validate(self, meshes: Sequence[tuple[Tensor, Truth]], config: ModelConfig) -> float:
         """The `measure`, from each mesh's outputs and truth."""
 
+    # Scores.
+
     @abstractmethod
-    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> Any:
+    def score(self, prediction: P, dataset: Dataset, example: Example) -> MeshScore:
         """One mesh's entry in a `report`."""
 
     @abstractmethod
-    def report(self, config: ModelConfig, scores: list, split: str) -> Any:
-        """A dataclass with a `protocol`, the scores as `meshes`, `as_json()` and `lines()`."""
+    def report(self, config: ModelConfig, scores: list, split: str) -> Report: ...
+
+    def baselines(self, config: ModelConfig, dataset: Dataset, split: str) -> list[Baseline]:
+        return []
 
     @abstractmethod
     def check_fits(self, config: ModelConfig, dataset: Dataset) -> None:
@@ -123,46 +134,55 @@ class Task(ABC):
 
     # From the samples back to the file.
 
-    @abstractmethod
-    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
-        """The output that a symmetry must keep, at these of the file's vertices if it has any."""
+    def answer(self, prediction: P) -> np.ndarray:
+        """For debug/heads and interventions, until they call `judge`."""
+        return self.judge(prediction).answer()
 
     def needs_file(self, config: ModelConfig) -> bool:
         """Whether the answer is more than `announce` can say."""
         return not self.whole_mesh
 
-    def announce(self, prediction: Prediction) -> str | None:
+    def announce(self, prediction: P) -> str | None:
         """The answer in a few words, if it has such a form."""
         return None
 
     @abstractmethod
-    def text_rows(self, prediction: Prediction, on: On) -> list:
+    def text_rows(self, prediction: P, on: On) -> list:
         """The lines of a `.txt` export."""
 
     @abstractmethod
-    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
+    def mesh_arrays(self, prediction: P, on: On) -> MeshArrays:
         """What a `.ply` or `.vtp` export carries."""
 
     @abstractmethod
-    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+    def arrays(self, prediction: P, on: On) -> dict[str, Any]:
         """Its part of an `.npz` export."""
 
-    def part_names(self, prediction: Prediction) -> dict[int, str]:
+    def part_names(self, prediction: P) -> dict[int, str]:
         """By label, the names that the parts have, if any."""
         return {}
 
-    # For diagnosis.
+    # What the rows of output mean.
 
-    @abstractmethod
-    def collapse(self, prediction: Prediction) -> str | None:
-        """How the prediction has collapsed to a constant, if it has."""
+    def compare(self, config: ModelConfig, before: np.ndarray, after: np.ndarray) -> Change:
+        """Vectors must be rotated back first."""
+        return compare(*balanced(config, before, after), logits=False)
 
     @abstractmethod
     def describe_change(self, share: float) -> str:
-        """In words, that up to this share of `answer`'s rows changed."""
+        """In words, that up to this share of the answer's rows changed."""
+
+    def describe_move(self, change: Change) -> str:
+        """In words, how far the rows at the samples moved."""
+        return f"the output moves by {change.error:.1e} of its norm"
 
     @abstractmethod
-    def remeshing(
-        self, before: Prediction, after: Prediction, at_samples: np.ndarray
-    ) -> tuple[float, str]:
-        """The share of the answer that changed, and in words. `at_samples` is on the old ones."""
+    def explained(
+        self,
+        config: ModelConfig,
+        row: np.ndarray,
+        rise: np.ndarray,
+        target: int | None,
+        direction: ArrayLike | None,
+    ) -> Explained:
+        """The number to attribute, of a `row` that lies by `rise` above the baseline's."""

@@ -1,89 +1,144 @@
-"""How well a model labels one mesh, and a data set."""
+"""What the scores of all tasks share, on one mesh and on a data set."""
 
-from dataclasses import dataclass
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
-from jaxtyping import Int
 
-from get_core.data import Example
-from get_core.data.classes import distinct_names
+from get_core.data import Dataset, Example
+from get_core.tasks.words import percent
+
+_LISTED = 20
+"""The meshes that get a line each."""
 
 
 @dataclass(frozen=True, eq=False)
-class MeshScore:
+class MeshScore(ABC):
     example: Example
-    confusion: Int[np.ndarray, "true predicted"]
-    """Counts of labelled elements, in the order of the model's classes."""
-    soft_edges: tuple[int, int] | None = None
-    """Edges whose prediction a `.seseg` file accepts, and all edges."""
-    area_accuracy: float | None = None
-    """The share of the labelled area that is right. None for a classifier, or with no such area."""
+    left_out: float = field(default=0.0, kw_only=True)
+    """The share of its truth that lies on objects which the model did not see."""
+
+    measure: ClassVar[str]
+    """The member that it is known by."""
 
     @property
-    def accuracy(self) -> float:
-        return float(self.confusion.trace() / self.confusion.sum())
+    @abstractmethod
+    def error(self) -> float | None:
+        """Lower is better, whatever the measure."""
+
+    @property
+    def cells(self) -> dict[tuple[int, int], int]:
+        """Its counts in the confusion matrix, if it has one, by true and predicted class."""
+        return {}
+
+    @classmethod
+    def swaps(cls, scores: Sequence[Self]) -> list[tuple[int, int] | None]:
+        """For each mesh, two classes whose labels look exchanged on it alone."""
+        return [None] * len(scores)
+
+
+S = TypeVar("S", bound=MeshScore)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What can be had without a model."""
+
+    predicts: str
+    figures: dict[str, float | None]
+    """Under the keys that the model's own have."""
+    words: str
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Report(ABC, Generic[S]):
+    """A model's scores on a data set. Each task has a subclass, with its own figures.
+
+    Args:
+        protocol: What was measured, in words.
+        meshes: Each mesh's score.
+        baselines: What can be had without a model.
+        notes: Sentences on repairs, skins and reasons not to trust the result.
+    """
+
     protocol: str
-    class_names: tuple[str, ...]
-    meshes: list[MeshScore]
+    meshes: list[S]
+    baselines: Sequence[Baseline] = field(default=(), kw_only=True)
+    notes: Sequence[str] = field(default=(), kw_only=True)
 
-    @property
-    def confusion(self) -> Int[np.ndarray, "true predicted"]:
-        return np.sum([mesh.confusion for mesh in self.meshes], axis=0)
+    left_out_counts: ClassVar[str] = "is not scored"
 
-    @property
-    def accuracy(self) -> float:
-        return float(self.confusion.trace() / self.confusion.sum())
+    @abstractmethod
+    def _figures(self) -> dict[str, Any]: ...
 
-    @property
-    def area_accuracy(self) -> float | None:
-        """The mean of the meshes' own, so that their units do not matter. None for a classifier."""
-        shares = [mesh.area_accuracy for mesh in self.meshes if mesh.area_accuracy is not None]
-        return float(np.mean(shares)) if shares else None
+    @abstractmethod
+    def _headlines(self) -> list[str]: ...
+
+    def _table(self) -> list[str]:
+        return []
+
+    def _mesh_heading(self) -> list[str]:
+        return []
+
+    @abstractmethod
+    def _mesh_line(self, mesh: S) -> str: ...
+
+    def errors(self) -> dict[str, float]:
+        """By title, the chief figures of a task that has no accuracy."""
+        return {}
 
     def as_json(self) -> dict[str, Any]:
-        """A class that is neither present nor predicted has an IoU of None."""
-        confusion, names = self.confusion, distinct_names(self.class_names)
-        union = confusion.sum(0) + confusion.sum(1) - confusion.diagonal()
-        iou = [
-            float(a / b) if b else None for a, b in zip(confusion.diagonal(), union, strict=True)
-        ]
-        result: dict[str, Any] = {"accuracy": self.accuracy, "protocol": self.protocol}
-        soft = [mesh.soft_edges for mesh in self.meshes if mesh.soft_edges]
-        if len(soft) == len(self.meshes):
-            result["soft_edge_accuracy"] = sum(x[0] for x in soft) / sum(x[1] for x in soft)
-        if self.area_accuracy is not None:
-            result["area_accuracy"] = self.area_accuracy
-            result["mesh_area_accuracy"] = {x.example.name: x.area_accuracy for x in self.meshes}
-        return result | {
-            "class_names": names,
-            "iou": dict(zip(names, iou, strict=True)),
-            "confusion": confusion.tolist(),
-            "meshes": {mesh.example.name: mesh.accuracy for mesh in self.meshes},
+        """As `get-core eval --json` prints it."""
+        return self._figures() | {
+            "protocol": self.protocol,
+            "baselines": [{"predicts": x.predicts, **x.figures} for x in self.baselines],
+            "left_out": {x.example.name: x.left_out for x in self.meshes if x.left_out},
+            "notes": list(self.notes),
         }
 
+    def left_out_note(self) -> str:
+        """Empty if the model saw all that has a truth."""
+        if not (found := [x for x in self.meshes if x.left_out]):
+            return ""
+        worst = max(found, key=lambda x: x.left_out)
+        return (
+            f"On {len(found)} of {len(self.meshes)} meshes, truth on objects that the model did "
+            f"not see {self.left_out_counts}: up to {percent(worst.left_out)}, "
+            f"on {worst.example.name}"
+        )
+
     def lines(self) -> list[str]:
-        result = self.as_json()
-        lines = [f"Accuracy {result['accuracy']:.2%} ({result['protocol']})"]
-        if "area_accuracy" in result:
-            lines.append(f"By area {result['area_accuracy']:.2%} (the mean over the meshes)")
-        if "soft_edge_accuracy" in result:
-            lines.append(f"Soft edges {result['soft_edge_accuracy']:.2%}")
-        # Classes that are neither present nor predicted would be rows and columns of zeros.
-        seen = [
-            i for i, name in enumerate(result["class_names"]) if result["iou"][name] is not None
-        ]
-        names = [result["class_names"][i] for i in seen]
-        confusion = [[result["confusion"][i][j] for j in seen] for i in seen]
-        left, cell = max(map(len, names)) + 1, len(str(max(map(max, confusion)))) + 1
-        lines += ["", f"{'':{left}}   IoU  rows are true, columns predicted, in the same order"]
-        for name, row in zip(names, confusion, strict=True):
-            iou = f"{result['iou'][name]:.1%}"
-            lines.append(f"{name:{left}}{iou:>6} " + "".join(f"{count:{cell}}" for count in row))
-        lines += ["", "Meshes, worst first"]
-        ranked = sorted(result["meshes"].items(), key=lambda entry: entry[1])
-        return lines + [f"{accuracy:7.1%}  {name}" for name, accuracy in ranked]
+        """As `get-core eval` prints it."""
+        lines = self._headlines()
+        lines += [f"Predicting {x.predicts} gives {x.words}" for x in self.baselines]
+        lines += filter(None, [self.left_out_note()])
+        lines += ["", *table] if (table := self._table()) else []
+        ranked = sorted(self.meshes, key=lambda mesh: -(mesh.error or 0))
+        lines += ["", "Meshes, worst first", *self._mesh_heading()]
+        lines += [f"{self._mesh_line(x)}  {x.example.name}" for x in ranked[:_LISTED]]
+        more = len(ranked) - _LISTED
+        return lines + [f"and {more:,} more, which the JSON lists"] * (more > 0)
+
+
+def baseline_examples(dataset: Dataset, split: str) -> tuple[list[Example], list[Example], str]:
+    """The meshes that a baseline learns from, those it is scored on, and the first's name."""
+    training, scored = (
+        [x for x in dataset.splits[name] if x.labelled] for name in ("train", split)
+    )
+    if training and split != "train":
+        return training, scored, "training meshes"
+    return scored, scored, "scored meshes"
+
+
+def share_a_mesh(examples: Iterable[Example]) -> bool:
+    """Whether all have the same faces, so that a vertex's number means one place on each."""
+    meshes = (x.load() for x in examples)
+    first = next(meshes)
+    return all(
+        mesh.vertex_count == first.vertex_count
+        and np.array_equal(mesh.corners, first.corners)
+        and np.array_equal(mesh.face_offsets, first.face_offsets)
+        for mesh in meshes
+    )

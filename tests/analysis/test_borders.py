@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 
-from get_core import InputError, Prediction, prepare
+from get_core import InputError, prepare
 from get_core.mesh import Mesh
 from get_core.nn import ModelConfig
+from get_core.tasks import prediction_of
 from tests.mesh import damage
 from tests.shapes import blob
 
@@ -17,7 +18,7 @@ def halves(mesh, tension):
     points = geometry.graph.positions.numpy()
     side = 20 * points @ [0.3, 0.5, 0.8] + 0.5 * np.sin(90 * points).sum(1)
     config = ModelConfig(class_names=("a", "b"), tension=tension)
-    return Prediction(geometry, config, np.c_[side, -side])
+    return prediction_of(geometry, config, np.c_[side, -side])
 
 
 def border_length(mesh, labels):
@@ -66,7 +67,8 @@ def test_a_stray_polygon_joins_the_part_round_it():
     geometry = prepare(Mesh(vertices, quads.ravel(), 4 * np.arange(len(quads) + 1)), cache=False)
     logits = np.c_[np.full(side**2, 0.3), np.isin(geometry.sample_vertices, quads[27]) * 0.4]
     loose, tight = (
-        Prediction(geometry, ModelConfig(class_names=("a", "b"), tension=x), logits) for x in (0, 9)
+        prediction_of(geometry, ModelConfig(class_names=("a", "b"), tension=x), logits)
+        for x in (0, 9)
     )
     assert np.flatnonzero(loose.face_labels).tolist() == [27]
     assert not tight.face_labels.any()

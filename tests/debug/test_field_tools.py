@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 from get_core import InputError, debug, geometry_for, predict, record
 from get_core.data.moments import Moments
-from get_core.tasks.field_scores import FieldScore
-from get_core.tasks.part_scores import PartScore
+from get_core.tasks.parts.scores import PartScore
+from get_core.tasks.regression.scores import FieldScore
 from tests.debug.subjects import WIND, Windy, declared, describer, regressor
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from get_core import InputError, ModelConfig, Prediction, debug, load_model, predict
+from get_core import InputError, ModelConfig, as_model, debug, load_model, predict
 from get_core._support.shipped import ASSETS
-from get_core.tasks import MeshScore
+from get_core.tasks import prediction_of
+from get_core.tasks.classes.scores import ClassScore
 from get_core.training import open_dataset
 from get_core.training.evaluation import score_meshes
 from tests.debug.subjects import Own
@@ -17,7 +18,7 @@ CONFIG = ModelConfig(class_names=("a", "b", "c"), class_labels=(10, 20, 30))
 @pytest.fixture
 def prediction(geometry):
     logits = np.random.default_rng(0).normal(size=(len(geometry.graph.fine), 3))
-    return Prediction(geometry, CONFIG, logits)
+    return prediction_of(geometry, CONFIG, logits)
 
 
 def test_the_most_confidently_wrong_vertex(prediction):
@@ -40,6 +41,8 @@ def test_labels_on_faces_lead_to_their_corners(prediction):
 
 
 def test_a_classifiers_label_is_held_against_each_vote(prediction):
+    config = replace(CONFIG, task="classification")
+    prediction = prediction_of(prediction.geometry, config, prediction.sample_logits)
     votes = np.flatnonzero(prediction.vertex_labels == 20)
     assert debug.confused_vertices(prediction, 10, 0, 1).tolist() == votes.tolist()
     assert debug.accuracy(prediction, prediction.mesh_label) == 1
@@ -76,24 +79,24 @@ def test_a_training_mesh_with_swapped_labels(tmp_path):
 
 
 def test_a_swap_on_every_mesh_is_the_models():
-    scores = [MeshScore(None, np.array([[right, 9], [8, 1]])) for right in (2, 0, 1)]
+    scores = [ClassScore(None, np.array([[right, 9], [8, 1]])) for right in (2, 0, 1)]
     ranked = debug.rank_meshes(scores)
     assert [(x.score.confusion[0, 0], x.swapped) for x in ranked] == [(i, None) for i in range(3)]
 
 
 def test_a_model_without_a_config_predicts(geometry):
-    runner = debug.with_config(Own(), class_names="xyz", class_labels=(4, 5, 6))
+    runner = as_model(Own(), class_names="xyz", class_labels=(4, 5, 6))
     assert set(predict(runner, geometry).vertex_labels) <= {4, 5, 6}
-    assert debug.with_config(Own(classifies=True)).config.task == "classification"
+    assert as_model(Own(classifies=True)).config.task == "classification"
     with pytest.raises(InputError, match="has 3 classes"):
-        debug.with_config(Own(), class_names="xy")
+        as_model(Own(), class_names="xy")
 
 
 @pytest.mark.parametrize("names", [("c", "a", "b"), ("x", "y", "z")])
 def test_disagreement_matches_classes_by_name_or_overlap(prediction, names):
     logits = prediction.sample_logits[:, [2, 0, 1]]
     logits[7] *= -1
-    other = Prediction(prediction.geometry, ModelConfig(class_names=names), logits)
+    other = prediction_of(prediction.geometry, ModelConfig(class_names=names), logits)
     result, vertex = debug.disagreement(prediction, other), prediction.geometry.sample_vertices[7]
     assert result.matched == {0: 1, 1: 2, 2: 0}
     assert np.flatnonzero(result.differs).tolist() == [vertex]

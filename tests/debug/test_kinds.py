@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import trimesh
 
-from get_core import GraphSettings, InputError, ModelConfig, Prediction, prepare
-from get_core.debug.kinds import BORDER, ISLAND, PART, REMEDIES, RIGHT, error_kinds
+from get_core import GraphSettings, InputError, ModelConfig, prepare
+from get_core.debug import error_kinds
 from get_core.mesh import face_average
 from get_core.mesh.labels import Labels, mesh_edges
+from get_core.tasks import prediction_of
+from get_core.tasks.segmentation.kinds import BORDER, ISLAND, PART, REMEDIES, RIGHT
 from tests.shapes import sphere
 
 CONFIG = ModelConfig(class_names=("north", "south", "cap"), samples=256)
@@ -31,7 +33,7 @@ def planted(height):
 
 def predicting(geometry, classes):
     logits = np.eye(3)[classes]
-    return Prediction(geometry, CONFIG, logits[geometry.sample_vertices], decoded=logits)
+    return prediction_of(geometry, CONFIG, logits[geometry.sample_vertices], decoded=logits)
 
 
 def shares(found):
@@ -107,6 +109,6 @@ def test_loose_triangles_count_as_the_surface_that_they_make():
 
 
 def test_other_tasks_are_refused(globe):
-    prediction = Prediction(globe, ModelConfig(task="parts"), np.zeros((256, 16)))
+    prediction = prediction_of(globe, ModelConfig(task="parts"), np.zeros((256, 16)))
     with pytest.raises(InputError, match="only a segmenter"):
         error_kinds(prediction, zones(globe.mesh.vertices[:, 2]))

@@ -3,11 +3,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from get_core import InputError, Prediction, prepare
+from get_core import InputError, prepare
 from get_core.mesh import as_mesh, make_surface
 from get_core.nn import ModelConfig
 from get_core.parts.borders import _minimum_cut, refine_classes
 from get_core.parts.dual import file_dual
+from get_core.tasks import prediction_of
 from tests.parts.beads import bead_of, beads, table
 
 CONFIG = ModelConfig(class_names=("a", "b"), class_labels=(4, 9))
@@ -74,7 +75,7 @@ def test_the_cut_is_the_best_of_all():
 @pytest.fixture(scope="module")
 def prediction():
     geometry = prepare(beads(), cache=False)
-    return Prediction(geometry, CONFIG, wavy(geometry.mesh.vertices[geometry.sample_vertices]))
+    return prediction_of(geometry, CONFIG, wavy(geometry.mesh.vertices[geometry.sample_vertices]))
 
 
 def test_a_refined_prediction_is_consistent_and_leaves_the_first_alone(prediction):
@@ -98,7 +99,7 @@ def test_crisp_scores_tie_on_the_border_and_are_sure_elsewhere(prediction, file)
 
 def test_uncertainty_falls_as_the_logits_grow(prediction):
     def uncertainty(factor):
-        return Prediction(
+        return prediction_of(
             prediction.geometry, CONFIG, factor * prediction.sample_logits
         ).uncertainty
 
@@ -106,8 +107,8 @@ def test_uncertainty_falls_as_the_logits_grow(prediction):
 
 
 def test_what_a_model_cannot_give_is_refused(prediction):
-    with pytest.raises(InputError, match="finds no parts"):
+    with pytest.raises(InputError, match="for segmentation has no cut"):
         prediction.cut(3)
     config = ModelConfig(class_names=("a", "b"), task="classification")
-    with pytest.raises(InputError, match="no borders"):
-        Prediction(prediction.geometry, config, prediction.sample_logits).refined()
+    with pytest.raises(InputError, match="for classification has no refined"):
+        prediction_of(prediction.geometry, config, prediction.sample_logits).refined()

@@ -6,10 +6,10 @@ import trimesh
 
 from get_core import InputError, predict
 from get_core.debug.find import true_labels
-from get_core.debug.label_files import model_labels
-from get_core.tasks.labelling import model_classes
-from get_core.tasks.scores import MeshScore
-from get_core.training import Report, evaluate, open_dataset
+from get_core.tasks import judge
+from get_core.tasks.classes.matching import model_classes
+from get_core.tasks.classes.scores import ClassReport, ClassScore
+from get_core.training import evaluate, open_dataset
 from tests.shapes import blob
 
 
@@ -36,7 +36,7 @@ def test_area_accuracy_is_the_mean_share_of_labelled_area(tmp_path, exact_model,
 def test_classes_with_one_name_are_scored_apart(folder):
     example = open_dataset(folder).splits["test"][0]
     confusion = np.array([[1, 1, 0], [0, 3, 0], [0, 0, 2]])
-    result = Report("", ("arm", "arm", "leg"), [MeshScore(example, confusion)]).as_json()
+    result = ClassReport("", [ClassScore(example, confusion)], ("arm", "arm", "leg")).as_json()
     assert result["iou"] == {"arm (1)": 1 / 2, "arm (2)": 3 / 4, "leg": 1}
     assert result["class_names"] == tuple(result["iou"])
 
@@ -46,7 +46,7 @@ def test_eval_and_the_viewer_match_names_alike(tmp_path, exact_model):
     (tmp_path / "a_labels.txt").write_text("HEAD\n1 2\nUpper_Arm\n3 4\n")
     dataset, config = open_dataset(tmp_path), exact_model.config
     scored = true_labels(config, dataset, dataset.splits["train"][0])
-    shown = model_labels(tmp_path / "a_labels.txt", predict(exact_model, tmp_path / "a.ply"))
+    shown = judge(predict(exact_model, tmp_path / "a.ply")).read_labels(tmp_path / "a_labels.txt")
     assert scored.values[:5].tolist() == shown.values[:5].tolist() == [1, 1, 4, 4, -1]
     with pytest.raises(InputError, match="8 classes named 'HEAD'"):
         model_classes(replace(config, class_names=("head",) * 8), dataset)

@@ -10,7 +10,7 @@ import torch
 import trimesh
 from scipy.special import softmax
 
-from get_core import debug, load_model, predict
+from get_core import as_model, debug, load_model, predict
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn import ModelConfig, SelfAttention, build_model, save_model
 from tests.debug.subjects import Own, bias_by_direction, flipped
@@ -86,7 +86,7 @@ def test_attribution_reports_its_own_completeness(driver, ball):
     assert "Red speaks for class 2" in driver.text
     names = "Change of the logit", "Sum over the samples"
     change, total = (float(value_of(driver, name)) for name in names)
-    graph = predict(debug.with_config(model), ball).geometry.graph
+    graph = predict(as_model(model), ball).geometry.graph
     found = debug.integrated_gradients(model, graph, driver.app.shell.focus.sample, 2, steps=16)
     assert (change, total) == pytest.approx((found.change, found.values.sum()), abs=1e-3)
     assert value_of(driver, "Completeness error") == f"{found.completeness_error:.1%}"

@@ -6,7 +6,8 @@ import numpy as np
 import trimesh
 
 from get_core import load_model, predict, save_model
-from get_core.debug.kinds import PART, error_kinds
+from get_core.debug import error_kinds
+from get_core.tasks.segmentation.kinds import PART
 from tests.debug import mislabelled
 from tests.debug.mislabelled import PLANTED, TIP, TRUTH
 from tests.viewer.debugging import click, listed, painted, start, value_of

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from get_core._support.errors import InputError
-from get_core._support.quantities import Quantity, spans
+from get_core._support.quantities import Domain, Quantity, spans
 from get_core.mesh.signals import Signal, read_quantity
 from get_core.nn import ModelConfig
 from get_core.tasks import Prediction
-from get_core.tasks.field_scores import against
+from get_core.tasks.regression.scores import against
 from viewer.jobs.inputs import defaults, own_names, supplied
 from viewer.jobs.store import Loaded
 from viewer.results import Fields, Source, Spread, Values
@@ -43,12 +43,11 @@ def predicted(loaded: Loaded, prediction: Prediction) -> Fields:
 
 def of_other_model(loaded: Loaded, prediction: Prediction) -> Fields:
     """Another model's targets, on the loaded one's samples and canvases."""
-    signals, found = {}, prediction.vertex_values | prediction.mesh_values
+    signals = {}
     for target in prediction.config.targets:
-        rows = np.reshape(found[target.name], (-1, target.columns))
-        signals[target.name] = Signal(
-            rows, "mesh" if target.on == "mesh" else "vertices", target.kind
-        )
+        on: Domain = "mesh" if target.on == "mesh" else "vertices"
+        rows = np.reshape(prediction.values(on)[target.name], (-1, target.columns))
+        signals[target.name] = Signal(rows, on, target.kind)
     return _fields(loaded, prediction.config.targets, signals)
 
 
@@ -88,7 +87,10 @@ def _spread(loaded: Loaded, at_file: np.ndarray, working: np.ndarray | None = No
 
 def _rows(loaded: Loaded, prediction: Prediction) -> Spread:
     """A skin's or a split face's vertices are not the file's, so there the samples are spread."""
-    samples, spread = prediction.sample_logits, _spread(loaded, prediction.vertex_logits)
+    samples, spread = (
+        prediction.sample_logits,
+        _spread(loaded, prediction.filled_logits("vertices")),
+    )
     added = loaded.geometry.surface.skinned or loaded.geometry.surface.split
     return Spread(samples, loaded.working.lift @ samples if added else spread.working, spread.own)
 

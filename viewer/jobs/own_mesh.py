@@ -11,10 +11,10 @@ MOST_VERTICES = 200_000
 
 
 def under_skin(geometry: Geometry) -> Canvas | None:
-    """All but the floor. None if there is no skin, or if the file is too large to draw."""
+    """All that the model saw. None if there is no skin, or if the file is too large to draw."""
     if not geometry.surface.skinned:
         return None
-    file_vertex, file_face, part = _part(geometry, floor=False)
+    file_vertex, file_face, part = _part(geometry, ~geometry.surface.left_out)
     if len(file_vertex) > MOST_VERTICES:
         return None
     lift = geometry.surface.to_file[file_vertex] @ geometry.sampled.lift
@@ -23,9 +23,16 @@ def under_skin(geometry: Geometry) -> Canvas | None:
 
 def floor(geometry: Geometry) -> Triangles | None:
     """What was set aside. None if nothing was, or if it is too large to draw."""
-    if not 0 < np.count_nonzero(_aside(geometry)) <= MOST_VERTICES:
-        return None
-    return _part(geometry, floor=True)[2]
+    return _drawable(geometry, _aside(geometry))
+
+
+def separate_objects(geometry: Geometry) -> Triangles | None:
+    """The same for all else that was left out."""
+    return _drawable(geometry, geometry.surface.left_out & ~_aside(geometry))
+
+
+def _drawable(geometry: Geometry, among: np.ndarray) -> Triangles | None:
+    return _part(geometry, among)[2] if 0 < np.count_nonzero(among) <= MOST_VERTICES else None
 
 
 def _aside(geometry: Geometry) -> np.ndarray:
@@ -37,11 +44,11 @@ def _aside(geometry: Geometry) -> np.ndarray:
     return aside
 
 
-def _part(geometry: Geometry, *, floor: bool) -> tuple[np.ndarray, np.ndarray, Triangles]:
-    """The floor or the rest: its vertices' and faces' numbers in the file, and it as a mesh."""
+def _part(geometry: Geometry, among: np.ndarray) -> tuple[np.ndarray, np.ndarray, Triangles]:
+    """The triangles `among` these vertices: their vertices and faces in the file, and a mesh."""
     mesh, surface = geometry.mesh, geometry.surface
     triangles, face = triangulate(mesh)
-    kept = _aside(geometry)[triangles].all(axis=1) == floor
+    kept = among[triangles].all(axis=1)
     triangles = triangles[kept]
     used = np.zeros(mesh.vertex_count, dtype=bool)
     used[triangles] = True

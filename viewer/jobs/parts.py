@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from get_core.parts import Hierarchy
-from get_core.tasks import Prediction
+from get_core.tasks import TASKS, Prediction
 from viewer.jobs.store import Store
 from viewer.jobs.truth import read_truth
 from viewer.results import Division, Refined, Source
@@ -20,10 +20,10 @@ def hierarchy(prediction: Prediction) -> Hierarchy | None:
 
 def as_chosen(prediction: Prediction, count: int | None, refine: bool) -> Prediction:
     """With the number of parts and the borders that are on screen, as far as they apply."""
-    task = prediction.config.task
-    if task == "parts" and count is not None:
-        prediction = prediction.cut(int(np.clip(count, 1, prediction.hierarchy.most)))
-    return prediction.refined() if refine and task in ("parts", "segmentation") else prediction
+    if count is not None and (found := hierarchy(prediction)):
+        prediction = prediction.cut(int(np.clip(count, 1, found.most)))
+    divided = TASKS[prediction.config.task].has_parts
+    return prediction.refined() if refine and divided else prediction
 
 
 def refined(
@@ -35,8 +35,7 @@ def refined(
         prediction = loaded.moved(pose.motion(len(loaded.geometry.graph.fine), loaded.order))
     prediction, own = as_chosen(prediction, count, refine=True), None
     if (canvas := loaded.own) is not None:
-        classes = prediction.config.class_names
-        faces = prediction.logits("faces").argmax(1) if classes else prediction.face_labels
+        faces = prediction.indices("faces")
         scores = prediction.crisp_scores(file=True)[canvas.file_vertex]
         own = Division.of(scores, faces[canvas.file_face])
     truth = read_truth(Path(labels), prediction) if labels else None

@@ -11,13 +11,13 @@ from get_core import geometry as graphs
 from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
 from get_core.analysis.recording import LayerTrace, record
-from get_core.debug.label_files import OtherClassesError
 from get_core.debug.subject import attention_layers
 from get_core.geometry.sampling import heaviest
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
 from get_core.tasks import TASKS, Prediction
+from get_core.tasks.classes.matching import OtherClassesError
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import read_truth
@@ -47,10 +47,10 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     if path and not labels and _for_other_classes(Path(path), model.config):
         path = None
     finite = bool(np.isfinite(loaded.prediction.sample_logits).all())
-    if model.config.task == "parts":
-        store.progress("Finding parts", 0.0)
+    store.progress("Reading the output", 0.0)
     hierarchy = parts.hierarchy(loaded.prediction)
-    if path and TASKS[model.config.task].has_parts and (hierarchy or model.config.class_names):
+    task = TASKS[model.config.task]
+    if path and task.has_parts and (hierarchy or model.config.class_names):
         store.progress("Reading labels", 0.0)
         try:
             truth = read_truth(Path(path), loaded.prediction, strict=not labels)
@@ -65,8 +65,7 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
             # Nobody asked for this file, so it must not keep the mesh from opening.
             notice = f"Labels not used: {error}"
     elif labels:
-        what = "is a classifier, and has no parts" if model.config.class_names else "has no classes"
-        notice = f"Labels not used: {source.model} {what}"
+        notice = f"Labels not used: {source.model} has no parts, as it {task.does}"
 
     store.progress("Recording attention", 0.0)
     calls = record(loaded.subject, geometry.graph).layers
@@ -129,6 +128,7 @@ def _geometry_scene(loaded: Loaded, source: Source) -> Scene:
         own=loaded.own,
         floor_aside="floor" in told,
         floor=own_mesh.floor(geometry),
+        left_out=own_mesh.separate_objects(geometry),
         notes=geometry.mesh.notes,
         repairs="; ".join(repair.message for repair in repairs),
         repaired=(geometry.mesh.vertices[repaired] - surface.centre) * surface.scale,

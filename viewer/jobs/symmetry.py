@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from get_core._support.shipped import shipped
-from get_core._support.symmetries import Motion, compare
+from get_core._support.symmetries import Motion
 from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
 from get_core.geometry.combing import outward_angles
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import TASKS, Prediction, judge
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_layer
 from viewer.jobs.store import Loaded, Store
@@ -39,7 +39,7 @@ def run_test(
         None,
     )
 
-    of_bodies = config.task == "segmentation" and config.class_names == BODY_PARTS
+    of_bodies = TASKS[config.task].has_parts and config.class_names == BODY_PARTS
     fitting = {
         "exact": of_bodies,
         "gauge": not pose.rotates or pose.regauges,
@@ -112,7 +112,7 @@ def _reference(
     ours, theirs = loaded.geometry.surface, other.geometry.surface
 
     def spread(prediction: Prediction) -> Spread:
-        logits, at_file = prediction.sample_logits, prediction.vertex_logits
+        logits, at_file = prediction.sample_logits, prediction.filled_logits("vertices")
         same = np.array_equal(ours.vertices, theirs.vertices)
         working = other.working.lift @ logits if same else at_file[ours.file_vertex]
         own = None if loaded.own is None else at_file[loaded.own.file_vertex]
@@ -130,16 +130,15 @@ def _reference(
 
 
 def _measure(name: str, role: str, loaded: Loaded, after: Prediction) -> Measurement:
-    base, config = loaded.prediction, loaded.model.config
-    if (task := TASKS[config.task]).whole_mesh:
-        change = compare(task.answer(base), task.answer(after))
-        return Measurement(name, role, config.task, change.error, int(change.labels_changed), 1)
+    base = loaded.prediction
+    if TASKS[base.config.task].whole_mesh:
+        return _compare(name, role, loaded, judge(base).answer(), judge(after).answer())
     return _compare(name, role, loaded, _drawn(loaded, base), _drawn(loaded, after))
 
 
 def _compare(name: str, role: str, loaded: Loaded, old: np.ndarray, new: np.ndarray) -> Measurement:
     config = loaded.model.config
-    change = compare(old, new, logits=bool(config.class_names))
+    change = TASKS[config.task].compare(config, old, new)
     changed = round(change.labels_changed * len(old))
     return Measurement(name, role, config.task, change.error, changed, len(old))
 

@@ -135,6 +135,8 @@ class Scene:
     floor_aside: bool
     floor: Triangles | None
     """What was set aside, unless it is too large to draw."""
+    left_out: Triangles | None
+    """The same for separate objects that the model did not see."""
     notes: tuple[str, ...]
     """What the reader passed over in the file."""
     repairs: str

@@ -4,12 +4,25 @@ import numpy as np
 from scipy.special import softmax
 
 from viewer.scene import Focus
-from viewer.tasks.base import TaskDisplay
+from viewer.tasks.base import DebugWords, TaskDisplay
 from viewer.widgets import Ui
 from viewer.widgets.charts import class_shares
 
 
 class ClassDisplay(TaskDisplay):
+    words = DebugWords(
+        score="Accuracy",
+        score_tip="The share of this mesh that is labelled rightly.",
+        error_tip="Those whose labels look swapped come before the rest.",
+        explained="logit",
+        distance="Distance of the probabilities",
+        distance_tip="The total variation between the two models' probabilities.",
+        differing_tip="Classes are matched by name, and those left over by how many vertices "
+        "they share.",
+        worst_tip="Of the mistakes that can be seen from outside, select the one that the model "
+        "is surest of.",
+    )
+
     def subject(self, focus: Focus, *, numbered: bool = False) -> str:
         """What the answer at the selection is for."""
         if self.whole_mesh:

@@ -20,7 +20,7 @@ class ClassificationDisplay(ClassDisplay):
     title = "Classification"
     whole_mesh = True
 
-    def picture(self, focus: Focus) -> Picture:
+    def _answer(self, focus: Focus) -> Picture:
         index, votes = self._evidence(focus)
         logits = focus.scene.logits
         top = top_of(np.abs(logits - logits.mean(axis=1, keepdims=True)).max(axis=1), 0.9)

@@ -12,7 +12,7 @@ from viewer.scene import Focus, Picture, marks
 from viewer.state import State
 from viewer.state.debug import SurfaceMap
 from viewer.tasks import regions
-from viewer.tasks.base import TaskDisplay
+from viewer.tasks.base import DebugWords, TaskDisplay
 from viewer.widgets import Ui, as_colour, palette
 
 if TYPE_CHECKING:
@@ -129,8 +129,20 @@ def _against(focus: Focus, division: Division, truth: np.ndarray | None, shown: 
 class PartsDisplay(TaskDisplay):
     title = "Parts"
     marks_changes = True
+    words = DebugWords(
+        score="Pairs right",
+        score_tip="The share of pairs of nearby samples that are rightly joined or parted.",
+        error_tip=RAND_ERROR,
+        explained="distance",
+        distance="Gap between the chances of one part",
+        distance_tip="The mean gap between the two models' chances that a nearby sample is on the "
+        "same part.",
+        differing_tip="Of the drawn vertices. Parts are matched by how many vertices they share.",
+        worst_tip="Select the sample that is most surely joined to other parts, or cut from "
+        "its own.",
+    )
 
-    def picture(self, focus: Focus) -> Picture:
+    def _answer(self, focus: Focus) -> Picture:
         truth, shown = focus.scene.truth, _shown(focus)
         classes = truth.classes[focus.canvas.file_vertex] if truth else None
         return replace(_against(focus, _on_screen(focus), classes, shown), caption=MAPS[shown][1])
@@ -177,6 +189,12 @@ class PartsDisplay(TaskDisplay):
     def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         where = changed(focus, symmetry_test.hierarchy)
         return float(where.mean()), f"{where.sum():,} of {len(where):,} {self.unit}"
+
+    def subject_choice(self, ui: Ui, focus: Focus) -> None:
+        count_slider(ui, focus)
+
+    def error_text(self, error: float) -> str:
+        return f"{error:.3f}"
 
     def pinned(self, focus: Focus) -> State:
         return replace(focus.state, part_count=count(focus))

@@ -9,8 +9,8 @@ from viewer.results import Fields, Measurement, SymmetryTest
 from viewer.scene import Focus, Picture, marks
 from viewer.state import FieldMap
 from viewer.state.debug import SurfaceMap
-from viewer.tasks import fields
-from viewer.tasks.base import TaskDisplay
+from viewer.tasks import fields, inputs
+from viewer.tasks.base import DebugWords, TaskDisplay
 from viewer.widgets import Scale, Ui, top_of
 
 MAPS: dict[FieldMap, tuple[str, str]] = {
@@ -21,6 +21,7 @@ MAPS: dict[FieldMap, tuple[str, str]] = {
 }
 GAINS = (1, 2, 5, 10, 20, 50)
 RELATIVE_ERROR = "The L2 norm of the error over that of the truth, by area, for the mesh as loaded."
+_MEAN_ERROR = "The L2 norm of the error over that of the truth, as a mean over the targets."
 
 
 def _on_surface(focus: Focus) -> list[Quantity]:
@@ -116,8 +117,21 @@ def _error(focus: Focus, target: Quantity) -> Picture:
 class RegressionDisplay(TaskDisplay):
     title = "Fields"
     unit = "values"
+    takes_labels = False
+    words = DebugWords(
+        score="Relative error",
+        score_tip=_MEAN_ERROR,
+        error_tip=_MEAN_ERROR,
+        explained="value",
+        distance="Gap between the fields",
+        distance_tip="The gap between targets of one name, over the first model's "
+        "root mean square.",
+        differing_tip="Where the gap is over a tenth of the first model's root mean square.",
+        worst_tip="Select the vertex with the largest error, over all targets.",
+        no_truth="This mesh has no true values. Choose one from a data set.",
+    )
 
-    def picture(self, focus: Focus) -> Picture:
+    def _answer(self, focus: Focus) -> Picture:
         state, whole = focus.state, focus.predicted.whole
         if (target := chosen_target(focus)) is None:
             targets = focus.scene.model.targets
@@ -141,7 +155,7 @@ class RegressionDisplay(TaskDisplay):
 
     def judged(self, focus: Focus, truth: np.ndarray | None, shown: SurfaceMap) -> Picture:
         if (target := chosen_target(focus)) is None:
-            return self.picture(focus)
+            return self._answer(focus)
         if shown == "parts" or target.name not in focus.scene.values.truth.surface:
             return drawn(focus, target, focus.predicted, f"The predicted {target.name}.")
         return (_truth if shown == "truth" else _error)(focus, target)
@@ -194,6 +208,9 @@ class RegressionDisplay(TaskDisplay):
         if model.ideal_flow:
             exact_button(ui, focus)
             ui.text(model.limits, ui.theme.caution, ui.theme.small)
+
+    def subject_choice(self, ui: Ui, focus: Focus) -> None:
+        inputs.choose_quantity(ui, focus, "", with_inputs=False)
 
     def describe(self, measurement: Measurement) -> str:
         return f"{measurement.flipped:,} of {measurement.total:,} values moved"

@@ -54,8 +54,9 @@ def _shown(focus: Focus) -> str:
 class SegmentationDisplay(ClassDisplay):
     title = "Segmentation"
     marks_changes = True
+    has_error_kinds = True
 
-    def picture(self, focus: Focus) -> Picture:
+    def _answer(self, focus: Focus) -> Picture:
         scene, canvas, shown = focus.scene, focus.canvas, _shown(focus)
         logits = scene.rows(canvas, focus.symmetry_test)
         if shown == "confidence":

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.results import Division
 from viewer.scene import Picture
-from viewer.tasks import regions
+from viewer.tasks import display, regions
 from viewer.theme import Colour, Theme, rgb
 from viewer.widgets import Rect, Ui, imgui
 from viewer.workspaces.debug import remote, surface
@@ -26,7 +26,7 @@ def colours(theme: Theme) -> dict[str, Colour]:
 def of_mesh(focus: DebugFocus) -> Kinds | None:
     """None until they are in, and for all but a segmenter on a labelled mesh."""
     scene = focus.scene
-    if scene.model.task != "segmentation" or scene.truth is None:
+    if not display(focus).has_error_kinds or scene.truth is None:
         return None
     return focus.ask("kinds", "Sorting the errors", remote.verdicts.kinds, scene.truth.path)
 

@@ -80,8 +80,11 @@ class Survey:
     rows: list[Row]
     confusion: np.ndarray
     """Empty for a model without classes."""
+    accuracy: float | None
     errors: dict[str, float]
     """For such a model, what `get-core eval` reports, by name."""
+    left_out: str
+    """What became of the truth on objects that the model did not see, if there is any."""
     elements: str
     kinds: dict[str, float]
     """The mean of the rows'."""
@@ -101,6 +104,8 @@ class Landing:
     point: np.ndarray
     eyes: np.ndarray
     """Points all round the mesh from which nothing hides it. Both are measured from its middle."""
+    left_out: bool = False
+    """Whether it is on an object that the model did not see."""
 
     @property
     def in_the_open(self) -> bool:

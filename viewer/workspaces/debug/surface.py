@@ -6,7 +6,7 @@ from scipy.special import softmax
 from viewer.results import Fields
 from viewer.scene import Picture
 from viewer.state.debug import SurfaceMap
-from viewer.tasks import class_display, display, fields, inputs, parts
+from viewer.tasks import class_display, display, fields, parts
 from viewer.widgets import Ui
 from viewer.workspaces.debug.data import DebugFocus
 
@@ -39,14 +39,6 @@ def answer(focus: DebugFocus) -> Picture:
     return result
 
 
-def subject_choice(ui: Ui, focus: DebugFocus) -> None:
-    """Which target is drawn, or how many parts."""
-    if focus.scene.hierarchy:
-        parts.count_slider(ui, focus)
-    elif focus.scene.model.targets:
-        inputs.choose_quantity(ui, focus, "", with_inputs=False)
-
-
 def answer_choice(ui: Ui, focus: DebugFocus) -> None:
     debug, scene = focus.state.debug, focus.scene
     known = focus.data.answer(scene) is not None
@@ -54,21 +46,16 @@ def answer_choice(ui: Ui, focus: DebugFocus) -> None:
         ui.heading("On the surface")
     if known:
         debug.surface = ui.choice("surface", _MAPS, debug.surface)
-    subject_choice(ui, focus)
+    display(focus).subject_choice(ui, focus)
 
 
 def score_name(focus: DebugFocus) -> str:
     """Of the scores in an `Outcome` and a `SecondModel`."""
-    model = focus.scene.model
-    return "Relative error" if model.targets else "Accuracy" if model.class_names else "Pairs right"
+    return display(focus).words.score
 
 
 def score_tip(focus: DebugFocus) -> str:
-    if focus.scene.model.targets:
-        return "The L2 norm of the error over that of the truth, as a mean over the targets."
-    if focus.scene.model.class_names:
-        return "The share of this mesh that is labelled rightly."
-    return "The share of pairs of nearby samples that are rightly joined or parted."
+    return display(focus).words.score_tip
 
 
 def score_fact(ui: Ui, focus: DebugFocus) -> None:

@@ -26,6 +26,10 @@ def turn_to_selection(context: Context) -> None:
 def land(context: Context, landing: Landing) -> None:
     """Select the vertex, and turn the mesh so that nothing hides it."""
     state = context.state
+    if landing.left_out:
+        text = "This mistake is on a separate object or a floor that the model did not see."
+        context.session.message = Message(text)
+        return
     context.select(landing.vertex)
     if not len(landing.eyes):
         turn_to_selection(context)

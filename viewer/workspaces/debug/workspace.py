@@ -10,6 +10,7 @@ from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
 from viewer.state.debug import ToolName
+from viewer.tasks.base import add_left_out
 from viewer.widgets import Rect, Ui
 from viewer.workspaces.debug.base import Panel, Tool, edits
 from viewer.workspaces.debug.data import DebugData, DebugFocus
@@ -117,6 +118,7 @@ class Debug(Workspace):
             result = replace(twin, key=result.key, scale=result.scale, arrow_key=result.arrow_key)
         for one in filter(None, (result, result.twin)):
             marks.add_overlays(one, focus)
+            add_left_out(one, focus)
         if tool.by_vertex and focus.spot is not None and focus.canvas is focus.file_canvas:
             place = focus.canvas.vertices[[focus.spot]]
             result.marks["selected"] = Dots(place, focus.theme.marker, 0.01)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from get_core._support.errors import InputError
 from get_core._support.quantities import Quantity
 from get_core._support.task_names import TaskName
 from get_core.debug import RankedMesh, rank_meshes
-from get_core.debug.kinds import mean_shares, scores_and_kinds
-from get_core.nn import Model, ModelConfig, load_model
-from get_core.tasks import TASKS
+from get_core.debug.kinds import mean_shares
+from get_core.nn import Model, load_model
+from get_core.tasks import TASKS, MeshScore, judge
 from get_core.training import Dataset, open_dataset
-from get_core.training.evaluation import score_meshes
+from get_core.training.evaluation import predictions
 from get_core.training.run import Run
 from viewer.jobs.store import Store
 from viewer.results import Source
@@ -39,7 +39,7 @@ def open_data(
     path: str,
     ignore: int | None,
     opened: float,
-) -> tuple[Dataset, dict[tuple, dict[Any, dict[str, float]]], dict[Path, int]]:
+) -> tuple[Dataset, dict[tuple, dict[MeshScore, dict[str, float]]], dict[Path, int]]:
     """A data set; by model and split its scores so far, with their kinds; and its files' stamps.
 
     It is read again whenever the user has `opened` it again, perhaps with mended labels. Earlier
@@ -80,46 +80,37 @@ def survey(
         store.progress("Scoring", len(kinds) / len(examples))
         if len(kinds) > done and time.monotonic() > began + TURN_SECONDS:
             break
-    classes, scores = model.config.class_names, list(kinds)
+    scores, confusion = list(kinds), np.zeros((len(model.config.class_names),) * 2, int)
+    report = TASKS[dataset.task].report(model.config, scores, split)
+    for score in scores:
+        for cell, count in score.cells.items():
+            confusion[cell] += count
     return Survey(
         name=dataset.name,
         split=split,
         sizes={name: len(kept) for name, kept in labelled.items()},
         done=len(scores),
-        rows=[_row(mesh, model.config, kinds[mesh.score]) for mesh in rank_meshes(scores)],
-        confusion=np.sum([x.confusion for x in scores], axis=0) if classes else np.zeros((0, 0)),
-        errors={} if classes else _errors(model.config, scores),
+        rows=[_row(mesh, kinds[mesh.score]) for mesh in rank_meshes(scores)],
+        confusion=confusion,
+        accuracy=getattr(report, "accuracy", None),
+        errors=report.errors(),
+        left_out=report.left_out_note(),
         elements=" and ".join(sorted({x.on for x in examples})).replace("mesh", "meshes"),
         kinds=mean_shares(kinds.values()) if any(kinds.values()) else {},
         stamps=stamps,
     )
 
 
-def _scored(model: Model, dataset: Dataset) -> Iterator[tuple[Any, dict[str, float]]]:
-    if model.config.task == "segmentation":
-        return ((score, kinds.shares) for score, kinds in scores_and_kinds(model, dataset, ""))
-    return ((score, {}) for score in score_meshes(model, dataset, ""))
+def _scored(model: Model, dataset: Dataset) -> Iterator[tuple[MeshScore, dict[str, float]]]:
+    for example, prediction in predictions(model, dataset, ""):
+        own, score = judge(prediction), TASKS[dataset.task].score(prediction, dataset, example)
+        yield score, own.error_shares(own.truth_of(dataset, example))
 
 
-def _errors(config: ModelConfig, scores: list) -> dict[str, float]:
-    report = TASKS[config.task].report(config, scores, "").as_json()
-    if not config.targets:
-        return {"Rand error": report["rand_error"]}
-    errors = {"Relative error": report["relative_error"]}
-    if len(report["targets"]) > 1:
-        errors |= {f"   of {name}": x["relative_error"] for name, x in report["targets"].items()}
-    errors["Predicting the mean"] = report["baseline_error"]
-    return {name: error for name, error in errors.items() if error is not None}
-
-
-def _row(mesh: RankedMesh[Any], config: ModelConfig, kinds: dict[str, float]) -> Row:
-    score = mesh.score
-    name, path = score.example.name, str(score.example.path)
-    if not config.class_names:
-        error = score.relative_error if config.targets else score.rand_error
-        return Row(name, path, np.nan if error is None else error, {}, None, kinds)
-    cells = {(a, b): int(score.confusion[a, b]) for a, b in np.argwhere(score.confusion).tolist()}
-    return Row(name, path, 1 - score.accuracy, cells, mesh.swapped, kinds)
+def _row(mesh: RankedMesh[MeshScore], kinds: dict[str, float]) -> Row:
+    score, example = mesh.score, mesh.score.example
+    error = np.nan if score.error is None else score.error
+    return Row(example.name, str(example.path), error, score.cells, mesh.swapped, kinds)
 
 
 def history(store: Store, path: str, written: list[int]) -> History:

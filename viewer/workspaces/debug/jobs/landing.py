@@ -31,7 +31,8 @@ def landing(loaded: Loaded, ranked: np.ndarray, wrong: np.ndarray | None = None)
 
     middle = (working.min(0) + working.max(0)) / 2
     eyes = _EYE_DISTANCE * np.linalg.norm(working - middle, axis=1).max() * _all_round(EYES)
-    corners, best = canvas.vertices[canvas.faces], Landing(int(ranked[0]), np.zeros(3), eyes[:0])
+    corners, unseen = canvas.vertices[canvas.faces], loaded.geometry.surface.left_out[ranked[0]]
+    best = Landing(int(ranked[0]), np.zeros(3), eyes[:0], bool(unseen))
     for vertex in dict.fromkeys(tried):
         point = canvas.vertices[drawn[vertex]]
         seeing = eyes[unblocked(corners - point, eyes + middle - point)]

@@ -7,26 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from get_core import debug
 from get_core._support.errors import InputError
 from get_core._support.shipped import locate, shipped
 from get_core.analysis.prediction import predict
-from get_core.debug.fields import relative_change
-from get_core.debug.find import wrong_vertices
-from get_core.debug.kinds import RIGHT, UNLABELLED, error_kinds
-from get_core.debug.label_files import model_labels
 from get_core.debug.subject import attention_layers
-from get_core.mesh import face_average
 from get_core.nn import load_model
 from get_core.parts import Mapping
-from get_core.parts.dual import one_hot, winners
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import TASKS, Prediction, judge
+from get_core.tasks.segmentation.kinds import RIGHT, UNLABELLED
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_output
 from viewer.jobs.store import Loaded, Store
-from viewer.jobs.truth import read_truth
+from viewer.jobs.truth import read_truth, vertex_votes
 from viewer.results import Source, name_model
 from viewer.workspaces.debug.jobs.inside import edited
 from viewer.workspaces.debug.jobs.landing import landing
@@ -49,12 +43,11 @@ def _truth(loaded: Loaded, source: Source, prediction: Prediction, answer: Known
         return fields.true_values(loaded, source, exact=answer.exact)
     if isinstance(answer, int):
         return prediction.config.class_labels[answer]
-    return model_labels(Path(answer), prediction)
+    return judge(prediction).read_labels(Path(answer))
 
 
 def _score(prediction: Prediction, truth: Any) -> float:
-    measure = debug.relative_error if prediction.config.targets else debug.accuracy
-    return measure(prediction, truth)
+    return judge(prediction).rightness(truth).value
 
 
 def _shown_wrong(prediction: Prediction, answer: Known) -> np.ndarray | None:
@@ -62,7 +55,7 @@ def _shown_wrong(prediction: Prediction, answer: Known) -> np.ndarray | None:
     if not (isinstance(answer, str) and prediction.config.class_names):
         return None
     classes = read_truth(Path(answer), prediction).classes
-    return (classes >= 0) & (classes != prediction.vertex_logits.argmax(1))
+    return (classes >= 0) & (classes != prediction.indices("vertices"))
 
 
 def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] | None) -> Mistakes:
@@ -70,7 +63,7 @@ def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] 
     prediction, geometry = loaded.prediction, loaded.geometry
     truth = _truth(loaded, source, prediction, answer)
     inside = debug.confused_vertices(prediction, truth, *cell) if cell else np.empty(0, int)
-    ranked = wrong_vertices(prediction, truth)
+    ranked = judge(prediction).wrong_vertices(truth)
     worst = landing(loaded, ranked, _shown_wrong(prediction, answer)) if len(ranked) else None
     return Mistakes(worst, np.isin(np.arange(geometry.mesh.vertex_count), inside))
 
@@ -78,16 +71,16 @@ def mistakes(store: Store, source: Source, answer: Known, cell: tuple[int, int] 
 def kinds(store: Store, source: Source, labels: str) -> Kinds:
     loaded = store.load(source)
     prediction = loaded.prediction
-    found = error_kinds(prediction, model_labels(Path(labels), prediction))
+    found = debug.error_kinds(prediction, judge(prediction).read_labels(Path(labels)))
     wrong = _shown_wrong(prediction, labels)
     largest = {name: landing(loaded, patch, wrong) for name, patch in found.patches.items()}
     if found.on == "vertices":
         return Kinds(found.shares, found.remedies, largest, found.kinds, None, None)
     # Counted from 0, so that unlabelled faces vote too.
     mesh, votes = prediction.geometry.mesh, found.kinds - UNLABELLED
-    vertices = winners(csr_array(face_average(mesh).T @ one_hot(votes, votes.max() + 1)))
     triangles = Mapping(mesh, prediction.geometry.surface).from_file(votes, "faces")
-    vertices, triangles = (np.where(x < 0, RIGHT, x + UNLABELLED) for x in (vertices, triangles))
+    triangles = np.where(triangles < 0, RIGHT, triangles + UNLABELLED)
+    vertices = vertex_votes(mesh, found.kinds)
     return Kinds(found.shares, found.remedies, largest, vertices, found.kinds, triangles)
 
 
@@ -104,7 +97,7 @@ def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outco
         truth = _truth(loaded, source, before, answer)
         scores = _score(before, truth), _score(after, truth)
     if not before.config.class_names:
-        return Outcome(output, scores, relative_change(before, after))
+        return Outcome(output, scores, judge(before).relative_change(after))
     return Outcome(output, scores, float(np.mean(before.vertex_labels != after.vertex_labels)))
 
 
@@ -140,10 +133,9 @@ def second_model(
     first, second = loaded.prediction, store.other_model(source, name, source.overrides).prediction
     title = name_model(locate("model", name))
     if first.config.task != second.config.task:
-        ours, theirs = TASKS[first.config.task], TASKS[second.config.task]
         raise InputError(
             f"{title} cannot be compared with {source.model_name}: "
-            f"it {theirs.does}, while the other {ours.does}"
+            f"it {TASKS[second.config.task].does}, while the other {TASKS[first.config.task].does}"
         )
     canvas = loaded.own if on_own and loaded.own else loaded.working
     found, drawn = debug.disagreement(first, second), canvas.file_vertex
@@ -152,20 +144,19 @@ def second_model(
     if answer is not None and not isinstance(answer, int):
         with suppress(InputError):  # The labels may fit the first model's classes only.
             score = _score(second, _truth(loaded, source, second, answer))
-    alike = second
+    alike, ours, theirs = second, *(x.filled_logits("vertices") for x in (first, second))
     if config.task == "parts" and second.geometry.settings != first.geometry.settings:
-        rows = second.vertex_logits
-        alike = replace(first, sample_logits=rows[sampled], decoded=rows)
+        alike = replace(first, sample_logits=theirs[sampled], decoded=theirs)
     return SecondModel(
         name=title,
         class_names=config.class_names,
-        logits=second.vertex_logits[drawn],
-        sample_logits=(first.vertex_logits[sampled], second.vertex_logits[sampled]),
+        logits=theirs[drawn],
+        sample_logits=(ours[sampled], theirs[sampled]),
         mesh_logits=(first.mesh_logits, second.mesh_logits),
         matched=found.matched,
         differs=found.differs[drawn],
         distance=found.distance[drawn],
-        sample_distance=found.distance[sampled],
+        sample_distance=np.nan_to_num(found.distance[sampled]),
         differing=float(found.differs.mean()),
         score=score,
         predicted=fields.of_other_model(loaded, second),

@@ -63,7 +63,7 @@ def picture(focus: DebugFocus) -> Picture:
         result.scale = Scale("Influence ÷ share of the area", "inferno", 0.1, 10, "×", tip, True)
         result.caption = f"Where the output for {where} draws on the input."
     else:
-        values, title = found.values, f"A sample's part in the {_number(focus)}"
+        values, title = found.values, f"A sample's part in the {display(focus).words.explained}"
         top = top_of(np.abs(values), 0.99)
         result.scale = Scale(title, "diverging", -top, top, tip=tip)
         result.caption = (
@@ -78,11 +78,6 @@ def picture(focus: DebugFocus) -> Picture:
 def _signed(value: float, decimals: int) -> str:
     """A target in the user's units may be of any size."""
     return f"{value:+.{decimals}f}" if 10 ** (1 - decimals) <= abs(value) < 1e4 else f"{value:+.2e}"
-
-
-def _number(focus: DebugFocus) -> str:
-    model = focus.scene.model
-    return "logit" if model.class_names else "value" if model.targets else "distance"
 
 
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -140,7 +135,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         every = names or [x.name for x in scene.model.targets] or ["the descriptor"]
         ui.heading(ui.shorten(f"Does it add up, for {every[found.target]}?", ui.width))
         tip = f"Of {found.explains}, from an input of zeros to the real one."
-        ui.fact(f"Change of the {_number(focus)}", _signed(found.change, 3), tip)
+        ui.fact(f"Change of the {display(focus).words.explained}", _signed(found.change, 3), tip)
         ui.fact(
             "Sum over the samples", _signed(found.values.sum(), 3), "It should equal the change."
         )

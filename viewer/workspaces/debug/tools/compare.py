@@ -10,7 +10,7 @@ from viewer.scene import Picture, marks
 from viewer.shell.catalogue import model_descriptions
 from viewer.shell.context import Context
 from viewer.state.debug import Difference
-from viewer.tasks import class_display, parts, regions, regression, segmentation
+from viewer.tasks import class_display, display, parts, regions, regression, segmentation
 from viewer.widgets import Scale, Ui, as_colour, palette, top_of
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote, surface
@@ -23,28 +23,6 @@ _MAPS: dict[Difference, tuple[str, str]] = {
     "marked": ("Marked", "The same, with the vertices where they differ painted on the right."),
     "distance": ("Distance", "How far apart their answers are."),
 }
-_DISTANCES = {
-    "classes": (
-        "Distance of the probabilities",
-        "The total variation between the two models' probabilities.",
-        "Classes are matched by name, and those left over by how many vertices they share.",
-    ),
-    "regression": (
-        "Gap between the fields",
-        "The gap between targets of one name, over the first model's root mean square.",
-        "Where the gap is over a tenth of the first model's root mean square.",
-    ),
-    "parts": (
-        "Gap between the chances of one part",
-        "The mean gap between the two models' chances that a nearby sample is on the same part.",
-        "Of the drawn vertices. Parts are matched by how many vertices they share.",
-    ),
-}
-"""The distance's title and tip, and the tip of the share that differs."""
-
-
-def _words(focus: DebugFocus) -> tuple[str, str, str]:
-    return _DISTANCES.get(focus.scene.model.task, _DISTANCES["classes"])
 
 
 def second_model(focus: DebugFocus) -> SecondModel | None:
@@ -112,10 +90,10 @@ def picture(focus: DebugFocus) -> Picture:
         return result
     result.twin.caption = result.twin.caption or other.name
     if shown == "distance":
-        (title, tip, _), percent = _words(focus), 100 * other.distance
+        words, percent = display(focus).words, 100 * other.distance
         # At least 1%, or two models that differ by rounding would look far apart.
         top = top_of(np.nan_to_num(percent).clip(1), 0.99) if scene.model.targets else 100
-        scale = Scale(title, "viridis", 0, top, "%", tip)
+        scale = Scale(words.distance, "viridis", 0, top, "%", words.distance_tip)
         caption = f"{scene.model.name} against {other.name}"
         twin = Picture(scale(percent), caption=caption, canvas=focus.canvas)
         if scene.model.targets:  # The legend has room for one colour bar.
@@ -145,7 +123,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         focus.session.worker.cancel("debug/compare/second_model")
     ui.heading("On the right")
     debug.difference = ui.choice("difference", _MAPS, debug.difference)
-    surface.subject_choice(ui, focus)
+    display(focus).subject_choice(ui, focus)
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -158,15 +136,15 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         waiting(ui, focus, "second_model")
         return
     ui.heading("Over the mesh")
-    _, meaning, tip = _words(focus)
+    words = display(focus).words
     differing = _differs(focus, other).mean() if other.hierarchy else other.differing
-    ui.fact("They disagree on", f"{differing:.1%} of vertices", tip)
+    ui.fact("They disagree on", f"{differing:.1%} of vertices", words.differing_tip)
     distances = other.sample_distance
     tip = "Select the sample where the two models are furthest apart."
     if ui.button("widest gap", "Jump to the widest gap", tip):
         focus.select(int(distances.argmax()))
         context.fly_to_selection()
-    ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", meaning)
+    ui.fact("Distance at this vertex", f"{distances[focus.sample]:.1%}", words.distance_tip)
     errors, score = scene.values.errors, scene.truth.accuracy if scene.truth else None
     score = float(np.mean([*errors.values()])) if errors else score
     sides: list[tuple[str, ModelInfo | SecondModel, float | None, Fields]] = [
@@ -176,8 +154,8 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     for place, (side, one, right, predicted) in enumerate(sides):
         ui.heading(ui.shorten(f"{side}: {one.name}", ui.width))
         if right is not None:
-            name = f"{surface.score_name(focus)} on the mesh"
-            ui.fact(name, f"{right:.1%}", surface.score_tip(focus))
+            name = f"{words.score} on the mesh"
+            ui.fact(name, f"{right:.1%}", words.score_tip)
         surface.values_here(ui, focus, predicted)
         if parted := (scene.hierarchy, other.hierarchy)[place]:
             ui.fact("Parts found", str(parted.default), "Both are drawn with the slider's number.")

@@ -1,6 +1,7 @@
 """Errors: shifted borders, stray islands and wrong parts, on a mesh and over a data set."""
 
 from viewer.shell.context import Context
+from viewer.tasks import display
 from viewer.widgets import Ui
 from viewer.widgets.charts import progress_bar
 from viewer.workspaces.debug import kinds, surface
@@ -23,7 +24,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     scene, theme = focus.scene, ui.theme
     if (found := kinds.of_mesh(focus)) is None:
         ui.text("Kinds of errors", size=theme.title)
-        if scene.model.task != "segmentation":
+        if not display(focus).has_error_kinds:
             ui.text("Only a segmenter's errors have kinds. Find shows this model's errors.")
         elif scene.truth is None:
             ui.text("This mesh has no labels. Open a label file, or a data set on the left.")
@@ -68,7 +69,7 @@ def over_the_data(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.text("Over a data set")
         if "survey" in focus.session.worker.channels and focus.data.survey is None:
             ui.note("Scoring…")
-        elif focus.scene.model.task == "segmentation":
+        elif display(focus).has_error_kinds:
             ui.note("Open one on the left, to see which kind of error matters most.")
         return
     meshes = f"{survey.done} {survey.split} mesh{'es' * (survey.done > 1)}"

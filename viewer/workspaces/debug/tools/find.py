@@ -1,10 +1,8 @@
 """Find: the worst mesh of a data set, its wrong regions and its most wrong vertex."""
 
-import math
-
 from viewer.scene import Picture
 from viewer.shell.context import Context
-from viewer.tasks import display, parts
+from viewer.tasks import display
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
 from viewer.workspaces.debug import kinds, remote, surface
@@ -36,17 +34,6 @@ def _cell_name(focus: DebugFocus, cell: Cell) -> str:
     return f"{true} taken for {predicted}"
 
 
-def _error_text(focus: DebugFocus, error: float) -> str:
-    """For a model without classes. A truth that is zero everywhere has no relative error."""
-    if focus.scene.model.targets:
-        return "none" if math.isnan(error) else f"{error:.1%}"
-    return f"{error:.3f}"
-
-
-def _error_tip(focus: DebugFocus) -> str:
-    return surface.score_tip(focus) if focus.scene.model.targets else parts.RAND_ERROR
-
-
 def picture(focus: DebugFocus) -> Picture:
     # A cell's colour would be lost among those of the kinds.
     result = surface.answer(focus) if _cell(focus) else kinds.answer(focus)
@@ -68,7 +55,7 @@ def data_controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ):
         data.open_data(path)
     if debug.data_path is None:
-        tip, fits = "A small labelled set of humans.", not focus.scene.model.targets
+        tip, fits = "A small labelled set of humans.", display(focus).takes_labels
         if fits and ui.button("data:bodies", "Use the built-in bodies", tip):
             data.open_data("bodies")
     elif survey := data.survey:
@@ -111,11 +98,12 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
             "These are training meshes, so scores may flatter.", theme.caution, theme.small, tip=tip
         )
     for name, error in survey.errors.items():
-        tip = f"{_error_tip(focus)} Over the meshes scored, as get-core eval has it."
-        ui.fact(ui.shorten(name, 0.7 * ui.width), _error_text(focus, error), tip)
-    if survey.confusion.size:
-        right, tip = survey.confusion.trace() / survey.confusion.sum(), _POOLED
-        ui.fact("Accuracy", f"{right:.1%} of {survey.elements}", tip)
+        tip = f"{display(focus).words.error_tip} Over the meshes scored, as get-core eval has it."
+        ui.fact(ui.shorten(name, 0.7 * ui.width), display(focus).error_text(error), tip)
+    if survey.left_out:
+        ui.text(f"{survey.left_out}.", theme.caution, theme.small)
+    if survey.accuracy is not None:
+        ui.fact("Accuracy", f"{survey.accuracy:.1%} of {survey.elements}", _POOLED)
         debug.cell = confusion_matrix(ui, survey, focus.scene.model, _cell(focus))
 
 
@@ -124,8 +112,7 @@ def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     rows, cell = survey.rows, _cell(focus)
     if cell is None:
-        tip = "Those whose labels look swapped come before the rest."
-        ui.heading("Meshes, worst first", tip if survey.confusion.size else _error_tip(focus))
+        ui.heading("Meshes, worst first", display(focus).words.error_tip)
     else:
         rows = sorted((x for x in rows if cell in x.cells), key=lambda x: -x.cells[cell])
         label = ui.shorten(_cell_name(focus, cell), ui.width - ui.px(110))
@@ -142,7 +129,7 @@ def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None)
     value = f"{1 - row.error:.1%}"
     tip = f"{row.name}: {value} of {survey.elements} right."
     if not names:
-        value = _error_text(focus, row.error)
+        value = display(focus).error_text(row.error)
         tip = f"{row.name}: an error of {value}."
     elif display(focus).whole_mesh:
         true, predicted = next(iter(row.cells))
@@ -168,10 +155,7 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
     scene, theme, data = focus.scene, ui.theme, focus.data
     ui.text(ui.shorten(scene.name, ui.width))
     if data.answer(scene) is None:
-        lack = "This mesh has no labels. Choose one from a data set, or open a label file."
-        if scene.model.targets:
-            lack = "This mesh has no true values. Choose one from a data set."
-        ui.note(scene.values.remark or lack)
+        ui.note(scene.values.remark or display(focus).words.no_truth)
         return
     surface.score_fact(ui, focus)
     if scene.values.remark:
@@ -185,18 +169,12 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.text(text, theme.caution, theme.small, tip=tip)
     if (found := _mistakes(focus)) is None:
         return
-    tip = (
-        "Of the mistakes that can be seen from outside, select the one that the model is surest of."
-    )
-    if scene.model.targets:
-        tip = "Select the vertex with the largest error, over all targets."
-    elif scene.hierarchy:
-        tip = "Select the sample that is most surely joined to other parts, or cut from its own."
+    tip = display(focus).words.worst_tip
     if found.worst is None:
         ui.text("No vertex is wrong.", theme.good)
     elif ui.button("worst vertex", "Jump to the most wrong vertex", tip, primary=True):
         land(context, found.worst)
-    if found.worst is not None and scene.model.task == "segmentation":
+    if found.worst is not None and display(focus).has_error_kinds:
         tip = "Split the errors into kinds, each with its remedy."
         if ui.button("why", "Why is it wrong?", tip):
             focus.state.debug.tool = "errors"

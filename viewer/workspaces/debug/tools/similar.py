@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.scene.camera import UPRIGHT
 from viewer.shell.context import Context
+from viewer.tasks import display
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui, as_colour, imgui, palette
 from viewer.widgets.equation import texture
@@ -62,7 +63,7 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if data is not None:
         name = ui.shorten(Path(data[0]).name, ui.width - ui.px(90), ui.theme.small)
         ui.note(f"Looking in {name}", data[0])
-    elif not focus.scene.model.targets and ui.button(
+    elif display(focus).takes_labels and ui.button(
         "training:bodies", "Use the built-in bodies", "A small labelled set of humans."
     ):
         path = "bodies"

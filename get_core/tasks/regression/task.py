@@ -1,10 +1,11 @@
-"""Scalars and vectors on the surface, or for the whole mesh."""
+"""A model of fields learns from the signals of each mesh."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from get_core._support.errors import InputError
@@ -17,16 +18,23 @@ from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import read_quantity
 from get_core.mesh.write import MeshArrays
 from get_core.nn import ModelConfig
+from get_core.tasks.attribution import Explained, checked_direction, unit
 from get_core.tasks.base import Defaults, On, Targets, Task, Truth, choose_by_area, readout_of
-from get_core.tasks.field_scores import FieldReport, FieldScore, relative_error, score_fields
-from get_core.tasks.prediction import Prediction
+from get_core.tasks.left_out import left_out
+from get_core.tasks.regression.baselines import field_baselines
+from get_core.tasks.regression.judge import FieldJudge
+from get_core.tasks.regression.prediction import FieldPrediction
+from get_core.tasks.regression.scores import FieldReport, FieldScore, relative_error, score_fields
+from get_core.tasks.scores import Baseline
 
 _MOST_TARGETS = 2048
 _RESERVED = ("format", "on", "features", "file", "allow_pickle", "x", "y", "z", "vertex_indices")
 """A target of such a name is exported as NAME_predicted."""
 
 
-class Regression(Task):
+class Regression(Task[FieldPrediction]):
+    prediction = FieldPrediction
+    judge = FieldJudge
     defaults = Defaults(
         batch=1,
         rate=0.01,
@@ -43,7 +51,6 @@ class Regression(Task):
         },
     )
     does = "predicts fields"
-    sample_answers = "values"
     measure = "error"
 
     def read(self, folder: Folder) -> Dataset:
@@ -78,7 +85,7 @@ class Regression(Task):
         signals = [read_quantity(mesh, x) for x in config.targets]
         places = {x.on for x in signals} - {"mesh"}
         on = "faces" if places == {"faces"} else "vertices"
-        area, columns, surface = element_areas(mesh, on), [], []
+        area, columns, surface = element_areas(mesh, on) * ~left_out(geometry, on), [], []
         for target, signal in zip(config.targets, signals, strict=True):
             values = signal.at_vertices(mesh) if on == "vertices" else signal.values
             values = np.broadcast_to(values, (len(area), target.columns))
@@ -102,21 +109,21 @@ class Regression(Task):
             errors.append(relative_error(error / area, size / area, target))
         return float(np.mean([x for x in errors if x is not None] or np.inf))
 
-    def score(self, prediction: Prediction, dataset: Dataset, example: Example) -> FieldScore:
+    def score(self, prediction: FieldPrediction, dataset: Dataset, example: Example) -> FieldScore:
         names = [x.name for x in dataset.targets]
         return score_fields(prediction, example, names)
 
     def report(self, config: ModelConfig, scores: list, split: str) -> FieldReport:
         protocol = f"L2 by area, over that of the truth; the mean over {len(scores)} {split} meshes"
-        return FieldReport(protocol, config.targets, scores)
+        return FieldReport(protocol, scores, config.targets)
 
-    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
-        return prediction.vertex_logits[vertices]
+    def baselines(self, config: ModelConfig, dataset: Dataset, split: str) -> list[Baseline]:
+        return field_baselines(config, dataset, split)
 
     def needs_file(self, config: ModelConfig) -> bool:
         return any(x.on != "mesh" for x in config.targets)
 
-    def announce(self, prediction: Prediction) -> str | None:
+    def announce(self, prediction: FieldPrediction) -> str | None:
         units = {x.name: x.unit for x in prediction.config.targets}
         answers = [
             f"{name} = {', '.join(f'{x:.6g}' for x in np.ravel(value))} {units[name]}".rstrip()
@@ -124,20 +131,20 @@ class Regression(Task):
         ]
         return "; ".join(answers) or None
 
-    def text_rows(self, prediction: Prediction, on: On) -> list:
+    def text_rows(self, prediction: FieldPrediction, on: On) -> list:
         """A heading, then a row for each element; one row if all targets are the whole mesh's."""
         columns = self.mesh_arrays(prediction, on).columns()
         table = np.column_stack(list(columns.values()))
-        rows = table if self.needs_file(prediction.config) else table[:1]
+        rows = table if self.needs_file(prediction.config) else table[~prediction.left_out(on)][:1]
         return ["# " + " ".join(columns), *(" ".join(map(repr, row)) for row in rows.tolist())]
 
-    def mesh_arrays(self, prediction: Prediction, on: On) -> MeshArrays:
+    def mesh_arrays(self, prediction: FieldPrediction, on: On) -> MeshArrays:
         rows, targets = prediction.in_units(prediction.logits(on)), prediction.config.targets
         values = {_exported(x.name): rows[:, columns] for x, columns in spans(targets)}
         vectors = frozenset(_exported(x.name) for x in targets if x.turns)
         return MeshArrays(on, values=values, vectors=vectors)
 
-    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+    def arrays(self, prediction: FieldPrediction, on: On) -> dict[str, Any]:
         values, targets = prediction.values(on) | prediction.mesh_values, prediction.config.targets
         inputs = prediction.geometry.inputs.signals if prediction.geometry.inputs else {}
         used = {f"input_{name}": x.values[0] for name, x in inputs.items() if x.on == "mesh"}
@@ -151,25 +158,30 @@ class Regression(Task):
             }
         )
 
-    def collapse(self, prediction: Prediction) -> str | None:
-        flat = [
-            repr(target.name)
-            for target, columns in spans(prediction.config.targets)
-            if target.on != "mesh" and np.ptp(prediction.sample_logits[:, columns], 0).max() < 1e-3
-        ]
-        return f"{' and '.join(flat)} hardly varies over the surface" if flat else None
-
     def describe_change(self, share: float) -> str:
         how = f"by over {VALUE_CHANGE:.0%} of their typical size"
         return f"at most {share:.1%} of the values move {how}" if share else f"no values move {how}"
 
-    def remeshing(
-        self, before: Prediction, after: Prediction, at_samples: np.ndarray
-    ) -> tuple[float, str]:
-        area, old = before.geometry.graph.fine.area.numpy(), before.sample_logits
-        change, size = (area @ np.square(x).sum(1) for x in (at_samples - old, old))
-        share = float(np.sqrt(change / max(size, 1e-300)))
-        return share, f"the values change by {share:.1%} of their size"
+    def explained(
+        self,
+        config: ModelConfig,
+        row: np.ndarray,
+        rise: np.ndarray,
+        target: int | None,
+        direction: ArrayLike | None,
+    ) -> Explained:
+        quantity, columns = list(spans(config.targets))[target or 0]
+        words, along, weights = quantity.name, np.ones(1), np.zeros(len(row))
+        if direction is not None:
+            along = checked_direction(direction, quantity.name, quantity.columns)
+            words += " along the given direction"
+        elif quantity.columns > 1:
+            along = unit(row[columns] * quantity.scale + quantity.mean)
+            words += " along its own direction"
+        if quantity.turns and config.proportional_to:
+            words += f", per unit of {config.proportional_to}"
+        weights[columns] = along * quantity.scale
+        return Explained(target or 0, weights, words)
 
 
 def _sums(

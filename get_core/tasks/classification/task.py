@@ -1,4 +1,4 @@
-"""One class for the whole mesh. Each sample votes, and the mesh's logits are the votes' mean."""
+"""A classifier learns from a folder of meshes for each class."""
 
 from typing import Any
 
@@ -10,11 +10,14 @@ from get_core.data.layouts import SPLITS
 from get_core.geometry import Geometry
 from get_core.nn import ModelConfig
 from get_core.tasks.base import Defaults, On, Targets
-from get_core.tasks.labelling import Labelling
-from get_core.tasks.prediction import Prediction
+from get_core.tasks.classes.task import ClassTask
+from get_core.tasks.classification.judge import ClassificationJudge
+from get_core.tasks.classification.prediction import ClassificationPrediction
 
 
-class Classification(Labelling):
+class Classification(ClassTask[ClassificationPrediction]):
+    prediction = ClassificationPrediction
+    judge = ClassificationJudge
     defaults = Defaults(
         batch=10, rate=0.02, most_epochs=200, model={"fields": 9, "heads": 3, "norm": "batch"}
     )
@@ -57,37 +60,17 @@ class Classification(Labelling):
     def targets(self, example: Example, geometry: Geometry, config: ModelConfig) -> Targets:
         return Targets(None, example.classes, np.ones(1))
 
-    def answer(self, prediction: Prediction, vertices: Any = ...) -> np.ndarray:
-        return prediction.mesh_logits[None]
+    def announce(self, prediction: ClassificationPrediction) -> str:
+        return f"{prediction.mesh_class_name} ({prediction.mesh_probabilities.max():.0%})"
 
-    def announce(self, prediction: Prediction) -> str:
-        return f"{_name(prediction)} ({prediction.mesh_probabilities.max():.0%})"
-
-    def text_rows(self, prediction: Prediction, on: On) -> list:
+    def text_rows(self, prediction: ClassificationPrediction, on: On) -> list:
         return [prediction.mesh_label]
 
-    def arrays(self, prediction: Prediction, on: On) -> dict[str, Any]:
+    def arrays(self, prediction: ClassificationPrediction, on: On) -> dict[str, Any]:
         return super().arrays(prediction, on) | {
             "mesh_label": prediction.mesh_label,
             "mesh_probabilities": prediction.mesh_probabilities,
         }
 
-    def collapse(self, prediction: Prediction) -> str | None:
-        # One class everywhere is a classifier's job, so only a lack of any preference counts.
-        logits = prediction.mesh_logits
-        return "all logits are equal" if len(logits) > 1 and np.ptp(logits) < 1e-4 else None
-
     def describe_change(self, share: float) -> str:
         return "the class changes" if share else "the class stays"
-
-    def remeshing(
-        self, before: Prediction, after: Prediction, at_samples: np.ndarray
-    ) -> tuple[float, str]:
-        old, new = _name(before), _name(after)
-        if old == new:
-            return 0, f"the class {old!r} stays"
-        return 1, f"the class {old!r} becomes {new!r}"
-
-
-def _name(prediction: Prediction) -> str:
-    return prediction.config.class_names[prediction.mesh_logits.argmax()]

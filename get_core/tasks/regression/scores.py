@@ -9,9 +9,12 @@ import numpy as np
 from get_core._support.quantities import Quantity
 from get_core.data import Example
 from get_core.data.moments import Moments
+from get_core.mesh import Mesh
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, read_quantity
-from get_core.tasks.prediction import Prediction
+from get_core.tasks.left_out import left_out_share
+from get_core.tasks.regression.prediction import FieldPrediction
+from get_core.tasks.scores import MeshScore, Report
 
 
 def relative_error(errors: np.ndarray, sizes: np.ndarray, target: Quantity) -> float | None:
@@ -28,11 +31,16 @@ def relative_error(errors: np.ndarray, sizes: np.ndarray, target: Quantity) -> f
 
 
 @dataclass(frozen=True, eq=False)
-class FieldScore:
-    example: Example
+class FieldScore(MeshScore):
     errors: dict[str, float]
     """The mean square of each known target's error, by area."""
     truths: dict[str, Moments]
+
+    measure = "relative_error"
+
+    @property
+    def error(self) -> float | None:
+        return self.relative_error
 
     @property
     def relative_error(self) -> float | None:
@@ -42,37 +50,54 @@ class FieldScore:
         return float(np.mean(shares)) if shares else None
 
 
-def against(prediction: Prediction, name: str, truth: Signal) -> tuple[float, Moments] | None:
-    """One target's mean squared error and its truth's moments, over what is known."""
-    if name in prediction.mesh_values:
-        found, area = prediction.mesh_values[name], np.ones(1)
-    else:
-        on = "faces" if truth.on == "faces" else "vertices"
-        found, area = prediction.values(on)[name], element_areas(prediction.geometry.mesh, on)
-    found, true = np.broadcast_arrays(np.reshape(found, (len(area), -1)), truth.values)
-    error, moments = Moments.of(found - true, area), Moments.of(true, area)
+def error_of(found: np.ndarray, truth: Signal, mesh: Mesh) -> tuple[float, Moments] | None:
+    """The mean squared error and the truth's moments, over the rows that both know."""
+    area = np.ones(1) if truth.on == "mesh" else element_areas(mesh, truth.on)
+    area = area * np.isfinite(found).all(1)
+    error, moments = Moments.of(found - truth.values, area), Moments.of(truth.values, area)
     return (error.mean_square, moments) if error and moments else None
 
 
-def score_fields(prediction: Prediction, example: Example, names: Collection[str]) -> FieldScore:
-    mesh, errors, truths = prediction.geometry.mesh, {}, {}
+def against(prediction: FieldPrediction, name: str, truth: Signal) -> tuple[float, Moments] | None:
+    """The `error_of` one target. One true value for the whole mesh holds at each vertex."""
+    mesh, whole = prediction.geometry.mesh, prediction.mesh_values
+    if truth.on == "mesh" and name not in whole:
+        truth = Signal(truth.at_vertices(mesh), "vertices", truth.kind)
+    found = whole[name] if name in whole else prediction.values(truth.on)[name]
+    return error_of(np.reshape(found, (-1, truth.values.shape[1])), truth, mesh)
+
+
+def score_fields(
+    prediction: FieldPrediction, example: Example, names: Collection[str]
+) -> FieldScore:
+    geometry, errors, truths, unseen = prediction.geometry, {}, {}, 0.0
     for target in (x for x in prediction.config.targets if x.name in names):
-        if found := against(prediction, target.name, read_quantity(mesh, target)):
+        truth = read_quantity(geometry.mesh, target)
+        unseen = max(unseen, left_out_share(geometry, truth.on, np.isfinite(truth.values).all(1)))
+        if found := against(prediction, target.name, truth):
             errors[target.name], truths[target.name] = found
-    return FieldScore(example, errors, truths)
+    return FieldScore(example, errors, truths, left_out=unseen)
 
 
 @dataclass(frozen=True, eq=False)
-class FieldReport:
-    protocol: str
+class FieldReport(Report[FieldScore]):
     targets: tuple[Quantity, ...]
-    meshes: list[FieldScore]
 
     @property
     def relative_error(self) -> float | None:
-        return self.as_json()["relative_error"]
+        return self._figures()["relative_error"]
 
-    def as_json(self) -> dict[str, Any]:
+    def errors(self) -> dict[str, float]:
+        result = self._figures()
+        errors = {"Relative error": result["relative_error"]}
+        if len(result["targets"]) > 1:
+            errors |= {
+                f"   of {name}": x["relative_error"] for name, x in result["targets"].items()
+            }
+        errors["Predicting the mean"] = result["baseline_error"]
+        return {name: error for name, error in errors.items() if error is not None}
+
+    def _figures(self) -> dict[str, Any]:
         """`baseline_error` is that of predicting everywhere the mean of the scored truth."""
         known = [x for x in self.targets if any(x.name in mesh.truths for mesh in self.meshes)]
         targets = {target.name: self._errors(target) for target in known}
@@ -84,26 +109,28 @@ class FieldReport:
         return {
             "relative_error": mean("relative_error"),
             "baseline_error": mean("baseline_error"),
-            "protocol": self.protocol,
             "targets": targets,
             "meshes": {mesh.example.name: mesh.relative_error for mesh in self.meshes},
         }
 
-    def lines(self) -> list[str]:
-        result = self.as_json()
-        left = max(map(len, result["targets"]))
-        lines = [
-            f"Relative error {_percent(result['relative_error'])} ({self.protocol})",
-            f"Predicting the mean gives {_percent(result['baseline_error'])}",
-            "",
-            f"{'':{left}}     model     the mean  RMS error of the model",
+    def _headlines(self) -> list[str]:
+        result = self._figures()
+        return [
+            f"Relative error {written(result['relative_error'])} ({self.protocol})",
+            f"Predicting the mean gives {written(result['baseline_error'])}",
         ]
-        for name, x in result["targets"].items():
-            shares = f"{_percent(x['relative_error']):>10}{_percent(x['baseline_error']):>13}"
+
+    def _table(self) -> list[str]:
+        targets = self._figures()["targets"]
+        left = max(map(len, targets), default=0)
+        lines = [f"{'':{left}}     model     the mean  RMS error of the model"]
+        for name, x in targets.items():
+            shares = f"{written(x['relative_error']):>10}{written(x['baseline_error']):>13}"
             lines.append(f"{name:{left}}{shares}  {x['rms_error']:.3g} {x['unit']}".rstrip())
-        ranked = sorted(result["meshes"].items(), key=lambda entry: -(entry[1] or 0))
-        lines += ["", "Meshes, worst first"]
-        return lines + [f"{_percent(error):>7}  {name}" for name, error in ranked]
+        return lines
+
+    def _mesh_line(self, mesh: FieldScore) -> str:
+        return f"{written(mesh.relative_error):>7}"
 
     def _errors(self, target: Quantity) -> dict[str, Any]:
         scored = [mesh for mesh in self.meshes if target.name in mesh.truths]
@@ -122,7 +149,7 @@ class FieldReport:
         }
 
 
-def _percent(share: float | None) -> str:
+def written(share: float | None) -> str:
     """A target with a large offset, such as air pressure, has tiny relative errors."""
     if share is None:
         return "none"

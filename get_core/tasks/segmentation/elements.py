@@ -58,8 +58,10 @@ class Elements:
 def elements_of(geometry: Geometry, on: str) -> Elements:
     mesh, surface = geometry.mesh, geometry.surface
     if on == "faces":
-        dual = file_dual(mesh, surface)
-        area, centres, links = dual.area, dual.centre, dual.links
+        dual, (triangles, face) = file_dual(mesh, surface), triangulate(mesh)
+        # Not the dual's own, in which an object that was left out may shrink to a point.
+        area = np.bincount(face, areas(placed(mesh, surface), triangles))
+        centres, links = dual.centre, dual.links
     else:
         centres, triangles = placed(mesh, surface), triangulate(mesh)[0]
         area = np.bincount(triangles.ravel(), areas(centres, triangles).repeat(3) / 3, len(centres))

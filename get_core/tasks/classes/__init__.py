@@ -1,0 +1,1 @@
+"""What segmentation and classification share: their output is a logit for each class."""

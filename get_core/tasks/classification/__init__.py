@@ -1,0 +1,1 @@
+"""One class for the whole mesh. Each sample votes, and the mesh's logits are the votes' mean."""

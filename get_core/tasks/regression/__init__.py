@@ -1,0 +1,1 @@
+"""Scalars and vectors on the surface, or for the whole mesh."""
