@@ -57,7 +57,11 @@ def test_a_mistake_in_sight_is_preferred_to_a_hidden_one_and_a_sample_to_others(
     vertices, faces = np.r_[ball.vertices / 2, ball.vertices], np.r_[ball.faces, ball.faces + count]
     canvas = Canvas(vertices, faces, every := np.arange(2 * count), None)
     mesh, samples = SimpleNamespace(vertex_count=2 * count), [0, count + 1, count + 9]
-    geometry = SimpleNamespace(mesh=mesh, sample_vertices=samples)
+    geometry = SimpleNamespace(
+        surface=SimpleNamespace(left_out=np.zeros(2 * count, bool)),
+        mesh=mesh,
+        sample_vertices=samples,
+    )
     loaded = SimpleNamespace(own=None, working=canvas, geometry=geometry)
     assert landing(loaded, np.array([0, count + 5, count])).vertex == count + 5
     found = landing(loaded, every, wrong=every != count + 1)
