@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 from get_core._support.errors import InputError, with_flags
 from get_core._support.streams import escape_unencodable_output
 from viewer.shell.order import ANIMATIONS
-from viewer.state import read_numbers
-from viewer.theme import SCALES, THEMES
+from viewer.state import SCALES, read_numbers
+from viewer.theme import THEMES
 from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options

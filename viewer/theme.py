@@ -11,8 +11,6 @@ ROOMY: Size = (1600, 900)
 """In a theme's units: the least room that a window from 1280 × 720 up has by default."""
 TIGHT: Size = (1280, 720)
 """The same in presenter mode."""
-SCALES = (0.5, 3.0)
-"""The range of `State.scale`."""
 
 
 def rgb(code: str) -> Colour:

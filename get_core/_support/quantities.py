@@ -21,13 +21,20 @@ class Quantity:
     """A network works with (value − mean) / scale. Vectors are in the file's 3D coordinates.
 
     A `tangent` vector lies in the surface, and a `vector` points anywhere in space.
+
+    Args:
+        name: As in the mesh's files.
+        kind: "scalar", "colour", "tangent" or "vector".
+        on: "vertices", "faces", or "mesh" for one value for the whole of it.
+        mean: For each column. A vector has three columns, with a mean of zero.
+        scale: For each column. A vector's three are equal.
+        unit: Shown beside its values.
     """
 
     name: str
     kind: Kind = "scalar"
     on: Domain = "vertices"
     mean: tuple[float, ...] = ()
-    """For each column. A vector has three columns, with a mean of zero and one scale."""
     scale: tuple[float, ...] = ()
     unit: str = ""
 
@@ -37,6 +44,7 @@ class Quantity:
         object.__setattr__(self, "mean", self.mean or (0.0,) * columns)
         object.__setattr__(self, "scale", self.scale or (1.0,) * columns)
         fits = len(self.scale) == columns <= MOST_COLUMNS and min(self.scale) > 0
+        fits = fits and bool(np.isfinite(self.mean + self.scale).all())
         if self.kind != "scalar":
             fits = fits and columns == 3
         if self.turns:

@@ -1,77 +1,63 @@
-"""Check settings from a user's file or program against the dataclass that holds them."""
+"""Check settings against the annotations of their dataclass with msgspec, and word its errors.
+
+A range is part of the annotation: `Annotated[int, Meta(ge=1, le=31)]`.
+"""
 
 import json
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from functools import cache, partial
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+from msgspec import inspect
 
 from get_core._support.errors import InputError
 
 Settings = TypeVar("Settings")
 
-LARGEST = 2**63
-"""No setting comes near it, and NumPy takes no larger integer."""
-_WORDS = {
-    int: "a whole number",
-    float: "a number",
-    bool: "true or false",
-    str: "text",
-    NoneType: "null",
-    list: "a list",
-}
-_annotations: Callable[[type], dict[str, Any]] = cache(get_type_hints)
+_annotations: Callable[[type], dict[str, Any]] = cache(partial(get_type_hints, include_extras=True))
+_MISFIT = re.compile(r"(?:Expected|Invalid) .*?(?: - at `\$(.*)`)?", re.DOTALL)
 
 
 def from_mapping(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
-    """Build a dataclass from JSON or TOML values, and refuse any key that it does not have."""
+    """Build a dataclass that calls `check_fields`, and refuse any key that it does not have."""
     known = _annotations(kind)
-    for name in values:
-        if name not in known:
-            raise InputError(f"unknown setting {name!r}; the settings are {', '.join(known)}")
-    return _build(kind, values, "")
+    if unknown := [name for name in values if name not in known]:
+        raise InputError(f"unknown setting {unknown[0]!r}; the settings are {', '.join(known)}")
+    return decode(kind, values)
 
 
-def check_fields(settings: Any, **bounds: tuple[float, float]) -> None:
-    """Check each field of a frozen dataclass against its annotation and its closed range."""
+def check_fields(settings: Any) -> None:
+    """Give each field of a frozen dataclass its annotated type, or refuse it."""
     for name, kind in _annotations(type(settings)).items():
-        value = decode(kind, getattr(settings, name), name)
-        object.__setattr__(settings, name, value)
-        if name in bounds and value is not None and not bounds[name][0] <= value <= bounds[name][1]:
-            low, high = bounds[name]
-            raise InputError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
+        object.__setattr__(settings, name, decode(kind, getattr(settings, name), name))
 
 
 def decode(kind: Any, value: Any, name: str = "") -> Any:
     """The value as the type `kind`. A dataclass passes over keys that it does not have."""
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        errors = []
-        for part in parts:
-            try:
-                return decode(part, value, name)
-            except InputError as error:
-                errors.append(error)
-        raise errors[0]
-    if origin is Literal:
-        if any(type(value) is type(part) and value == part for part in parts):
-            return value
-    elif origin in (tuple, list) and isinstance(value, tuple | list):
-        if origin is list or parts[-1] is ...:
-            parts = parts[:1] * len(value)
-        if len(parts) == len(value):
-            return origin(decode(x, value[n], f"{name}[{n}]") for n, x in enumerate(parts))
-    elif origin is dict and isinstance(value, dict):
-        return {key: decode(parts[1], entry, f"{name}.{key}") for key, entry in value.items()}
-    elif is_dataclass(kind) and isinstance(value, dict):
-        return _build(kind, value, f"{name}." if name else "")
-    elif kind in (int, float) and type(value) in (int, kind):
-        if abs(value) < LARGEST:
-            return kind(value)
-    elif kind is Any or type(value) is kind:
-        return value
-    raise InputError(f"{name or 'the state'} must be {_describe(kind)}, not {brief(value)}")
+    value = msgspec.to_builtins(value, enc_hook=_plain)
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        if not (misfit := _MISFIT.fullmatch(str(error))):
+            raise InputError(str(error).partition(" - at `$")[0]) from error
+        wanted = inspect.type_info(kind)
+        for key in re.findall(r"\.(\w+)", (misfit[1] or "").partition("[")[0]):
+            fields = {field.name: field.type for field in getattr(wanted, "fields", ())}
+            if key in fields:
+                wanted, value, name = fields[key], value[key], f"{name}.{key}".lstrip(".")
+        raise InputError(f"{name or 'it'} must be {_words(wanted)}, not {brief(value)}") from error
+
+
+def read_json(text: str | bytes) -> Any:
+    """A number that is not finite, or too large for NumPy, stays text and so fits no setting."""
+
+    def number(kind: type, word: str) -> Any:
+        return kind(word) if abs(float(word)) < 2**63 else word
+
+    whole, real = partial(number, int), partial(number, float)
+    return json.loads(text, parse_int=whole, parse_float=real, parse_constant=str)
 
 
 def brief(value: Any) -> str:
@@ -79,21 +65,23 @@ def brief(value: Any) -> str:
     return text if len(text) <= 40 else f"{text[:39]}…"
 
 
-def _build(kind: Any, values: Mapping[str, Any], prefix: str) -> Any:
-    found = {}
-    for field in fields(kind):
-        name = field.name
-        if name in values:
-            found[name] = decode(_annotations(kind)[name], values[name], prefix + name)
-        elif field.default is MISSING and field.default_factory is MISSING:
-            raise InputError(f"{prefix}{name} is missing")
-    return kind(**found)
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and tensors, count as Python's. All else fits no setting."""
+    return value.tolist() if hasattr(value, "tolist") else {"object": repr(value)}
 
 
-def _describe(kind: Any) -> str:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return "one of " + ", ".join(map(str, parts))
-    if origin is tuple:
-        return "a list" if parts[-1] is ... else f"a list of {len(parts)}"
-    return _WORDS.get(origin or kind, "an object")
+def _words(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.UnionType():
+            return _words(kind.types[0])
+        case inspect.IntType() | inspect.FloatType():
+            number = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
+            limits = {"from": kind.ge, "above": kind.gt, "to": kind.le}
+            return number + "".join(f" {word} {x:g}" for word, x in limits.items() if x is not None)
+        case inspect.LiteralType():
+            return f"one of {', '.join(map(str, kind.values))}"
+        case inspect.TupleType():
+            return f"a list of {len(kind.item_types)}, each {_words(kind.item_types[0])}"
+        case inspect.CollectionType():
+            return f"a list, with each entry {_words(kind.item_type)}"
+    return {inspect.BoolType: "true or false", inspect.StrType: "text"}.get(type(kind), "a table")

@@ -12,8 +12,6 @@ Kind = Literal["mesh", "model"]
 _PACKAGE = Path(__file__).parents[1]
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 _PATTERNS = {"mesh": "meshes/*.ply", "model": "models/*.safetensors"}
-ALIASES = dict.fromkeys(("human-plus", "human-cartoon", "human-long"), "human-exact")
-"""Names of models in earlier releases, and the model that each stands for now."""
 
 
 def shipped(kind: Kind) -> dict[str, Path]:
@@ -21,17 +19,12 @@ def shipped(kind: Kind) -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in ASSETS.glob(_PATTERNS[kind])))
 
 
-def by_name(kind: Kind, name: str) -> Path | None:
-    """The shipped file with this name or alias."""
-    return shipped(kind).get(ALIASES.get(name, name))
-
-
 def locate(kind: Kind, source: str | os.PathLike[str]) -> Path:
     """The file meant by a path or a shipped name. An existing file wins over a name."""
     path, names = Path(source), shipped(kind)
     if os.path.isfile(path):
         return path
-    if named := by_name(kind, str(source)):
+    if named := names.get(str(source)):
         return named
     if os.path.isdir(path):
         raise InputError(f"{path}: is a folder, not a {kind} file")

@@ -1,11 +1,9 @@
 """What the commands that run a model share: its overrides, and what to say of a mesh."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
 from get_core._support.errors import InputError
-from get_core._support.shipped import ALIASES
 from get_core.cli.console import say
 from get_core.mesh import describe_repairs
 from get_core.nn import Model, load_model
@@ -20,8 +18,6 @@ def given(**options: Any) -> dict[str, Any]:
 def open_model(source: str, device: str, **options: Any) -> Model:
     """A model, with the settings that were given in place of its own."""
     model = load_model(source, device=device)
-    if source in ALIASES and not os.path.isfile(source):
-        say(f"{source} is now a name for {ALIASES[source]}")
     model.config = replace(model.config, **given(**options))
     return model
 

@@ -1,15 +1,17 @@
 """From a surface to the graph that a network reads."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import torch
 from jaxtyping import Float, Int
+from msgspec import Meta
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
+from get_core._support.settings import check_fields
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.heat import HeatFields, HeatSolver
 from get_core.geometry.intrinsic import frames_and_triangulation, vertex_areas
@@ -27,21 +29,24 @@ MAX_SAMPLES = 8192
 class GraphSettings:
     """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius.
 
-    `make_surface` explains the last four.
+    Args:
+        samples: How many of the working mesh's vertices the network runs on.
+        radius: Of a sample's neighbourhood.
+        skin: Make one outer surface over an object that is in pieces.
+        fill_holes: Close small holes.
+        drop_floor: Set aside a floor or plinth that is a piece of its own.
+        split_faces: Add vertices to a mesh whose faces are large.
     """
 
-    samples: int = 1024
-    radius: float = 0.2
-    skin: bool = False
+    samples: Annotated[int, Meta(ge=256, le=MAX_SAMPLES)] = 1024
+    radius: Annotated[float, Meta(gt=0, le=2)] = 0.2
+    skin: bool = True
     fill_holes: bool = True
-    drop_floor: bool = False
+    drop_floor: bool = True
     split_faces: bool = False
 
     def __post_init__(self) -> None:
-        if not 256 <= self.samples <= MAX_SAMPLES:
-            raise InputError(f"samples must be from 256 to {MAX_SAMPLES}, not {self.samples}")
-        if not 0 < self.radius <= 2:
-            raise InputError(f"radius must be above 0 and at most 2, not {self.radius}")
+        check_fields(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

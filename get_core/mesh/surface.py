@@ -27,9 +27,9 @@ def make_surface(
     mesh: Mesh,
     *,
     flip: bool = False,
-    skin: bool = False,
+    skin: bool = True,
     fill_holes: bool = True,
-    drop_floor: bool = False,
+    drop_floor: bool = True,
     split_faces: bool = False,
     progress: Progress = silent,
 ) -> Surface:

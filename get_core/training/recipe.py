@@ -5,7 +5,9 @@ import os
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from get_core._support.errors import InputError
 from get_core._support.nesting import parse_shallow
@@ -14,6 +16,9 @@ from get_core._support.task_names import TaskName
 from get_core.nn import ModelConfig
 from get_core.tasks import TASKS
 from get_core.tasks.base import Defaults
+
+_Count = Annotated[int, Meta(ge=0, le=10**9)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
 
 _FEWEST_EPOCHS = 3
 _TEACHING = Defaults(
@@ -29,29 +34,46 @@ def defaults_for(task: TaskName, init: ModelConfig | None = None) -> Defaults:
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The [train] table. A zero or None leaves the choice to `resolved`. See docs/training.md."""
+    """The [train] table of a recipe. A zero or None is chosen to suit the task and the data.
 
-    epochs: int = 0
-    batch: int = 0
-    rate: float = 0.0
+    Args:
+        epochs: An epoch draws as many meshes as there are. By default about 3,000 steps, in at
+            least 3 epochs and at most 60 (100 for fields, 200 for classifiers).
+        batch: The meshes that each process takes in one step: 1, or 10 for a stock classifier.
+        rate: The highest learning rate: 0.006, or 0.01 for fields and 0.02 for classifiers.
+        decay: "one_cycle" raises the rate and then lowers it smoothly. "steps" is the paper's:
+            the rate falls to a tenth after 60% of the run, and halves again after 80%.
+        weight_decay: Guards against overfitting. The gradient's norm is also clipped at 1.
+        label_smoothing: Guards against overfitting too.
+        seed: Seeds the weights, the split and every random draw.
+        keep: The epoch that becomes the model: the "best" on the validation meshes, or the
+            "last". With "last", no meshes are held out unless you name them.
+        validation: Patterns of file names to hold out.
+        per_class: Train a classifier on this many meshes of each class, and validate on the rest.
+        balance: Keeps a long series of similar meshes from crowding out the rest. At 0 every
+            mesh is drawn equally often, and at 1 every series is. Not for classifiers.
+        optimiser: "adamw", or for fields "soap" (Vyas et al. 2024). That is Adam in the
+            eigenvectors of each weight's gradients, and fits in fewer epochs.
+        sources: A pattern of file names for each group of meshes that should get an equal share
+            of the steps. A mesh belongs to the first that it matches; the rest form one more.
+    """
+
+    epochs: _Count = 0
+    batch: _Count = 0
+    rate: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
     decay: Literal["one_cycle", "steps"] = "one_cycle"
-    weight_decay: float = 0.02
-    label_smoothing: float = 0.1
-    seed: int = 0
+    weight_decay: _Share = 0.02
+    label_smoothing: _Share = 0.1
+    seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     keep: Literal["best", "last"] | None = None
     validation: tuple[str, ...] = ()
-    per_class: int = 0
-    balance: float = 0.5
+    per_class: _Count = 0
+    balance: _Share = 0.5
     optimiser: Literal["adamw", "soap"] | None = None
     sources: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        whole, share = (0, 2**31), (0, 1)
-        check_fields(
-            self,
-            **dict.fromkeys(("epochs", "batch", "rate", "seed", "per_class"), whole),
-            **dict.fromkeys(("weight_decay", "label_smoothing", "balance"), share),
-        )
+        check_fields(self)
 
     def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Schedule":
         """With defaults that give a small and a large data set a similar number of steps."""
@@ -79,40 +101,51 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class Augmentation:
-    """The [augment] table. Gauges are always random."""
+    """The [augment] table of a recipe. Frames always turn at random, and vectors follow the mesh.
 
-    copies: int = 2
-    deform: float | None = None
-    """None leaves it to the task: a deformed copy keeps its parts, but not its physics."""
-    scale: float = 0.15
+    Args:
+        copies: Remeshed copies of each mesh, which teach other resolutions. At most 2,048 in all.
+        deform: How strongly the copies are warped: 1, or 0 for fields, as a warped copy keeps
+            its parts but not its physics.
+        scale: Jitter of the size.
+        mirror: Leave it off if your labels tell left from right, or your fields have a handedness.
+        bend: Swing limbs by up to this many degrees.
+        shift: Jitter of the origin.
+        rotate: Matters only for a network that reads raw coordinates.
+        subdivisions: Three in four copies of a coarse mesh are subdivided, up to this many times.
+            A mesh is coarse if it has fewer vertices than twice the model's samples.
+    """
+
+    copies: Annotated[int, Meta(ge=0, le=64)] = 2
+    deform: Annotated[float, Meta(ge=0, le=3)] | None = None
+    scale: Annotated[float, Meta(ge=0, le=0.9)] = 0.15
     mirror: bool = False
-    bend: float | None = None
-    shift: float = 0.02
+    bend: Annotated[float, Meta(ge=0, le=180)] | None = None
+    shift: _Share = 0.02
     rotate: bool = False
-    subdivisions: int = 1
+    subdivisions: Annotated[int, Meta(ge=1, le=4)] = 1
 
     def __post_init__(self) -> None:
-        check_fields(
-            self,
-            copies=(0, 64),
-            deform=(0, 3),
-            scale=(0, 0.9),
-            bend=(0, 180),
-            shift=(0, 1),
-            subdivisions=(1, 4),
-        )
+        check_fields(self)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """The settings of a run, with a field for each table of its TOML file.
+
+    Args:
+        model: Options of `ModelConfig`.
+        train: The schedule.
+        augment: The random changes to the meshes.
+        card: Text for the model's card. The viewer shows `trained_on`, `description` and `limits`.
+        units: The unit of each signal or target that has one, to show beside its values.
+    """
+
     model: dict[str, Any] = field(default_factory=dict)
-    """Options of `ModelConfig`."""
     train: Schedule = field(default_factory=Schedule)
     augment: Augmentation = field(default_factory=Augmentation)
     card: dict[str, Any] = field(default_factory=dict)
-    """Text for the model's card, such as `trained_on`, `description`, `terms` and `limits`."""
     units: dict[str, str] = field(default_factory=dict)
-    """The unit of each signal or target that has one, to show beside its values."""
 
     def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Recipe":
         defaults, own = defaults_for(task, init), self.augment
@@ -133,6 +166,11 @@ _TABLES = {
 
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
+    """Read and check the settings of a run.
+
+    Args:
+        path: A TOML file with any of the tables [model], [train], [augment], [card] and [units].
+    """
     try:
         tables = parse_shallow(tomllib.loads, Path(path).read_text("utf-8-sig"))
         for name, table in tables.items():

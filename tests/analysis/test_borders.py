@@ -77,5 +77,5 @@ def test_a_stray_polygon_joins_the_part_round_it():
 def test_tension_is_refused_where_it_means_nothing():
     with pytest.raises(InputError, match="tension is for segmentation"):
         ModelConfig(class_names=("a",), task="classification", tension=9)
-    with pytest.raises(InputError, match="tension must be from 0 to 100"):
+    with pytest.raises(InputError, match="tension must be a number from 0 to 100"):
         ModelConfig(class_names=("a",), tension=-1)

@@ -8,7 +8,7 @@ import torch
 from scipy.spatial import KDTree
 
 from get_core import check, geometry_for, load_mesh, load_model, predict
-from get_core._support.shipped import ASSETS, locate, shipped
+from get_core._support.shipped import ASSETS
 from get_core._support.symmetries import random_motion, random_rotation
 from get_core.analysis.symmetry import moved
 from get_core.geometry.combing import outward_angles
@@ -43,12 +43,6 @@ def test_labels_the_benchmarks_faces_with_few_parameters(benchmark_data, name, l
 def test_labels_characters_that_are_made_of_pieces(benchmark_data, name):
     report = evaluate(load_model(name), open_dataset(benchmark_data / "characters.tar.gz"), "val")
     assert report.area_accuracy >= 0.88 and min(x.area_accuracy for x in report.meshes) >= 0.7
-
-
-@pytest.mark.parametrize("alias", ["human-plus", "human-cartoon", "human-long"])
-def test_an_earlier_name_opens_the_exact_model_and_is_not_listed(alias):
-    assert locate("model", alias) == shipped("model")["human-exact"]
-    assert alias not in shipped("model")
 
 
 @pytest.mark.parametrize("name", ["shrec11", "shrec11-exact"])

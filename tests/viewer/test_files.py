@@ -10,7 +10,7 @@ import pytest
 import trimesh
 
 import get_core
-from get_core._support.shipped import ALIASES, shipped
+from get_core._support.shipped import shipped
 from get_core.mesh import load_mesh, write_ply
 from get_core.mesh.formats import MESH_SUFFIXES
 from viewer.shell.catalogue import kind_of
@@ -39,7 +39,6 @@ def test_the_model_list_describes_each_model_and_leaves_out_aliases(driver):
     driver.press("M")
     for name in shipped("model"):
         assert f"{name}\n{get_core.load_model(name).card['description']}" in driver.text
-    assert not any(f"shipped:{alias}" in driver.app.ui.places for alias in ALIASES)
 
 
 def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch):

@@ -49,7 +49,7 @@ def test_a_view_saved_by_release_c342efd_opens_whole(driver):
     assert (state.mesh, state.view, state.theme) == ("body-waving", "attention", "light")
     assert (state.vertex, state.layer, state.head, state.show_wireframe) == (1200, 2, 1, True)
     assert state.pose == Pose("any", 3, rotation=(0, 20, 0))
-    assert state.model == "human-long" and driver.scene.model.name == "human-exact"
+    assert state.model == driver.scene.model.name == "human-exact"
     assert not driver.scene.model.drifts and state.overrides == ()
 
 
@@ -105,10 +105,10 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view(vertex="7"), "vertex must be a whole number"),
         (view(layer=True), "layer must be a whole number"),
         (view(view="x-ray"), "view must be one of"),
-        (view(camera={"zoom": 0}), "camera.zoom must be from"),
+        (view(camera={"zoom": 0}), "camera.zoom must be a number from 0.3 to 40"),
         (view(camera={"yaw": float("nan")}), "camera.yaw must be a number"),
         (view(pose={"rotation": [1, 2]}), "pose.rotation must be a list of 3"),
-        (view(pose={"seed": -1}), "pose.seed must be 0 or more"),
+        (view(pose={"seed": -1}), "pose.seed must be a whole number from 0"),
         (view(debug={"tool": "hammer"}), "debug.tool must be one of"),
         (view(lesson={"name": "juggling"}), "there is no lesson"),
         (view(mesh="gone.obj"), "gone.obj is missing"),

@@ -9,7 +9,6 @@ from viewer.state import Camera, Vector
 from viewer.widgets import Rect
 
 FIELD_OF_VIEW = 30.0
-ZOOMS = (0.3, 40.0)
 FILL = 0.45
 """The radius of the mesh on screen at zoom 1, over the viewport's shorter side."""
 UPRIGHT = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}

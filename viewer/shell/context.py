@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from viewer.scene import Focus
-from viewer.scene.camera import ZOOMS, facing
+from viewer.scene.camera import facing
 from viewer.scene.easing import Easing
 from viewer.scene.stage import Stage
 from viewer.session import Session
 from viewer.shell.views import VIEWS, View
-from viewer.state import Camera, State
+from viewer.state import ZOOMS, Camera, State
 from viewer.theme import THEMES, Theme
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from get_core._support.shipped import by_name, shipped
+from get_core._support.shipped import shipped
 from viewer.session import Message
 from viewer.shell import exports
 from viewer.shell.catalogue import model_descriptions, suffixes
@@ -85,7 +85,7 @@ def _shipped_meshes(ui: Ui, shell: Shell) -> str | None:
 
 def _shipped_models(ui: Ui, shell: Shell) -> str | None:
     ui.heading("Shipped")
-    current, clicked = by_name("model", shell.state.model), None
+    current, clicked = shipped("model").get(shell.state.model), None
     for name, description in model_descriptions().items():
         chosen = current is not None and current.stem == name
         if ui.described_button(f"shipped:{name}", name, description, chosen=chosen):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.scene import Focus, Lens
-from viewer.scene.camera import ZOOMS, orbit, vector
+from viewer.scene.camera import orbit, vector
 from viewer.session import Message
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
-from viewer.state import State
+from viewer.state import ZOOMS, State
 from viewer.widgets import Ui, imgui
 
 

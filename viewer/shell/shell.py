@@ -18,7 +18,8 @@ from viewer.shell.saving.file import is_view, may_be_labels
 from viewer.shell.saving.saved_views import SavedViews
 from viewer.shell.views.heads.surveys import surveys_of
 from viewer.shell.workspace import Workspace
-from viewer.theme import SCALES, Size, suited_scale
+from viewer.state import SCALES
+from viewer.theme import Size, suited_scale
 from viewer.widgets import Rect
 
 PRESENTING = 1.4

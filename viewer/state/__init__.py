@@ -5,10 +5,11 @@ numbered as in the file.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import scipy
+from msgspec import Meta
 
 from get_core._support.symmetries import Motion, Symmetry, random_motion
 from viewer.state.debug import DebugState
@@ -17,6 +18,8 @@ from viewer.state.label import LabelState
 from viewer.state.lesson import LessonState
 
 Vector = tuple[float, float, float]
+_Degrees = Annotated[float, Meta(ge=-360, le=360)]
+_Coordinate = Annotated[float, Meta(ge=-1e4, le=1e4)]
 Gauge = Literal["none", "cyclic", "any"]
 Shuffle = Literal["cyclic", "any", "rotation"]
 Overrides = tuple[tuple[str, bool], ...]
@@ -27,6 +30,8 @@ FieldMap = Literal["prediction", "truth", "error", "both"]
 
 SYMMETRIES: dict[Gauge, Symmetry] = {"cyclic": "cyclic_gauge", "any": "any_gauge"}
 """Saved views and lessons keep the short names."""
+SCALES, ZOOMS, RADII = (0.5, 3.0), (0.3, 40.0), (0.04, 0.6)
+"""The ranges of the interface's scale, the camera's zoom and the log map's radius."""
 OVERRIDABLE = ("skin", "fill_holes", "drop_floor")
 _INPUTS = ("mesh", "model", "labels", "flip", *OVERRIDABLE)
 
@@ -46,13 +51,13 @@ class Pose:
 
     gauge: Gauge = "none"
     """Which random angle each frame gets: none, a multiple of 360° / N, or any."""
-    seed: int = 0
+    seed: Annotated[int, Meta(ge=0)] = 0
     angle: float = 0.0
     """Added to every frame."""
     sample: int = 0
     sample_angle: float = 0.0
     """Added to the frame of `sample` alone."""
-    rotation: Vector = (0.0, 0.0, 0.0)
+    rotation: tuple[_Degrees, _Degrees, _Degrees] = (0.0, 0.0, 0.0)
     """The axis times the angle."""
 
     def motion(self, count: int, order: int) -> Motion:
@@ -87,10 +92,10 @@ class Pose:
 class Camera:
     """A turntable. At zoom 1 the whole mesh fits; `target` counts from the mesh's middle."""
 
-    target: Vector = (0.0, 0.0, 0.0)
+    target: tuple[_Coordinate, _Coordinate, _Coordinate] = (0.0, 0.0, 0.0)
     yaw: float = 12.0
-    pitch: float = 6.0
-    zoom: float = 1.0
+    pitch: Annotated[float, Meta(ge=-90, le=90)] = 6.0
+    zoom: Annotated[float, Meta(ge=ZOOMS[0], le=ZOOMS[1])] = 1.0
     up: Literal["y", "z", "x"] = "y"
 
     @property
@@ -120,7 +125,7 @@ class State:
     camera: Camera = field(default_factory=Camera)
 
     theme: Literal["dark", "light"] = "dark"
-    scale: float = 1.0
+    scale: Annotated[float, Meta(ge=SCALES[0], le=SCALES[1])] = 1.0
     """Of the interface, over the size that suits the window."""
     present: bool = False
     """Presenter mode: the largest type that fits, and the light theme whatever `theme` says."""
@@ -144,11 +149,11 @@ class State:
 
     vector_angle: float = 50.0
     """Measured in the frame as loaded, so the vector stays put when the gauge turns."""
-    carried: float = 1.0
+    carried: Annotated[float, Meta(ge=0, le=1)] = 1.0
     """How far along the geodesic the transport view has carried the vector, from 0 to 1."""
-    radius: float | None = None
+    radius: Annotated[float, Meta(ge=RADII[0], le=RADII[1])] | None = None
     """Of the log-map view; None is the network's own."""
-    frame_count: int = 1024
+    frame_count: Annotated[int, Meta(ge=1)] = 1024
     attention_map: str = "weights"
     relative: bool = True
     segmentation_map: str = "parts"
@@ -158,7 +163,7 @@ class State:
     evidence_class: int | None = None
     quantity: str | None = None
     """The target or input on the surface. None is the model's answer, or its first target."""
-    column: int = 0
+    column: Annotated[int, Meta(ge=0)] = 0
     """Of a quantity that has several numbers at each vertex."""
     field_map: FieldMap = "prediction"
     exact_flow: bool = False

@@ -1,7 +1,9 @@
 """Everything that decides a model's shape and what it reads."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from get_core._support.errors import InputError
 from get_core._support.quantities import Quantity
@@ -29,16 +31,52 @@ DESCRIPTOR = 16
 
 @dataclass(frozen=True, kw_only=True)
 class ModelConfig:
-    """The defaults are the paper's segmenter. docs/library.md describes each option."""
+    """What a model predicts, what it reads, and its size. The defaults are the paper's segmenter.
+
+    A recipe's [model] table takes the same options.
+
+    Args:
+        class_names: In the order of the model's outputs.
+        class_labels: The number that each class has in label files; 0, 1, ... if not given.
+        task: "segmentation", "classification", "regression" or "parts".
+        order: N, the directions of a regular field. It is odd, and at most 31.
+        fields: The regular fields of each layer. Classifiers train with 9.
+        heads: The attention heads that share them. Classifiers train with 3.
+        degree: The order of the value kernel's Taylor series, up to 4.
+        exact: Equivariant for every angle, and not only for multiples of 360° / N.
+        layer: "attention"; "convolution", with uniform weights; or the controls
+            "graph_attention" and "unconstrained", which are not equivariant.
+        inputs: "local" coordinates, or the control "xyz", which reads raw ones.
+        profile: Also read how much surface lies near each sample.
+        transport: "extension", "interpolation", "truncation" or "none".
+        area_weights: Weight attention, pooling and norms by each sample's area.
+        norm: Take the norms' statistics for each "mesh", or each "batch" as classifiers do.
+        samples: How many points the network runs on, from 256 to 8,192.
+        radius: Of a neighbourhood, on a surface of unit area.
+        hidden: For classifiers: this many ReLUs at each sample, before the last layer.
+        tension: For segmenters: how strongly borders between faces' labels shorten, up to 100.
+        skin: Make one outer surface over an object that is in pieces.
+        fill_holes: Close small holes.
+        drop_floor: Set aside a floor or plinth.
+        split_faces: For fields: split the faces of a low-poly mesh, without changing its shape.
+        signals: A `Quantity` for each input. Training sets them from the data.
+        targets: The same for each target.
+        relief: Also read how the full mesh bends round each place, at three scales.
+        detail: End in a decoder that runs at every vertex. Models of fields always have it.
+        proportional_to: Names an input that is one vector for the whole mesh. The model reads
+            only its direction, and measures all other vectors in multiples of its length.
+        closed: Warn of an open mesh.
+        space: Add four layers by which samples act on each other across gaps.
+        fine_blocks: Residual blocks on the fine level, before and after the four coarse ones.
+    """
 
     class_names: tuple[str, ...] = ()
     class_labels: tuple[int, ...] = ()
-    """The number that each class has in label files; 0, 1, ... if not given."""
     task: TaskName = "segmentation"
-    order: int = 9
-    fields: int = 12
-    heads: int = 2
-    degree: int = 2
+    order: Annotated[int, Meta(ge=1, le=31)] = 9
+    fields: Annotated[int, Meta(ge=1, le=256)] = 12
+    heads: Annotated[int, Meta(ge=1, le=32)] = 2
+    degree: Annotated[int, Meta(ge=0, le=4)] = 2
     exact: bool = False
     layer: Literal["attention", "convolution", "graph_attention", "unconstrained"] = "attention"
     inputs: Literal["local", "xyz"] = "local"
@@ -46,14 +84,14 @@ class ModelConfig:
     transport: str = "extension"
     area_weights: bool = True
     norm: Literal["mesh", "batch"] = "mesh"
-    samples: int = 1024
-    radius: float = 0.2
-    hidden: int = 0
-    tension: float = 0.0
-    skin: bool = False
-    fill_holes: bool = True
-    drop_floor: bool = False
-    split_faces: bool = False
+    samples: int = GraphSettings.samples
+    radius: float = GraphSettings.radius
+    hidden: Annotated[int, Meta(ge=0, le=4096)] = 0
+    tension: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    skin: bool = GraphSettings.skin
+    fill_holes: bool = GraphSettings.fill_holes
+    drop_floor: bool = GraphSettings.drop_floor
+    split_faces: bool = GraphSettings.split_faces
     signals: tuple[Quantity, ...] = ()
     targets: tuple[Quantity, ...] = ()
     relief: bool = False
@@ -61,11 +99,10 @@ class ModelConfig:
     proportional_to: str = ""
     closed: bool = False
     space: bool = False
-    fine_blocks: int = 2
+    fine_blocks: Annotated[int, Meta(ge=1, le=4)] = 2
 
     def __post_init__(self) -> None:
-        sizes = {"order": (1, 31), "fields": (1, 256), "heads": (1, 32), "hidden": (0, 4096)}
-        check_fields(self, **sizes, degree=(0, 4), tension=(0, 100), fine_blocks=(1, 4))
+        check_fields(self)
         for option, tasks in TASK_OPTIONS.items():
             if getattr(self, option) != getattr(ModelConfig, option) and self.task not in tasks:
                 raise InputError(f"{option} is for {' or '.join(tasks)}, and this is {self.task}")

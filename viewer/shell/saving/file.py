@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from get_core._support.errors import InputError
+from get_core._support.migrations import view_state
+from get_core._support.nesting import parse_shallow
 from get_core._support.outputs import check_output, write_output
-from get_core._support.settings import brief, decode
+from get_core._support.settings import brief, decode, read_json
 from viewer.shell.saving.limits import Workspaces, check_limits
 from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
 from viewer.state import State
@@ -63,10 +65,7 @@ def load_view(
     """The state, and a warning if files have changed. `replaced` files are not looked for."""
     try:
         content = _read(path)
-        state: State = decode(State, content.get("state"))
-        if content["version"] < 3:  # The viewer did not yet choose a head and a vertex.
-            state.layer, state.head = state.layer or 0, state.head or 0
-            state.heads.choose_vertex = False
+        state: State = decode(State, view_state(content.get("state"), content["version"]))
         stamps = decode(dict[str, Stamp], content.get("files", {}), "files")
         check_limits(state, workspaces)
         state.dialog, state.choose_model, changed = None, False, []
@@ -92,8 +91,8 @@ def _read(path: Path) -> dict[str, Any]:
     if len(data) > MOST_BYTES:
         raise InputError("is too large to be a saved view")
     try:
-        content = json.loads(data)
-    except (ValueError, RecursionError) as error:
+        content = parse_shallow(read_json, data.decode("utf-8-sig"))
+    except ValueError as error:
         raise InputError(f"is damaged, or is not JSON ({error})") from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError("is not a view saved by get-viewer")

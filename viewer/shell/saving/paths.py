@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from get_core._support.errors import InputError
-from get_core._support.shipped import by_name, shipped
+from get_core._support.migrations import shipped_name
+from get_core._support.shipped import shipped
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def resolve(source: str) -> Path:
     """A path, or the file of a shipped name."""
     if os.path.isfile(source):
         return Path(source)
-    return by_name("mesh", source) or by_name("model", source) or Path(source)
+    return (shipped("model") | shipped("mesh")).get(source, Path(source))
 
 
 def portable(source: str, folder: Path) -> tuple[str, Stamp]:
@@ -56,14 +57,15 @@ def find(written: str, stamp: Stamp, folder: Path) -> tuple[str, bool]:
     if stamp.shipped == "other":
         return written, False
     if stamp.shipped:
-        if (path := by_name(stamp.shipped, written)) is None:
+        written = shipped_name(written)
+        if (path := shipped(stamp.shipped).get(written)) is None:
             raise InputError(f"this version ships no {stamp.shipped} named {written!r}")
         changed = stamp.sha256 not in (None, _digest(path))
         return written if resolve(written) == path else str(path), changed
     places = folder / written, folder / Path(written).name
     if not (found := [place for place in places if os.path.exists(place)]):
-        if resolve(written) != Path(written):
-            return written, False
+        if resolve(name := shipped_name(written)) != Path(name):
+            return name, False
         raise InputError(f"{written} is missing; put {Path(written).name} beside this file")
     same = [place for place in found if stamp.sha256 in (None, _digest(place))]
     path = (same or found)[0]

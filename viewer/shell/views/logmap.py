@@ -4,10 +4,10 @@ import numpy as np
 
 from viewer.scene import Dots, Focus, Lines, Picture, marks
 from viewer.shell.views.base import View, degrees, link_to_surface, pair, room_for_disc
+from viewer.state import RADII
 from viewer.tasks import display
 from viewer.widgets import DiscPlot, Scale, Ui
 
-RADII = (0.04, 0.6)
 SCALE = Scale(
     "Direction from e₁",
     "hues",

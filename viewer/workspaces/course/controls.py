@@ -6,8 +6,7 @@ from functools import partial
 
 from viewer.experiment import shuffle
 from viewer.scene import Focus
-from viewer.shell.views import logmap
-from viewer.state import Pose, Shuffle
+from viewer.state import RADII, Pose, Shuffle
 from viewer.tasks.regression import exact_button
 from viewer.widgets import Ui
 from viewer.workspaces.course.exhibits.kernels import basis_count
@@ -68,7 +67,7 @@ def _basis(ui: Ui, focus: Focus) -> None:
 
 def _radius(ui: Ui, focus: Focus) -> None:
     radius, tip = focus.state.radius or focus.scene.fine.radius, "It changes this picture only."
-    moved = ui.slider("radius", "Radius σ", f"{radius:.2f}", radius, logmap.RADII, 0.01, tip)
+    moved = ui.slider("radius", "Radius σ", f"{radius:.2f}", radius, RADII, 0.01, tip)
     if moved is not None:
         focus.state.radius = round(moved, 2)
 
