@@ -66,6 +66,7 @@ def parser() -> argparse.ArgumentParser:
     add = partial(result.add_argument, action=_Typed)
     model = "a checkpoint, a shipped name (human) or FILE.py:FUNCTION"
     add("--model", default="human", metavar="M", help=model)
+    add("--weights", metavar="FILE", help="a .safetensors file for FILE.py:FUNCTION")
     signal = "an input for the whole mesh, such as wind=1,0,0; may be repeated"
     result.add_argument(
         "--signal", action="append", default=[], type=_signal, metavar="NAME=VALUE", help=signal

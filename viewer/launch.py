@@ -1,7 +1,6 @@
 """From the command's options to a running window, or to the files that it was asked for."""
 
 import pickle
-import re
 import sys
 import time
 from argparse import Namespace
@@ -13,9 +12,10 @@ from pathlib import Path
 import polyscope as ps
 
 from get_core._support.errors import InputError
+from get_core._support.factory import Factory
 from viewer.app import WORKSPACES, App, needs_network
 from viewer.export.render import render
-from viewer.results import Factory, Scene
+from viewer.results import Scene
 from viewer.session import Message, Session
 from viewer.shell.order import Order
 from viewer.shell.saving import SUFFIX, check_target, is_view, load_view, save_view
@@ -46,15 +46,20 @@ def _writes(options: Namespace) -> bool:
 
 def _run(options: Namespace, worker: Worker) -> None:
     state, warning = first_state(options)
-    orders, factory = _orders(options), _factory(options)
+    orders, factory = _orders(options), Factory.parse(options.model, options.weights)
     for order in orders:
         check_target(order.path, order.suffix, state, overwrite=order.overwrite)
+    if options.save_view and factory and state.model == options.model:
+        raise InputError(
+            f"{options.save_view}: a saved view cannot name a Python file as its model"
+        )
     if options.save_view:
         _check_view_target(options, state)
     headless = _writes(options)
     state.shuffling &= not headless
     session = Session(state, worker, options.device)
-    if factory is not None:
+    session.code = factory  # Only from what was typed, so that a saved view never runs code.
+    if factory is not None and factory.weights is None:
         read = {"signals": dict.fromkeys(dict(options.signal))}
         session.supplied[options.model] = pickle.dumps((factory, read))
     # The worker gets its job now, and loads while the window opens.
@@ -98,6 +103,7 @@ def first_state(options: Namespace) -> tuple[State, str]:
         state, warning = State(mesh=options.mesh), ""
     for name in options.typed.intersection(_OVERRIDES + OVERRIDABLE):
         setattr(state, name, getattr(options, name))
+    state.model = options.weights or state.model
     state.signals = state.signals | dict(options.signal)
     if "vertex" in options.typed:
         state.sample = state.neighbour = None
@@ -166,21 +172,6 @@ def check_read(names: Iterable[str], scene: Scene) -> None:
     if unknown := [name for name in names if name not in known + truths]:
         reads = ", ".join(known) or "only the shape"
         raise InputError(f"{model.name} has no input {unknown[0]!r}; it reads {reads}")
-
-
-def _factory(options: Namespace) -> Factory | None:
-    """Only from what was typed, so that opening a saved view never runs code."""
-    if not (match := re.fullmatch(r"(.+\.py)(?::(.*))?", options.model)):
-        return None
-    if not (match[2] or "").isidentifier():
-        raise InputError(f"{options.model}: name a function too, as in {match[1]}:build")
-    if not Path(match[1]).is_file():
-        raise InputError(f"{match[1]}: no such file")
-    if options.save_view:
-        raise InputError(
-            f"{options.save_view}: a saved view cannot name a Python file as its model"
-        )
-    return Factory(Path(match[1]).resolve(), match[2])
 
 
 def _orders(options: Namespace) -> list[Order]:

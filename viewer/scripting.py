@@ -14,7 +14,8 @@ import polyscope as ps
 
 from get_core._support.errors import InputError
 from get_core.mesh import Mesh, as_mesh
-from get_core.mesh.signals import SIZE, placed, read_signal, signal_names
+from get_core.mesh.load import naming
+from get_core.mesh.signals import SIZE, placed, read_signal, real_array, signal_names
 from get_core.mesh.write import write_ply
 from viewer.app import App
 from viewer.export.render import render
@@ -113,10 +114,8 @@ def show(
 
 
 def _array(name: str, values: Any) -> np.ndarray:
-    with suppress(TypeError, ValueError, RuntimeError):
-        if (array := np.asarray(values)).dtype.kind in "biuf":
-            return array
-    raise InputError(f"the signal {name!r} is not an array of real numbers")
+    with naming(f"the signal {name!r}"):
+        return real_array(values)
 
 
 def _is_whole(key: str, array: np.ndarray) -> bool:

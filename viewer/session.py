@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from get_core._support.errors import InputError, with_flags
+from get_core._support.factory import Factory
 from viewer.experiment import Experiment
 from viewer.jobs import remote
 from viewer.results import Preview, Rerun, Scene, Source
@@ -47,6 +48,8 @@ class Session:
         self.experiment = Experiment(worker)
         self.supplied: dict[str, bytes] = {}
         """Pickled models that a script handed over, by the names that stand for them."""
+        self.code: Factory | None = None
+        """The function that was typed in the command, for weights that need their code."""
         self.arrays: dict[str, bytes] = {}
         """Pickled signals that a script handed over, by the mesh that they are for."""
         self.message: Message | None = None
@@ -270,8 +273,8 @@ class Session:
     def _source(self, model: str) -> Source:
         state, pickled = self.state, self.supplied.get(model)
         source = Source.of(state.mesh, model, state.flip, self.device, pickled, state.overrides)
-        arrays = self.arrays.get(state.mesh)
-        return replace(source, signals=state.given, arrays=arrays, geometry_only=not self._network)
+        source = replace(source, arrays=self.arrays.get(state.mesh), code=self.code)
+        return replace(source, signals=state.given, geometry_only=not self._network)
 
     def _show(self, scene: Scene) -> None:
         state = self.state

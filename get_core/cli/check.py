@@ -15,6 +15,7 @@ from get_core.cli.console import (
     ModelOption,
     SignalOption,
     SkinOption,
+    WeightsOption,
     parse_signals,
     progress_bar,
     say,
@@ -24,6 +25,7 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     model: ModelOption = "human",
+    weights: WeightsOption = None,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the random changes.")] = 0,
     signal: SignalOption = None,
     as_json: JsonOption = False,
@@ -38,7 +40,9 @@ def command(
     from get_core.cli.running import open_model, report
     from get_core.tasks import TASKS
 
-    network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
+    network = open_model(
+        model, weights, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+    )
     with progress_bar() as progress:
         prediction = predict(network, mesh, signals=parse_signals(signal), progress=progress)
         changes = check(network, prediction.geometry, seed=seed, progress=progress)

@@ -18,7 +18,13 @@ from get_core._support.progress import Progress
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 3, 20
 
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="M", help="A .safetensors file, or a shipped name.")
+    str,
+    typer.Option(
+        "--model", metavar="M", help="A .safetensors file, a shipped name or FILE.py:FUNCTION."
+    ),
+]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A .safetensors file for FILE.py:FUNCTION.")
 ]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 TensionOption = Annotated[

@@ -15,6 +15,7 @@ from get_core.cli.console import (
     ModelOption,
     SignalOption,
     SkinOption,
+    WeightsOption,
     parse_signals,
     printable,
     progress_bar,
@@ -24,6 +25,7 @@ from get_core.cli.console import (
 def command(
     mesh: MeshArgument,
     model: ModelOption = "human",
+    weights: WeightsOption = None,
     labels: Annotated[
         Path | None, typer.Option(help="A label file; by default, the one beside the mesh.")
     ] = None,
@@ -38,7 +40,9 @@ def command(
     from get_core import diagnose
     from get_core.cli.running import open_model
 
-    network = open_model(model, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
+    network = open_model(
+        model, weights, device, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+    )
     with progress_bar() as progress:
         diagnosis = diagnose(
             network, mesh, signals=parse_signals(signal), truth=labels, progress=progress

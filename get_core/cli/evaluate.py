@@ -16,6 +16,7 @@ from get_core.cli.console import (
     RefineOption,
     SkinOption,
     TensionOption,
+    WeightsOption,
     printable,
     progress_bar,
     say,
@@ -26,6 +27,7 @@ from get_core.cli.train import DataArgument, IgnoreOption, LabelsOnOption, TaskO
 def command(
     data: DataArgument,
     model: ModelOption = "human",
+    weights: WeightsOption = None,
     as_json: JsonOption = False,
     split: Annotated[
         Literal["train", "val", "test"] | None,
@@ -54,7 +56,13 @@ def command(
     from get_core.training import evaluate, open_dataset
 
     network = open_model(
-        model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+        model,
+        weights,
+        device,
+        tension=tension,
+        skin=skin,
+        fill_holes=fill_holes,
+        drop_floor=drop_floor,
     )
     check_borders(model, network, refine, parts)
     config = network.config

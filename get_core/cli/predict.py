@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from get_core._support.errors import InputError
-from get_core._support.shipped import locate, shipped
+from get_core._support.shipped import shipped
 from get_core.cli.console import (
     DeviceOption,
     FloorOption,
@@ -20,6 +20,7 @@ from get_core.cli.console import (
     SkinOption,
     SplitOption,
     TensionOption,
+    WeightsOption,
     parse_signals,
     printable,
     progress_bar,
@@ -40,6 +41,7 @@ def command(
         ),
     ] = None,
     model: ModelOption = "human",
+    weights: WeightsOption = None,
     on: Annotated[
         Literal["vertices", "faces"], typer.Option(help="What gets a label or a value.")
     ] = "vertices",
@@ -62,14 +64,20 @@ def command(
     from get_core import export, predict, prepare
     from get_core.analysis.export import check_parts, check_target
     from get_core.cli.labels import say_written
-    from get_core.cli.running import check_borders, open_model, report
+    from get_core.cli.running import check_borders, model_files, open_model, report
     from get_core.parts.export import GROUPED
     from get_core.tasks import TASKS
 
     targets = [] if out is None else _targets(meshes, out, kind, "obj" if split else "txt")
-    inputs = [locate("model", model), *map(Path, meshes), *shipped("mesh").values()]
+    inputs = [*model_files(model, weights), *map(Path, meshes), *shipped("mesh").values()]
     network = open_model(
-        model, device, tension=tension, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor
+        model,
+        weights,
+        device,
+        tension=tension,
+        skin=skin,
+        fill_holes=fill_holes,
+        drop_floor=drop_floor,
     )
     grouped = split or any(x.suffix.lower() in GROUPED for x in targets)
     if tension and on != "faces" and not grouped:

@@ -17,6 +17,7 @@ from get_core.cli.console import (
     PlaceOption,
     SkinOption,
     SplitOption,
+    WeightsOption,
     progress_bar,
 )
 
@@ -40,6 +41,7 @@ def command(
         typer.Option(help="What such a table counts on an STL: distinct points, or all corners."),
     ] = None,
     model: ModelOption = "parts",
+    weights: WeightsOption = None,
     split: SplitOption = False,
     overwrite: OverwriteOption = False,
     device: DeviceOption = "auto",
@@ -50,7 +52,7 @@ def command(
     from get_core.analysis.export import check_target
     from get_core.analysis.spreading import check_gaps, check_given, without_label
     from get_core.cli.labels import names_of, usable, write_labels
-    from get_core.cli.running import open_model, report
+    from get_core.cli.running import model_files, open_model, report
     from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
     from get_core.mesh.missing import MISSING
@@ -58,7 +60,7 @@ def command(
     from get_core.parts import Walker
     from get_core.parts.export import GROUPED
 
-    inputs = [locate("mesh", mesh), labels, locate("model", model), *shipped("mesh").values()]
+    inputs = [locate("mesh", mesh), labels, *model_files(model, weights), *shipped("mesh").values()]
     suffixes = (".txt", *WRITTEN, *GROUPED)
     check_target(out, *inputs, role="truth", suffixes=suffixes, split=split, overwrite=overwrite)
     file = load_mesh(mesh)
@@ -70,7 +72,7 @@ def command(
     with naming(labels):
         check_given(file, given.values, given.on)
         check_gaps(given)
-    network = open_model(model, device, skin=skin)
+    network = open_model(model, weights, device, skin=skin)
     if network.config.task != "parts":
         raise InputError(
             f"{model}: is a model for {network.config.task}; spread needs one for parts"

@@ -1,8 +1,9 @@
 """`get-core train`, and the data options that `eval` shares."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,11 +14,15 @@ from get_core.cli.console import (
     FloorOption,
     HolesOption,
     SkinOption,
+    WeightsOption,
     assignments,
     leading,
     progress_bar,
     say,
 )
+
+if TYPE_CHECKING:
+    from get_core._support.quantities import Quantity
 
 DataArgument = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder, a tar or zip archive, or 'bodies'.")
@@ -38,7 +43,11 @@ def command(
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder.")],
     epochs: Annotated[int | None, typer.Option(min=1, help="By default, set by the size.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
-    init: Annotated[str | None, typer.Option(metavar="M", help="A model to fine-tune.")] = None,
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="M", help="A model to fine-tune, or your own as FILE.py:FUNCTION."),
+    ] = None,
+    weights: WeightsOption = None,
     seed: Annotated[int | None, typer.Option(min=0)] = None,
     inputs: Annotated[
         list[str] | None,
@@ -61,17 +70,24 @@ def command(
     drop_floor: FloorOption = None,
 ) -> None:
     """Train a model. The same command again resumes an interrupted run."""
-    from get_core import load_model
-    from get_core.cli.running import given
-    from get_core.training import Recipe, open_dataset, read_recipe, train
+    from get_core._support.factory import Factory
+    from get_core.cli.running import given, open_module
+    from get_core.nn.models.wrapping import config_of
+    from get_core.training import open_dataset, read_recipe, train
+    from get_core.training.recipe import own_recipe
     from get_core.training.setup import ModelTableError
 
-    recipe = read_recipe(config) if config else None
-    start = load_model(init) if init else None
+    recipe, code = read_recipe(config) if config else None, Factory.parse(init, weights)
+    first_seed = recipe.train.seed if recipe and seed is None else seed or 0
+    start = open_module(init, weights, first_seed) if init else None
     tell = say if leading() else lambda line: None
-    if start is not None:
-        tell(f"Fine-tuning {init}")
-        if start.config.task == "parts" and not targets:
+    read: Sequence[str | Quantity] = inputs or ()
+    predicted: Sequence[str | Quantity] = targets or ()
+    if init:
+        tell(f"{'Training' if code else 'Fine-tuning'} {init}")
+    if start is not None and (known := config_of(start)) and not targets:
+        read, predicted = inputs or known.signals, known.targets if code else ()
+        if known.task == "parts":
             task = task or "segmentation"
     with progress_bar() as progress:
         dataset = open_dataset(
@@ -79,13 +95,12 @@ def command(
             task=task,
             ignore_label=ignore_label,
             labels_on=labels_on,
-            inputs=inputs or (start.config.signals if start and not targets else ()),
-            targets=targets or (),
+            inputs=read,
+            targets=predicted,
             progress=progress,
         )
-        if recipe is None and (own := dataset.root / "train.toml").is_file():
-            config, recipe = own, read_recipe(own)
-        recipe = recipe or Recipe()
+        if recipe is None:
+            config, recipe = dataset.root / "train.toml", own_recipe(dataset)
         recipe = replace(
             recipe,
             model=recipe.model | given(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor),
@@ -98,7 +113,9 @@ def command(
                 dataset, out, recipe, init=start, device=device, progress=progress, say=tell
             )
         except ModelTableError as error:
-            raise InputError(f"{config or data}: {error}") from error
+            raise InputError(
+                f"{config if config and config.exists() else data}: {error}"
+            ) from error
         except KeyboardInterrupt:
             tell("Stopped. The same command resumes after the last finished epoch.")
             raise

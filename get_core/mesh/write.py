@@ -12,6 +12,7 @@ from jaxtyping import Float, Int, UInt8
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
+from get_core.mesh.missing import whole_labels
 from get_core.mesh.types import Mesh
 
 WRITTEN = (".ply", ".vtp")
@@ -167,8 +168,12 @@ def _extras(
         colours = _checked(f"{element}_colours", colours, (count, 3), "u1")
         columns += [(name, "u1", colours[:, i]) for i, name in enumerate(("red", "green", "blue"))]
     if labels is not None:
-        columns.append(("label", "<i4", _checked(f"{element}_labels", labels, (count,), "<i4")))
-    return columns + [(name, "<f8", x) for name, x in (values or {}).items()]
+        known = whole_labels(labels) if np.ma.isMaskedArray(labels) else labels
+        columns.append(("label", "<i4", _checked(f"{element}_labels", known, (count,), "<i4")))
+    return columns + [
+        (name, "<f8", np.ma.filled(np.ma.asarray(x, float), np.nan))
+        for name, x in (values or {}).items()
+    ]
 
 
 def _checked(name: str, values: np.ndarray, shape: tuple[int, ...], kind: str) -> np.ndarray:

@@ -46,6 +46,8 @@ class Targets(NamedTuple):
     """Elements × the file's vertices. None if the network gives one row for the mesh."""
     values: np.ndarray
     weight: np.ndarray
+    elements: tuple[str, np.ndarray] | None = None
+    """If each row is one of the file's "vertices" or "faces": which of the two, and its number."""
 
 
 class Truth(NamedTuple):

@@ -28,13 +28,14 @@ def run_epoch(
     progress: Progress = silent,
 ) -> float:
     """Draw as many meshes as there are, and return the mean loss."""
-    schedule, config, task = recipe.train, graphs.config, TASKS[graphs.config.task]
+    schedule, config = recipe.train, graphs.config
     per_step = schedule.batch * world
     steps = math.ceil(len(graphs.versions) / per_step)
     rng = np.random.default_rng([schedule.seed, epoch])
     items = graphs.epoch(steps * per_step, rng)
     device = items[0].reach.device
-    generator = torch.Generator(device).manual_seed(int(rng.integers(2**62)) + rank)
+    generator = torch.Generator(device).manual_seed(seed := int(rng.integers(2**62)) + rank)
+    torch.manual_seed(seed + world)  # For a user's own dropout, say.
     # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
     eager = device.type == "cpu" and world == 1
     losses = torch.zeros(steps, world, device=device)
@@ -47,7 +48,7 @@ def run_epoch(
         first = step * per_step + rank * schedule.batch
         batch = Item.batch(items[first : first + schedule.batch])
         batch = augment(batch, recipe.augment, generator, config.targets, config.combed)
-        loss = task.loss(batch.run(network), batch.truth, config, schedule.label_smoothing)
+        loss = graphs.objective(batch.run(network), batch.truth, config, schedule.label_smoothing)
         optimiser.zero_grad()
         loss.backward()
         norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")

@@ -1,17 +1,20 @@
 """The graphs that a run draws its batches from."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import torch
 
 from get_core._support.progress import Progress
+from get_core.analysis.summary import GeometrySummary
 from get_core.data import Example
 from get_core.geometry import prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import subdivide
 from get_core.nn import ModelConfig
 from get_core.training.items import Item, make_item, remeshed, varied
+from get_core.training.objective import Objective
 from get_core.training.recipe import Recipe
 from get_core.training.splits import draw, draw_weights
 
@@ -24,10 +27,12 @@ class TrainingGraphs:
     """Each training mesh's graph followed by those of its copies, and the validation graphs."""
 
     config: ModelConfig
+    objective: Objective
     versions: list[list[Item]]
     weights: np.ndarray
     validation: list[Item]
     finer_validation: list[Item]
+    summary: GeometrySummary
 
     def epoch(self, count: int, rng: np.random.Generator) -> list[Item]:
         """Two draws in three are of a copy, where the mesh has any."""
@@ -43,6 +48,7 @@ def build_graphs(
     validation: list[Example],
     config: ModelConfig,
     recipe: Recipe,
+    objective: Objective,
     device: torch.device,
     progress: Progress,
 ) -> TrainingGraphs:
@@ -51,20 +57,23 @@ def build_graphs(
     total = min(recipe.augment.copies * len(training), _MAX_COPIES)
     # The copies do not depend on the run's seed, so runs share them through the geometry cache.
     copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))
-    graphs = TrainingGraphs(config, [], weights, [], [])
+    graphs = TrainingGraphs(config, objective, [], weights, [], [], GeometrySummary())
     for index, example in enumerate(training + validation):
         progress("Building graphs", index / (len(training) + len(validation)))
         mesh = example.load()
         same = base is not None and _same_shape(mesh, base.mesh)
         base = replace(base, mesh=mesh) if base and same else prepare(mesh, settings)
-        item = make_item(config, example, base, device)
+        graphs.summary.add(base, example.name)
         if index < len(training):
             name = list(example.name.encode(errors="replace"))
             rngs = (np.random.default_rng([copy, *name]) for copy in range(copies[index]))
             others = (varied(base, recipe.augment, rng) for rng in rngs)
-            graphs.versions.append([item, *(make_item(config, example, x, device) for x in others)])
+            versions = chain([base], others)
+            graphs.versions.append(
+                [make_item(config, example, x, device, objective) for x in versions]
+            )
             continue
-        graphs.validation.append(item)
+        graphs.validation.append(make_item(config, example, base, device))
         if recipe.augment.copies and len(base.surface.vertices) < 2 * settings.samples:
             finer = subdivide(base.surface.vertices, base.surface.faces)
             graphs.finer_validation.append(

@@ -20,8 +20,10 @@ from get_core.geometry.values import join
 from get_core.mesh import as_mesh
 from get_core.mesh.remesh import deform, subdivide
 from get_core.nn import ModelConfig
+from get_core.nn.pooling import mesh_means
 from get_core.tasks import TASKS
 from get_core.tasks.base import Truth
+from get_core.training.objective import Objective
 from get_core.training.recipe import Augmentation
 
 TIPS = 5
@@ -53,7 +55,8 @@ class Item:
         graph = self.graph.to()
         rows = network(graph) if self.points is None else network(graph, self.points)
         if not len(self.weight):
-            return rows
+            votes = len(rows) == len(graph.fine)
+            return mesh_means(rows, graph.fine, area_weights=True) if votes else rows
         terms = rows.index_select(0, self.column) * self.weight[:, None]
         return rows.new_zeros(len(self.truth.values), rows.shape[1]).index_add_(0, self.row, terms)
 
@@ -105,11 +108,18 @@ def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geome
 
 
 def make_item(
-    config: ModelConfig, example: Example, geometry: Geometry, device: torch.device
+    config: ModelConfig,
+    example: Example,
+    geometry: Geometry,
+    device: torch.device,
+    objective: Objective | None = None,
 ) -> Item:
     geometry = geometry.with_inputs(config.input_spec)
     surface, sampled, points = geometry.surface, geometry.sampled, None
-    readout, values, weight = TASKS[config.task].targets(example, geometry, config)
+    targets = TASKS[config.task].targets(example, geometry, config)
+    if objective is not None:
+        targets = objective.weighted(targets, geometry.mesh)
+    readout, values, weight = targets.readout, targets.values, targets.weight
     if readout is None:
         readout = csr_array((0, 0))
     elif config.detail and geometry.inputs:

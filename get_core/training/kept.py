@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-import torch
 
+from get_core._support.files import atomic_write
 from get_core.analysis.prediction import infer
 from get_core.nn import Model, load_model, save_model
 from get_core.nn.models.familiar import Familiar, describe_shape, fit_familiar
@@ -22,22 +22,36 @@ def merit(line: dict[str, Any]) -> float:
     return sum(line.get(f"{x}_accuracy", 0.0) - line.get(f"{x}_error", 0.0) for x in sets)
 
 
-def restore_model(run: Run, last: Model, log: list[dict], keep: str) -> int:
+def restore_model(run: Run, last: Model, log: list[dict], keep: str | None) -> int:
     """Write the kept model again from the best epoch that is still there, and return that epoch."""
     stored = run.checkpoints()
     left = [line for line in log if line["epoch"] in stored or line is log[-1]]
     epoch = (left[-1] if keep == "last" else max(reversed(left), key=merit))["epoch"]
-    save_model(load_model(stored[epoch]) if epoch in stored else last, run.model)
+    if epoch in stored:
+        with atomic_write(run.model) as file:
+            file.write(stored[epoch].read_bytes())
+    else:
+        save_model(last, run.model)
     return epoch
 
 
-def finish_model(run: Run, graphs: TrainingGraphs, device: torch.device) -> None:
+def take_kept(run: Run, model: Model) -> None:
+    """Give the model that was trained the weights, the card and the summary of the kept one."""
+    device = next(model.parameters()).device
+    kept = load_model(run.model, into=model, device=device)
+    model.card, model.familiar = kept.card, kept.familiar
+    model.eval()
+
+
+def finish_model(run: Run, model: Model, graphs: TrainingGraphs) -> None:
     """Give the kept model its summary of the training shapes, and a checkpoint to restore from."""
-    model = load_model(run.model, device=device)
+    last = {name: value.clone() for name, value in model.state_dict().items()}
+    take_kept(run, model)
     if model.config.class_names:
         model.familiar = summarise(model, graphs)
     save_model(model, run.model)
     save_model(model, run.checkpoint(model.card["epoch"]))
+    model.load_state_dict(last)  # The run's state is still to be written.
 
 
 def summarise(model: Model, graphs: TrainingGraphs) -> Familiar | None:

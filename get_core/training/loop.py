@@ -4,10 +4,9 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import distributed, nn
@@ -16,124 +15,155 @@ from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
 from get_core.nn import Model, save_model
 from get_core.nn.models.device import choose_device
+from get_core.training.dataset import open_dataset
 from get_core.training.epoch import run_epoch, validate
 from get_core.training.graphs import build_graphs
-from get_core.training.kept import finish_model, merit, restore_model
+from get_core.training.kept import finish_model, merit, restore_model, take_kept
+from get_core.training.objective import ClassWeights, ElementWeights, Loss, Objective, weights_of
 from get_core.training.optimiser import make_optimiser
-from get_core.training.origin import digest, fingerprint
-from get_core.training.recipe import Recipe, defaults_for
+from get_core.training.plan import Plan, make_plan
+from get_core.training.recipe import Recipe, own_recipe
 from get_core.training.run import Run
-from get_core.training.setup import describe_start, initial_model
-from get_core.training.splits import describe_split, split
+
+AfterEpoch = Callable[[Model, dict[str, Any]], object]
 
 _MAX_CHECKPOINTS = 30
 
 
+class _Process(NamedTuple):
+    rank: int
+    world: int
+    device: torch.device
+
+
 def train(
-    dataset: Dataset,
+    dataset: Dataset | str | os.PathLike[str],
     out: str | os.PathLike[str],
     recipe: Recipe | None = None,
     *,
-    init: Model | None = None,
+    init: nn.Module | None = None,
+    loss: Loss | None = None,
+    class_weights: ClassWeights | None = None,
+    element_weights: ElementWeights | None = None,
+    after_epoch: AfterEpoch | None = None,
     device: str | torch.device = "auto",
     progress: Progress = silent,
     say: Callable[[str], None] = lambda line: None,
 ) -> Path:
-    """Train, or go on with the same run in `out`, and return the path of the kept model.
+    """Train a model, or go on with the same run, and return the path of the model that is kept.
 
     Under `torchrun` each process takes batches of its own, and only the first one writes.
+
+    Args:
+        dataset: From `open_dataset`, or the folder or archive to open.
+        out: The run's folder.
+        recipe: The settings. By default those of the data's `train.toml`, if it has one.
+        init: What to train. A stock model is copied, with a new last layer for other classes.
+            Your own module, or a model that you have edited, is trained in place, and ends with
+            the kept weights. Weights with `requires_grad=False` stay as they are.
+        loss: Takes the outputs and the truth, with a row for each element, and gives a loss for
+            each or one number. The truth is a class's index, or the targets side by side.
+        class_weights: A number for each class, in order or by name; or "balanced", which makes
+            every class count equally.
+        element_weights: How much each vertex, face or mesh counts: the name of a signal, or a
+            function from a `Mesh` to an array.
+        after_epoch: Called with the model and its line of metrics once an epoch is saved.
+            If it raises, the run stops, and the same call resumes it.
+        device: "cpu", "cuda", "cuda:N", "mps", or "auto" for a GPU if one works.
+        progress: Called with a stage and the share of it that is done. Raising cancels the run.
+        say: Called with each line of the log.
     """
-    recipe, run = recipe or Recipe(), Run(Path(out))
-    start = None if init is None else init.config
-    keep = recipe.train.keep or defaults_for(dataset.task, start).keep
-    training, validation = split(dataset, replace(recipe.train, keep=keep))
-    recipe = recipe.resolved(dataset.task, len(training), start)
-    recipe = replace(recipe, model=run.earlier_defaults() | recipe.model)
-    schedule, model = recipe.train, initial_model(dataset, recipe, init, training)
-    with _processes(choose_device(device)) as (rank, world, device):
-        description = {
-            "data": {"training": digest(training), "validation": digest(validation)},
-            "init": None if init is None else fingerprint(init),
-            "processes": world,
-            "model": asdict(model.config),
-            "train": asdict(schedule),
-            "augment": asdict(recipe.augment),
-        }
+    if not isinstance(dataset, Dataset):
+        dataset = open_dataset(dataset, progress=progress)
+    run = Run(Path(out))
+    with ExitStack() as stack:
+        process = stack.enter_context(_processes(choose_device(device)))
+        if process.rank == 0:
+            stack.enter_context(run.claimed())
+        plan = make_plan(dataset, run, recipe or own_recipe(dataset), init, progress)
+        weights = weights_of(class_weights, plan.model.config.class_names, plan.training)
+        objective = Objective(loss, weights, element_weights)
+        description = plan.description(process.world) | objective.describe()
         run.check(description)
-        model.to(device)
-        optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser or "adamw")
-        log = run.restore(model, optimiser)
-        length = "1 epoch" if schedule.epochs == 1 else f"{schedule.epochs} epochs"
-        card = {"trained_on": dataset.name, **_inherited(init), **recipe.card}
-        card["training_meshes"] = len(training)
-        card |= {"train": description["train"], "augment": description["augment"]}
-        if log and rank == 0 and not run.model.exists():
-            model.card = _card_at(card, log[-1])
-            say(f"Restored {run.model} from epoch {restore_model(run, model, log, keep)}")
-        if len(log) == schedule.epochs:
-            say(f"{run.folder} has already finished its {length}")
-            return run.model
-        classes = f"{len(dataset.class_names)} classes, " if dataset.class_names else ""
-        say(
-            f"{dataset.task.capitalize()}: {classes}{len(training)} "
-            f"training and {len(validation)} validation meshes, {length}, "
-            f"{sum(p.numel() for p in model.parameters()):,} parameters, on {device}"
-            + (f"; resuming after epoch {len(log)}" if log else "")
-        )
-        notes = [] if start is None or log else describe_start(model.config, start)
-        for note in [*notes, *describe_split(training, validation, schedule.sources)]:
-            say(note)
-        if keep == "best" and not validation:
-            say("No mesh can be spared for validation, so the last epoch is kept")
-        # Wrapping waits for all processes, so none sees the folder after the first has written.
-        network = nn.parallel.DistributedDataParallel(model) if world > 1 else model
-        if rank == 0:
-            run.start(description)
-        graphs = build_graphs(training, validation, model.config, recipe, device, progress)
-        checkpoint_gap = math.ceil(schedule.epochs / _MAX_CHECKPOINTS)
-        for epoch in range(len(log), schedule.epochs):
-            started = time.monotonic()
-            loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress)
-            line: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
-            line |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
-            best = all(merit(line) >= merit(earlier) for earlier in log)
-            log.append(line)
-            if rank > 0:
-                continue
-            model.card = _card_at(card, line)
-            if best or keep == "last":
-                save_model(model, run.model)
-            if (schedule.epochs - len(log)) % checkpoint_gap == 0:
-                save_model(model, run.checkpoint(len(log)))
-            if len(log) == schedule.epochs:
-                finish_model(run, graphs, device)
-            run.save(model, optimiser, log)
-            scores = "".join(f", {k} {v:.2%}" for k, v in line.items() if "val_" in k)
-            say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
+        stack.enter_context(torch.random.fork_rng(devices=[]))
+        _fit(run, plan, objective, description, process, after_epoch, progress, say)
+        if process.rank == 0:
+            take_kept(run, plan.model)
     return run.model
+
+
+def _fit(
+    run: Run,
+    plan: Plan,
+    objective: Objective,
+    description: dict[str, Any],
+    process: _Process,
+    after_epoch: AfterEpoch | None,
+    progress: Progress,
+    say: Callable[[str], None],
+) -> None:
+    (rank, world, device), recipe, schedule = process, plan.recipe, plan.recipe.train
+    model = plan.model.to(device)
+    optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser or "adamw")
+    log = run.restore(model, optimiser)
+    if log and rank == 0 and not run.model.exists():
+        model.card = _card_at(plan.card, log[-1])
+        say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
+    if len(log) == schedule.epochs:
+        say(f"{run.folder} has already finished its {plan.length}")
+        return
+    for line in plan.introduction(device, len(log)):
+        say(line)
+
+    network: nn.Module = model
+    if world > 1:  # Wrapping waits for all, so none sees the folder after the first has written.
+        network = nn.parallel.DistributedDataParallel(model, find_unused_parameters=True)
+    if rank == 0:
+        run.start(description, plan.dataset.source)
+    graphs = build_graphs(
+        plan.training, plan.validation, model.config, recipe, objective, device, progress
+    )
+    for line in graphs.summary.lines():
+        say(line)
+    checkpoint_gap = math.ceil(schedule.epochs / _MAX_CHECKPOINTS)
+    for epoch in range(len(log), schedule.epochs):
+        started = time.monotonic()
+        loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress)
+        metrics: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
+        metrics |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
+        best = all(merit(metrics) >= merit(earlier) for earlier in log)
+        log.append(metrics)
+        if rank > 0:
+            continue
+        model.card = _card_at(plan.card, metrics)
+        if best or schedule.keep == "last":
+            save_model(model, run.model)
+        if (schedule.epochs - len(log)) % checkpoint_gap == 0:
+            save_model(model, run.checkpoint(len(log)))
+        if len(log) == schedule.epochs:
+            finish_model(run, model, graphs)
+        run.save(model, optimiser, log)
+        scores = "".join(f", {k} {v:.2%}" for k, v in metrics.items() if "val_" in k)
+        say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
+        if after_epoch is not None:
+            after_epoch(model, dict(metrics))
 
 
 def _card_at(card: dict[str, Any], line: dict[str, Any]) -> dict[str, Any]:
     return card | {name: value for name, value in line.items() if name != "seconds"}
 
 
-def _inherited(init: Model | None) -> dict[str, Any]:
-    """What stays true of a model's card after fine-tuning."""
-    card, names = init.card if init else {}, {"trained_on": "pretrained_on", "terms": "terms"}
-    return {new: card[old] for old, new in names.items() if old in card}
-
-
 @contextmanager
-def _processes(device: torch.device) -> Iterator[tuple[int, int, torch.device]]:
+def _processes(device: torch.device) -> Iterator[_Process]:
     """This process's rank, the number of processes, and its own device."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield 0, 1, device
+        yield _Process(0, 1, device)
         return
     if device.type == "cuda":
         device = choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield distributed.get_rank(), distributed.get_world_size(), device
+        yield _Process(distributed.get_rank(), distributed.get_world_size(), device)
     finally:
         distributed.destroy_process_group()

@@ -13,6 +13,7 @@ from get_core._support.errors import InputError
 from get_core._support.nesting import parse_shallow
 from get_core._support.settings import check_fields, from_mapping
 from get_core._support.task_names import TaskName
+from get_core.data import Dataset
 from get_core.nn import ModelConfig
 from get_core.tasks import TASKS
 from get_core.tasks.base import Defaults
@@ -163,6 +164,11 @@ _TABLES = {
     for setting in fields(kind)
 }
 """The table that each setting stands under."""
+
+
+def own_recipe(dataset: Dataset) -> Recipe:
+    """The data's `train.toml`, or else the defaults."""
+    return read_recipe(path) if (path := dataset.root / "train.toml").is_file() else Recipe()
 
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:

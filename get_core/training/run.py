@@ -1,40 +1,34 @@
 """The folder of a training run.
 
-    run.json                     format, model config, recipe and a digest of the data
+    run.json                     format, model config, recipe, and the data's path and digest
     metrics.jsonl                one line per epoch
     model.safetensors            the model that was kept
     checkpoints/epoch-N.safetensors
+    .lock                        held by the process that trains
     state.safetensors            weights, optimiser and log after the last finished epoch
 
 The state is written last, so a run that is killed repeats the epoch and rewrites the same files.
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock, Timeout
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
-from get_core.nn import Model
+from get_core._support.migrations import run_description
+from get_core._support.settings import from_mapping
+from get_core.mesh.load import naming
+from get_core.nn import Model, ModelConfig
 from get_core.nn.models.checkpoint import read_tensors, write_tensors
-from get_core.training.origin import succeeds
 
-FORMAT = 2
-_IMPLIED: dict[str, Any] = {
-    "model.hidden": 0,
-    "model.tension": 0.0,
-    "model.skin": False,
-    "model.fill_holes": True,
-    "model.drop_floor": False,
-    "train.optimiser": "adamw",
-    "train.sources": [],
-    "augment.subdivisions": 1,
-}
-"""What a description means by leaving these settings out."""
-_NEW_DEFAULTS = ("skin", "fill_holes", "drop_floor", "tension")
-"""Model settings that a new run, or a shipped model to start from, has changed since format 1."""
+FORMAT = 3
 
 
 class Run:
@@ -63,7 +57,9 @@ class Run:
             ) from error
         if not isinstance(found, dict) or found.get("format") not in range(1, FORMAT + 1):
             raise InputError(f"{self._description}: is in a newer format; upgrade get-core")
-        return found
+        if not all(isinstance(found.get(table), dict) for table in ("model", "train", "augment")):
+            raise InputError(f"{self._description}: is damaged, as it lacks the run's settings")
+        return run_description(found)
 
     def metrics(self) -> list[dict[str, Any]]:
         try:
@@ -73,37 +69,62 @@ class Run:
         except (OSError, ValueError) as error:
             raise InputError(f"{self._metrics}: cannot be read ({error})") from error
 
-    def earlier_defaults(self) -> dict[str, Any]:
-        """The model settings that a run in format 1 keeps, where today's defaults differ."""
-        if not self._description.exists() or self.description()["format"] > 1:
-            return {}
-        old = _IMPLIED | _flat(self.description())
-        return {name: old[f"model.{name}"] for name in _NEW_DEFAULTS}
+    def config(self) -> ModelConfig | None:
+        """Of the model that is trained here. None if no run has begun."""
+        if not self._description.exists():
+            return None
+        stored = self.description()["model"]
+        with naming(self._description):
+            return from_mapping(ModelConfig, stored)
 
-    def check(self, description: dict[str, Any]) -> None:
-        """Refuse a folder that holds anything but this same run."""
+    @property
+    def has_state(self) -> bool:
+        return self._state.exists()
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Refuse a folder that holds something else, or that another process is training in."""
         if self.folder.is_file():
             raise InputError(f"{self.folder}: is a file; a run needs a folder")
-        if self._description.exists():
-            old = _IMPLIED | _flat(self.description())
-            new = _flat(json.loads(json.dumps(description)))
-            if succeeds(new["init"], old.get("init")):
-                del new["init"]
-            if changed := [name for name in new if name in old and old[name] != new[name]]:
-                name = changed[0]
-                raise InputError(
-                    f"{self.folder}: holds another run ({name} was {old[name]}, not {new[name]}); "
-                    "choose a new --out, or repeat the first command to resume. "
-                    "To train its model further, give that to --init"
-                )
-        elif any(not path.name.startswith(".") for path in self.folder.glob("*")):
-            raise InputError(f"{self.folder}: is not empty and is not a run; choose a new --out")
+        if not self._description.exists() and any(self.folder.glob("[!.]*")):
+            raise InputError(f"{self.folder}: is not empty and is not a run; choose a new `out=`")
+        lock, new = FileLock(self.folder / ".lock", timeout=0), not self.folder.exists()
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise InputError(
+                f"{self.folder}: is being trained in right now; wait, or choose a new `out=`"
+            ) from error
+        except OSError as error:
+            raise InputError(f"{self.folder}: cannot be written ({error.strerror})") from error
+        try:
+            yield
+        finally:
+            lock.release()
+            if new and not self._description.exists():  # It was refused before it began.
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink(missing_ok=True)
+                    self.folder.rmdir()
 
-    def start(self, description: dict[str, Any]) -> None:
-        if self._description.exists():
+    def check(self, description: dict[str, Any]) -> None:
+        """Refuse a folder that holds another run."""
+        if (config := self.config()) is None:
             return
+        old = _flat(_as_stored(self.description() | {"model": asdict(config)}))
+        new = _flat(_as_stored(description))
+        if changed := [name for name in new if name in old and old[name] != new[name]]:
+            name = changed[0]
+            raise InputError(
+                f"{self.folder}: holds another run ({name} was {old[name]}, not {new[name]}); "
+                "choose a new `out=`, or start it as before to resume. "
+                "To train its model further, give that as `init=`"
+            )
+
+    def start(self, description: dict[str, Any], data: Path) -> None:
+        """`data` is not checked on resuming, as it may move."""
+        content = {"format": FORMAT, "data_path": str(data), **description}
         with atomic_write(self._description) as file:
-            file.write(json.dumps({"format": FORMAT, **description}, indent=1).encode())
+            file.write(json.dumps(content, indent=1).encode())
 
     def save(self, model: Model, optimiser: torch.optim.Optimizer, log: list[dict]) -> None:
         with atomic_write(self._metrics) as file:
@@ -122,10 +143,19 @@ class Run:
         for key, value in tensors.items():
             owner, _, name = key.partition("/")
             owners.setdefault(owner, {})[name] = value
-        model.load_state_dict(owners.pop("model"))
+        try:
+            model.load_state_dict(owners.pop("model"))
+        except (KeyError, RuntimeError) as error:
+            raise InputError(
+                f"{self.folder}: holds the weights of another network; choose a new `out=`"
+            ) from error
         state = {int(index): values for index, values in owners.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         return header["log"]
+
+
+def _as_stored(description: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps(description))
 
 
 def _flat(value: Any, path: str = "") -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The model that a run starts from."""
+"""The stock model that a run starts from."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,31 +23,37 @@ class ModelTableError(InputError):
 
 
 def initial_model(
-    dataset: Dataset, recipe: Recipe, init: Model | None, training: Sequence[Example] = ()
+    dataset: Dataset,
+    recipe: Recipe,
+    init: Model | None,
+    training: Sequence[Example] = (),
+    begun: ModelConfig | None = None,
+    *,
+    resuming: bool = False,
 ) -> Model:
-    """A seeded new model, with all that fits of `init`'s weights, and scales from `training`."""
-    defaults = {"skin": True} | TASKS[dataset.task].defaults.model
+    """A seeded stock model, with all that fits of `init`'s weights, and scales from `training`.
+
+    A run that has `begun` keeps its own config and, if it is `resuming`, needs no weights.
+    """
+    start = begun or (init and init.config)
+    defaults = dict(TASKS[dataset.task].defaults.model)
     if dataset.signals and dataset.task == "segmentation":
         defaults["detail"] = True
-    if init is not None:
+    if start:
         unfit = [option for option, tasks in TASK_OPTIONS.items() if dataset.task not in tasks]
-        defaults = {name: x for name, x in vars(init.config).items() if name not in unfit}
-        if init.config.proportional_to not in (x.name for x in dataset.signals):
+        defaults = {name: x for name, x in vars(start).items() if name not in unfit}
+        if start.proportional_to not in (x.name for x in dataset.signals):
             del defaults["proportional_to"]
-    found: dict[str, Any] = {"task": dataset.task, "class_labels": dataset.class_labels}
-    found |= _quantities(dataset, recipe, init, training, defaults | recipe.model)
-    if fixed := found.keys() & recipe.model.keys():
-        raise ModelTableError(f"[model] cannot set {min(fixed)}, which comes from the data")
-    options = defaults | {"class_names": dataset.class_names} | recipe.model | found
-    try:
-        config = from_mapping(ModelConfig, options)
-    except InputError as error:
-        raise ModelTableError(f"[model]: {error}") from error
+    quantities = _quantities(dataset, recipe, start or None, training, defaults | recipe.model)
+    config = configured(
+        dataset, recipe, defaults | {"class_names": dataset.class_names}, quantities
+    )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.train.seed)
         model = build_model(config)
     if init is None:
         return model
+    frozen = {name for name, weight in init.named_parameters() if not weight.requires_grad}
     same = _outputs(model.config) == _outputs(init.config)
     fresh: tuple[str, ...] = () if same else ("head.",)
     if model.config.detail != init.config.detail:
@@ -62,6 +68,10 @@ def initial_model(
         for name, value in init.state_dict().items()
         if name in own and not name.startswith(fresh)
     }
+    for name, weight in model.named_parameters():
+        weight.requires_grad_(not (name in frozen and name in taken))
+    if resuming:
+        return model
     if any(own[name].shape != value.shape for name, value in taken.items()):
         changes = ", ".join(
             f"{name} from {defaults.get(name)} to {value}"
@@ -69,11 +79,28 @@ def initial_model(
             if name != "class_names" and value != defaults.get(name)
         )
         raise ModelTableError(
-            f"[model] changes {changes}, so the weights of --init do not fit; "
+            f"[model] changes {changes}, so the weights of `init=` do not fit; "
             "leave out what changes a layer's size"
         )
     model.load_state_dict(taken, strict=False)
     return model
+
+
+def configured(
+    dataset: Dataset, recipe: Recipe, defaults: dict[str, Any], quantities: dict[str, Any]
+) -> ModelConfig:
+    """The recipe's [model] over the `defaults`, and what comes from the data over both."""
+    found = {"task": dataset.task, "class_labels": dataset.class_labels, **quantities}
+    if fixed := found.keys() & recipe.model.keys():
+        raise ModelTableError(f"[model] cannot set {min(fixed)}, which comes from the data")
+    try:
+        return from_mapping(ModelConfig, defaults | recipe.model | found)
+    except InputError as error:
+        raise ModelTableError(f"[model]: {error}") from error
+
+
+def with_units(quantities: Sequence[Quantity], recipe: Recipe) -> tuple[Quantity, ...]:
+    return tuple(replace(x, unit=recipe.units.get(x.name, x.unit)) for x in quantities)
 
 
 def describe_start(config: ModelConfig, start: ModelConfig) -> list[str]:
@@ -99,24 +126,20 @@ def _outputs(config: ModelConfig) -> tuple:
 def _quantities(
     dataset: Dataset,
     recipe: Recipe,
-    init: Model | None,
+    start: ModelConfig | None,
     training: Sequence[Example],
     options: dict[str, Any],
 ) -> dict[str, tuple[Quantity, ...]]:
-    """The signals and targets. Those that `init` knows keep the scales that its weights expect."""
-    names = [x.name for x in dataset.signals + dataset.targets]
-    if unknown := [name for name in recipe.units if name not in names]:
-        raise InputError(f"a unit is given for {unknown[0]!r}, which is no input or target")
+    """The signals and targets. Those that `start` knows keep the scales that its weights expect."""
     moments = [x.moments for x in training or dataset.splits["train"]]
-    earlier = init.config.signals + init.config.targets if init else ()
+    earlier = start.signals + start.targets if start else ()
     known = {(x.name, x.kind, x.on, x.columns): x for x in earlier}
 
     def scaled(x: Quantity) -> Quantity:
         new = fitted(x, moments, str(options.get("proportional_to", "")))
-        x = known.get((x.name, x.kind, x.on, x.columns), new)
-        return replace(x, unit=recipe.units.get(x.name, x.unit))
+        return known.get((x.name, x.kind, x.on, x.columns), new)
 
     return {
-        "signals": tuple(map(scaled, dataset.signals)),
-        "targets": tuple(map(scaled, dataset.targets)),
+        "signals": with_units(list(map(scaled, dataset.signals)), recipe),
+        "targets": with_units(list(map(scaled, dataset.targets)), recipe),
     }

@@ -21,9 +21,16 @@ def teach(
     progress: Progress = silent,
     say: Callable[[str], None] = lambda line: None,
 ) -> Path:
-    """As `get-core train DATA --init parts --out OUT`. It returns the path of the model.
+    """Fine-tune the model `parts` on a few labelled meshes, and return the new model's path.
 
-    `progress` may raise to cancel, and the same call then resumes.
+    Args:
+        data: From `open_dataset`, or the folder or archive to open.
+        out: The run's folder. After you change any labels, teach into a new one.
+        recipe: The settings. By default those of the data's `train.toml`, if it has one.
+        device: "cpu", "cuda", "cuda:N", "mps", or "auto" for a GPU if one works.
+        progress: Called with a stage and the share of it that is done. If it raises, the run
+            stops, and the same call resumes it.
+        say: Called with each line of the log.
     """
     if not isinstance(data, Dataset):
         data = open_dataset(data, task="segmentation", progress=progress)

@@ -8,7 +8,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from get_core import InputError, load_model, save_model
+from get_core import InputError, load_model, record, save_model
 from get_core.nn import ModelConfig, build_model
 from get_core.nn.models.wrapping import as_model
 from tests.shapes import untrained
@@ -35,18 +35,49 @@ class Own(torch.nn.Linear):
 
 
 @pytest.mark.parametrize("wrap", [lambda module: module, as_model])
-def test_a_users_module_is_told_how_to_save_itself(tmp_path, wrap):
-    with pytest.raises(InputError, match=r"your Own; use torch\.save\(module\.state_dict"):
-        save_model(wrap(Own(3, 2)), tmp_path / "own.safetensors")
-    assert not list(tmp_path.iterdir())
+def test_a_users_module_needs_its_code_and_comes_back_with_it(tmp_path, small_graph, wrap):
+    own, graph = Own(3, 2), small_graph.to(dtype=torch.float32)
+    save_model(wrap(own), path := tmp_path / "own.safetensors")
+    assert "your own Own, and needs its code" in refusal(path)
+    assert torch.equal(load_model(path, into=wrap(Own(3, 2)))(graph), own(graph))
+    with pytest.raises(InputError, match="do not fit this Own"):
+        load_model(path, into=Own(3, 5))
+    save_file(own.state_dict(), path)
+    assert torch.equal(load_model(path, into=Own(3, 2))(graph), own(graph))
 
 
-def test_a_subclass_is_not_saved_as_the_network_that_it_changes(saved, tmp_path):
-    class Changed(type(saved[0])):
-        pass
+def subclassed(model):
+    model.__class__ = type("Changed", (type(model),), {})
 
-    with pytest.raises(InputError, match="your Changed"):
-        save_model(Changed(saved[0].config), tmp_path / "changed")
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        subclassed,
+        lambda model: setattr(model.encoder[0], "activation", torch.nn.Tanh()),
+        lambda model: setattr(model.encoder[0].first, "transport", "none"),
+        lambda model: setattr(model.middle[1], "forward", lambda features, level: features),
+        lambda model: setattr(model.middle[1].first, "mix", model.middle[0].first.mix),
+        lambda model: model.join.register_forward_hook(lambda _, __, out: 2 * out),
+        lambda model: model.middle.pop(3),
+    ],
+)
+def test_an_edited_model_never_opens_as_the_stock_one(saved, tmp_path, small_graph, edit):
+    edited, fresh, graph = load_model(saved[1]), build_model(saved[0].config), small_graph
+    edit(edited)
+    save_model(edited, path := tmp_path / "edited")
+    assert "needs its code" in refusal(path)
+    edit(fresh)
+    assert torch.equal(load_model(path, into=fresh).double()(graph), edited.double()(graph))
+
+
+def test_a_model_that_was_only_used_is_still_stock(saved, tmp_path, small_graph):
+    model = load_model(saved[1]).requires_grad_(False)
+    record(model, small_graph)
+    torch.compile(model, backend="eager")(small_graph.to(dtype=torch.float32))
+    model.config = replace(model.config, skin=False)
+    save_model(model, tmp_path / "used")
+    assert not load_model(tmp_path / "used").config.skin
 
 
 def test_a_compiled_model_is_saved_as_the_model_inside(saved, tmp_path):
@@ -63,7 +94,7 @@ def test_a_model_describes_itself(saved, small_graph):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda header: header.update(format=3), "newer format 3"),
+        (lambda header: header.update(format=4), "newer format 4"),
         (lambda header: header.pop("format"), "no format number"),
         (lambda header: header.pop("config"), "incomplete"),
         (lambda header: header["config"].update(fields=6), "does not fit"),
@@ -86,7 +117,7 @@ def test_a_wrong_description_is_refused(saved, tmp_path, edit, cause):
 )
 def test_sizes_are_checked_before_the_model_is_built(saved, monkeypatch, change):
     saved[0].config = replace(saved[0].config, **change)
-    monkeypatch.setattr("get_core.nn.models.checkpoint.is_built_in", lambda model: True)
+    monkeypatch.setattr("get_core.nn.models.checkpoint.is_stock", lambda model: True)
     save_model(*saved)
     monkeypatch.delattr("get_core.nn.models.checkpoint.build_model")
     assert "does not fit" in refusal(saved[1])

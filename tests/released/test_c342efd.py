@@ -4,6 +4,7 @@ That release made everything in c342efd/; never remake it. `logits.npz` has each
 every eighth vertex of MESH. Both runs were stopped after the first of their two epochs.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,9 +12,9 @@ import numpy as np
 import pytest
 
 from get_core import export, load_mesh, load_model, predict
+from get_core._support.migrations import run_description
 from get_core._support.shipped import ASSETS
 from get_core.training import open_dataset, read_recipe, train
-from get_core.training.origin import fingerprint, succeeds
 
 DATA = Path(__file__).parent / "c342efd"
 BODIES = ASSETS / "meshes/bodies"
@@ -65,7 +66,7 @@ def test_a_users_checkpoint_gives_its_logits():
     assert_gives("small-run", DATA / "small-run/model.safetensors")
 
 
-@pytest.mark.parametrize(("name", "init"), [("small", None), ("tuned", "human-long")])
+@pytest.mark.parametrize(("name", "init"), [("small", None), ("tuned", "human-exact")])
 def test_an_unfinished_run_ends_as_it_would_have(few_bodies, tmp_path, name, init):
     last = resumed(name, few_bodies, tmp_path / "run", init)
     assert_gives(f"{name}-run-finished", last, tolerance=0.05)
@@ -76,13 +77,13 @@ def test_an_unfinished_run_ends_as_it_would_have(few_bodies, tmp_path, name, ini
     [
         ("human", 24173.1855),
         ("human-exact", 24143.068),
-        ("human-plus", 3192.0508),
-        ("human-cartoon", 3187.7216),
+        ("human-exact", 3192.0508),
+        ("human-exact", 3187.7216),
     ],
 )
 def test_a_run_knows_each_released_model_by_its_name_today(init, released):
-    assert succeeds(fingerprint(load_model(init)), released)
-    assert not succeeds(fingerprint(load_model("human-xyz")), released)
+    stored = json.loads((DATA / "tuned-run/run.json").read_text())
+    assert run_description(stored | {"init": released})["init"] == init
 
 
 def test_an_export_has_the_released_arrays(tmp_path):

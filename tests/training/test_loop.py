@@ -80,7 +80,7 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
     del description["train"]["optimiser"], description["model"]["hidden"]
     del description["train"]["sources"], description["augment"]["subdivisions"]
     del description["model"]["tension"]
-    (run.folder / "run.json").write_text(json.dumps(description))
+    (run.folder / "run.json").write_text(json.dumps(description | {"format": 1}))
     with pytest.raises(InputError, match=r"tension was 0\.0, not 9"):
         train(dataset, run.folder, replace(RECIPE, model=RECIPE.model | {"tension": 9}))
     with pytest.raises(InputError, match="optimiser was adamw, not soap"):
@@ -92,17 +92,27 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
     assert len(run.metrics()) == 3
 
 
-def test_a_run_begun_on_an_earlier_release_of_a_shipped_model_goes_on(folder, tmp_path):
+def test_a_run_goes_on_when_its_shipped_model_has_become_another_network(folder, tmp_path):
     dataset, run, init = open_dataset(folder), Run(tmp_path / "run"), load_model("shrec11")
     with pytest.raises(Killed):
         train(dataset, run.folder, RECIPE, init=init, device="cpu", progress=kill_past_halfway)
-    description = run.description()
-    (run.folder / "run.json").write_text(json.dumps(description | {"init": 1.0}))
-    with pytest.raises(InputError, match=r"init was 1\.0"):
-        train(dataset, run.folder, RECIPE, init=init)
-    (run.folder / "run.json").write_text(json.dumps(description | {"init": 4741.0164}))
-    train(dataset, run.folder, RECIPE, init=init, device="cpu")
-    assert len(run.metrics()) == 3
+    other = load_model("shrec11-exact")
+    with pytest.raises(InputError, match="init was shrec11, not shrec11-exact"):
+        train(dataset, run.folder, RECIPE, init=other)
+    other.shipped_name = "shrec11"
+    path = train(dataset, run.folder, RECIPE, init=other, device="cpu")
+    assert len(run.metrics()) == 3 and not load_model(path).config.exact
+
+
+def test_a_second_run_in_a_running_folder_is_refused(folder, tmp_path):
+    def second(model, metrics):
+        with pytest.raises(InputError, match="is being trained in right now"):
+            train(folder, tmp_path / "run", RECIPE)
+        raise Killed
+
+    with pytest.raises(Killed):
+        train(folder, tmp_path / "run", RECIPE, device="cpu", after_epoch=second)
+    assert Run(tmp_path / "run").description()["data_path"] == str(folder)
 
 
 def test_fine_tuning_says_when_other_names_alone_lose_the_last_layer(exact_model):
@@ -203,6 +213,6 @@ def test_a_new_model_makes_a_skin_and_knows_its_own_kind_of_shape(tmp_path):
         augment=Augmentation(copies=0),
     )
     model = load_model(train(dataset, tmp_path / "run", recipe, device="cpu"))
-    assert model.config.skin and not model.config.drop_floor
+    assert model.config.skin and model.config.drop_floor
     assert not any(predict(model, x.path).warnings for x in dataset.splits["test"])
     assert all("unlike" in predict(model, x).warnings[0] for x in ("sphere", "torus", "cone"))

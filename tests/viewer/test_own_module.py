@@ -6,12 +6,12 @@ import pickle
 import pytest
 
 from get_core._support.errors import InputError
+from get_core._support.factory import Factory
 from tests.viewer.test_command import python
 from tests.viewer.test_debug_command import share
 from tests.viewer.test_lesson_course import viewer
 from viewer.cli import parser
 from viewer.launch import check_read, first_state, launch
-from viewer.results import Factory
 from viewer.shell.saving import save_view
 from viewer.state import State
 from viewer.theme import Theme

@@ -22,7 +22,7 @@ def main() -> None:
     state.shuffling = state.smooth_edges = state.choose_model = False
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
-        session.supplied, session.arrays = supplied
+        session.supplied, session.arrays, session.code = supplied
         session.need_network(needs_network(state))
         session.update()
         report("Loading the mesh and the model", 0.0)

@@ -1,32 +1,30 @@
 """A user's own module, from a script or from a function in a Python file."""
 
-import importlib.util
 import pickle
-import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-from torch import nn
-
-from get_core._support.errors import InputError
+from get_core._support.factory import Factory
 from get_core._support.quantities import Quantity
+from get_core._support.shipped import locate
 from get_core.geometry import Geometry, GraphSettings
 from get_core.geometry.inputs import InputSpec
 from get_core.mesh import Mesh
 from get_core.mesh.signals import placed, read_signal
-from get_core.nn import Model, as_model
+from get_core.nn import Model, as_model, load_model
+from get_core.nn.models.checkpoint import needs_code
 from get_core.nn.models.declared import declared_signals
 from get_core.nn.models.wrapping import config_of
 from viewer.jobs.inputs import supplied
-from viewer.results import Factory, Source
+from viewer.results import Source
 
 
 def own_model(source: Source, mesh: Mesh, prepared: Callable[[GraphSettings], Geometry]) -> Model:
     """A plain module is tried on the mesh that is shown, and on no other."""
     assert source.pickled is not None
     subject, options = pickle.loads(source.pickled)
-    module = _built(subject) if isinstance(subject, Factory) else subject
+    module = subject.build() if isinstance(subject, Factory) else subject
     if config_of(module) and not options.get("targets"):
         return as_model(module)
     whole, kinds = dict(source.signals), options.get("signals", {})
@@ -50,22 +48,8 @@ def _declared(mesh: Mesh, name: str, kind: str | None, given: dict[str, Any]) ->
     return Quantity(name=name, kind=signal.kind, on=signal.on, mean=(0.0,) * signal.values.shape[1])
 
 
-def _built(factory: Factory) -> nn.Module:
-    """The file is imported, so what it keeps under `__main__` does not run."""
-    path, name = factory.path, f"{factory.path.name}:{factory.function}"
-    spec = importlib.util.spec_from_file_location(f"get_viewer_{path.stem}", path)
-    assert spec is not None and spec.loader is not None
-    script = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    try:
-        spec.loader.exec_module(script)
-        function = getattr(script, factory.function, None)
-        module = function() if callable(function) else None
-    except (Exception, SystemExit) as error:
-        raise InputError(" ".join(f"{name}: {type(error).__name__}: {error}".split())) from error
-    if not callable(function):
-        raise InputError(f"{path.name} has no function {factory.function!r}")
-    if not isinstance(module, nn.Module):
-        raise InputError(f"{name} must return an nn.Module, not a {type(module).__name__}")
-    return module
+def stored_model(source: Source, name: str) -> Model:
+    """A file or a shipped model, with the code from the command if it is for that."""
+    path, code = locate("model", name), source.code
+    own = code is not None and (path.resolve() == code.weights or needs_code(path))
+    return load_model(name, into=code.build() if code and own else None, device=source.device)

@@ -21,11 +21,11 @@ from get_core.debug.equivariance import group_order
 from get_core.geometry import Geometry, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import Mesh, load_mesh
-from get_core.nn import Model, load_model
+from get_core.nn import Model
 from get_core.tasks import Prediction
 from viewer.jobs.inputs import given_signals
 from viewer.jobs.own_mesh import under_skin
-from viewer.jobs.own_model import own_model
+from viewer.jobs.own_model import own_model, stored_model
 from viewer.jobs.streamlines import Tracer
 from viewer.results import Canvas, Source
 from viewer.state import Given, Overrides
@@ -144,7 +144,7 @@ class Store:
         path = locate("model", name)
         key = name, path.stat().st_mtime_ns, overrides
         if key not in loaded.others:
-            model = load_model(name, device=source.device)
+            model = stored_model(source, name)
             own_settings = _override(model, overrides)
             try:
                 prediction = predict(model, self._read(source, model, loaded.geometry.mesh))
@@ -160,7 +160,7 @@ class Store:
             raise InputError(f"{source.mesh} or {source.model} has changed on disk; open it again")
         self.progress("Loading the model", 0.0)
         if source.pickled is None:
-            model = load_model(source.model, device=source.device)
+            model = stored_model(source, source.model)
             mesh = self._mesh(source)
         else:
             mesh = self._mesh(source)

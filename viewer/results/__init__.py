@@ -7,7 +7,7 @@ from viewer.results.canvas import Canvas, Division, Spread, Triangles
 from viewer.results.preview import Preview
 from viewer.results.record import Layer, Level
 from viewer.results.scene import ModelInfo, Refined, Rerun, Scene, Truth
-from viewer.results.source import Factory, Source, name_model
+from viewer.results.source import Source, name_model
 from viewer.results.surface import Link, Patch
 from viewer.results.symmetry import Measurement, SymmetryTest
 from viewer.results.values import Fields, Values
@@ -15,7 +15,6 @@ from viewer.results.values import Fields, Values
 __all__ = [
     "Canvas",
     "Division",
-    "Factory",
     "Fields",
     "Layer",
     "Level",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from get_core._support.factory import Factory
 from get_core._support.shipped import locate
 from viewer.state import Given, Overrides
 
@@ -10,14 +11,6 @@ from viewer.state import Given, Overrides
 def name_model(path: Path) -> str:
     """Every run keeps a `model.safetensors`, so that one goes by its folder's name."""
     return (path.name == "model.safetensors" and path.parent.resolve().name) or path.stem
-
-
-@dataclass(frozen=True)
-class Factory:
-    """A function in a user's Python file that returns a module."""
-
-    path: Path
-    function: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,8 @@ class Source:
     """The pickled signals that `viewer.show` was handed. They count as the mesh's own."""
     geometry_only: bool = False
     """Whether the network is left to wait, as nothing on screen needs it."""
+    code: Factory | None = None
+    """From the command. It builds the network for its own weights, and for any that need code."""
 
     @staticmethod
     def of(

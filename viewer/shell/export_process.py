@@ -23,7 +23,7 @@ class ExportProcess:
     def __init__(self, session: Session, order: Order) -> None:
         check_target(order.path, order.suffix, session.state, overwrite=order.overwrite)
         tests = session.experiment.history, session.experiment.count
-        supplied = session.supplied, session.arrays
+        supplied = session.supplied, session.arrays, session.code
         task = pickle.dumps((order, as_shown(session), session.device, supplied, tests))
         self.order, self.began = order, time.monotonic()
         self.news: dict[str, Any] = {"stage": "Starting", "share": 0.0}

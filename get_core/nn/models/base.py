@@ -25,6 +25,8 @@ class Model(nn.Module):
 
     familiar: Familiar | None = None
     """What its training shapes were like. Training sets it."""
+    shipped_name: str | None = None
+    """Set if it was loaded from a shipped file. A run knows its start by this."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()

@@ -1,31 +1,38 @@
 """Models as single safetensors files that describe themselves.
 
-The metadata entry `get_core` is JSON: {"format": 2, "config": {...}, "card": {...}}.
-A trained model also has "familiar", the summary of its training shapes.
+The metadata entry `get_core` is JSON: {"format": 3, "config": {...}, "card": {...}}. A trained
+model also has "familiar", the summary of its training shapes. A network that its config does not
+describe has "code": its class's name, for messages, and the form of each target. No file is run.
 """
 
 import json
 import os
-from dataclasses import asdict
+import textwrap
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import nn
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
+from get_core._support.migrations import model_config
 from get_core._support.nesting import parse_shallow
-from get_core._support.settings import from_mapping
-from get_core._support.shipped import locate
+from get_core._support.settings import decode, from_mapping
+from get_core._support.shipped import locate, shipped
 from get_core.nn.models.base import Model
 from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.declared import Form, Output
 from get_core.nn.models.device import choose_device
 from get_core.nn.models.familiar import Familiar
-from get_core.nn.models.networks import build_model, head_shape, is_built_in
+from get_core.nn.models.networks import build_model, head_shape
+from get_core.nn.models.stock import has_stock_head, is_stock, renew_head
+from get_core.nn.models.wrapping import as_model, network_of, outputs_of, wrap
 
-FORMAT = 2
+FORMAT = 3
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -34,31 +41,24 @@ def write_tensors(
     path: str | os.PathLike[str], tensors: dict[str, torch.Tensor], key: str, header: dict[str, Any]
 ) -> None:
     """Write tensors atomically, with a JSON header under `key` in the metadata."""
-    plain = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    plain = {name: _alone(value) for name, value in tensors.items()}
     with atomic_write(path) as file:
         file.write(save(plain, {key: json.dumps(header)}))
 
 
+def _alone(value: torch.Tensor) -> torch.Tensor:
+    """safetensors refuses tensors that share their memory, as tied weights do."""
+    return value.detach().cpu().clone(memory_format=torch.contiguous_format)
+
+
 def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Tensor], dict]:
-    """Read what `write_tensors` wrote, refusing a format above `newest`."""
+    """Read what `write_tensors` wrote, up to the format `newest`. Other files have no header."""
     try:
         if path.stat().st_size == 0:
             raise InputError(f"{path}: the file is empty")
         with safe_open(path, "pt") as file:
             text = (file.metadata() or {}).get(key)
-            if text is None:
-                raise InputError(f"{path}: a safetensors file, but not one of get-core's models")
-            try:
-                header = parse_shallow(json.loads, text)
-            except ValueError as error:
-                raise InputError(f"{path}: damaged description ({error})") from error
-            if not isinstance(header, dict) or type(header.get("format")) is not int:
-                raise InputError(f"{path}: damaged, its description has no format number")
-            if header["format"] > newest:
-                raise InputError(
-                    f"{path}: written in the newer format {header['format']} (this version reads "
-                    f"up to {newest}); upgrade get-core"
-                )
+            header = {} if text is None else _header(path, text, newest)
             return {name: file.get_tensor(name).clone() for name in file.keys()}, header  # noqa: SIM118
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error})") from error
@@ -66,36 +66,102 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
         raise InputError(f"{path}: not a safetensors model, or a damaged one ({error})") from error
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Save one of get-core's own networks. A compiled one is saved as the model inside it."""
-    model = getattr(model, "_orig_mod", model)
-    if not is_built_in(model):
-        name = type(model.network if isinstance(model, Model) else model).__name__
+def _header(path: Path, text: str, newest: int) -> dict:
+    try:
+        header = parse_shallow(json.loads, text)
+    except ValueError as error:
+        raise InputError(f"{path}: damaged description ({error})") from error
+    if not isinstance(header, dict) or type(header.get("format")) is not int:
+        raise InputError(f"{path}: damaged, its description has no format number")
+    if header["format"] > newest:
         raise InputError(
-            "save_model stores only get-core's own networks, and load_model could not rebuild "
-            f"your {name}; use torch.save(module.state_dict(), path), then load_state_dict on a "
-            "new module, and get_core.as_model(module) to run it"
+            f"{path}: written in the newer format {header['format']} (this version reads "
+            f"up to {newest}); upgrade get-core"
         )
-    header = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
+    return header
+
+
+@dataclass(frozen=True)
+class _Code:
+    name: str
+    forms: tuple[Form, ...] = ()
+
+
+def save_model(model: nn.Module, path: str | os.PathLike[str]) -> None:
+    """Store a model's weights, config and card in one file.
+
+    A stock model opens again by itself. The file of an edited model, or of your own network, says
+    that it needs its code: open it with `load_model(path, into=...)`.
+
+    Args:
+        model: Any model or module. A compiled one is saved as the model inside it.
+        path: A `.safetensors` file, which is replaced if it exists.
+    """
+    model = as_model(model)
+    header: dict[str, Any] = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
+    if not is_stock(model):
+        forms = tuple(x.form for x in outputs_of(model))
+        header["code"] = asdict(_Code(type(model.network).__name__, forms))
     if model.familiar is not None:
         header["familiar"] = model.familiar.as_json()
-    write_tensors(path, model.state_dict(), "get_core", header)
+    write_tensors(path, model.network.state_dict(), "get_core", header)
 
 
 def load_model(
-    source: str | os.PathLike[str] = "human", *, device: str | torch.device = "cpu"
+    source: str | os.PathLike[str] = "human",
+    *,
+    into: nn.Module | None = None,
+    device: str | torch.device = "cpu",
 ) -> Model:
-    """A model in evaluation mode, from a path or a shipped name. `device` may be "auto"."""
+    """A stored model, in evaluation mode.
+
+    Args:
+        source: A `.safetensors` file, or the name of a shipped model.
+        into: The module that takes the weights, for a file that needs its code. It may also take
+            a plain safetensors file of its `state_dict()`.
+        device: "cpu", "cuda", "cuda:N", "mps", or "auto" for a GPU if one works.
+    """
     path = locate("model", source)
     tensors, header = read_tensors(path, "get_core", FORMAT)
+    if not header and into is not None:
+        return _filled(as_model(into), tensors, path).to(choose_device(device)).eval()
+    config, code, familiar = _described(path, header)
+    if into is not None:
+        model = _filled(_adopted(into, config, code), tensors, path)
+    elif code is None:
+        model = _stock(config, tensors, path)
+        model.shipped_name = path.stem if path in shipped("model").values() else None
+    else:
+        raise InputError(
+            f"{path}: holds the weights of your own {code.name}, and needs its code. Give a "
+            "command FILE.py:FUNCTION as the model and this file as --weights, or call "
+            "load_model(path, into=module)"
+        )
+    model.card, model.familiar = header["card"], familiar
+    return model.to(choose_device(device)).eval()
+
+
+def needs_code(path: Path) -> bool:
+    return "code" in read_tensors(path, "get_core", FORMAT)[1]
+
+
+def _described(path: Path, header: dict) -> tuple[ModelConfig, _Code | None, Familiar | None]:
+    if not header:
+        raise InputError(f"{path}: a safetensors file, but not one of get-core's models")
     if not all(isinstance(header.get(part), dict) for part in ("config", "card")):
         raise InputError(f"{path}: damaged, its description is incomplete")
     try:
-        config = from_mapping(ModelConfig, header["config"])
+        config = from_mapping(ModelConfig, model_config(header["config"], header["format"]))
+        code = decode(_Code | None, header.get("code"), "code")
+        if code and len(code.forms) != len(config.targets):
+            raise InputError("its targets lack their forms")
         summary, classes = header.get("familiar"), len(config.class_names)
-        familiar = None if summary is None else Familiar.from_json(summary, classes)
+        return config, code, None if summary is None else Familiar.from_json(summary, classes)
     except InputError as error:
         raise InputError(f"{path}: damaged description, {error}") from error
+
+
+def _stock(config: ModelConfig, tensors: dict[str, torch.Tensor], path: Path) -> Model:
     found: Shapes = {name: value.shape for name, value in tensors.items()}
     telling = _telling_shapes(config)
     _check_shapes(path, telling, {name: found[name] for name in telling if name in found})
@@ -103,8 +169,29 @@ def load_model(
         model = build_model(config)
     _check_shapes(path, {name: value.shape for name, value in model.state_dict().items()}, found)
     model.load_state_dict(tensors)
-    model.card, model.familiar = header["card"], familiar
-    return model.to(choose_device(device)).eval()
+    return model
+
+
+def _adopted(module: nn.Module, config: ModelConfig, code: _Code | None) -> Model:
+    """The module under the stored config, which has the classes and settings that it learned."""
+    module = network_of(getattr(module, "_orig_mod", module))
+    if not isinstance(module, Model):
+        forms = code.forms if code else [Output.of(x).form for x in config.targets]
+        return wrap(module, config, tuple(map(Output, config.targets, forms)))
+    if has_stock_head(module) and config.outputs != module.config.outputs:
+        renew_head(module, config)
+    module.config = config
+    return module
+
+
+def _filled(model: Model, tensors: dict[str, torch.Tensor], path: Path) -> Model:
+    try:
+        model.network.load_state_dict(tensors)
+    except RuntimeError as error:
+        cause = textwrap.shorten(str(error).partition("\n")[2], 200)
+        name = type(model.network).__name__
+        raise InputError(f"{path}: these weights do not fit this {name}. {cause}") from error
+    return model
 
 
 def _check_shapes(path: Path, wanted: Shapes, found: Shapes) -> None:

@@ -37,7 +37,9 @@ class _Wrapped(Model):
     def network(self) -> nn.Module:
         return self.model
 
-    def forward(self, graph: Graph) -> Tensor:
+    def forward(self, graph: Graph, points: Points | None = None) -> Tensor:
+        if points is not None:
+            return self.decoding(graph)(points)
         if not self.forms:
             return self.model(graph)
         parts = zip(split_outputs(self.model(graph), self.forms), self.forms, strict=True)
@@ -57,6 +59,11 @@ class _Wrapped(Model):
             return blurred
 
         return decode
+
+
+def wrap(module: nn.Module, config: ModelConfig, forms: tuple[Output, ...]) -> Model:
+    """As `as_model`, where all about the module is known already."""
+    return _Wrapped(module, config, forms)
 
 
 def _in_space(rows: Tensor, output: Output, graph: Graph) -> Tensor:
@@ -105,7 +112,7 @@ def as_model(
     if isinstance(module, Model):
         return module
     if (config := config_of(module)) and not targets and signals is None:
-        return _Wrapped(module, config, outputs_of(module))
+        return wrap(module, config, outputs_of(module))
     outputs, spec = declared_outputs(targets), InputSpec()
     if isinstance(on, Geometry):
         settings, spec = settings or on.settings, on.inputs.spec if on.inputs else spec
@@ -132,7 +139,7 @@ def as_model(
         **{name: x for name, x in vars(spec).items() if name != "combed"},
         **asdict(settings),
     )
-    return _Wrapped(module, config, outputs)
+    return wrap(module, config, outputs)
 
 
 def _graph_to_try(on: Any, settings: GraphSettings, spec: InputSpec) -> Graph:

@@ -94,7 +94,9 @@ class Regression(Task[FieldPrediction]):
             surface += [np.isfinite(values).all(1)] if signal.on != "mesh" else []
         known = area * np.any(surface, axis=0) if np.any(surface) else area
         chosen, weight = choose_by_area(known, _MOST_TARGETS if places else 1, example.name)
-        return Targets(readout_of(mesh, on, chosen), np.hstack(columns)[chosen], weight)
+        return Targets(
+            readout_of(mesh, on, chosen), np.hstack(columns)[chosen], weight, (on, chosen)
+        )
 
     def loss(self, outputs: Tensor, truth: Truth, config: ModelConfig, smoothing: float) -> Tensor:
         """The mean over the targets of their root mean square errors, by area."""

@@ -40,7 +40,7 @@ class Segmentation(ClassTask[SegmentationPrediction]):
         labelled = np.flatnonzero((example.classes >= 0) & ~left_out(geometry, example.on))
         chosen = np.sort(np.random.default_rng(0).permutation(labelled)[:_MOST_TARGETS])
         readout = readout_of(geometry.mesh, example.on, chosen)
-        return Targets(readout, example.classes[chosen], np.ones(len(chosen)))
+        return Targets(readout, example.classes[chosen], np.ones(len(chosen)), (example.on, chosen))
 
     def score(
         self, prediction: SegmentationPrediction, dataset: Dataset, example: Example

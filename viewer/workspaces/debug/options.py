@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from get_core._support.errors import InputError
+from get_core._support.factory import Factory
 from get_core._support.shipped import locate
 from viewer.state import State
 from viewer.state.debug import Split, ToolName
@@ -54,7 +55,9 @@ def _open_run(options: Namespace, state: State) -> None:
     debug, run = state.debug, Path(options.run)
     if not os.path.isfile(run / "run.json"):
         raise InputError(f"{options.run}: is not a run, as it has no run.json")
-    debug.run_path, debug.follow = options.run, "model" not in options.typed
+    code = Factory.parse(options.model, options.weights)
+    debug.run_path = options.run
+    debug.follow = "model" not in options.typed or (code is not None and not code.weights)
     if not os.path.isfile(kept := os.path.join(options.run, "model.safetensors")):
         return
     if debug.follow:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from get_core._support.errors import InputError
-from get_core._support.shipped import locate
+from get_core._support.shipped import ASSETS, locate
 
 _LEVELS = 4
 """From DATA/runs/taught-1/checkpoints up to the folder that holds DATA."""
@@ -28,10 +28,12 @@ def header(model: str) -> dict[str, Any]:
 
 
 def training_data(model: str, opened: str | None = None) -> str | None:
-    """A card has only the data's name, so it is looked for round the model and the working folder.
+    """Where its run says, or else by the card's name round the model and the working folder.
 
     `opened` is data that the user has named, and comes first if it has that name.
     """
+    if stated := _stated_data(Path(os.path.abspath(model))):
+        return stated
     card = header(model).get("card")
     name = card.get("trained_on") if isinstance(card, dict) else None
     if not isinstance(name, str) or name in ("", "..") or name != Path(name).name:
@@ -45,6 +47,15 @@ def training_data(model: str, opened: str | None = None) -> str | None:
             if os.path.exists(place) and not os.path.exists(place / "run.json"):
                 return str(place)
     return name if name == "bodies" else None
+
+
+def _stated_data(model: Path) -> str | None:
+    run = model.parents[1] if model.parent.name == "checkpoints" else model.parent
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        path = Path(json.loads((run / "run.json").read_bytes())["data_path"])
+        if path.exists():
+            return "bodies" if path == ASSETS / "meshes" / "bodies" else str(path)
+    return None
 
 
 def stamps_of(paths: Iterable[Path]) -> dict[Path, int]:

@@ -1,0 +1,47 @@
+"""Training chooses a working mesh on which the truth can be learned."""
+
+import numpy as np
+import pytest
+import trimesh
+
+from get_core import load_model
+from get_core.training import Recipe, Schedule, open_dataset, train
+from get_core.training.recipe import Augmentation
+from tests.shapes import blob
+
+
+def trained(tmp_path, pieces, labels, **options):
+    """A model's config and the log, from one mesh with a label for each of its pieces."""
+    mesh = trimesh.util.concatenate(pieces)
+    (folder := tmp_path / "data").mkdir()
+    mesh.export(folder / "a.ply")
+    values = np.repeat(labels, [len(x.vertices) for x in pieces])
+    if targets := options.pop("targets", ()):
+        np.savez(folder / "a.npz", level=values * 1.0)
+    else:
+        np.savetxt(folder / "a.txt", values, "%d")
+    model, lines = {"fields": 1, "heads": 1, "samples": 256, **options}, []
+    recipe = Recipe(model=model, train=Schedule(epochs=1), augment=Augmentation(copies=0))
+    path = train(open_dataset(folder, targets=targets), tmp_path / "run", recipe, say=lines.append)
+    return load_model(path).config, "\n".join(lines)
+
+
+def ball(size=1.0, shift=0.0):
+    vertices, faces = blob(2)
+    return trimesh.Trimesh(vertices * size + [shift, 0, 0], faces, process=False)
+
+
+@pytest.mark.parametrize("targets", [(), ["level"]])
+def test_a_skin_that_hides_a_labelled_cavity_is_turned_off(tmp_path, targets):
+    config, log = trained(tmp_path, [ball(), ball(0.5)], [0, 1], targets=targets)
+    assert not config.skin and "Making a skin keeps only" in log
+
+
+def test_a_skin_that_was_asked_for_stays_with_a_warning(tmp_path):
+    config, log = trained(tmp_path, [ball(), ball(0.5)], [0, 1], skin=True)
+    assert config.skin and "warning: Making a skin keeps only" in log
+
+
+def test_a_skin_that_loses_little_stays_and_is_told(tmp_path):
+    config, log = trained(tmp_path, [ball(), ball(1, 1.0)], [0, 1])
+    assert config.skin and "made one skin" in log and "only" not in log
