@@ -88,7 +88,7 @@ def export(
         )
     with write_output(path, "prediction", overwrite=overwrite) as file:
         if suffix in WRITTEN:
-            file.write(mesh_bytes(suffix, mesh, task.mesh_arrays(prediction, on), predicted=True))
+            file.write(mesh_bytes(suffix, mesh, task.mesh_arrays(prediction, on), "prediction"))
         elif suffix == ".npz":
             geometry = prediction.geometry
             arrays = task.arrays(prediction, on) | _inside(

@@ -56,7 +56,7 @@ def write_labels(
             else:
                 on: Final = "vertices" if labels.on == "vertices" else "faces"
                 arrays = MeshArrays(on, label_colours(values), values)
-                file.write(mesh_bytes(suffix, mesh, arrays, predicted=False))
+                file.write(mesh_bytes(suffix, mesh, arrays, role))
     say_written(written)
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from get_core._support.errors import InputError
+from get_core.data.accepted import check_faces
 from get_core.data.class_list import class_names
 from get_core.data.dataset import Dataset, Example, Folder
 from get_core.data.layouts import SPLITS
@@ -30,6 +31,7 @@ def _labels(folder: Folder, path: Path, mesh: Mesh) -> _Found | None:
     file = folder.label_file(path, mesh)
     if file is None:
         return None
+    check_faces(folder.layout.root, path, file, mesh)
     labels = read_labels(file, mesh, on=folder.labels_on)
     if labels.on != "edges":
         return _Found(file, labels, from_edges=False)

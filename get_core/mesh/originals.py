@@ -6,9 +6,9 @@ from pathlib import Path
 
 from get_core._support.outputs import role_of
 from get_core.mesh.formats import is_mesh_file, mesh_stem, mesh_suffix
-from get_core.mesh.write import PREDICTED, WRITTEN
+from get_core.mesh.write import EXPORTED, PREDICTED, WRITTEN
 
-_MARKS = (b"parts written by get-core", PREDICTED.encode())
+_MARKS = (EXPORTED.encode(), PREDICTED.encode())
 """Every release has put these into its exports, so they outlast a move and a lost record."""
 _MARKED_FORMATS = (".obj", ".ply", ".stl", ".glb", ".vtp")
 _HEAD_BYTES = 2**14

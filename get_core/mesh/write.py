@@ -12,13 +12,16 @@ from jaxtyping import Float, Int, UInt8
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
+from get_core._support.outputs import Role
 from get_core.mesh.missing import whole_labels
 from get_core.mesh.types import Mesh
 
 WRITTEN = (".ply", ".vtp")
 """The formats that carry arrays."""
 PREDICTED = "comment predicted by get-core"
-"""The line of the header by which an export is known."""
+"""The line of the header by which a prediction is known."""
+EXPORTED = "parts written by get-core"
+"""The same for a mesh that was written with labels of any kind, and is no new example."""
 _TYPE_NAMES = {"u1": "uchar", "<i4": "int", "<f4": "float", "<f8": "double"}
 
 _Column = tuple[str, str, np.ndarray]
@@ -47,15 +50,16 @@ class MeshArrays:
         return columns
 
 
-def mesh_bytes(suffix: str, mesh: Mesh, arrays: MeshArrays, *, predicted: bool) -> bytes:
+def mesh_bytes(suffix: str, mesh: Mesh, arrays: MeshArrays, role: Role) -> bytes:
     """A `.ply` or `.vtp` of the mesh's own vertices and polygons, in order."""
+    mark = {"prediction": PREDICTED, "export": f"comment {EXPORTED}", "truth": ""}[role]
     if suffix == ".vtp":
-        return _vtp(mesh, arrays, predicted)
+        return _vtp(mesh, arrays, mark)
     element, count = ("vertex", mesh.vertex_count)
     if arrays.on == "faces":
         element, count = "face", mesh.face_count
     own = _extras(element, count, arrays.colours, arrays.labels, arrays.columns())
-    return _ply(mesh, *((own, []) if arrays.on == "vertices" else ([], own)), predicted)
+    return _ply(mesh, *((own, []) if arrays.on == "vertices" else ([], own)), mark)
 
 
 def check_writable(path: Path) -> None:
@@ -92,12 +96,12 @@ def write_ply(
     """
     on_vertices = _extras("vertex", mesh.vertex_count, vertex_colours, vertex_labels, vertex_values)
     on_faces = _extras("face", mesh.face_count, face_colours, face_labels, face_values)
-    content = _ply(mesh, on_vertices, on_faces, predicted)
+    content = _ply(mesh, on_vertices, on_faces, PREDICTED * predicted)
     with atomic_write(path) as file:
         file.write(content)
 
 
-def _ply(mesh: Mesh, on_vertices: list[_Column], on_faces: list[_Column], predicted: bool) -> bytes:
+def _ply(mesh: Mesh, on_vertices: list[_Column], on_faces: list[_Column], mark: str) -> bytes:
     with np.errstate(over="ignore"):
         real = "<f4" if (mesh.vertices.astype(np.float32) == mesh.vertices).all() else "<f8"
     on_vertices = [(x, real, mesh.vertices[:, i]) for i, x in enumerate("xyz")] + on_vertices
@@ -106,7 +110,7 @@ def _ply(mesh: Mesh, on_vertices: list[_Column], on_faces: list[_Column], predic
     header = [
         "ply",
         "format binary_little_endian 1.0",
-        *([PREDICTED] if predicted else []),
+        *([mark] if mark else []),
         f"element vertex {mesh.vertex_count}",
         *(f"property {_TYPE_NAMES[kind]} {name}" for name, kind, _ in on_vertices),
         f"element face {mesh.face_count}",
@@ -124,7 +128,7 @@ def _ply(mesh: Mesh, on_vertices: list[_Column], on_faces: list[_Column], predic
     return b"".join(["\n".join(header).encode(), _rows(on_vertices).tobytes(), faces.tobytes()])
 
 
-def _vtp(mesh: Mesh, arrays: MeshArrays, predicted: bool) -> bytes:
+def _vtp(mesh: Mesh, arrays: MeshArrays, mark: str) -> bytes:
     from vtkmodules.util.numpy_support import numpy_to_vtk
     from vtkmodules.vtkCommonCore import vtkPoints
     from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
@@ -151,8 +155,8 @@ def _vtp(mesh: Mesh, arrays: MeshArrays, predicted: bool) -> bytes:
     writer.WriteToOutputStringOn()
     writer.Write()
     content = writer.GetOutputString()
-    if predicted:
-        content = content.replace("<VTKFile", f"<!-- {PREDICTED} -->\n<VTKFile", 1)
+    if mark:
+        content = content.replace("<VTKFile", f"<!-- {mark} -->\n<VTKFile", 1)
     return content.encode()
 
 

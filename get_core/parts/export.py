@@ -15,7 +15,7 @@ from get_core._support.palette import class_colours
 from get_core.mesh import Mesh, MeshLike, as_mesh, face_average, triangulate
 from get_core.mesh.load import naming
 from get_core.mesh.topology import edge_lengths
-from get_core.mesh.write import MeshArrays, mesh_bytes
+from get_core.mesh.write import EXPORTED, MeshArrays, mesh_bytes
 from get_core.parts.dual import one_hot, winners
 from get_core.parts.mapping import check_labels
 
@@ -24,7 +24,6 @@ GROUPED = (".obj", ".glb")
 SEPARATE = (*GROUPED, ".ply", ".stl")
 """The formats for one file a part."""
 
-_MARK = "parts written by get-core"
 _LONGEST_NAME = 48
 _PALETTE_SIZE = 1000
 _MOST_ROUNDING = 0.002
@@ -130,7 +129,7 @@ def _content(suffix: str, mesh: Mesh, parts: list[_Part]) -> bytes:
     whole = _only(mesh, np.concatenate([x.faces for x in parts]))
     if suffix == ".ply":
         colours = np.tile(np.array(parts[0].colour, np.uint8), (whole.vertex_count, 1))
-        return mesh_bytes(suffix, whole, MeshArrays("vertices", colours), predicted=True)
+        return mesh_bytes(suffix, whole, MeshArrays("vertices", colours), "export")
     return "".join(_obj(whole, parts)).encode() if suffix == ".obj" else _stl(whole)
 
 
@@ -162,7 +161,7 @@ def _only(mesh: Mesh, faces: np.ndarray) -> Mesh:
 
 def _obj(mesh: Mesh, parts: list[_Part]) -> Iterator[str]:
     """The mesh's faces must be in the order of the parts. Some programs read `o`, others `g`."""
-    yield f"# {_MARK}\n"
+    yield f"# {EXPORTED}\n"
     yield from (f"v {x!r} {y!r} {z!r}\n" for x, y, z in mesh.vertices.tolist())
     corners, offsets, first = (mesh.corners + 1).tolist(), mesh.face_offsets.tolist(), 0
     for part in parts:
@@ -190,7 +189,7 @@ def _glb(mesh: Mesh, parts: list[_Part]) -> bytes:
         shift = trimesh.transformations.translation_matrix(origin)
         scene.add_geometry(shape, node_name=part.name, geom_name=part.name, transform=shift)
     return trimesh.exchange.gltf.export_glb(
-        scene, tree_postprocessor=lambda tree: tree["asset"].update(generator=_MARK)
+        scene, tree_postprocessor=lambda tree: tree["asset"].update(generator=EXPORTED)
     )
 
 
@@ -199,4 +198,4 @@ def _stl(mesh: Mesh) -> bytes:
 
     _check_precision(mesh, np.zeros(3), "STL")
     shape = trimesh.Trimesh(mesh.vertices, triangulate(mesh)[0], process=False)
-    return _MARK.encode().ljust(80) + trimesh.exchange.stl.export_stl(shape)[80:]
+    return EXPORTED.encode().ljust(80) + trimesh.exchange.stl.export_stl(shape)[80:]

@@ -136,7 +136,8 @@ def choose_settings(
         if sum(counts.values()) >= _ENOUGH:
             break
 
-    chosen, notes = {}, []
+    chosen: dict[str, bool] = {}
+    notes = []
     for name in (x for x in steps if counts[x]):
         before, after = (tally.kept() for tally in tallies[name])
         losses = {what: after.get(what, 1) - kept for what, kept in before.items()} or {"": 0}

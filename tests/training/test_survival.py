@@ -11,11 +11,11 @@ from tests.shapes import blob
 
 
 def trained(tmp_path, pieces, labels, **options):
-    """A model's config and the log, from one mesh with a label for each of its pieces."""
+    """A model's config and the log, from one mesh with labels by piece or by a function."""
     mesh = trimesh.util.concatenate(pieces)
     (folder := tmp_path / "data").mkdir()
     mesh.export(folder / "a.ply")
-    values = np.repeat(labels, [len(x.vertices) for x in pieces])
+    values = labels(mesh) if callable(labels) else np.repeat(labels, 162)
     if targets := options.pop("targets", ()):
         np.savez(folder / "a.npz", level=values * 1.0)
     else:
@@ -43,5 +43,5 @@ def test_a_skin_that_was_asked_for_stays_with_a_warning(tmp_path):
 
 
 def test_a_skin_that_loses_little_stays_and_is_told(tmp_path):
-    config, log = trained(tmp_path, [ball(), ball(1, 1.0)], [0, 1])
+    config, log = trained(tmp_path, [ball(), ball(1, 1.0)], lambda x: x.vertices[:, 1] > 0)
     assert config.skin and "made one skin" in log and "only" not in log
