@@ -23,7 +23,7 @@ def write(path, role, mesh=None):
             np.savetxt(file, LABELS, "%d")
         else:
             arrays = MeshArrays("vertices", labels=LABELS)
-            file.write(mesh_bytes(path.suffix, load_mesh(mesh), arrays, predicted=False))
+            file.write(mesh_bytes(path.suffix, load_mesh(mesh), arrays, role))
     return path
 
 
