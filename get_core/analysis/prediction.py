@@ -19,7 +19,7 @@ from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.models.device import on_device_of
-from get_core.nn.models.wrapping import config_of, evaluating
+from get_core.nn.models.wrapping import AS_IT_IS, config_of, evaluating, reads_of
 from get_core.tasks import Prediction, prediction_of
 
 _CHUNK = 20_000
@@ -46,6 +46,12 @@ def run_model(model: Model, geometry: Geometry, motion: Motion | None = None) ->
         return rotated(rows.cpu().double().numpy(), config.targets, rotation.T)
 
     with evaluating(model):
+        if graph.mesh is not None and config.detail:
+            rows = model(graph)
+            vertices = array(graph.mesh.at_vertices(rows, config.gives))
+            faces = array(graph.mesh.at_faces(rows)) if config.gives == "faces" else None
+            samples = vertices[geometry.sample_vertices]
+            return prediction_of(geometry, config, samples, model.familiar, vertices, faces)
         if inputs is None or graph.points is None or not config.detail:
             return prediction_of(geometry, config, array(model.outputs(graph)), model.familiar)
         decode, like, count = model.decoding(graph), graph.positions, geometry.mesh.vertex_count
@@ -67,8 +73,8 @@ def geometry_for(
 
     Args:
         model: One without a config reads the `signals` given, and takes a `Geometry` as it is.
-        mesh: Anything that `predict` takes. A `Geometry` keeps its own surface, and is not
-            measured again if its samples and radius fit.
+        mesh: Anything that `predict` takes. A `Geometry` that was prepared with settings keeps
+            its own surface, and is not measured again if its samples and radius fit.
         progress: Called with each stage's name and the share of it that is done.
         signals: Inputs by name. They go before those of the mesh's file.
         **overrides: `skin`, `fill_holes` or `drop_floor`, in place of the model's unless None.
@@ -77,8 +83,10 @@ def geometry_for(
     if config := config_of(model):
         settings, spec = config.graph_settings, config.input_spec
     else:
-        settings = mesh.settings if isinstance(mesh, Geometry) else GraphSettings()
-        spec = _spec_of_all(mesh, signals or {})
+        spec, settings = _spec_of_all(mesh, signals or {}), GraphSettings()
+        if reads_of(model) == "mesh":
+            spec, settings = InputSpec(signals=spec.signals, detail=True, reads="mesh"), AS_IT_IS
+        settings = mesh.settings if isinstance(mesh, Geometry) else settings
     known = [x.name for x in spec.signals]
     if unknown := [name for name in signals or {} if placed(name)[0] not in known]:
         reads = f"it reads {', '.join(known)}" if known else "it reads only the shape"
@@ -89,7 +97,9 @@ def geometry_for(
             read_quantity(mesh, quantity, signals)
         geometry = prepare(mesh, replace(settings, **chosen), progress=progress)
         return geometry.with_inputs(spec, signals)
-    settings = replace(mesh.settings, samples=settings.samples, radius=settings.radius, **chosen)
+    if not mesh.by_default:
+        settings = replace(mesh.settings, samples=settings.samples, radius=settings.radius)
+    settings = replace(settings, **chosen)
     if mesh.settings == settings:
         return mesh.with_inputs(spec, signals)
     geometry = prepare(mesh.mesh, settings, flip=mesh.flip, progress=progress)

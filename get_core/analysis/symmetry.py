@@ -42,7 +42,8 @@ def check(
 
     The two gauges turn the frames of one graph. The rest change the file's vertices and rebuild
     all geometry from them. Vectors turn with the mesh, and the signal `size` stays as it was.
-    Objects that were left out have no output, and do not count.
+    Objects that were left out have no output, and do not count. A mesh network has no frames, so
+    its result lacks the two gauges.
 
     Args:
         model: As for `predict`.
@@ -72,7 +73,7 @@ def check(
         samples = mesh.vertices[np.argsort(place)[found.geometry.sample_vertices]]
         same = np.array_equal(samples, mesh.vertices[geometry.sample_vertices])
         after = rotated(judge(found).answer(place[seen]), config.targets, rotation.T)
-        return replace(change(after), resampled=not same)
+        return replace(change(after), resampled=not same and config.reads == "graph")
 
     def placed(vertices: np.ndarray, rotation: np.ndarray = still) -> Change:
         other = replace(mesh, vertices=vertices @ rotation.T)
@@ -86,6 +87,8 @@ def check(
         "scale": lambda: placed(mesh.vertices * 10 ** (rng.choice([-1, 1]) * rng.uniform(0.5, 2))),
         "renumbering": lambda: rebuilt(*renumber(mesh, rng)),
     }
+    if config.reads == "mesh":
+        del trials["cyclic_gauge"], trials["any_gauge"]
     changes = {}
     for done, (name, trial) in enumerate(trials.items()):
         progress("Checking symmetries", done / len(trials))

@@ -20,11 +20,17 @@ _WORDS = {
 def verdict(config: ModelConfig, surface: Surface, changes: dict[str, Change]) -> list[str]:
     """First whether the output held still, then the cause of each change."""
     moved = {name: x for name, x in changes.items() if not x.error <= _ROUNDING}
+    untested = ["Gauges were not tested, as this network reads no frames."] * (
+        config.reads == "mesh"
+    )
     if not moved:
-        return ["The output holds still: every change is of the size of rounding."]
+        return ["The output holds still: every change is of the size of rounding.", *untested]
     worst = max(change.labels_changed for change in moved.values())
     effect = TASKS[config.task].describe_change(worst)
     sentences = [f"The output moves under {_listed(list(moved))}; {effect}."]
+    if untested:
+        cause = "It reads the file's own coordinates, so any invariance must come from its code."
+        return [*sentences, cause, *untested]
     explained: set[str] = set()
     if resampled := [name for name, change in moved.items() if change.resampled]:
         sentences.append(f"Under {_listed(resampled)} {_resampling(surface)}")

@@ -90,7 +90,7 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
     device = choose_device(name)
     yield "Device", f"{device}, with {torch.get_num_threads()} CPU threads"
     model = load_model("human", device=device)
-    config, device = model.config, model.head.weight.device
+    config, device = model.config, next(model.parameters()).device
     terms = len(monomial_powers(config.degree))
     shape = proof.LayerShape(config.order, config.fields, config.heads, terms, config.exact)
     if device.type == "cuda":

@@ -13,6 +13,7 @@ from jaxtyping import Float, Int
 from torch import Tensor
 
 from get_core._support.symmetries import Motion
+from get_core.geometry.file_mesh import FileMesh
 from get_core.geometry.values import Points, Signals, Tensors, join, turned
 
 
@@ -86,6 +87,8 @@ class Graph(Tensors):
     """For a `SpaceLayer`: the `origin` of each position, and the mean `normal` round it."""
     points: Points | None = None
     """The samples' own vertices, if the model has a decoder for single vertices."""
+    mesh: FileMesh | None = None
+    """The file's own mesh, if that is what the network reads. Such a graph joins no batch."""
 
     def __repr__(self) -> str:
         meshes = f"{self.fine.mesh_count} meshes, " if self.fine.mesh_count > 1 else ""
@@ -121,7 +124,8 @@ class Graph(Tensors):
         moved = replace(
             self, positions=self.positions @ rotation.T, frames=self.frames @ rotation.T
         )
-        return moved.turn_vectors(rotation)
+        mesh = None if self.mesh is None else self.mesh.turn(rotation)
+        return replace(moved.turn_vectors(rotation), mesh=mesh)
 
     def turn_vectors(self, matrices: Float[Tensor, "*samples 3 3"]) -> "Graph":
         """Turn the signals, the relief and the points, after the frames have turned alike."""

@@ -6,7 +6,7 @@ None of this is in the geometry cache, so a new signal costs no new geometry.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,12 +18,13 @@ from get_core._support.errors import InputError
 from get_core._support.quantities import Quantity
 from get_core.geometry.build import Sampled
 from get_core.geometry.combing import outward_angles
+from get_core.geometry.file_mesh import FileMesh
 from get_core.geometry.graph import Graph
 from get_core.geometry.intrinsic import vertex_areas
 from get_core.geometry.relief import SCALES, Relief, measure_relief
 from get_core.geometry.sampling import heaviest
 from get_core.geometry.values import Points, Signals
-from get_core.mesh import Mesh, Surface
+from get_core.mesh import Mesh, Surface, triangulate
 from get_core.mesh.polygons import element_areas
 from get_core.mesh.signals import Signal, check_known, read_quantity
 
@@ -40,6 +41,7 @@ class InputSpec:
     space: bool = False
     proportional_to: str = ""
     combed: bool = False
+    reads: Literal["graph", "mesh"] = "graph"
 
 
 class Inputs:
@@ -90,7 +92,16 @@ class Inputs:
             relief=self._relief(mean),
             placing=self._placing(mean) if self.spec.space else Signals(),
             points=self._points(itself, vertices) if self.spec.detail else None,
+            mesh=self._file_mesh(vertices) if self.spec.reads == "mesh" else None,
         )
+
+    def _file_mesh(self, sample_vertex: np.ndarray) -> FileMesh:
+        indices = (
+            torch.tensor(x, dtype=torch.int64) for x in (*triangulate(self._mesh), sample_vertex)
+        )
+        triangles, face, samples = indices
+        signals = self._signals(self._at_file)
+        return FileMesh(torch.tensor(self._mesh.vertices), triangles, face, samples, signals)
 
     def points(self, vertices: Int[np.ndarray, " points"]) -> Points:
         """These of the file's vertices."""

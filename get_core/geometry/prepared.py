@@ -27,6 +27,8 @@ class Geometry:
     sampled: Sampled
     settings: GraphSettings
     flip: bool
+    by_default: bool = False
+    """Whether nobody chose its settings, so that a model may put its own in their place."""
     inputs: Inputs | None = None
     """What a model reads here besides the shape. `spec` sets it."""
 
@@ -85,7 +87,7 @@ def prepare(
 
     `flip` takes the other side of the surface as its outside.
     """
-    mesh, settings = as_mesh(mesh), settings or GraphSettings()
+    mesh, by_default, settings = as_mesh(mesh), settings is None, settings or GraphSettings()
 
     def compute() -> tuple[Surface, Sampled]:
         surface = make_surface(
@@ -100,4 +102,4 @@ def prepare(
         return surface, build_graph(surface, settings, progress=progress)
 
     surface, sampled = stored.fetch(mesh, (settings, flip), compute) if cache else compute()
-    return Geometry(mesh, surface, sampled, settings, flip)
+    return Geometry(mesh, surface, sampled, settings, flip, by_default)

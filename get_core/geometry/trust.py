@@ -12,6 +12,8 @@ _MOST_STARVED, _MOST_CUT_OFF = 0.5, 0.2
 
 def mesh_warnings(geometry: Geometry) -> list[str]:
     """Sentences on neighbourhoods that are nearly empty, or that stop at the borders of pieces."""
+    if geometry.graph.mesh is not None:  # Such a network has no neighbourhoods of ours.
+        return []
     surface, level = geometry.surface, geometry.graph.fine
     area, neighbours = level.area.numpy(), np.diff(level.offsets.numpy()) - 1
     pieces = int(surface.component.max()) + 1
@@ -24,7 +26,7 @@ def mesh_warnings(geometry: Geometry) -> list[str]:
     if left_out or 1 - largest.sum() / area.sum() > _MOST_CUT_OFF or (starved and pieces > 8):
         remedy = "Join them, or open one object at a time"
         if not geometry.settings.skin:
-            remedy = "If they belong together, turn the skin on (--skin)"
+            remedy = "If they belong together, turn the skin on (`skin=True`)"
         return [
             "The mesh is too fragmented to trust the result: it is in separate pieces, and "
             f"the network's neighbourhoods stop at the edge of each. {remedy}."

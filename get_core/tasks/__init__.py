@@ -51,9 +51,12 @@ def prediction_of(
     sample_logits: np.ndarray,
     familiar: Familiar | None = None,
     decoded: np.ndarray | None = None,
+    face_rows: np.ndarray | None = None,
 ) -> Prediction:
     """A network's rows as the prediction of its task."""
-    return TASKS[config.task].prediction(geometry, config, sample_logits, familiar, decoded)
+    return TASKS[config.task].prediction(
+        geometry, config, sample_logits, familiar, decoded, face_rows
+    )
 
 
 def judge(prediction: Prediction) -> Judge[Prediction]:

@@ -13,7 +13,7 @@ _GREY = np.uint8(128)
 def left_out(geometry: Geometry, on: str) -> Bool[np.ndarray, " elements"]:
     """For the "vertices" or the "faces". The "mesh" as a whole never is."""
     mesh, vertices = geometry.mesh, geometry.surface.left_out
-    if len(vertices) != mesh.vertex_count:  # `training.items.remeshed` leaves its copy's own.
+    if geometry.inputs and geometry.inputs.spec.reads == "mesh":  # It reads the whole file.
         vertices = np.zeros(mesh.vertex_count, bool)
     if on == "vertices":
         return vertices

@@ -39,6 +39,7 @@ class Prediction:
         sample_logits: The network's row at each sample.
         familiar: The model's summary of the shapes that it learned from, if it has one.
         decoded: The rows at the file's vertices, if the model gives them itself.
+        face_rows: The same for its faces.
     """
 
     geometry: Geometry
@@ -46,6 +47,7 @@ class Prediction:
     sample_logits: Float[np.ndarray, "samples columns"]
     familiar: Familiar | None = None
     decoded: Float[np.ndarray, "vertices columns"] | None = None
+    face_rows: Float[np.ndarray, "faces columns"] | None = None
 
     results: ClassVar[str] = "vertex_logits and face_logits"
     """Its chief members, for one who has asked for another task's."""
@@ -127,6 +129,8 @@ class Prediction:
 
     @cached_property
     def _at_faces(self) -> Float[np.ndarray, "faces columns"]:
+        if self.face_rows is not None:
+            return self.face_rows
         return face_average(self.geometry.mesh) @ self._at_vertices
 
 

@@ -5,9 +5,11 @@ from get_core.tasks import Report
 from get_core.training.dataset import open_dataset
 from get_core.training.evaluation import evaluate
 from get_core.training.loop import train
-from get_core.training.recipe import Recipe, Schedule, read_recipe
+from get_core.training.recipe import Augmentation, Recipe, Schedule, read_recipe
+from get_core.training.teaching import teach
 
 __all__ = [
+    "Augmentation",
     "Dataset",
     "Recipe",
     "Report",
@@ -15,5 +17,6 @@ __all__ = [
     "evaluate",
     "open_dataset",
     "read_recipe",
+    "teach",
     "train",
 ]

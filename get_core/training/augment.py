@@ -27,6 +27,8 @@ def augment(
     keep_frames: bool = False,
 ) -> Item:
     """Every vector, in the signals and among the `targets`, follows the surface where it lies."""
+    if item.graph.mesh is not None:
+        return _turned_mesh(item, settings, generator, targets)
     graph = item.graph
     level, device = graph.fine, graph.positions.device
 
@@ -67,6 +69,28 @@ def augment(
     if keep_frames:
         return item
     return replace(item, graph=item.graph.regauge(2 * math.pi * uniform(len(level))))
+
+
+def _turned_mesh(
+    item: Item, settings: Augmentation, generator: torch.Generator, targets: Sequence[Quantity]
+) -> Item:
+    """A mesh network reads the file's own coordinates, which change only if that was asked for."""
+    mesh, values = item.graph.mesh, item.truth.values
+    if mesh is None or not (settings.rotate or settings.mirror):
+        return item
+    draw = torch.randn(1, 5, generator=generator, device=mesh.vertices.device)
+    matrix = torch.eye(3, device=draw.device)
+    if settings.rotate:
+        real, axis = normalize(draw[:, :4]).split([1, 3], dim=1)
+        matrix = _rotate(matrix[None], axis, 2 * real.clamp(-1, 1).acos())[0]
+    if settings.mirror and draw[0, 4] < 0:
+        matrix = matrix * matrix.new_tensor([-1, 1, 1])
+        mesh = replace(mesh, triangles=mesh.triangles.flip(1))
+    if targets:
+        parts = [values[:, s] @ matrix.T if x.turns else values[:, s] for x, s in spans(targets)]
+        values = torch.cat(parts, dim=1)
+    graph = replace(item.graph, mesh=mesh.turn(matrix))
+    return replace(item, graph=graph, truth=item.truth._replace(values=values))
 
 
 def _with_vectors(item: Item, moved: Graph, side: Tensor, targets: Sequence[Quantity]) -> Item:

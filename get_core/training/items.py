@@ -17,12 +17,12 @@ from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.build import Sampled
 from get_core.geometry.sampling import edge_lengths
 from get_core.geometry.values import join
-from get_core.mesh import as_mesh
+from get_core.mesh import Mesh, as_mesh, triangulate
 from get_core.mesh.remesh import deform, subdivide
 from get_core.nn import ModelConfig
 from get_core.nn.pooling import mesh_means
 from get_core.tasks import TASKS
-from get_core.tasks.base import Truth
+from get_core.tasks.base import Targets, Truth
 from get_core.training.objective import Objective
 from get_core.training.recipe import Augmentation
 
@@ -36,7 +36,7 @@ _shared: WeakKeyDictionary[Sampled, tuple[Graph, Tensor]] = WeakKeyDictionary()
 class Item:
     """The outputs of element `row` are a weighted sum of the network's rows `column`.
 
-    Those are the `points` if there are any, or else the samples. `weight` is empty if the
+    Those are a mesh network's own, the `points`, or else the samples. `weight` is empty if the
     network's output already has one row for each element.
     """
 
@@ -55,6 +55,8 @@ class Item:
         graph = self.graph.to()
         rows = network(graph) if self.points is None else network(graph, self.points)
         if not len(self.weight):
+            if graph.mesh is not None:
+                return rows[:1]
             votes = len(rows) == len(graph.fine)
             return mesh_means(rows, graph.fine, area_weights=True) if votes else rows
         terms = rows.index_select(0, self.column) * self.weight[:, None]
@@ -90,6 +92,7 @@ def remeshed(
         copy.surface,
         to_file=base.surface.to_file @ copy.surface.to_file[:old],
         file_vertex=base.surface.file_vertex[nearest],
+        left_out=base.surface.left_out,
     )
     return replace(copy, mesh=base.mesh, surface=surface)
 
@@ -107,6 +110,20 @@ def varied(base: Geometry, how: Augmentation, rng: np.random.Generator) -> Geome
     return remeshed(base, vertices, faces, replace(settings, samples=samples))
 
 
+def _from_triangles(mesh: Mesh, readout: csr_array, targets: Targets) -> csr_array:
+    """For a network with a row for each triangle, as `FileMesh` carries those to the elements."""
+    triangles, face = triangulate(mesh)
+
+    def means(group: np.ndarray, member: np.ndarray, count: int) -> csr_array:
+        shares = 1 / np.bincount(group)[group]
+        return csr_array((shares, (group, member)), shape=(count, len(triangles)))
+
+    every = np.arange(len(triangles))
+    if targets.elements is not None and targets.elements[0] == "faces":
+        return means(face, every, mesh.face_count)[targets.elements[1]]
+    return readout @ means(triangles.ravel(), every.repeat(3), mesh.vertex_count)
+
+
 def make_item(
     config: ModelConfig,
     example: Example,
@@ -122,6 +139,10 @@ def make_item(
     readout, values, weight = targets.readout, targets.values, targets.weight
     if readout is None:
         readout = csr_array((0, 0))
+    elif config.gives == "faces":
+        readout = _from_triangles(geometry.mesh, readout, targets)
+    elif config.reads == "mesh":
+        pass  # Its rows are the file's vertices already.
     elif config.detail and geometry.inputs:
         used = np.unique(readout.indices)
         readout, points = readout[:, used], geometry.inputs.points(used).to(device, torch.float32)

@@ -1,6 +1,6 @@
 """Make a user's own network, or an edited model, ready to train. Its layers stay as they are."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import torch
 from torch import nn
@@ -31,6 +31,17 @@ def declared(module: nn.Module, dataset: Dataset, example: Example) -> Model:
         targets=dataset.targets,
         on=example.load(),
     )
+
+
+def suited(recipe: Recipe, config: ModelConfig) -> Recipe:
+    """Nothing says that a user's module keeps a batch's meshes apart, so it gets one a step."""
+    schedule, augment = replace(recipe.train, batch=recipe.train.batch or 1), recipe.augment
+    if config.reads == "graph":
+        return replace(recipe, train=schedule)
+    if schedule.batch > 1 or augment.bend:
+        raise InputError("a network that reads vertices and faces takes no `batch` and no `bend`")
+    as_in_the_file = replace(augment, copies=0, scale=0, shift=0, bend=0, deform=0)
+    return replace(recipe, train=schedule, augment=as_in_the_file)
 
 
 def fit_to_data(model: Model, dataset: Dataset, recipe: Recipe, begun: ModelConfig | None) -> None:

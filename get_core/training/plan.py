@@ -13,7 +13,7 @@ from get_core.nn import Model
 from get_core.nn.models.stock import is_stock
 from get_core.tasks.ranges import dataset_warnings
 from get_core.training.origin import digest, identity
-from get_core.training.own import declared, fit_to_data
+from get_core.training.own import declared, fit_to_data, suited
 from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
 from get_core.training.setup import describe_start, initial_model
@@ -84,9 +84,7 @@ def make_plan(
     first = None if init is None else declared(init, dataset, training[0])
     origin, card = identity(first), dict(first.card) if first else {}
     if first is not None and not is_stock(first):
-        # Nothing says that a user's module keeps the meshes of a batch apart.
-        recipe = replace(recipe, train=replace(recipe.train, batch=recipe.train.batch or 1))
-        recipe = recipe.resolved(dataset.task, len(training), start)
+        recipe = suited(recipe, first.config).resolved(dataset.task, len(training), start)
         fit_to_data(model := first, dataset, recipe, begun)
     else:
         recipe = recipe.resolved(dataset.task, len(training), start)
@@ -96,7 +94,7 @@ def make_plan(
     if first is not None and start is not None:
         notes += describe_start(model.config, start) if first.network is first else []
         notes += [f"warning: {x}" for x in dataset_warnings(start, dataset, "train")]
-    if begun is None:
+    if begun is None and model.config.reads == "graph":
         settings = model.config.graph_settings
         chosen, more = choose_settings(dataset, training, settings, recipe.model, progress)
         model.config, notes = replace(model.config, **chosen), notes + more  # type: ignore[arg-type]

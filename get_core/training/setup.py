@@ -48,6 +48,8 @@ def initial_model(
     config = configured(
         dataset, recipe, defaults | {"class_names": dataset.class_names}, quantities
     )
+    if (config.reads, config.gives) != ("graph", "vertices"):
+        raise ModelTableError("[model] cannot set reads or gives, which describe your own network")
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.train.seed)
         model = build_model(config)

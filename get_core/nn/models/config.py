@@ -68,6 +68,8 @@ class ModelConfig:
         closed: Warn of an open mesh.
         space: Add four layers by which samples act on each other across gaps.
         fine_blocks: Residual blocks on the fine level, before and after the four coarse ones.
+        reads: "mesh" for a network of your own that takes vertices and faces. `as_model` sets it.
+        gives: What such a network gives a row for: "vertices" or "faces". `as_model` sets it too.
     """
 
     class_names: tuple[str, ...] = ()
@@ -100,6 +102,8 @@ class ModelConfig:
     closed: bool = False
     space: bool = False
     fine_blocks: Annotated[int, Meta(ge=1, le=4)] = 2
+    reads: Literal["graph", "mesh"] = "graph"
+    gives: Literal["vertices", "faces"] = "vertices"
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -146,6 +150,7 @@ class ModelConfig:
             space=self.space,
             proportional_to=self.proportional_to,
             combed=self.combed,
+            reads=self.reads,
         )
 
     @property

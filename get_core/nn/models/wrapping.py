@@ -1,9 +1,10 @@
 """Run any module as a `Model`: with a task, classes or targets, signals and graph settings."""
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -24,8 +25,12 @@ from get_core.nn.models.declared import (
     split_outputs,
 )
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import MeshNetwork, call, elements_of
 from get_core.nn.models.probing import probe_graph
 from get_core.nn.pooling import mesh_means
+
+AS_IT_IS = GraphSettings(skin=False, drop_floor=False)
+"""For a network that reads the whole file, the working mesh is only what results are drawn on."""
 
 
 class _Wrapped(Model):
@@ -63,7 +68,7 @@ class _Wrapped(Model):
 
 def wrap(module: nn.Module, config: ModelConfig, forms: tuple[Output, ...]) -> Model:
     """As `as_model`, where all about the module is known already."""
-    return _Wrapped(module, config, forms)
+    return (MeshNetwork if config.reads == "mesh" else _Wrapped)(module, config, forms)
 
 
 def _in_space(rows: Tensor, output: Output, graph: Graph) -> Tensor:
@@ -86,6 +91,7 @@ def _in_space(rows: Tensor, output: Output, graph: Graph) -> Tensor:
 def as_model(
     module: nn.Module,
     *,
+    reads: Literal["graph", "mesh"] | None = None,
     task: TaskName | None = None,
     class_names: Sequence[str] = (),
     class_labels: Sequence[int] = (),
@@ -94,19 +100,29 @@ def as_model(
     targets: Declaration = (),
     on: Any = None,
 ) -> Model:
-    """A `Model` that runs any module from a graph to rows. A `Model` is returned as it is.
+    """Give any module what a shipped model has: a task, classes or targets, and settings.
 
-    `signals` and `targets` map names to kinds, or list `Quantity` objects, whose vectors are in
-    space. A target's kind is "scalar", "colour", "tangent" (2 numbers in the sample's frame),
-    "local" (3 in that frame) or "vector" (3 in space). The module gives its targets side by side,
-    as a tuple or as a dict. Without `targets` or a `task`, its rows are logits.
+    The result shares the module's layers and weights. A `Model` is returned as it is.
 
-    The module runs once, to tell rows for the samples from one row for the mesh: `on` a mesh,
-    `Geometry` or `Graph`, or else on a small test surface. A `Geometry` also supplies the
-    `settings` and `signals` that are not given.
-
-    The result shares the module's layers, so it follows interventions on them. Of its config, the
-    options that shape the library's own networks do not describe the module.
+    Args:
+        module: It runs once, to show what it gives a row for.
+        reads: "graph" calls `module(graph)`, for a row for each sample or one for the mesh.
+            "mesh" calls `module(vertices, faces)` with the file's own coordinates and triangles,
+            for a row for each vertex or face, or one for the mesh. By default it is "mesh" if
+            `forward` needs two arguments.
+        task: By default regression if there are `targets`, classification if the module gives one
+            row for the mesh, and otherwise segmentation.
+        class_names: In the order of the module's logits.
+        class_labels: The number that each class has in label files; 0, 1, ... if not given.
+        settings: How the graph is made.
+        signals: The kind of each input by name, or `Quantity` objects. They are in
+            `graph.signals`. A mesh network gets them as keywords, with a row for each vertex.
+        targets: The kind of each output by name: "scalar", "colour", "tangent" (2 numbers in the
+            sample's frame), "local" (3 in that frame) or "vector" (3 in space). Or `Quantity`
+            objects, with vectors in space. The module gives them side by side, or as a tuple or
+            a dict. Without targets, its rows are logits.
+        on: The mesh, `Geometry` or `Graph` to run on, if the module fails on a small test surface.
+            A `Geometry` also supplies the `settings` and `signals` that are not given.
     """
     module = getattr(module, "_orig_mod", module)  # Hooks cannot reach into a compiled module.
     if isinstance(module, Model):
@@ -120,10 +136,18 @@ def as_model(
         spec = InputSpec(signals=declared_signals(signals))
     if task == "regression" and not outputs:
         raise InputError("regression needs targets, such as targets={'velocity': 'tangent'}")
-    settings = settings or GraphSettings()
+    if reads not in (None, "graph", "mesh"):
+        raise InputError(f"`reads=` must be 'graph' or 'mesh', not {reads!r}")
+    of_mesh = (reads or reads_of(module)) == "mesh"
+    if of_mesh:
+        spec = InputSpec(signals=spec.signals, detail=True, reads="mesh")
+    settings = settings or (AS_IT_IS if of_mesh else GraphSettings())
     graph = on_device_of(module, _graph_to_try(on, settings, spec))
-    given = _try(module, graph, own=on is not None, needed=not (outputs or (task and class_names)))
+    needed = of_mesh or not (outputs or (task and class_names))
+    given, gives = _try(module, graph, own=on is not None, needed=needed), "vertices"
 
+    if graph.mesh is not None:
+        given, gives = _as_on_samples(given, outputs, graph, task)
     if outputs:
         task = task or "regression"
         outputs = outputs if given is None else _placed(given, outputs, graph)
@@ -136,10 +160,39 @@ def as_model(
         class_names=tuple(class_names),
         class_labels=tuple(class_labels),
         targets=tuple(x.quantity for x in outputs),
+        gives="faces" if gives == "faces" else "vertices",
         **{name: x for name, x in vars(spec).items() if name != "combed"},
         **asdict(settings),
     )
     return wrap(module, config, outputs)
+
+
+def reads_of(module: nn.Module) -> Literal["graph", "mesh"]:
+    """By the arguments that its `forward` cannot do without."""
+    arguments = inspect.signature(module.forward).parameters.values()
+    needed = [x for x in arguments if x.default is x.empty and x.kind <= x.POSITIONAL_OR_KEYWORD]
+    return "mesh" if len(needed) > 1 else "graph"
+
+
+def _as_on_samples(
+    given: Any, outputs: tuple[Output, ...], graph: Graph, task: TaskName | None
+) -> tuple[Any, str]:
+    """A stand-in for a mesh network's output with rows as on a graph, and what its rows are on."""
+    assert graph.mesh is not None
+    if any(x.form in ("tangent", "local") for x in outputs):
+        raise InputError("a mesh network has no frames; declare its vectors as 'vector', in space")
+    if not outputs and not (isinstance(given, Tensor) and given.ndim == 2):
+        found = tuple(given.shape) if isinstance(given, Tensor) else type(given).__name__
+        raise InputError(f"the network must give rows of logits, or have `targets=`; not {found}")
+    parts = split_outputs(given, outputs) if outputs else [given]
+    places = {elements_of(rows, graph.mesh) for rows in parts} - {"mesh"}
+    if None in places or len(places) > 1 or (places and task == "classification"):
+        raise InputError(
+            f"the network gives {' and '.join(str(len(x)) for x in parts)} rows on {graph.mesh!r}, "
+            "but must give one for each vertex, for each face or, to classify, for the mesh"
+        )
+    rows = tuple(x if len(x) == 1 else x[:1].expand(len(graph.fine), -1) for x in parts)
+    return rows if outputs else rows[0], "faces" if "faces" in places else "vertices"
 
 
 def _graph_to_try(on: Any, settings: GraphSettings, spec: InputSpec) -> Graph:
@@ -157,8 +210,13 @@ def _try(module: nn.Module, graph: Graph, *, own: bool, needed: bool) -> Any:
     counts = (len(graph.fine),), (1,)
     try:
         with evaluating(module):
-            given = module(graph)
-        if not own and isinstance(given, Tensor) and given.shape[:1] not in counts:
+            given = call(module, graph)
+        if (
+            not own
+            and graph.mesh is None
+            and isinstance(given, Tensor)
+            and given.shape[:1] not in counts
+        ):
             raise InputError(f"it gives the shape {tuple(given.shape)} on {graph!r}")
         return given
     except Exception as error:
@@ -212,7 +270,7 @@ def network_of(module: nn.Module) -> nn.Module:
 
 def outputs_of(module: nn.Module) -> tuple[Output, ...]:
     """The declared targets, in the forms in which `network_of(module)` gives them."""
-    if isinstance(module, _Wrapped):
+    if isinstance(module, _Wrapped | MeshNetwork):
         return module.forms
     config = config_of(module)
     return tuple(map(Output.of, config.targets if config else ()))

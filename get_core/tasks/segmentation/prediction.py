@@ -29,6 +29,8 @@ class SegmentationPrediction(ClassPrediction, DividedPrediction):
 
     @cached_property
     def _at_faces(self) -> Float[np.ndarray, "faces classes"]:
+        if self.face_rows is not None and not self.config.tension:
+            return self.face_rows
         return face_logits(self.geometry, self.sample_logits, self.config.tension, self.decoded)
 
     @cached_property
