@@ -54,17 +54,25 @@ def assert_equivariant(
 ) -> None:
     """Raise an `AssertionError` that names the faulty part, unless the module has the symmetry.
 
-    A model is called as `module(graph)`. For a layer, give its number of input `fields`: it gets
-    random regular fields, on the `coarse` level if asked, and then the graph if its `forward`
-    has a parameter of that name, or the level if it needs a second argument. The N of the fields
-    is `order`; by default that of the library's layers inside, or 9.
+    The types of tensors are "regular", "scalar", "tangent", "local" and "vector".
 
-    The types are "regular", "scalar", "tangent", "local" and "vector". `input_type` gives a layer
-    features of the shape (samples, coordinates, fields). `output_type` is one type, or targets as
-    `as_model` takes them; a `Model` declares its own. With neither, an output of the shape
-    (samples, N, fields) is regular, (samples, 3, fields) local, and (samples, channels) scalar.
-
-    Without a `graph`, the `signals` and all that a `Model` reads are made up on a small surface.
+    Args:
+        module: A model, which is called as `module(graph)`, or a layer. A layer gets random
+            features, and then the graph if its `forward` has a parameter of that name, or the level
+            if it needs a second argument.
+        fields: The number of a layer's input fields. Leave it out for a model.
+        order: The N of regular fields; by default that of the library's layers inside, or 9.
+        input_type: Of a layer's features, whose shape is (samples, coordinates, fields).
+        output_type: One type, or targets as `as_model` takes them; a `Model` declares its own.
+            With neither, an output of the shape (samples, N, fields) is regular, (samples, 3,
+            fields) local, and (samples, channels) scalar.
+        signals: As `as_model` takes them. Without a `graph`, these and all that a `Model` reads are
+            made up.
+        symmetry: "cyclic_gauge", "any_gauge" or "rotation".
+        graph: By default, a small test surface.
+        coarse: Run a layer on the coarse level.
+        tolerance: The largest relative error that passes.
+        seed: Of the random features and the random symmetry.
     """
     declared, spec = _declared(module, output_type), input_spec_of(module)
     module = network_of(module)

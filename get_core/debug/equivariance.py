@@ -40,12 +40,18 @@ Declared = Layout | None
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LayerError(Brief):
+    """One module's own error under a symmetry.
+
+    Args:
+        layer: The module's path; empty for the code in the model's own `forward`.
+        error: The L2 norm of the deviation over that of the features. Infinite if any is not
+            finite.
+        samples: The error at each fine sample, on a scale where `error` is the root mean square.
+    """
+
     layer: str
-    """The module's path; empty for the code in the model's own `forward`."""
     error: float
-    """The L2 norm of the deviation over that of the features; infinite if they are not finite."""
     samples: Float[np.ndarray, " samples"]
-    """At each fine sample, on a scale where `error` is the root mean square."""
 
 
 def group_order(model: nn.Module) -> int:
@@ -179,8 +185,12 @@ def equivariance_errors(
 ) -> list[LayerError]:
     """Every module's own error under one random symmetry, in the order in which they finish.
 
-    `cyclic_gauge` turns each frame by a multiple of 2π/N, or by any angle if N is 1. Without a
-    `graph`, the model runs on a small test surface with made-up signals.
+    Args:
+        model: Any module that takes a graph.
+        graph: By default, a small test surface with made-up signals.
+        symmetry: "cyclic_gauge" turns each frame by a multiple of 2π/N, or by any angle if N is 1.
+            The others are "any_gauge" and "rotation".
+        seed: Of the random symmetry.
     """
     graph = graph or probe_graph(input_spec_of(model))
     change = Transformation(graph, symmetry, group_order(model), seed)

@@ -10,16 +10,23 @@ Severity = Literal["error", "warning", "note"]
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that `diagnose` found.
+
+    Args:
+        severity: "error", "warning" or "note".
+        layer: A module's path, or None if the finding is about the whole model or the mesh.
+        message: What was found, in words.
+        head: The head of `layer` that it is about.
+        symmetry: The one that is broken.
+        field: A dead field of `layer`, if it is dead in the last call, which a trace keeps.
+    """
+
     severity: Severity
     layer: str | None
-    """A module's path, or None if the finding is about the whole model or the mesh."""
     message: str
     head: int | None = None
-    """The head of `layer` that it is about."""
     symmetry: Symmetry | None = None
-    """The one that is broken."""
     field: int | None = None
-    """A dead field of `layer`, if it is dead in the last call, which is the one a trace keeps."""
 
 
 @dataclass(frozen=True)

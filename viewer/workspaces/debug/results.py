@@ -250,6 +250,7 @@ class SecondModel:
     """Of the first model and of this one, at the file's vertex of each of the first's samples."""
     mesh_logits: tuple[np.ndarray, np.ndarray]
     matched: dict[int, int]
+    left_out: np.ndarray
     differs: np.ndarray
     distance: np.ndarray
     sample_distance: np.ndarray

@@ -154,6 +154,7 @@ def second_model(
         sample_logits=(ours[sampled], theirs[sampled]),
         mesh_logits=(first.mesh_logits, second.mesh_logits),
         matched=found.matched,
+        left_out=second.left_out("vertices")[drawn],
         differs=found.differs[drawn],
         distance=found.distance[drawn],
         sample_distance=np.nan_to_num(found.distance[sampled]),

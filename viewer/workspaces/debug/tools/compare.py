@@ -89,6 +89,9 @@ def picture(focus: DebugFocus) -> Picture:
     if other is None or result.twin is None:
         return result
     result.twin.caption = result.twin.caption or other.name
+    if other.left_out.any():  # It may set aside a floor that the first model keeps.
+        result.twin.paint(other.left_out, "left out", theme.floor)
+        result.key.append(("left out on the right", theme.floor))
     if shown == "distance":
         words, percent = display(focus).words, 100 * other.distance
         # At least 1%, or two models that differ by rounding would look far apart.
