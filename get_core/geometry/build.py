@@ -81,7 +81,8 @@ def build_graph(
     if first is None:
         first = int(np.argmax(np.linalg.norm(vertices, axis=1) * bias))
     edges = edge_lengths(vertices, surface.faces)
-    samples, gap = farthest_points(edges, min(settings.samples, len(vertices)), first, bias)
+    count = min(max(settings.samples, int(surface.component.max()) + 1), len(vertices))
+    samples, gap = farthest_points(edges, count, first, bias)
     lift = lifting_weights(edges, samples, gap)
     area = lift.T @ vertex_area
 

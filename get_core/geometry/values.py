@@ -17,8 +17,19 @@ Device = torch.device | str
 class Tensors:
     """A dataclass of tensors."""
 
-    def to(self, device: Device | None = None, dtype: torch.dtype | None = None) -> Self:
-        """A copy on another device, or with another floating-point type."""
+    def to(
+        self, device: Device | torch.dtype | None = None, dtype: torch.dtype | None = None
+    ) -> Self:
+        """A copy on another device, or with another floating-point type. Indices stay integers.
+
+        Args:
+            device: Where to put it. As in torch, a dtype alone may stand here instead.
+            dtype: The floating-point type.
+        """
+        if isinstance(device, torch.dtype):
+            if dtype is not None:
+                raise TypeError("to() takes a dtype, a device, or a device and then a dtype")
+            device, dtype = None, device
 
         def moved(value: Any) -> Any:
             if isinstance(value, Tensor):

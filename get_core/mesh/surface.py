@@ -36,7 +36,7 @@ def make_surface(
     """Mend a mesh into oriented manifold triangles of unit area, coarsened if it is very fine.
 
     A clean triangle mesh keeps the order of its vertices, faces and corners. `flip` turns the
-    result inside out, for an open surface whose outside was guessed wrongly. With `skin`, one
+    result inside out, for an open surface that the file has facing the wrong way. With `skin`, one
     outer surface replaces each object that is made of pieces. Without `fill_holes` every opening
     stays open, in a skin too. `drop_floor` sets aside a floor or plinth that is a piece of its own.
     `split_faces` adds vertices to a mesh whose faces are large.
@@ -80,7 +80,7 @@ def make_surface(
         file_vertex=working.file_vertex,
         left_out=on_floor | np.isin(draft.merged_into, apart),
         repairs=repairs,
-        outside_guessed=manifold.outside_guessed and not skins,
+        outside_guessed=manifold.outside_guessed and len(find_edges(faces).border()) > 0,
         coarsened=coarsened,
         skinned=skins > 0,
         split=finer is not None,

@@ -79,7 +79,7 @@ class Surface:
     mesh lacks. `to_file` gives them the nearest values, which mean nothing there."""
     repairs: tuple[Repair, ...] = ()
     outside_guessed: bool = False
-    """Whether the surface is so open that its outer side is a guess."""
+    """Whether the surface is so open that its shape does not tell its outer side."""
     coarsened: bool = False
     skinned: bool = False
     """Whether a skin stands in for the pieces of at least one object."""

@@ -17,6 +17,8 @@ Elements = Literal["vertices", "faces", "triangles"]
 
 _SPACING = 0.004
 """Of the points that are strewn over the file's faces, to find the one under a skin's triangle."""
+_MOST_ADDED = 1_000_000
+"""Beyond one for each triangle. Many objects, layers or slivers get a wider spacing."""
 
 
 class Mapping:
@@ -159,7 +161,12 @@ def _strewn(points: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.n
     sides = lengths(np.roll(corners, -1, axis=1) - np.roll(corners, 1, axis=1))
     corners = np.take_along_axis(corners, np.argsort(sides, axis=1)[..., None], axis=1)
     # Rows run from the shortest side to the tip opposite, so a long thin triangle gets few points.
-    across, along = (np.ceil(x / _SPACING).clip(1, 256) for x in (sides.min(1), sides.max(1)))
+    extent, spacing = np.array([sides.min(1), sides.max(1)]), _SPACING
+    while True:
+        across, along = np.ceil(extent / spacing).clip(1, 256)
+        if across @ along <= len(triangles) + _MOST_ADDED:
+            break
+        spacing *= 1.25
     sizes = (across * along).astype(np.int64)
     owner = np.repeat(np.arange(len(triangles)), sizes)
     row, column = np.divmod(

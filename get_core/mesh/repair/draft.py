@@ -58,7 +58,7 @@ class Draft:
         elsewhere: np.ndarray | None = None,
     ) -> None:
         """`elsewhere` are faces that were set aside, whose vertices are not unreferenced."""
-        self.faces = faces
+        self.faces = self.file_faces = faces
         self.file_count = len(vertices)
         self.merged_into = np.arange(len(vertices))
         self.debris = faces[:0]
@@ -91,6 +91,9 @@ class Draft:
         if len(items):
             entry = (np.sort(items, axis=1), (items if places is None else places).ravel())
             self._faults.setdefault(kind, []).append(entry)
+
+    def found(self, kind: str) -> bool:
+        return kind in self._faults
 
     def drop(self, unwanted: Bool[np.ndarray, " triangles"], kind: str) -> None:
         """Remove triangles for a fault."""

@@ -9,7 +9,7 @@ from get_core.mesh.repair.draft import Draft, Manifold
 from get_core.mesh.topology import areas, lengths
 
 # The longest rim that is closed, on a component of unit area. On a body it is about half a metre.
-_LONGEST_RIM = 0.4
+LONGEST_RIM = 0.4
 
 
 def fill_holes(draft: Draft, manifold: Manifold) -> bool:
@@ -23,7 +23,7 @@ def fill_holes(draft: Draft, manifold: Manifold) -> bool:
         rim = manifold.point[loop]
         corners = draft.points[rim]
         sides = lengths(np.roll(corners, -1, axis=0) - corners)
-        if sides.sum() > _LONGEST_RIM * np.sqrt(area[manifold.component[loop[0]]]):
+        if sides.sum() > LONGEST_RIM * np.sqrt(area[manifold.component[loop[0]]]):
             continue
         if len(rim) == 3:
             patches.append(rim[None, ::-1])

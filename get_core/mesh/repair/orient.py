@@ -1,12 +1,19 @@
-"""Wind all triangles alike, anticlockwise as seen from outside."""
+"""Wind all triangles alike, anticlockwise as seen from outside.
+
+A closed component faces away from the volume that it encloses. An open one has no outside but
+the file's: a pit seen from below is a hill.
+"""
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from get_core.mesh.repair.draft import Draft
+from get_core.mesh.repair.holes import LONGEST_RIM
+from get_core.mesh.repair.weld import cluster
 from get_core.mesh.topology import (
     area_vectors,
+    areas,
     centroids,
     connected,
     edge_ends,
@@ -14,16 +21,16 @@ from get_core.mesh.topology import (
     link_graph,
 )
 
-# For a component of unit area: the length of border from which its outside is a guess, and the
-# volume from which the guess overrules the file. A body encloses 0.025 and a saddle nothing.
-_OPEN = 0.5
-_TELLING_VOLUME = 0.012
+TELLING_VOLUME = 0.012
+"""From this volume on, an open piece of unit area has a hollow side. A body encloses 0.025."""
+_AGREED = 0.75 + 1e-9
+"""The share of an open component's area that must face one way for the file to decide."""
 
 
 def orient(
     draft: Draft, pairs: Int[np.ndarray, "pairs 2"], component: Int[np.ndarray, " triangles"]
 ) -> tuple[Int[np.ndarray, "joined 2"], bool]:
-    """Turn the draft's triangles. Returns the pairs still joined, and if the outside is a guess."""
+    """Turn the draft's triangles. Returns the pairs still joined, and whether much is open."""
     faces = draft.faces
     against = faces.ravel()[pairs[:, 0]] == faces.ravel()[pairs[:, 1]]
     turned = _agree(len(faces), pairs // 3, against)
@@ -58,24 +65,61 @@ def _agree(count: int, neighbours: np.ndarray, against: np.ndarray) -> Bool[np.n
     return (side[:regions] > side[regions:])[region]
 
 
+def volumes(
+    points: Float[np.ndarray, "points 3"],
+    faces: Int[np.ndarray, "triangles 3"],
+    component: Int[np.ndarray, " triangles"],
+) -> Float[np.ndarray, " components"]:
+    """The volume between each component and its centroid, at unit area. Negative if inside out."""
+    normal, middle = area_vectors(points, faces), centroids(points, faces)
+    weight = lengths(normal)
+    area = np.maximum(np.bincount(component, weight), 1e-100)
+    centre = np.column_stack([np.bincount(component, weight * x) / area for x in middle.T])
+    cones = np.einsum("tx,tx->t", middle - centre[component], normal) / 3
+    return np.bincount(component, cones) / area**1.5
+
+
 def _inward(
     draft: Draft, pairs: np.ndarray, component: np.ndarray, turned: np.ndarray
 ) -> tuple[Bool[np.ndarray, " components"], bool]:
-    """Which components face inward once `turned` are turned, and whether that is a guess."""
-    sign = np.where(turned, -1, 1)
-    normal = area_vectors(draft.points, draft.faces) * sign[:, None]
-    weight = lengths(normal)
-    area = np.maximum(np.bincount(component, weight), 1e-100)
-    middle = centroids(draft.points, draft.faces)
-    centre = np.column_stack([np.bincount(component, weight * x) / area for x in middle.T])
-    cones = np.einsum("tx,tx->t", middle - centre[component], normal) / 3
-    volume = np.bincount(component, cones) / area**1.5
+    """Which components face inward once `turned` are turned, and whether much is open."""
+    faces = np.where(turned[:, None], draft.faces[:, [0, 2, 1]], draft.faces)
+    volume, weight = volumes(draft.points, faces, component), areas(draft.points, faces)
+    area = np.bincount(component, weight)
+    is_open = _longest_rims(draft, pairs, component) > LONGEST_RIM * np.sqrt(area)
+    votes = np.where(turned, -weight, weight)
+    majority = np.bincount(component, votes)
+    if is_open.any() and draft.found("doubled faces"):
+        votes[_two_sided(draft)] = 0
+    stated = np.bincount(component, votes)
+    agreed = is_open & (np.abs(stated) > (2 * _AGREED - 1) * area)
+    telling = np.abs(volume) > np.where(is_open, TELLING_VOLUME, 1e-9)
+    inward = np.select([agreed, telling], [stated, volume], majority) < 0
+    return inward, bool(area[is_open].sum() > area.sum() / 4)
+
+
+def _longest_rims(
+    draft: Draft, pairs: np.ndarray, component: np.ndarray
+) -> Float[np.ndarray, " components"]:
     alone = np.ones(draft.faces.size, dtype=bool)
     alone[pairs] = False
     border = np.flatnonzero(alone)
-    tail, head = draft.points[edge_ends(draft.faces, border).T]
-    rim = np.bincount(component[border // 3], lengths(head - tail), minlength=len(area))
-    is_open = rim > _OPEN * np.sqrt(area)
-    telling = np.abs(volume) > np.where(is_open, _TELLING_VOLUME, 1e-9)
-    inward = np.where(telling, volume < 0, np.bincount(component, weight * sign) < 0)
-    return inward, bool(area[is_open].sum() > area.sum() / 4)
+    ends, owner = edge_ends(draft.faces, border), component[border // 3]
+    # Rims of different components may pass through one point.
+    nodes, node = np.unique(ends + len(draft.points) * owner[:, None], return_inverse=True)
+    tail, head = node.reshape(-1, 2).T
+    rim, longest = connected(len(nodes), tail, head)[tail], np.zeros(component.max() + 1)
+    sides = lengths(draft.points[ends[:, 1]] - draft.points[ends[:, 0]])
+    np.maximum.at(longest, owner, np.bincount(rim, sides)[rim])
+    return longest
+
+
+def _two_sided(draft: Draft) -> Bool[np.ndarray, " triangles"]:
+    """Triangles that the file has facing both ways. Which one was kept is down to their order."""
+    place = cluster(draft.points, draft.tolerance)
+    corners = place[draft.merged_into[draft.file_faces]].ravel()
+    vectors = np.repeat(area_vectors(draft.points, draft.file_faces), 3, axis=0)
+    net = np.column_stack([np.bincount(corners, x, len(place)) for x in vectors.T])
+    # The two sides of a polygon may be cut into different triangles, which cancel only in part.
+    cancelled = lengths(net) < 0.5 * np.bincount(corners, lengths(vectors), len(place))
+    return cancelled[place[draft.faces]].all(axis=1)

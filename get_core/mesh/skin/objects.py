@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from get_core._support.progress import Progress
 from get_core.mesh.project import interpolation
 from get_core.mesh.repair import Draft, Manifold
+from get_core.mesh.repair.orient import TELLING_VOLUME, volumes
 from get_core.mesh.skin.grouping import group_pieces
 from get_core.mesh.skin.wrap import wrap
 from get_core.mesh.topology import areas, connected
@@ -61,14 +62,23 @@ def skin_objects(
         dropped = faces[~np.isin(owner, component_owner)]
         return Skinned(plain, np.unique(component_owner, return_inverse=True)[1], dropped)
 
+    hollow = (volumes(points, faces, piece + 1) < -TELLING_VOLUME)[piece + 1] & (piece >= 0)
     kept = whole[component_owner[plain.component]]
     vertices, triangles = [plain.vertices[kept]], [_among(plain.faces, kept)]
     vertex_owner = [component_owner[plain.component[kept]]]
     for index in pieced:
         # The skins of a crowded scene share one budget of cells.
         cell = np.sqrt(max(object_area[index], object_area[pieced].sum() / 4)) / _CELLS
-        own = faces[owner == index]
-        skin = wrap(points, own, cell=cell, gap=gap, keep_holes=keep_holes, progress=progress)
+        own = owner == index
+        skin = wrap(
+            points,
+            faces[own],
+            hollow[own],
+            cell=cell,
+            gap=gap,
+            keep_holes=keep_holes,
+            progress=progress,
+        )
         vertices.append(skin[0])
         triangles.append(skin[1])
         vertex_owner.append(np.full(len(skin[0]), index))

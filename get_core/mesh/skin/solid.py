@@ -27,6 +27,8 @@ class Solid:
     """Under THICKNESS inside the solid; near its surface, the distance to the triangles."""
     side: np.ndarray
     """FRONT or BACK of the nearest triangle, and OPEN where none is within REACH."""
+    exposed: np.ndarray
+    """Whether a point can be seen from outside, whichever way the triangles face."""
 
 
 def fill(corners: np.ndarray, shape: tuple[int, ...], gap: float) -> Solid:
@@ -39,13 +41,14 @@ def fill(corners: np.ndarray, shape: tuple[int, ...], gap: float) -> Solid:
     escapes, backs = np.zeros_like(side), np.zeros_like(side)
     for step in _STEPS:
         look(wall, step, escapes, backs)
-    hidden = (escapes <= 1) | ((backs >= 8) & (2 * backs > 3 * escapes))
+    exposed = escapes > 1
+    hidden = ~exposed | ((backs >= 8) & (2 * backs > 3 * escapes))
     inside = np.pad(hidden[1:-1, 1:-1, 1:-1], 1) | near
     _bridge(inside, gap)
     field = ndimage.gaussian_filter(np.where(inside & ~near, np.float32(0), distance), 0.5)
     regions = ndimage.label(field > THICKNESS)[0]
     field[(regions != regions[0, 0, 0]) & (regions > 0)] = 0
-    return Solid(field, side)
+    return Solid(field, side, exposed)
 
 
 def _bridge(inside: np.ndarray, gap: float) -> None:

@@ -1,17 +1,15 @@
 """One outer surface round the triangles of an object."""
 
 import numpy as np
-from jaxtyping import Float, Int
-from scipy import ndimage
-from skimage.measure import marching_cubes
+from jaxtyping import Bool, Float, Int
 
 from get_core._support.progress import Progress, silent
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.pose import principal_axes
 from get_core.mesh.repair import Draft, mend
-from get_core.mesh.skin.loops import FRONT, OPEN
-from get_core.mesh.skin.solid import THICKNESS, Solid, fill
-from get_core.mesh.topology import area_vectors, connected, lengths, link_graph
+from get_core.mesh.skin.outline import sheet_outline, solid_outline
+from get_core.mesh.skin.solid import THICKNESS
+from get_core.mesh.topology import area_vectors, lengths, link_graph
 
 _MOST_CELLS = 12_000_000
 _MARGIN = 5
@@ -24,6 +22,7 @@ _FEWEST_VERTICES = 200
 def wrap(
     points: np.ndarray,
     faces: np.ndarray,
+    hollow: Bool[np.ndarray, " given"],
     *,
     cell: float,
     gap: float,
@@ -33,6 +32,8 @@ def wrap(
     """An even, oriented manifold that hugs the triangles from outside.
 
     It is found on a grid along their principal axes, and closes slits under two cells wide.
+    Pieces that form one open sheet get a skin on their front alone. Otherwise they bound a solid,
+    and the `hollow` triangles, whose piece faces its own hollow side, are turned over first.
     """
     centre, axes = principal_axes(points, faces)
     corners = (points[faces] - centre) @ axes
@@ -43,13 +44,13 @@ def wrap(
     origin = np.floor(low / cell) - _MARGIN
     shape = tuple((np.ceil(high / cell) + _MARGIN + 1 - origin).astype(int))
     progress("Making a skin", 0.1)
-    solid = fill(corners / cell - origin, shape, gap / cell)
+    corners = corners / cell - origin
+    outline = sheet_outline(corners, shape, gap / cell, keep_holes)
+    if outline is None:
+        outward = np.where(hollow[:, None, None], corners[:, [0, 2, 1]], corners)
+        outline = solid_outline(outward, shape, gap / cell, keep_holes)
     progress("Making a skin", 0.6)
-    vertices, faces = marching_cubes(solid.field, THICKNESS)[:2]
-    vertices, faces = vertices.astype(np.float64), faces.astype(np.int64)
-    covers = _covers_hole(solid, vertices, faces) if keep_holes else np.zeros(len(vertices), bool)
-    vertices = _tightened(vertices, faces)
-    draft = Draft(vertices, faces[~covers[faces].any(axis=1)])
+    draft = Draft(_tightened(outline.vertices, outline.faces), outline.wanted_faces)
     sheet = mend(draft, silent, keep_holes=keep_holes)
     vertices = draft.origin + draft.unit * draft.points[sheet.point]
     progress("Making a skin", 0.8)
@@ -67,15 +68,3 @@ def _tightened(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     around = np.repeat(area_vectors(vertices, faces), 3, axis=0)
     normals = links @ np.column_stack([np.bincount(faces.ravel(), x) for x in around.T])
     return vertices - 0.6 * THICKNESS * normals / np.maximum(lengths(normals), 1e-300)[:, None]
-
-
-def _covers_hole(solid: Solid, vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """The vertices of each patch that spans open space, and of the inner wall that leads to it."""
-    side = ndimage.map_coordinates(solid.side, vertices.T, order=0)
-    tail, head = faces.ravel(), faces[:, [1, 2, 0]].ravel()
-    off = side != FRONT
-    joined = off[tail] & off[head]
-    patch = connected(len(vertices), tail[joined], head[joined])
-    covers = np.isin(patch, patch[side == OPEN])
-    # With triangles that face every way, the patches spread over all, and tell nothing.
-    return covers & (covers.mean() < 0.5)
