@@ -17,7 +17,7 @@ from get_core.geometry.file_mesh import FileMesh
 from get_core.geometry.values import Points, Signals, Tensors, join, turned
 
 
-def turn(vectors: Float[Tensor, "n 2"], angle: Float[Tensor, " n"]) -> Float[Tensor, "n 2"]:
+def turn(vectors: Float[Tensor, "*#n 2"], angle: Float[Tensor, "*#n"]) -> Float[Tensor, "... 2"]:
     cos, sin = angle.cos(), angle.sin()
     x, y = vectors.unbind(-1)
     return torch.stack([cos * x - sin * y, sin * x + cos * y], dim=-1)
@@ -27,7 +27,7 @@ def turn(vectors: Float[Tensor, "n 2"], angle: Float[Tensor, " n"]) -> Float[Ten
 class Level(Tensors):
     """Samples and their geodesic neighbourhoods at one scale. Edges are sorted by centre."""
 
-    offsets: Int[Tensor, " samples+1"]
+    offsets: Int[Tensor, " samples_plus_one"]
     """The edges of centre p are `offsets[p]:offsets[p + 1]`."""
     centre: Int[Tensor, " edges"]
     neighbour: Int[Tensor, " edges"]

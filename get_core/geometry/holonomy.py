@@ -20,7 +20,7 @@ from get_core.mesh.topology import area_vectors, edge_ends, find_edges, lengths,
 class Route:
     """A polyline whose segment i lies in `faces[i]`. It leaves triangles by `crossed`."""
 
-    points: Float[np.ndarray, "segments+1 3"]
+    points: Float[np.ndarray, "points 3"]
     faces: Int[np.ndarray, " segments"]
     crossed: Int[np.ndarray, " halves"]
 

@@ -57,7 +57,7 @@ def join(parts: Sequence[Tensor], sizes: Sequence[int] | None = None) -> Tensor:
 class Signals(Tensors):
     """Named values, with a row for each place. Vectors are in space, so no gauge changes them."""
 
-    scalars: dict[str, Float[Tensor, "places columns"]] = field(default_factory=dict)
+    scalars: dict[str, Float[Tensor, "places _"]] = field(default_factory=dict)
     vectors: dict[str, Float[Tensor, "places 3"]] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Tensor:

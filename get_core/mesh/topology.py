@@ -84,14 +84,16 @@ def first_of_group(group: Int[np.ndarray, " nodes"]) -> Int[np.ndarray, " groups
     return first
 
 
-def edge_ends(faces: np.ndarray, halves: np.ndarray) -> Int[np.ndarray, "halves 2"]:
+def edge_ends(
+    faces: np.ndarray, halves: Int[np.ndarray, "*halves"]
+) -> Int[np.ndarray, "*halves 2"]:
     """The vertices that half-edges run from and to."""
     return faces.ravel()[np.stack([halves, following(halves)], axis=-1)]
 
 
 def lengths(vectors: Float[np.ndarray, "*count 3"]) -> Float[np.ndarray, "*count"]:
     """The length of each vector."""
-    return np.sqrt(np.einsum("...x,...x->...", vectors, vectors))
+    return np.asarray(np.sqrt(np.einsum("...x,...x->...", vectors, vectors)))
 
 
 def edge_lengths(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "triangles 3"]:

@@ -17,7 +17,7 @@ class Mesh:
 
     vertices: Float[np.ndarray, "vertices 3"]
     corners: Int[np.ndarray, " corners"]
-    face_offsets: Int[np.ndarray, " faces+1"]
+    face_offsets: Int[np.ndarray, " faces_plus_one"]
     name: str = "mesh"
     notes: tuple[str, ...] = ()
     """What the reader passed over in the file, each as a short clause."""

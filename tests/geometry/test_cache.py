@@ -24,7 +24,7 @@ def same(a, b):
     return (
         torch.equal(a.graph.fine.log_map, b.graph.fine.log_map)
         and torch.equal(a.graph.frames, b.graph.frames)
-        and np.array_equal(a.to_vertices(a.graph.profile), b.to_vertices(b.graph.profile))
+        and np.array_equal(*(x.to_vertices(x.graph.profile.numpy()) for x in (a, b)))
         and [x.message for x in a.surface.repairs] == [x.message for x in b.surface.repairs]
     )
 

@@ -79,3 +79,20 @@ def test_lifted_borders_are_smooth_and_not_the_cells_of_the_samples():
     assert (
         connected_components(edge_lengths(surface.vertices, surface.faces)[upper][:, upper])[0] == 1
     )
+
+
+def test_to_takes_a_dtype_or_a_device_as_torch_does(small_graph):
+    for single in (small_graph.to(torch.float32), small_graph.to("cpu", torch.float32)):
+        assert single.positions.dtype == single.fine.log_map.dtype == torch.float32
+        assert single.fine.centre.dtype == torch.int64
+    moved = small_graph.to("meta")
+    assert moved.coarse.area.is_meta and moved.coarse.area.dtype == torch.float64
+
+
+def test_every_component_has_a_sample_though_fewer_were_asked_for():
+    vertices, faces = sphere(0)
+    many = np.arange(257)[:, None, None]
+    scene = (vertices + 4.0 * many).reshape(-1, 3), (faces + 12 * many).reshape(-1, 3)
+    geometry = prepare(scene, GraphSettings(samples=256, skin=True), cache=False)
+    np.testing.assert_allclose(geometry.to_vertices(np.ones(len(geometry.graph.fine))), 1)
+    assert len(geometry.graph.fine) == 257

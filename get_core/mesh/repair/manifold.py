@@ -56,7 +56,7 @@ def make_manifold(draft: Draft, advance: Callable[[float], None]) -> Manifold | 
     return Manifold(faces, point, of_vertex, border, guessed)
 
 
-def _pair_crowded(draft: Draft, edges: MeshEdges) -> list[Int[np.ndarray, "pairs 2"]]:
+def _pair_crowded(draft: Draft, edges: MeshEdges) -> list[Int[np.ndarray, "_ 2"]]:
     """Choose neighbours among the triangles of edges that have three or more.
 
     The surface proper is what has little free border, is already joined elsewhere, and runs

@@ -54,7 +54,8 @@ def sheet_outline(
     if lengths(normals.sum(axis=0)) < _ONE_WAY * area.sum():
         return None
     # A body with one half inside out faces one way too, but shows only one side of each triangle.
-    solid, step = fill(corners, shape, gap), REACH * normals / np.maximum(area, 1e-300)[:, None]
+    solid = fill(corners, shape, gap, thin=True)
+    step = REACH * normals / np.maximum(area, 1e-300)[:, None]
     before, behind = (np.round(corners.mean(axis=1) + x).astype(np.int64).T for x in (step, -step))
     if area @ (solid.exposed[*before] & solid.exposed[*behind]) < area.sum() / 2:
         return None

@@ -31,8 +31,11 @@ class Solid:
     """Whether a point can be seen from outside, whichever way the triangles face."""
 
 
-def fill(corners: np.ndarray, shape: tuple[int, ...], gap: float) -> Solid:
-    """One solid with no cavities. Parts of it that lie within `gap` are bridged."""
+def fill(corners: np.ndarray, shape: tuple[int, ...], gap: float, *, thin: bool = False) -> Solid:
+    """One solid with no cavities. Parts of it that lie within `gap` are bridged.
+
+    A `thin` one fills only the space that the triangles seal off, and so keeps every pit.
+    """
     vertices = bisect(corners, 12)[0].reshape(-1, 3)
     distance, side = np.full(shape, REACH, dtype=np.float32), np.zeros(shape, dtype=np.uint8)
     measure(vertices, np.arange(len(vertices)).reshape(-1, 3), REACH, distance, side)
@@ -43,7 +46,7 @@ def fill(corners: np.ndarray, shape: tuple[int, ...], gap: float) -> Solid:
         look(wall, step, escapes, backs)
     exposed = escapes > 1
     hidden = ~exposed | ((backs >= 8) & (2 * backs > 3 * escapes))
-    inside = np.pad(hidden[1:-1, 1:-1, 1:-1], 1) | near
+    inside = near.copy() if thin else np.pad(hidden[1:-1, 1:-1, 1:-1], 1) | near
     _bridge(inside, gap)
     field = ndimage.gaussian_filter(np.where(inside & ~near, np.float32(0), distance), 0.5)
     regions = ndimage.label(field > THICKNESS)[0]
