@@ -30,7 +30,8 @@ class GraphSettings:
     """Radii are geodesic, on a surface of unit area. The coarse level has twice the radius.
 
     Args:
-        samples: How many of the working mesh's vertices the network runs on.
+        samples: How many of the working mesh's vertices the network runs on, and at least one
+            for each component.
         radius: Of a sample's neighbourhood.
         skin: Make one outer surface over an object that is in pieces.
         fill_holes: Close small holes.

@@ -25,18 +25,27 @@ def turn(vectors: Float[Tensor, "*#n 2"], angle: Float[Tensor, "*#n"]) -> Float[
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Level(Tensors):
-    """Samples and their geodesic neighbourhoods at one scale. Edges are sorted by centre."""
+    """Samples and their geodesic neighbourhoods at one scale. Edges are sorted by centre.
+
+    Args:
+        offsets: The edges of centre p are `offsets[p]:offsets[p + 1]`.
+        centre: The sample p of each edge.
+        neighbour: The sample q of each edge.
+        log_map: Where the neighbour lies, in the centre's frame.
+        transport_angle: Turns coordinates at the neighbour into coordinates at the centre.
+        area: The area that each sample stands for.
+        mesh_index: The mesh of the batch that each sample lies on.
+        mesh_count: The meshes in the batch.
+        max_neighbours: The size of the largest neighbourhood.
+        radius: Of a neighbourhood, on a surface of unit area.
+    """
 
     offsets: Int[Tensor, " samples_plus_one"]
-    """The edges of centre p are `offsets[p]:offsets[p + 1]`."""
     centre: Int[Tensor, " edges"]
     neighbour: Int[Tensor, " edges"]
     log_map: Float[Tensor, "edges 2"]
-    """Where the neighbour lies, in the centre's frame."""
     transport_angle: Float[Tensor, " edges"]
-    """Turns coordinates at the neighbour into coordinates at the centre."""
     area: Float[Tensor, " samples"]
-    """The area that each sample stands for."""
     mesh_index: Int[Tensor, " samples"]
     mesh_count: int
     max_neighbours: int
@@ -63,32 +72,37 @@ class Level(Tensors):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph(Tensors):
-    """One mesh or a batch of them, at two scales. Every coarse sample is also a fine one."""
+    """One mesh or a batch of them, at two scales. Every coarse sample is also a fine one.
+
+    Args:
+        fine: All the samples.
+        coarse: A quarter of them, with twice the radius.
+        coarse_sample: The fine sample that each coarse one is.
+        parent: The coarse sample that each fine one is pooled into.
+        parent_angle: Turns coordinates at a sample into coordinates at its parent.
+        positions: From the centroid of the sample's own object, on the surface of unit area.
+        frames: Rows e₁, e₂ and the outward normal.
+        profile: Intrinsic scalars that a change of pose leaves alone; see `build.shape_profile`.
+        signals: The mean of each signal over the area that a sample stands for.
+        relief: The same for the fine shape of the surface, if the model reads it; see `relief.py`.
+        placing: For a `SpaceLayer`: the `origin` of each position, and the mean `normal` round it.
+        points: The samples' own vertices, if the model has a decoder for single vertices.
+        mesh: The file's own mesh, if that is what the network reads. Such a graph joins no batch.
+    """
 
     fine: Level
     coarse: Level
     coarse_sample: Int[Tensor, " coarse"]
-    """The fine sample that each coarse one is."""
     parent: Int[Tensor, " samples"]
-    """The coarse sample that each fine one is pooled into."""
     parent_angle: Float[Tensor, " samples"]
-    """Turns coordinates at a sample into coordinates at its parent."""
     positions: Float[Tensor, "samples 3"]
-    """From the centroid of the sample's own object, on the surface of unit area."""
     frames: Float[Tensor, "samples 3 3"]
-    """Rows e₁, e₂ and the outward normal."""
     profile: Float[Tensor, "samples scalars"]
-    """Intrinsic scalars that a change of pose leaves alone; see `build.shape_profile`."""
     signals: Signals = field(default_factory=Signals)
-    """The mean of each signal over the area that a sample stands for."""
     relief: Signals = field(default_factory=Signals)
-    """The same for the fine shape of the surface, if the model reads it; see `relief.py`."""
     placing: Signals = field(default_factory=Signals)
-    """For a `SpaceLayer`: the `origin` of each position, and the mean `normal` round it."""
     points: Points | None = None
-    """The samples' own vertices, if the model has a decoder for single vertices."""
     mesh: FileMesh | None = None
-    """The file's own mesh, if that is what the network reads. Such a graph joins no batch."""
 
     def __repr__(self) -> str:
         meshes = f"{self.fine.mesh_count} meshes, " if self.fine.mesh_count > 1 else ""

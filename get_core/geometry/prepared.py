@@ -20,7 +20,16 @@ from get_core.mesh.signals import placed
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Geometry:
-    """File → working surface → samples. The graph is in float64 on the CPU."""
+    """File → working surface → samples. The graph is in float64 on the CPU.
+
+    Args:
+        mesh: As its file has it.
+        surface: The working mesh.
+        sampled: The graph, and how it sits on the surface.
+        settings: What it was prepared with.
+        flip: Whether the surface was turned inside out.
+        inputs: What a model reads here besides the shape. `with_inputs` sets it.
+    """
 
     mesh: Mesh
     surface: Surface
@@ -30,7 +39,6 @@ class Geometry:
     by_default: bool = False
     """Whether nobody chose its settings, so that a model may put its own in their place."""
     inputs: Inputs | None = None
-    """What a model reads here besides the shape. `spec` sets it."""
 
     def __repr__(self) -> str:
         return f"Geometry({self.mesh.name!r}, {self.mesh.vertex_count} vertices, {self.graph!r})"
@@ -83,9 +91,14 @@ def prepare(
     cache: bool = True,
     progress: Progress = silent,
 ) -> Geometry:
-    """Mend, sample and measure a mesh, path, `trimesh.Trimesh` or (vertices, faces) pair.
+    """Mend, sample and measure a mesh.
 
-    `flip` takes the other side of the surface as its outside.
+    Args:
+        mesh: A `Mesh`, a path, a shipped name, a `trimesh.Trimesh` or a (vertices, faces) pair.
+        settings: How to mend and sample it. The default is `GraphSettings()`.
+        flip: Take the other side of the surface as its outside.
+        cache: Look for the result on disk, and keep it there.
+        progress: Called with a stage and the share done. It cancels by raising.
     """
     mesh, by_default, settings = as_mesh(mesh), settings is None, settings or GraphSettings()
 

@@ -9,7 +9,11 @@ from get_core.mesh.types import Mesh
 
 
 def face_average(mesh: Mesh) -> csr_array:
-    """File faces × file vertices: the mean over each face's corners."""
+    """File faces × file vertices: the mean over each face's corners.
+
+    Args:
+        mesh: The mesh whose faces these are.
+    """
     sizes = np.diff(mesh.face_offsets)
     return csr_array(
         (np.repeat(1 / sizes, sizes), mesh.corners, mesh.face_offsets),
@@ -24,6 +28,9 @@ def triangulate(
     """Triangles of file vertex numbers, and the face that each belongs to.
 
     A polygon of n corners, convex or not, gives n − 2 triangles wound like itself, in file order.
+
+    Args:
+        mesh: The mesh whose polygons are cut.
     """
     sizes = np.diff(mesh.face_offsets)
     face = np.repeat(np.arange(mesh.face_count), sizes - 2)

@@ -35,11 +35,16 @@ def make_surface(
 ) -> Surface:
     """Mend a mesh into oriented manifold triangles of unit area, coarsened if it is very fine.
 
-    A clean triangle mesh keeps the order of its vertices, faces and corners. `flip` turns the
-    result inside out, for an open surface that the file has facing the wrong way. With `skin`, one
-    outer surface replaces each object that is made of pieces. Without `fill_holes` every opening
-    stays open, in a skin too. `drop_floor` sets aside a floor or plinth that is a piece of its own.
-    `split_faces` adds vertices to a mesh whose faces are large.
+    A clean triangle mesh keeps the order of its vertices, faces and corners.
+
+    Args:
+        mesh: The mesh as its file has it.
+        flip: Turn the result inside out, for an open surface that the file has the wrong way round.
+        skin: Replace each object that is made of pieces by one outer surface.
+        fill_holes: Close small holes. Without it every opening stays open, in a skin too.
+        drop_floor: Set aside a floor or plinth that is a piece of its own.
+        split_faces: Add vertices to a mesh whose faces are large.
+        progress: Called with a stage and the share done. It cancels by raising.
     """
     progress("Mending", 0.0)
     with naming(mesh.name):
@@ -88,7 +93,11 @@ def make_surface(
 
 
 def describe_repairs(surface: Surface) -> str:
-    """What was mended, in one line; empty if nothing was."""
+    """What was mended, in one line; empty if nothing was.
+
+    Args:
+        surface: The result of `make_surface`.
+    """
     return "; ".join(repair.message for repair in surface.repairs)
 
 

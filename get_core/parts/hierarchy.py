@@ -32,7 +32,11 @@ _OTHER_PIECE = 1.0
 
 
 class Hierarchy:
-    """Parts are numbered from 0. One part more splits one in two, and renumbers no other."""
+    """Parts are numbered from 0. One part more splits one in two, and renumbers no other.
+
+    Args:
+        patches: Those of a mesh, as `Prediction.patches` gives them.
+    """
 
     def __init__(self, patches: Patches) -> None:
         self.mapping = patches.mapping
@@ -56,7 +60,12 @@ class Hierarchy:
     def cut(
         self, count: int | None = None, on: Elements = "triangles"
     ) -> Int[np.ndarray, " elements"]:
-        """The part of each element, with `count` parts or else the default number."""
+        """The part of each element, with `count` parts or else the default number.
+
+        Args:
+            count: From 1 to `most`.
+            on: The file's `"vertices"` or `"faces"`, or the working `"triangles"`.
+        """
         count = self.default if count is None else count
         self.check(count)
         part = np.arange(self.most)

@@ -22,7 +22,12 @@ _MOST_ADDED = 1_000_000
 
 
 class Mapping:
-    """Under a skin, a label never passes from one separately modelled piece to another."""
+    """Under a skin, a label never passes from one separately modelled piece to another.
+
+    Args:
+        mesh: As its file has it.
+        surface: Its working mesh.
+    """
 
     def __init__(self, mesh: Mesh, surface: Surface) -> None:
         self.around = corner_shares(surface.vertices, surface.faces)

@@ -24,7 +24,10 @@ _DESCRIPTOR, _NORMAL = 0.04, 0.015
 class Patches:
     """All that automatic parts and spreading need to know of a mesh. It holds only arrays.
 
-    `descriptors` are the output of the model `parts` at the working vertices.
+    Args:
+        mesh: As its file has it.
+        surface: Its working mesh.
+        descriptors: The output of the model `parts` at the working vertices.
     """
 
     def __init__(

@@ -50,7 +50,8 @@ def test_moving_keeps_indices_whole(small_graph):
 
 def test_no_edge_joins_two_components():
     (a, faces), (b, _) = blob(2), sphere(2)
-    geometry = prepare((np.r_[a, 0.5 * b + [1.6, 0, 0]], np.r_[faces, faces + len(a)]))
+    both = np.r_[a, 0.5 * b + [1.6, 0, 0]], np.r_[faces, faces + len(a)]
+    geometry = prepare(both, GraphSettings(skin=False))
     graph, side = geometry.graph, geometry.sample_vertices >= len(a)
     assert (side[graph.fine.centre] == side[graph.fine.neighbour]).all()
     assert (side == side[graph.coarse_sample[graph.parent]]).all()
