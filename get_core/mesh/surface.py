@@ -11,6 +11,7 @@ from get_core.mesh.load import naming
 from get_core.mesh.objects import group_components
 from get_core.mesh.polygons import doubled_polygons, triangulate
 from get_core.mesh.repair import Draft, Manifold, mend, unfold
+from get_core.mesh.skin import skin_objects
 from get_core.mesh.split import split_large_faces
 from get_core.mesh.topology import areas, centroids, edge_ends, find_edges
 from get_core.mesh.types import Mesh, Repair, Surface
@@ -51,8 +52,6 @@ def make_surface(
         draft, manifold, repairs, on_floor = _mended(mesh, not fill_holes, drop_floor, progress)
         skins, owner, dropped = 0, None, draft.debris
         if skin:
-            from get_core.mesh.skin import skin_objects
-
             found = skin_objects(draft, manifold, keep_holes=not fill_holes, progress=progress)
             working, owner, skins, dropped = found.working, found.owner, found.skins, found.dropped
         else:

@@ -20,8 +20,9 @@ seeded = settings(max_examples=60, deadline=None, derandomize=True, database=Non
 
 
 def mended(vertices, faces, **options):
+    """By the repairs alone."""
     mesh = as_mesh((vertices, faces))
-    surface = make_surface(mesh, **options)
+    surface = make_surface(mesh, skin=False, drop_floor=False, **options)
     assert_sound(mesh, surface)
     return surface
 

@@ -34,8 +34,10 @@ def test_overlapping_pieces_get_one_tight_outer_skin():
     assert describe_repairs(surface) == "made one skin over 3 pieces"
 
 
-def test_there_is_no_skin_unless_asked_for():
-    surface = surface_of(scenes.together(scenes.ball(1, [0, 0, 0]), scenes.ball(0.6, [1.1, 0, 0])))
+def test_there_is_a_skin_unless_it_is_turned_off():
+    scene = scenes.together(scenes.ball(1, [0, 0, 0]), scenes.ball(0.6, [1.1, 0, 0]))
+    assert surface_of(scene).skinned
+    surface = surface_of(scene, skin=False)
     assert not surface.skinned and surface.component.max() == 1
 
 

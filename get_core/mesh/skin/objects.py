@@ -8,11 +8,9 @@ from scipy.sparse import block_diag, csr_array
 from scipy.spatial import KDTree
 
 from get_core._support.progress import Progress
-from get_core.mesh.project import interpolation
 from get_core.mesh.repair import Draft, Manifold
 from get_core.mesh.repair.orient import TELLING_VOLUME, volumes
 from get_core.mesh.skin.grouping import group_pieces
-from get_core.mesh.skin.wrap import wrap
 from get_core.mesh.topology import areas, connected
 from get_core.mesh.working import Working, from_manifold
 
@@ -61,6 +59,10 @@ def skin_objects(
     if len(pieced) == 0:
         dropped = faces[~np.isin(owner, component_owner)]
         return Skinned(plain, np.unique(component_owner, return_inverse=True)[1], dropped)
+
+    # Only now, as most meshes need no skin, and Numba is slow to import.
+    from get_core.mesh.project import interpolation
+    from get_core.mesh.skin.wrap import wrap
 
     hollow = (volumes(points, faces, piece + 1) < -TELLING_VOLUME)[piece + 1] & (piece >= 0)
     kept = whole[component_owner[plain.component]]
