@@ -41,11 +41,7 @@ def predictions(
             finer = geometry.surface.vertices, geometry.surface.faces
             for _ in range(subdivisions):
                 finer = subdivide(*finer)
-            copy, left_out = (
-                remeshed(geometry, *finer, geometry.settings),
-                geometry.surface.left_out,
-            )
-            geometry = replace(copy, surface=replace(copy.surface, left_out=left_out))
+            geometry = remeshed(geometry, *finer, geometry.settings)
         yield example, predict(model, geometry)
 
 
