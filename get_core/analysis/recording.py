@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from get_core._support.brief import Brief
 from get_core.geometry import Graph, Level
 from get_core.nn import EquivariantLinear, Model, SelfAttention
+from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import evaluating
@@ -30,6 +31,9 @@ class LayerTrace(Brief):
     weights: Float[Tensor, "edges heads"]
     uniform: Float[Tensor, " edges"]
     """The weights that equal scores would give: each neighbour's share of the disc."""
+    transport: str
+    uniform_heads: tuple[int, ...]
+    """This and the transport rule are the layer's during the call, under any intervention."""
 
     def received(self) -> Float[Tensor, "samples heads"]:
         """The attention that each sample receives, as a multiple of what uniform would give it."""
@@ -58,7 +62,10 @@ class Trace:
     output: Tensor
     layers: list[LayerTrace]
     features: dict[str, Tensor]
-    """Each submodule's output by its path; of its last call, if it ran more than once."""
+    """Each submodule's output by its path; of its last call, if it ran more than once.
+
+    Inside attention it has `weights` and `head_outputs`, but not the steps that the kernels skip.
+    """
     vectors: frozenset[str] = frozenset()
     """The paths of the library's layers whose outputs are vectors, and not regular fields."""
 
@@ -68,7 +75,12 @@ class Trace:
 
 
 def record(model: nn.Module, graph: Graph) -> Trace:
-    """Run `model(graph)` in evaluation mode, on the model's device, and keep what passes."""
+    """Run `model(graph)` in evaluation mode, on the model's device, and keep what passes.
+
+    Args:
+        model: Any module that takes a graph.
+        graph: The graph to run it on.
+    """
     return _record(model, graph, model)
 
 
@@ -86,20 +98,29 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
         if isinstance(output, Tensor):
             features.pop(name, None)
             features[name] = output
-        if isinstance(module, SelfAttention):
+        if isinstance(module, SelfAttention) and f"{name}.weights" in features:
             given = dict(zip(("features", "level"), args, strict=False)) | kwargs
-            level, weights = given["level"], features[f"{name}.weights"]
-            uniform = _uniform(level, module.area_weights)
-            coarse = level is graph.coarse
-            layers.append(
-                LayerTrace(name, level, coarse, given["features"], output, weights, uniform)
+            level = given["level"]
+            call = LayerTrace(
+                name=name,
+                level=level,
+                coarse=level is graph.coarse,
+                inputs=given["features"].clone(),  # A skip may add to them in place.
+                outputs=output,
+                weights=features[f"{name}.weights"],
+                uniform=_uniform(level, module.area_weights),
+                transport=module.transport,
+                uniform_heads=module.uniform_heads,
             )
+            layers.append(call)
 
+    # These have large results, and run only in a layer that is changed or hooked.
+    attention = [x for x in model.modules() if isinstance(x, SelfAttention)]
+    skipped = {step for x in attention for step in (x.key, x.query, x.scores, x.values)}
     with ExitStack() as hooks, evaluating(model):
         for name, module in model.named_modules():
-            if name:
-                hook: Callable[..., None] = partial(keep, name)
-                hooks.enter_context(module.register_forward_hook(hook, with_kwargs=True))
+            if name and module not in skipped:
+                hooks.enter_context(observe(module, partial(keep, name), with_kwargs=True))
         output = run(graph)
     return Trace(graph, output, layers, features, _vector_layers(model))
 

@@ -8,8 +8,8 @@ from jaxtyping import Float
 from torch import Tensor
 
 from get_core.geometry import Graph
+from get_core.kernels.derived import frozen_weights
 from get_core.nn import Model
-from get_core.nn.derived import frozen_weights
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import evaluating
 

@@ -1,18 +1,24 @@
 """The arithmetic of one head at one sample, edge by edge (Eq. 5, 18 and 20)."""
 
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
 from jaxtyping import Float, Int
-from torch import nn
+from torch import Tensor, nn
 
 from get_core._support.brief import Brief
-from get_core.analysis.recording import Trace
+from get_core._support.errors import InputError
+from get_core.analysis.recording import LayerTrace, Trace
+from get_core.debug.interventions import assigned
 from get_core.debug.subject import array, attention_layer, check_index, named
-from get_core.groups import fourier_matrix
+from get_core.geometry import Level
 from get_core.kernels import SCORE_FLOOR, transport
-from get_core.kernels.edges import monomials
+from get_core.nn import SelfAttention
+from get_core.nn.hooks import has_method
+from get_core.nn.models.wrapping import evaluating
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,18 +29,20 @@ class HeadArithmetic(Brief):
     log_map: Float[np.ndarray, "edges 2"]
     transport_angle: Float[np.ndarray, " edges"]
     key: Float[np.ndarray, " order"]
-    """The centre's, which all its edges share."""
+    """The centre's, which all its edges share. Keys and queries are zero in a uniform head."""
     query: Float[np.ndarray, "edges order"]
     """In the neighbour's frame."""
     transported_query: Float[np.ndarray, "edges order"]
+    terms: Float[np.ndarray, "edges order"] | None
+    """ReLU(key + transported query), or its square. None if the score is made in another way."""
     score: Float[np.ndarray, " edges"]
-    """The mean of ReLU(key + transported query), or of its square, plus `SCORE_FLOOR`."""
+    """The mean of the terms plus `SCORE_FLOOR`, or what a layer's own `score` or a hook gives."""
     area: Float[np.ndarray, " edges"]
     """All ones in a layer without area weights."""
     weight: Float[np.ndarray, " edges"]
     """Score × area, over the sum of that product."""
     value: Float[np.ndarray, "edges order head_fields"]
-    """W_V(u) applied to the neighbour's transported fields."""
+    """W_V(u) applied to the neighbour's transported fields, or the layer's own `value`."""
     output: Float[np.ndarray, "order head_fields"]
     """The sum of weight × value."""
 
@@ -42,41 +50,83 @@ class HeadArithmetic(Brief):
 def explain_head(
     model: nn.Module, trace: Trace, layer: str, head: int, sample: int
 ) -> HeadArithmetic:
-    """Redo a recorded head in float64. `sample` counts within the layer's own level.
+    """Run a recorded layer again, step by step, and give one head's numbers at one sample.
 
-    The transport rule is read from the layer, so call this under the trace's intervention.
+    Args:
+        model: The module that was recorded.
+        trace: What `record` gave. Its intervention is followed.
+        layer: The attention layer's path. Of several calls, the last counts.
+        head: The head's number.
+        sample: The centre, counted within the layer's own level.
     """
     module = attention_layer(model, layer)
-    level = named({x.name: x.level for x in trace.layers}, layer, "recorded layer")
+    call = named({x.name: x for x in trace.layers}, layer, "recorded layer")
     check_index(head, module.heads, "the head")
-    check_index(sample, len(level), "the sample")
-    edges = level.edges_of(sample)
-    neighbour = level.neighbour[edges].cpu().numpy()
-    log_map, angle = array(level.log_map[edges]), array(level.transport_angle[edges])
+    check_index(sample, len(call.level), "the sample")
+    level = call.level
+    # A user's own code may read other neighbourhoods too, so it gets them all.
+    if module.is_fused() and has_method(module, "forward", SelfAttention.forward):
+        level = _only_edges_of(level, sample)
+    steps, edges = _steps(module, call, level), level.edges_of(sample)
 
-    # What the layer packed, rather than its input, so that the numbers follow interventions.
-    packed = fourier_matrix(module.order).T @ array(trace.features[f"{layer}.packed"])
-    fields = packed.shape[2] - 2 * module.heads
-    key, sources = packed[sample, :, fields + module.heads + head], packed[neighbour]
-    carried = array(transport(torch.from_numpy(sources), torch.from_numpy(angle), module.transport))
-    summed = key + carried[..., fields + head]
-    score = (summed.clip(0) if module.score == "relu" else summed**2).mean(1) + SCORE_FLOOR
-    area = array(level.area)[neighbour] if module.area_weights else np.ones(len(neighbour))
-    weight = score * area / (score @ area)
-
-    terms = array(monomials(torch.from_numpy(log_map * 2 / level.radius), module.degree))
-    matrices = np.split(array(module.value_matrices()), module.heads, axis=2)[head]
-    value = np.einsum("et,tiojf,ejf->eio", terms, matrices, carried[..., :fields], optimize=True)
+    neighbour, angle = level.neighbour[edges].cpu().numpy(), array(level.transport_angle[edges])
+    if "key" in steps and head not in call.uniform_heads:
+        key, query = array(steps["key"][sample, :, head]), array(steps["query"][edges, :, head])
+    else:
+        key, query = np.zeros(module.order), np.zeros((len(neighbour), module.order))
+    score, weight = (array(steps[name][edges, head]) for name in ("scores", "weights"))
+    if head in call.uniform_heads:
+        score = np.full(len(neighbour), SCORE_FLOOR)
+    terms = (key + query) ** 2 if module.exact else (key + query).clip(0)
+    value = np.split(array(steps["values"][edges]), module.heads, axis=2)[head]
     return HeadArithmetic(
         neighbour=neighbour,
-        log_map=log_map,
+        log_map=array(level.log_map[edges]),
         transport_angle=angle,
         key=key,
-        query=sources[..., fields + head],
-        transported_query=carried[..., fields + head],
+        query=_turned_back(query, angle, call.transport),
+        transported_query=query,
+        terms=terms if np.allclose(terms.mean(1) + SCORE_FLOOR, score, rtol=1e-4) else None,
         score=score,
-        area=area,
+        area=array(level.area)[neighbour] if module.area_weights else np.ones(len(neighbour)),
         weight=weight,
         value=value,
         output=np.tensordot(weight, value, 1),
     )
+
+
+def _only_edges_of(level: Level, sample: int) -> Level:
+    edges = level.edges_of(sample)
+    return replace(
+        level,
+        offsets=level.offsets.clamp(edges.start, edges.stop) - edges.start,
+        centre=level.centre[edges],
+        neighbour=level.neighbour[edges],
+        log_map=level.log_map[edges],
+        transport_angle=level.transport_angle[edges],
+    )
+
+
+def _steps(module: SelfAttention, call: LayerTrace, level: Level) -> dict[str, Tensor]:
+    """The result of each step of the layer's own code, after any hooks of the user's."""
+    steps: dict[str, Tensor] = {}
+
+    def keep(name: str, step: nn.Module, args: tuple, output: Tensor) -> None:
+        steps[name] = output
+
+    with ExitStack() as undo, evaluating(module):
+        undo.enter_context(assigned(module, "transport", call.transport))
+        undo.enter_context(assigned(module, "uniform_heads", call.uniform_heads))
+        for name, step in module.named_children():
+            undo.enter_context(step.register_forward_hook(partial(keep, name)))
+        module.forward(call.inputs, level)  # Its own pre-hooks have acted on these inputs.
+    if not steps.keys() >= {"scores", "weights", "values"}:
+        raise InputError(f"{call.name} skips steps of SelfAttention.attend, so it cannot be shown")
+    return steps
+
+
+def _turned_back(fields: np.ndarray, angle: np.ndarray, rule: str) -> np.ndarray:
+    """By the inverse, as the rule `interpolation` is no rotation."""
+    identity = torch.eye(fields.shape[1], dtype=torch.float64).expand(len(fields), -1, -1)
+    turns = transport(identity, torch.from_numpy(angle), rule).numpy()
+    return np.linalg.solve(turns, fields[..., None])[..., 0]

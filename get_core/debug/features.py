@@ -13,6 +13,8 @@ from get_core._support.errors import InputError
 from get_core.analysis.recording import Trace
 from get_core.debug.subject import array, attention_layer, check_index, named
 from get_core.kernels.edges import monomials
+from get_core.nn import SelfAttention
+from get_core.nn.hooks import has_method
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,18 +62,27 @@ class RegularField(Brief):
 
 
 def field_counts(trace: Trace) -> dict[str, int]:
-    """The modules whose recorded output is regular fields, and how many fields each has."""
+    """The modules whose recorded output is regular fields, and how many fields each has.
+
+    Args:
+        trace: What `record` gave.
+    """
     sizes = len(trace.graph.fine), len(trace.graph.coarse)
-    others = {f"{layer.name}.packed" for layer in trace.layers} | trace.vectors
     return {
         name: x.shape[2]
         for name, x in trace.features.items()
-        if x.ndim == 3 and len(x) in sizes and x.shape[1] % 2 and name not in others
+        if x.ndim == 3 and len(x) in sizes and x.shape[1] % 2 and name not in trace.vectors
     }
 
 
 def regular_field(trace: Trace, layer: str, field: int) -> RegularField:
-    """One field of the output of any module in `field_counts`."""
+    """One field of the output of any module in `field_counts`.
+
+    Args:
+        trace: What `record` gave.
+        layer: The module's path.
+        field: The field's number.
+    """
     check_index(field, named(field_counts(trace), layer, "layer with regular fields"), "the field")
     values, graph = array(trace.features[layer][..., field]), trace.graph
     fine = len(values) == len(graph.fine)
@@ -82,8 +93,18 @@ def regular_field(trace: Trace, layer: str, field: int) -> RegularField:
 def value_kernel(
     model: nn.Module, layer: str, out_field: int, in_field: int, points: ArrayLike
 ) -> Float[np.ndarray, "points out_direction in_direction"]:
-    """The block of W_V(u) between two fields (Eq. 18), at points of the unit disc: u / radius."""
+    """The block of W_V(u) between two fields (Eq. 18).
+
+    Args:
+        model: The module that holds the layer.
+        layer: The path of an attention layer that does not override `value`.
+        out_field: The number of the output field.
+        in_field: The number of the input field.
+        points: Places in the unit disc, as u / radius, of the shape (n, 2).
+    """
     module = attention_layer(model, layer)
+    if not has_method(module, "value", SelfAttention.value):
+        raise InputError(f"{layer} has a `value` method of its own, so it has no kernel to show")
     matrices = array(module.value_matrices())
     check_index(out_field, matrices.shape[2], "the output field")
     check_index(in_field, matrices.shape[4], "the input field")

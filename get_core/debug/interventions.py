@@ -12,14 +12,12 @@ from torch import Tensor, nn
 
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
-from get_core.analysis.prediction import model_and_geometry, predict
-from get_core.debug.fields import Values, known_values, relative_change, relative_error
-from get_core.debug.find import Truth, accuracy_and_loss
+from get_core.analysis.prediction import model_and_geometry, predict, run_model
 from get_core.debug.subject import attention_layer, attention_layers, check_index, named
 from get_core.kernels import TRANSPORT_RULES
-from get_core.nn import Pool, SelfAttention, Unpool
+from get_core.nn import Model, Pool, SelfAttention, Unpool
 from get_core.nn.models.wrapping import network_of
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import GroundTruth, Prediction, judge
 
 Head = tuple[str, int]
 """An attention layer's path, and the number of one of its heads."""
@@ -27,16 +25,19 @@ Head = tuple[str, int]
 
 @dataclass(frozen=True, kw_only=True)
 class Intervention:
-    """Plain data: it can be compared, hashed, pickled, and rebuilt from its JSON."""
+    """Plain data: it can be compared, hashed, pickled, and rebuilt from its JSON.
+
+    Args:
+        muted_heads: Pairs of a layer's path and a head. These put out zeros.
+        uniform_heads: Such pairs. These give every neighbour the same score.
+        muted_blocks: Paths of modules. These pass their input on unchanged.
+        transport: The rule that all attention and pooling uses in place of its own.
+    """
 
     muted_heads: tuple[Head, ...] = ()
-    """These put out zeros."""
     uniform_heads: tuple[Head, ...] = ()
-    """These give every neighbour the same score."""
     muted_blocks: tuple[str, ...] = ()
-    """These pass their input on unchanged."""
     transport: str | None = None
-    """The rule that all attention and pooling uses in place of its own."""
 
     def __post_init__(self) -> None:
         for name in ("muted_heads", "uniform_heads"):
@@ -59,7 +60,12 @@ def every_head(model: nn.Module) -> tuple[Head, ...]:
 
 @contextmanager
 def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
-    """Whatever runs the model inside this context runs the changed one. No weight is touched."""
+    """Whatever runs the model inside this context runs the changed one. No weight is touched.
+
+    Args:
+        model: A model, or any module built from the library's layers.
+        intervention: What to change.
+    """
     modules = dict(model.named_modules()) | dict(network_of(model).named_modules())
 
     def layer_of(name: str, head: int) -> SelfAttention:
@@ -70,26 +76,34 @@ def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
     # The hooks go first, so that those which record see the changed values.
     with ExitStack() as undo:
         for name, head in intervention.muted_heads:
-            hook = partial(_zeroed, np.s_[:, head])
+            hook = partial(_muted, head)
             outputs = layer_of(name, head).head_outputs
             undo.enter_context(outputs.register_forward_hook(hook, prepend=True))
         for name, head in intervention.uniform_heads:
             layer = layer_of(name, head)
-            hook = partial(_zeroed, np.s_[..., [head - 2 * layer.heads, head - layer.heads]])
-            undo.enter_context(layer.packed.register_forward_hook(hook, prepend=True))
+            undo.enter_context(assigned(layer, "uniform_heads", (*layer.uniform_heads, head)))
         for name in intervention.muted_blocks:
             block, hook = named(modules, name, "block"), partial(_passed_on, name)
             undo.enter_context(block.register_forward_hook(hook, prepend=True, with_kwargs=True))
         for module in model.modules():
             if intervention.transport and isinstance(module, SelfAttention | Pool | Unpool):
-                undo.callback(setattr, module, "transport", module.transport)
-                module.transport = intervention.transport
+                undo.enter_context(assigned(module, "transport", intervention.transport))
         yield
 
 
-def _zeroed(where: Any, module: nn.Module, args: tuple, output: Tensor) -> Tensor:
+@contextmanager
+def assigned(module: nn.Module, name: str, value: Any) -> Iterator[None]:
+    before = getattr(module, name)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, before)
+
+
+def _muted(head: int, module: nn.Module, args: tuple, output: Tensor) -> Tensor:
     output = output.clone()
-    output[where] = 0
+    output[:, head] = 0
     return output
 
 
@@ -102,53 +116,48 @@ def _passed_on(name: str, module: nn.Module, args: tuple, kwargs: dict, output: 
 
 @dataclass(frozen=True)
 class HeadHarm:
-    """What muting one head does. A measure that does not apply to the model is NaN."""
+    """What muting one head does."""
 
     layer: str
     head: int
-    accuracy_drop: float = math.nan
-    loss_rise: float = math.nan
-    """Of the mean cross-entropy, in nats."""
-    error_rise: float = math.nan
-    """Of the relative error of fields. Without a truth, the relative change of the output."""
+    harm: float
+    """The rise in the error: the accuracy that is lost, or the relative error that is added."""
+    loss_rise: float
+    """Of the mean cross-entropy, in nats. NaN where there is none, as for fields."""
 
-    @property
-    def harm(self) -> float:
-        """The measure that heads are ranked by."""
-        return self.error_rise if math.isnan(self.accuracy_drop) else self.accuracy_drop
+
+def head_harm(model: Model, base: Prediction, truth: GroundTruth | None, head: Head) -> HeadHarm:
+    """`base` is the model's prediction as it is. Without a truth, that stands in for it."""
+    with intervene(model.network, Intervention(muted_heads=(head,))):
+        muted = run_model(model, base.geometry)
+    if truth is None and not base.config.class_names:
+        return HeadHarm(*head, judge(base).relative_change(muted), math.nan)
+    if truth is None:
+        truth = np.take(base.config.class_labels, judge(base).answer().argmax(1))
+    before, after = (judge(x).rightness(truth) for x in (base, muted))
+    return HeadHarm(*head, after.error - before.error, after.loss - before.loss)
 
 
 def rank_heads(
     model: nn.Module,
     mesh: Any,
-    labels: Truth | Values | None = None,
+    labels: GroundTruth | None = None,
     *,
     signals: Mapping[str, Any] | None = None,
     progress: Progress = silent,
 ) -> list[HeadHarm]:
     """Mute each head in turn. The most harmful come first: by `harm`, and then by loss.
 
-    For fields, `labels` holds the true values by name. Without labels, the model's own prediction
-    stands in for them.
+    Args:
+        model: A model, or any module built from the library's layers.
+        mesh: A mesh as `predict` takes it, or a `Geometry`.
+        labels: The true labels, or the true fields by name. By default the model's own prediction.
+        signals: The inputs that the model reads, as for `predict`.
+        progress: Called with the stage and the share that is done.
     """
     runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
-    model, base = runner.network, predict(runner, geometry)
-    if labels is None and base.config.class_names:
-        labels = np.take(base.config.class_labels, TASKS[base.config.task].answer(base).argmax(1))
-    heads, before, harms = every_head(model), _faults(base, base, labels), []
-    for done, (layer, head) in enumerate(heads):
+    base, heads, harms = predict(runner, geometry), every_head(runner), []
+    for done, head in enumerate(heads):
         progress("Muting heads", done / len(heads))
-        with intervene(model, Intervention(muted_heads=((layer, head),))):
-            after = _faults(predict(runner, geometry), base, labels)
-        harms.append(HeadHarm(layer, head, **{key: after[key] - before[key] for key in after}))
+        harms.append(head_harm(runner, base, labels, head))
     return sorted(harms, key=lambda x: (-x.harm, -np.nan_to_num(x.loss_rise)))
-
-
-def _faults(found: Prediction, base: Prediction, labels: Truth | Values | None) -> dict[str, float]:
-    """The numbers whose rises a `HeadHarm` holds."""
-    if labels is None:
-        return {"error_rise": relative_change(base, found)}
-    if found.config.targets or isinstance(labels, Mapping):
-        return {"error_rise": relative_error(found, known_values(labels))}
-    accuracy, loss = accuracy_and_loss(found, labels)
-    return {"accuracy_drop": -accuracy, "loss_rise": loss}

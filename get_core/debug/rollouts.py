@@ -15,6 +15,7 @@ from get_core._support.errors import InputError
 from get_core.debug.subject import array, attention_layers, check_index
 from get_core.geometry import Graph, Level, Signals
 from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
+from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.wrapping import config_of, evaluating
@@ -135,13 +136,18 @@ def rollout(
 
     The shares sum to one. Heads count equally, except those that put out only zeros. Rollout
     says where information can flow, and ignores the values and the class or target.
+
+    Args:
+        model: A model, or any module built from the library's layers.
+        graph: The graph to run it on.
+        sample: The fine sample whose output is followed back; None for the mean.
     """
     start, runner = readout(model, graph, sample), as_model(model, on=graph)
     with ExitStack() as hooks, evaluating(model), torch.enable_grad():
         wiring = _Wiring(on_device_of(model, graph))
         for layer in attention_layers(model).values():
             for inner in (layer.weights, layer.head_outputs):
-                hooks.enter_context(inner.register_forward_hook(wiring.keep))
+                hooks.enter_context(observe(inner, wiring.keep))
         for module in model.modules():
             if isinstance(module, SelfAttention | Pool | Unpool | GlobalPool | SpaceLayer):
                 hooks.enter_context(module.register_forward_hook(wiring.cut, with_kwargs=True))

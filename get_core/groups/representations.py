@@ -16,7 +16,11 @@ FieldType = Literal["scalar", "local", "regular"]
 
 
 def check_order(order: int) -> None:
-    """Refuse an N whose regular representation does not extend to SO(2) (Theorem 1)."""
+    """Refuse an N whose regular representation does not extend to SO(2) (Theorem 1).
+
+    Args:
+        order: N, which must be odd and positive.
+    """
     if order < 1:
         raise InputError(f"the group order N must be positive, not {order}")
     if order % 2 == 0:
@@ -27,7 +31,12 @@ def check_order(order: int) -> None:
 
 
 def fourier_matrix(order: int, directions: int | None = None) -> Float[np.ndarray, "N directions"]:
-    """Rows 1, cos φ, sin φ, cos 2φ, ... at evenly spaced directions; orthogonal for N of them."""
+    """Rows 1, cos φ, sin φ, cos 2φ, ... at evenly spaced directions; orthogonal for N of them.
+
+    Args:
+        order: N, the number of rows.
+        directions: The number of columns; by default N.
+    """
     check_order(order)
     count = directions or order
     phases = np.outer(np.arange(1, order // 2 + 1), 2 * np.pi * np.arange(count) / count)
@@ -56,6 +65,11 @@ def representation(field: FieldType, order: int, angle: float) -> Float[np.ndarr
     """The matrix that turns a field by any angle (Eq. 14 and 21).
 
     For a regular field it is a cyclic shift at multiples of 2π/N, and orthogonal in between.
+
+    Args:
+        field: "scalar", "local" or "regular".
+        order: N, the directions of a regular field.
+        angle: In radians, counter-clockwise.
     """
     basis = irreducible_basis(field, order)
     return basis.T @ irreducible_form(field, order, angle) @ basis

@@ -15,7 +15,11 @@ from get_core.groups.representations import (
 
 
 def monomial_powers(degree: int) -> list[tuple[int, int]]:
-    """Powers of (u₁, u₂) in the order of Eq. 16: 1, u₁, u₂, u₁², u₁u₂, u₂², ..."""
+    """Powers of (u₁, u₂) in the order of Eq. 16: 1, u₁, u₂, u₁², u₁u₂, u₂², ...
+
+    Args:
+        degree: The highest total power.
+    """
     return [(n - i, i) for n in range(degree + 1) for i in range(n + 1)]
 
 
@@ -25,8 +29,15 @@ def taylor_basis(
 ) -> Float[np.ndarray, "rank monomials target source"]:
     """An orthonormal basis of the kernels W(u) = Σ m_t(u) W_t that satisfy Eq. 15.
 
-    They commute with C_N, or with all of SO(2) if `exact`. The basis does not depend on which
-    singular vectors LAPACK picks, so stored coefficients mean the same on every machine.
+    It does not depend on which singular vectors LAPACK picks, so stored coefficients mean the same
+    on every machine.
+
+    Args:
+        source: The type of the field that a kernel reads: "scalar", "local" or "regular".
+        target: The type of the field that it gives.
+        order: N, the directions of a regular field.
+        degree: The highest degree of the monomials m_t.
+        exact: Whether the kernels commute with all of SO(2), and not only with C_N.
     """
     check_order(order)
     # No frequency in the constraint reaches N + degree + 2, so on that many directions nothing

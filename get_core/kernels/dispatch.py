@@ -38,6 +38,9 @@ def use_backend(backend: Backend) -> Iterator[None]:
     """Run the enclosed forward passes, and their backward passes, on one path.
 
     Outside it, the environment variable GET_BACKEND names the path; the default is `auto`.
+
+    Args:
+        backend: "auto", "plain", "numba" or "triton".
     """
     _check(backend)
     before, _chosen.backend = _chosen.backend, backend
@@ -52,9 +55,14 @@ def attend(
 ) -> tuple[Float[Tensor, "heads samples terms order fields"], Float[Tensor, "edges heads"]]:
     """Attention weights α, and the moments Σ_q α_pq m_t(u_pq) ρ(θ_pq) f_q.
 
-    `packed` is in the Fourier basis: the value fields, a query per head, then a key per head.
     The value kernel is Σ_t m_t(u) W_t, so its matrices apply to the moments once per sample
     rather than once per edge. α carries no gradient.
+
+    Args:
+        packed: In the Fourier basis: the value fields, a query per head, then a key per head.
+        edges: The level's `edge_table`.
+        heads: The number of heads.
+        score: "relu" or "square": the function of key + query whose mean is the score.
     """
     (_, order, width), terms = packed.shape, edges.monomials.shape[1]
     shape = LayerShape(order, width - 2 * heads, heads, terms, score == "square")
@@ -69,12 +77,20 @@ def attend(
 
 
 def fuses_on_cpu(*tensors: Tensor) -> bool:
-    """Whether the kernels of `linear.py` and `norm.py` may take the place of PyTorch's own."""
-    # Neither the compiler nor `torch.func` can see into them.
-    if torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active():
+    """Whether the CPU's linear maps and norms may take the place of PyTorch's own."""
+    if _is_traced():
         return False
     suited = all(x.is_cpu and x.dtype == torch.float32 for x in tensors)
     return suited and _backend() in ("auto", "numba")
+
+
+def can_read_values(tensor: Tensor) -> bool:
+    """Whether Python may branch on what it holds, which a trace or a CUDA capture forbids."""
+    return not (_is_traced() or (tensor.is_cuda and torch.cuda.is_current_stream_capturing()))
+
+
+def _is_traced() -> bool:
+    return torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
 
 
 def _backend() -> str:

@@ -19,7 +19,9 @@ SCORE_FLOOR = 1e-3
 
 
 class Edges(NamedTuple):
-    offsets: Int[Tensor, " samples+1"]
+    """A level as the kernels read it. `edge_table` makes one."""
+
+    offsets: Int[Tensor, " samples_plus_one"]
     centre: Int[Tensor, " edges"]
     neighbour: Int[Tensor, " edges"]
     weight: Float[Tensor, " samples"]
@@ -37,7 +39,15 @@ _tables: WeakKeyDictionary[Level, dict[tuple, Edges]] = WeakKeyDictionary()
 
 
 def edge_table(level: Level, *, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
-    """The table for one level, shared by all the layers that read that level alike."""
+    """The table for one level, shared by all the layers that read that level alike.
+
+    Args:
+        level: The samples and their edges.
+        order: N, the directions of a field.
+        degree: The highest degree of the monomials.
+        rule: A name in `TRANSPORT_RULES`.
+        area_weights: Whether a neighbour counts by its area.
+    """
     options = order, degree, rule, area_weights
     geometry = level.log_map, level.transport_angle, level.area
     # A table with a gradient serves one backward pass only.

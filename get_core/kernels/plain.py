@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
@@ -33,11 +34,9 @@ def _attend(
     `floor` is a tensor, because with `dynamic=True` the compiler fails on a float in a checkpoint.
     """
     edges = Edges(*table)
-    samples, order, width = packed.shape
+    _, order, width = packed.shape
     fields = width - 2 * heads
-    slot = edges.offsets[:-1, None] + torch.arange(edges.max_neighbours, device=packed.device)
-    present = slot < edges.offsets[1:, None]
-    slot = torch.where(present, slot, edges.offsets[:-1, None])
+    slot, present = padded(edges)
     neighbour = edges.neighbour[slot]
 
     sources, keys = packed.split([fields + heads, heads], dim=-1)
@@ -48,7 +47,24 @@ def _attend(
     scores = scores * (edges.weight[neighbour] * present)[..., None]
     attention = scores / scores.sum(1, keepdim=True)
 
-    mixing = (attention[..., None] * edges.monomials[slot][:, :, None]).flatten(2)
-    moments = (mixing.transpose(1, 2) @ values.flatten(2)).view(samples, heads, -1, order, fields)
+    moments = sum_moments(attention, edges.monomials[slot], values)
     place = torch.arange(len(edges.centre), device=packed.device) - edges.offsets[edges.centre]
-    return moments.transpose(0, 1), attention.detach()[edges.centre, place]
+    return moments, attention.detach()[edges.centre, place]
+
+
+def padded(edges: Edges) -> tuple[Int[Tensor, "samples slots"], Bool[Tensor, "samples slots"]]:
+    """The edge in each slot of each neighbourhood, and whether it is more than padding."""
+    first = edges.offsets[:-1, None]
+    slot = first + torch.arange(edges.max_neighbours, device=first.device)
+    present = slot < edges.offsets[1:, None]
+    return torch.where(present, slot, first), present
+
+
+def sum_moments(
+    attention: Float[Tensor, "samples slots heads"],
+    monomials: Float[Tensor, "samples slots terms"],
+    values: Float[Tensor, "samples slots order fields"],
+) -> Float[Tensor, "heads samples terms order fields"]:
+    mixing = (attention[..., None] * monomials[:, :, None]).flatten(2)
+    moments = mixing.transpose(1, 2) @ values.flatten(2)
+    return moments.view(len(values), attention.shape[2], -1, *values.shape[2:]).transpose(0, 1)

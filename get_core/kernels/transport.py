@@ -7,9 +7,11 @@ maps angles and N to those numbers, for the frequencies 1 to (N − 1) / 2.
 import math
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import pad
 
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
@@ -66,7 +68,29 @@ def turn_spectrum(
 def transport(
     field: Float[Tensor, "n order fields"], angle: Float[Tensor, " n"], rule: str = "extension"
 ) -> Float[Tensor, "n order fields"]:
-    """Turn regular fields by any angles."""
+    """Turn regular fields by any angles (Eq. 14).
+
+    `transport(features[level.neighbour], level.transport_angle)` gives each neighbour's fields in
+    its centre's frame.
+
+    Args:
+        field: Regular fields, with a row for each angle.
+        angle: In radians, counter-clockwise.
+        rule: A name in `TRANSPORT_RULES`. The default is the paper's.
+    """
     order = field.shape[1]
-    fourier = constant(field, fourier_matrix, order)
-    return fourier.T @ turn_spectrum(fourier @ field, TRANSPORT_RULES[rule](angle, order))
+    numbers = TRANSPORT_RULES[rule](angle, order).flatten(1).to(field.dtype)
+    matrices = pad(numbers, (1, 0), value=1) @ constant(field, _turn_basis, order)
+    return matrices.unflatten(1, (order, order)) @ field
+
+
+def _turn_basis(order: int) -> np.ndarray:
+    """The matrices that 1, each real part and each imaginary part multiply, flattened."""
+    fourier = fourier_matrix(order)
+    mean, cos, sin = fourier[:1], fourier[1::2], fourier[2::2]
+
+    def outer(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left[:, :, None] * right[:, None]
+
+    real, imaginary = outer(cos, cos) + outer(sin, sin), outer(sin, cos) - outer(cos, sin)
+    return np.concatenate([outer(mean, mean), real, imaginary]).reshape(order, -1)

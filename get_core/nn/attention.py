@@ -1,4 +1,4 @@
-"""Gauge equivariant multi-head self-attention (sections 4.1 to 4.4)."""
+"""Gauge equivariant multi-head self-attention (sections 4.1 to 4.4). Start at `forward`."""
 
 import math
 from typing import Any
@@ -10,54 +10,34 @@ from torch import Tensor, nn
 
 from get_core._support.errors import InputError
 from get_core.geometry.graph import Level
-from get_core.groups import fourier_matrix, taylor_basis
-from get_core.kernels import Score, attend, edge_table
+from get_core.groups import taylor_basis
+from get_core.kernels import SCORE_FLOOR, edge_table, transport
+from get_core.kernels.attention import integrate_values, self_attention
 from get_core.kernels.constants import constant
-from get_core.kernels.dispatch import fuses_on_cpu
-from get_core.kernels.linear import has_blocks, linear, value_kernel
-from get_core.nn.derived import derived
-from get_core.nn.linear import EquivariantLinear, affine
+from get_core.kernels.edges import monomials
+from get_core.nn.hooks import has_method, is_untouched
+from get_core.nn.linear import EquivariantLinear
+from get_core.nn.messages import normalise, sum_at_centres
 
-
-def _identity(size: int) -> np.ndarray:
-    """The compiler would put a function of its own in the place of `np.eye`."""
-    return np.eye(size)
-
-
-def _identity_weight(order: int, fields: int) -> np.ndarray:
-    """The weight of the `EquivariantLinear` that changes nothing."""
-    coefficients = np.einsum("raa->r", taylor_basis("regular", "regular", order, 0)[:, 0])
-    return np.eye(fields)[:, :, None] * coefficients
-
-
-def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
-    """Rank × monomials × output directions × input spectrum."""
-    return taylor_basis("regular", "regular", order, degree, exact=exact) @ fourier_matrix(order).T
-
-
-class _TransposedProduct(torch.autograd.Function):
-    """a @ bᵀ, with the gradient of b in b's own layout: autograd's would need a large copy."""
-
-    @staticmethod
-    def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(a, b)
-        return a @ b.mT
-
-    @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor]:
-        a, b = ctx.saved_tensors
-        return upstream @ b, upstream.mT @ a
+HeadOutputs = Float[Tensor, "samples heads order head_fields"]
 
 
 class SelfAttention(nn.Module):
-    """Attention over geodesic neighbourhoods, from regular fields to regular fields (Eq. 5).
+    """Attention over geodesic neighbourhoods, from regular fields to regular fields.
 
-    Each head makes its share of the output fields from all input fields. With `exact` the layer
-    commutes with every angle, not only C_N; without `scored` it is a convolution.
+    Override `score` or `value` to change it. A forward hook on `key`, `query`, `scores`, `weights`,
+    `values` or `head_outputs` sees that step's result, and may replace it.
 
-    Three identity submodules are there for forward hooks: `packed` (see `kernels.attend`) and
-    `head_outputs` (samples × heads × N × fields per head), whose values a hook may replace, and
-    `weights` (α, edges × heads), which it may read.
+    Args:
+        in_fields: The number of fields that it takes.
+        out_fields: The number that it gives. Each head makes its share from all input fields.
+        order: N, the directions of a field. It must be odd.
+        heads: The number of heads.
+        degree: The degree of the value kernel's Taylor series.
+        exact: Whether to commute with every angle, and not only with multiples of 2π/N.
+        scored: False makes it a convolution, without `key`, `query` or `score`.
+        transport: The rule that turns fields: a name in `kernels.TRANSPORT_RULES`.
+        area_weights: Whether a neighbour counts by its area.
     """
 
     def __init__(
@@ -78,76 +58,141 @@ class SelfAttention(nn.Module):
             raise InputError(f"{out_fields} fields cannot be shared among {heads} heads")
         self.order, self.heads, self.degree, self.exact = order, heads, degree, exact
         self.transport, self.area_weights = transport, area_weights
-        self.score: Score = "square" if exact else "relu"
-        rank = len(taylor_basis("regular", "regular", order, degree, exact=exact))
+        self.uniform_heads: tuple[int, ...] = ()  # `debug.intervene` sets these to score alike.
+        rank = len(_value_basis(order, degree, exact))
         spread = math.sqrt(order / (rank * in_fields))
-        self.value = nn.Parameter(spread * torch.randn(out_fields, in_fields, rank))
+        self.value_weight = nn.Parameter(spread * torch.randn(out_fields, in_fields, rank))
         self.query = EquivariantLinear(in_fields, heads, order, bias=False) if scored else None
         self.key = EquivariantLinear(in_fields, heads, order) if scored else None
         self.mix = EquivariantLinear(out_fields, out_fields, order)
         if self.key is not None and self.key.bias is not None:
             nn.init.constant_(self.key.bias, 0.5)  # Keeps the score's ReLUs alive at the start.
-        self.packed, self.weights, self.head_outputs = nn.Identity(), nn.Identity(), nn.Identity()
-
-    def value_matrices(self) -> Float[Tensor, "terms order out_fields order in_fields"]:
-        """The W_t of Eq. 18, for u in units of half the radius."""
-        fourier = constant(self.value, fourier_matrix, self.order)
-        return (self._spectral_values() @ fourier).permute(2, 3, 0, 4, 1)
-
-    def _spectral_values(self) -> Float[Tensor, "out_fields in_fields terms order order"]:
-        basis = constant(self.value, _value_basis, self.order, self.degree, self.exact)
-        return torch.tensordot(self.value, basis, 1)
-
-    @derived
-    def _head_matrices(self) -> Float[Tensor, "heads outputs moments"]:
-        values = self._spectral_values().unflatten(0, (self.heads, -1)).permute(0, 4, 1, 3, 5, 2)
-        return values.flatten(3).flatten(1, 2)
-
-    @derived
-    def _packing(self) -> tuple[Tensor, Tensor]:
-        """One affine map that gives values, queries and keys in the Fourier basis."""
-        order, fields = self.order, self.value.shape[1]
-        same = constant(self.value, _identity, order * fields).view(order, fields, order, fields)
-        offset = self.value.new_zeros(order, fields + self.heads)
-        if self.query is None or self.key is None:
-            matrix = nn.functional.pad(same, (0, 2 * self.heads))
-            offset = nn.functional.pad(offset, (0, self.heads))
-        else:
-            matrix = torch.cat([same, self.query.matrix(), self.key.matrix()], dim=-1)
-            offset = torch.cat([offset, self.key.offset()], dim=-1)
-        fourier = constant(self.value, fourier_matrix, order)
-        return fourier @ matrix, fourier @ offset
+        # These do nothing, and are there to be hooked.
+        self.scores, self.weights, self.values = nn.Identity(), nn.Identity(), nn.Identity()
+        self.head_outputs = nn.Identity()
 
     def forward(
         self, features: Float[Tensor, "samples order in_fields"], level: Level
     ) -> Float[Tensor, "samples order out_fields"]:
-        edges = edge_table(
-            level,
-            order=self.order,
-            degree=self.degree,
-            rule=self.transport,
-            area_weights=self.area_weights,
-        )
-        packed = self.packed(self._pack(features))
-        moments, weights = attend(packed, edges, self.heads, self.score)
-        self.weights(weights)
-        return self.mix(self.head_outputs(self._values(moments)).transpose(1, 2).flatten(2))
+        """Put the heads side by side and mix them (Eq. 5)."""
+        attend = self._attend_fused if self.is_fused() else self.attend
+        heads = self.head_outputs(attend(features, level))
+        return self.mix(heads.transpose(1, 2).flatten(2))
 
-    def _pack(self, features: Tensor) -> Tensor:
-        if not (has_blocks(self.order) and fuses_on_cpu(features, self.value)):
-            return affine(features, *self._packing())
-        fields = self.value.shape[1]
-        weight, bias = constant(self.value, _identity_weight, self.order, fields), None
-        if self.query is None or self.key is None or self.key.bias is None:
-            weight = nn.functional.pad(weight, (0, 0, 0, 0, 0, 2 * self.heads))
+    def attend(
+        self, features: Float[Tensor, "samples order in_fields"], level: Level
+    ) -> HeadOutputs:
+        """Each head's weighted mean of its neighbours' values."""
+        # Eq. 7: take each neighbour's fields into the centre's frame.
+        carried = transport(features[level.neighbour], level.transport_angle, self.transport)
+
+        # Eq. 8: score the neighbour's query against the centre's key, and divide by the sum.
+        if self.key is None or self.query is None:
+            scores = carried.new_full((len(carried), self.heads), SCORE_FLOOR)
         else:
-            weight = torch.cat([weight, self.query.weight, self.key.weight])
-            bias = nn.functional.pad(self.key.bias, (fields + self.heads, 0))
-        return linear(features, weight, bias, to_spectrum=True)
+            key, query = self.key(features)[level.centre], self.query(carried)
+            scores = self.score(key, query, level)
+        scores = self._with_uniform_heads(self.scores(scores), level)
+        weights = self.weights(normalise(scores, level, area_weights=self.area_weights))
 
-    def _values(self, moments: Tensor) -> Float[Tensor, "samples heads order outputs"]:
-        if has_blocks(self.order, moments.shape[2]) and fuses_on_cpu(moments, self.value):
-            outputs = value_kernel(moments, self.value, self.degree, self.exact)
-            return outputs.unflatten(2, (self.heads, -1)).transpose(1, 2)
-        outputs = _TransposedProduct.apply(self._head_matrices(), moments.flatten(2))
-        return outputs.unflatten(1, (self.order, -1)).permute(3, 0, 1, 2)
+        # Eq. 6: integrate weight × value over the neighbourhood.
+        if self._has_stock_values():
+            return self._integrate_fused(weights, carried, level)
+        values = self.values(self.value(carried, level))
+        by_head = values.unflatten(2, (self.heads, -1)).transpose(1, 2)
+        return sum_at_centres(weights[:, :, None, None] * by_head, level)
+
+    def score(
+        self,
+        key: Float[Tensor, "edges order heads"],
+        query: Float[Tensor, "edges order heads"],
+        level: Level,
+    ) -> Float[Tensor, "edges heads"]:
+        """The mean over the directions of ReLU(key + query), or of its square if exact (Eq. 20).
+
+        A score must not be negative, and must not change when the centre's frame turns.
+
+        Args:
+            key: The key of each edge's centre.
+            query: The query of each edge's neighbour, in the centre's frame.
+            level: The edges, for a score that reads `log_map` or the like.
+        """
+        summed = key + query
+        return (summed.square() if self.exact else summed.relu()).mean(1) + SCORE_FLOOR
+
+    def value(
+        self, carried: Float[Tensor, "edges order in_fields"], level: Level
+    ) -> Float[Tensor, "edges order out_fields"]:
+        """W_V(u) f, where the kernel W_V(u) = Σ_t m_t(u) W_t is a Taylor series (Eq. 18).
+
+        A value must turn with the centre's frame. The heads share the output fields in order.
+
+        Args:
+            carried: The fields f of each edge's neighbour, in the centre's frame.
+            level: The edges, whose `log_map` is u.
+        """
+        terms = monomials(level.log_map / (level.radius / 2), self.degree)
+        return torch.einsum("et,ejf,tiojf->eio", terms, carried, self.value_matrices())
+
+    def value_matrices(self) -> Float[Tensor, "terms order out_fields order in_fields"]:
+        """The W_t, for u in units of half the radius: `value_weight` times a basis (Eq. 19)."""
+        basis = constant(self.value_weight, _value_basis, self.order, self.degree, self.exact)
+        return torch.einsum("ofr,rtij->tiojf", self.value_weight, basis)
+
+    # The rest chooses and calls the kernels, which give the same results faster.
+
+    def is_fused(self) -> bool:
+        """Whether the kernels stand in for all of `attend`, as no step is changed or hooked."""
+        maps = [x for x in (self.query, self.key) if x is not None]
+        return (
+            self._has_stock_values()
+            and all(has_method(self, name, _STOCK[name]) for name in ("attend", "score"))
+            and all(is_untouched(x, nn.Identity) for x in (self.scores, self.weights))
+            and all(is_untouched(x, EquivariantLinear) for x in maps)
+            and [x.bias is not None for x in maps] in ([], [False, True])
+        )
+
+    def _has_stock_values(self) -> bool:
+        same = all(has_method(self, name, _STOCK[name]) for name in ("value", "value_matrices"))
+        return same and is_untouched(self.values, nn.Identity)
+
+    def _attend_fused(self, features: Tensor, level: Level) -> HeadOutputs:
+        scoring: Any = None
+        if self.query is not None and self.key is not None:
+            scoring = self.query.weight, self.key.weight, self.key.bias
+        outputs, weights = self_attention(
+            features, scoring, self.uniform_heads, **self._kernel_arguments(level)
+        )
+        self.weights(weights)  # For `record`, which only observes.
+        return outputs
+
+    def _integrate_fused(self, weights: Tensor, carried: Tensor, level: Level) -> HeadOutputs:
+        return integrate_values(weights, carried, **self._kernel_arguments(level))
+
+    def _kernel_arguments(self, level: Level) -> dict[str, Any]:
+        sizes = {"order": self.order, "degree": self.degree}
+        edges = edge_table(level, rule=self.transport, area_weights=self.area_weights, **sizes)
+        return dict(sizes, edges=edges, value=self.value_weight, heads=self.heads, exact=self.exact)
+
+    def _with_uniform_heads(self, scores: Tensor, level: Level) -> Tensor:
+        if scores.shape != (wanted := (len(level.centre), self.heads)):
+            found = tuple(scores.shape)
+            raise InputError(f"scores must have the shape (edges, heads) = {wanted}, not {found}")
+        if self.uniform_heads:
+            scores = scores.clone()
+            scores[:, list(self.uniform_heads)] = SCORE_FLOOR
+        return scores
+
+    def _load_from_state_dict(self, state_dict: dict, prefix: str, *args: Any) -> None:
+        """Before version 0.2, `value_weight` was stored as `value`."""
+        if f"{prefix}value" in state_dict:
+            state_dict[f"{prefix}value_weight"] = state_dict.pop(f"{prefix}value")
+        super()._load_from_state_dict(state_dict, prefix, *args)
+
+
+_STOCK = {x: getattr(SelfAttention, x) for x in ("attend", "score", "value", "value_matrices")}
+"""What the kernels compute."""
+
+
+def _value_basis(order: int, degree: int, exact: bool) -> np.ndarray:
+    return taylor_basis("regular", "regular", order, degree, exact=exact)

@@ -10,13 +10,24 @@ from get_core.nn.pointwise import Activation, Field, FieldNorm
 
 
 class ResidualBlock(nn.Module):
-    """Two attention layers and a skip. Further options go to `SelfAttention`."""
+    """Two attention layers, each followed by a norm, and a skip.
+
+    Args:
+        fields: The number of regular fields, in and out.
+        order: N, the directions of a field.
+        attention: The class of the two layers: `SelfAttention`, or a subclass of it.
+        exact: Whether to commute with every angle.
+        batch_norm: Whether the norms use the batch's statistics, and not each mesh's own.
+        area_weights: Whether a sample counts by its area.
+        **options: Further options of the attention layers, such as `heads`.
+    """
 
     def __init__(
         self,
         fields: int,
         order: int,
         *,
+        attention: type[SelfAttention] = SelfAttention,
         exact: bool = False,
         batch_norm: bool = False,
         area_weights: bool = True,
@@ -24,9 +35,9 @@ class ResidualBlock(nn.Module):
     ) -> None:
         super().__init__()
         options |= {"exact": exact, "area_weights": area_weights}
-        self.first = SelfAttention(fields, fields, order, **options)
+        self.first = attention(fields, fields, order, **options)
         self.first_norm = FieldNorm(fields, batch=batch_norm, area_weights=area_weights)
-        self.second = SelfAttention(fields, fields, order, **options)
+        self.second = attention(fields, fields, order, **options)
         self.second_norm = FieldNorm(fields, batch=batch_norm, area_weights=area_weights)
         if exact:  # The exact activation sharpens peaks, which would compound along the skips.
             nn.init.constant_(self.second_norm.weight, 0.4)

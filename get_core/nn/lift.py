@@ -10,7 +10,13 @@ from get_core.geometry import Graph, Points
 def interpolate(
     values: Float[Tensor, "samples ..."], points: Points, weight: Tensor | None = None
 ) -> Float[Tensor, "points ..."]:
-    """For scalars, and for vectors in space. `weight` replaces the points' own, entry by entry."""
+    """Carry scalars, or vectors in space, from the samples to points of the surface.
+
+    Args:
+        values: A row for each sample.
+        points: The places, such as `graph.points`.
+        weight: Replaces the points' own weights, entry by entry.
+    """
     weight = points.weight if weight is None else weight
     terms = values.flatten(1).index_select(0, points.sample) * weight[:, None]
     sums = terms.new_zeros(len(points), terms.shape[1]).index_add_(0, points.point, terms)
@@ -24,6 +30,11 @@ def interpolate_tangents(
 
     That is parallel transport on a sphere or a cylinder. A sample that faces the other way has no
     least rotation, so its share fades with (1 + cos) / 2 of the angle.
+
+    Args:
+        vectors: Vectors in space, at each sample.
+        graph: The graph of those samples.
+        points: The places, such as `graph.points`.
     """
     here, there = points.normals[:, :, None], graph.frames[:, 2, :, None]
     quarter_turned = interpolate(cross(there, vectors, dim=1), points)

@@ -8,9 +8,7 @@ from torch import Tensor, nn
 from get_core.geometry.graph import Level
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
-from get_core.kernels.cpu.standardise import VARIANCE_FLOOR
-from get_core.kernels.dispatch import fuses_on_cpu
-from get_core.kernels.norm import normalise
+from get_core.kernels.norm import mesh_norm, rescale
 from get_core.nn.pooling import mesh_means, sample_weights
 
 Field = Float[Tensor, "samples order fields"]
@@ -19,7 +17,10 @@ Field = Float[Tensor, "samples order fields"]
 class FieldNorm(nn.Module):
     """Standardise each field over samples and directions, which commutes with any gauge.
 
-    The statistics are each mesh's own, or with `batch` those of the batch, kept as running means.
+    Args:
+        fields: The number of fields, each of which gets a gain and a bias.
+        batch: Use the batch's statistics, kept as running means, in place of each mesh's own.
+        area_weights: Whether a sample counts by its area.
     """
 
     running: Tensor
@@ -32,35 +33,21 @@ class FieldNorm(nn.Module):
             self.register_buffer("running", torch.stack([torch.zeros(fields), torch.ones(fields)]))
 
     def forward(self, features: Field, level: Level) -> Field:
-        if self._is_fused(features, level):
-            weight = sample_weights(level, self.area_weights)
-            parameters = self.weight, self.bias
-            return normalise(features, *parameters, weight, level.mesh_index, level.mesh_count)
-        if self.batch and not self.training:
+        if not self.batch:
+            weight, meshes = sample_weights(level, self.area_weights), level.mesh_count
+            return mesh_norm(features, self.weight, self.bias, weight, level.mesh_index, meshes)
+        if not self.training:
             mean, variance = self.running
-            centred = features - mean
-        else:
-            centred = features - self._mean(features, level)
-            variance = self._mean(centred.square(), level)
-            if self.batch:
-                with torch.no_grad():
-                    now = torch.stack([self._mean(features, level), variance])
-                    self.running.lerp_(now.view_as(self.running), 0.1)
-        return torch.addcmul(self.bias, centred, self.weight * (variance + VARIANCE_FLOOR).rsqrt())
+            return rescale(features - mean, variance, self.weight, self.bias)
+        mean = self._batch_mean(features, level)
+        centred = features - mean
+        variance = self._batch_mean(centred.square(), level)
+        with torch.no_grad():
+            self.running.lerp_(torch.stack([mean, variance]), 0.1)
+        return rescale(centred, variance, self.weight, self.bias)
 
-    def _is_fused(self, features: Field, level: Level) -> bool:
-        if self.batch or not fuses_on_cpu(features, self.weight, self.bias, level.area):
-            return False
-        fits = features.ndim == 3 and features.shape[::2] == (len(level), len(self.weight))
-        in_order = level.mesh_count == 1 or bool((level.mesh_index.diff() >= 0).all())
-        return fits and in_order and not level.area.requires_grad
-
-    def _mean(self, values: Field, level: Level) -> Tensor:
-        if self.batch or level.mesh_count == 1:
-            means = mesh_means(values, level, area_weights=self.area_weights)
-            return means.mean((0, 1), keepdim=True)
-        means = mesh_means(values.mean(1, keepdim=True), level, area_weights=self.area_weights)
-        return means.index_select(0, level.mesh_index)
+    def _batch_mean(self, values: Field, level: Level) -> Float[Tensor, " fields"]:
+        return mesh_means(values, level, area_weights=self.area_weights).mean((0, 1))
 
 
 def _refine(order: int) -> np.ndarray:
@@ -73,6 +60,9 @@ class Activation(nn.Module):
 
     ReLU is (x + |x|) / 2. The stand-in puts x² / r for |x|, with r the field's RMS: a square is
     band-limited, so it can be projected back onto the field's frequencies without aliasing.
+
+    Args:
+        exact: Whether to use the stand-in.
     """
 
     def __init__(self, *, exact: bool = False) -> None:

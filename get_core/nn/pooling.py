@@ -6,15 +6,7 @@ from torch import Tensor, nn
 
 from get_core.geometry.graph import Graph, Level
 from get_core.kernels import transport as carry
-
-
-def _means(values: Tensor, weight: Tensor, group: Tensor, count: int) -> Tensor:
-    flat = values.flatten(1)
-    if count == 1:
-        return ((weight / weight.sum()) @ flat).view(1, *values.shape[1:])
-    share = weight / weight.new_zeros(count).index_add_(0, group, weight)[group]
-    sums = flat.new_zeros(count, flat.shape[1]).index_add_(0, group, flat * share[:, None])
-    return sums.view(count, *values.shape[1:])
+from get_core.kernels.means import group_means
 
 
 def sample_weights(level: Level, area_weights: bool) -> Tensor:
@@ -23,11 +15,17 @@ def sample_weights(level: Level, area_weights: bool) -> Tensor:
 
 def mesh_means(values: Tensor, level: Level, *, area_weights: bool) -> Tensor:
     """The mean over each mesh's samples."""
-    return _means(values, sample_weights(level, area_weights), level.mesh_index, level.mesh_count)
+    weight = sample_weights(level, area_weights)
+    return group_means(values, weight, level.mesh_index, level.mesh_count)
 
 
 class Pool(nn.Module):
-    """Transport each fine sample's fields to its parent and average there (Eq. 79)."""
+    """Transport each fine sample's fields to its parent and average there (Eq. 79).
+
+    Args:
+        transport: The rule that turns fields: a name in `kernels.TRANSPORT_RULES`.
+        area_weights: Whether a sample counts by its area.
+    """
 
     def __init__(self, *, transport: str = "extension", area_weights: bool = True) -> None:
         super().__init__()
@@ -38,11 +36,15 @@ class Pool(nn.Module):
     ) -> Float[Tensor, "coarse order fields"]:
         carried = carry(features, graph.parent_angle, self.transport)
         weight = sample_weights(graph.fine, self.area_weights)
-        return _means(carried, weight, graph.parent, len(graph.coarse))
+        return group_means(carried, weight, graph.parent, len(graph.coarse))
 
 
 class Unpool(nn.Module):
-    """Transport each parent's fields to its children."""
+    """Transport each parent's fields to its children.
+
+    Args:
+        transport: The rule that turns fields: a name in `kernels.TRANSPORT_RULES`.
+    """
 
     def __init__(self, *, transport: str = "extension") -> None:
         super().__init__()
@@ -55,7 +57,11 @@ class Unpool(nn.Module):
 
 
 class GroupPool(nn.Module):
-    """One invariant number per field: its maximum, or with `exact` its mean plus its amplitude."""
+    """One invariant number per field: its maximum over the directions.
+
+    Args:
+        exact: Take its mean plus its amplitude instead, which no angle changes.
+    """
 
     def __init__(self, *, exact: bool = False) -> None:
         super().__init__()
@@ -71,7 +77,11 @@ class GroupPool(nn.Module):
 
 
 class GlobalPool(nn.Module):
-    """The mean of scalar fields over each mesh."""
+    """The mean of scalar fields over each mesh.
+
+    Args:
+        area_weights: Whether a sample counts by its area.
+    """
 
     def __init__(self, *, area_weights: bool = True) -> None:
         super().__init__()

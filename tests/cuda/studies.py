@@ -9,7 +9,7 @@ import torch
 
 from get_core import ModelConfig, Quantity, build_model, save_model
 from get_core.mesh import as_mesh, write_ply
-from get_core.nn.models import networks as models
+from get_core.nn.models import unet
 from tests.shapes import blob
 
 TINY = {"samples": 256, "fields": 2, "heads": 1, "order": 3}
@@ -40,10 +40,12 @@ class Study:
 
 def shallow_networks():
     """Within it, the tiny models have one block in each stage, as more would add only time."""
-    blocks = models._blocks
-    return patch.object(
-        models, "_blocks", lambda x, count: blocks(x, 1 if x.fields == TINY["fields"] else count)
-    )
+    make = unet.make_blocks
+
+    def shallow(config, count, attention):
+        return make(config, 1 if config.fields == TINY["fields"] else count, attention)
+
+    return patch.object(unet, "make_blocks", shallow)
 
 
 def write_study(task, root):

@@ -72,7 +72,7 @@ def test_record(study):
 
 def test_diagnose_finds_a_damaged_layer(study, pretend):
     model = load_model(study.model, device=pretend)
-    model.encoder[0].first.value.data[0] = torch.nan
+    model.encoder[0].first.value_weight.data[0] = torch.nan
     (error,) = debug.diagnose(model, study.mesh).errors
     assert error.layer.startswith("encoder.0.first")
 

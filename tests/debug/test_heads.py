@@ -8,7 +8,14 @@ from torch import nn
 
 from get_core import InputError, as_model, load_model, predict, prepare, record
 from get_core._support.head_figures import Discs
-from get_core.debug import Intervention, accuracy, head_directions, intervene, survey_heads
+from get_core.debug import (
+    Intervention,
+    accuracy,
+    head_directions,
+    intervene,
+    rank_heads,
+    survey_heads,
+)
 from get_core.debug.heads.survey import survey_mesh
 from get_core.nn import EquivariantLinear, GroupPool, SelfAttention
 from tests.debug.subjects import WIND, Own, describer, regressor
@@ -80,24 +87,32 @@ def test_the_arrows_stay_put_while_the_frames_turn(name, small_graph):
     assert (drift < 1e-3) == (name == "human-exact")
 
 
-def test_a_uniform_head_scores_zero_and_does_no_harm(geometry):
+def test_a_uniform_head_scores_zero_and_harm_is_that_of_the_ranking(geometry):
     module = Own().requires_grad_(False)
-    module.near.score, module.near.query.weight[1] = "square", 0
+    module.near.score = lambda key, query, level: (key + query).square().mean(1) + 1e-3
+    module.near.query.weight[1] = 0
     module.near.query.weight[0] *= 30
     module.readout[-1].bias -= module(geometry.graph).mean(0)  # So that every class occurs.
     model = as_model(module, on=geometry)
     labels = predict(model, geometry).vertex_labels
     survey = survey_heads(module, geometry, labels)
     lively, uniform = survey.heads[:2]
-    figures = uniform.departure, uniform.directedness, uniform.change, uniform.harm
-    assert figures == pytest.approx([0] * 4, abs=1e-12) and np.allclose(uniform.pattern, 1)
+    figures = uniform.departure, uniform.directedness, uniform.change
+    assert figures == pytest.approx([0] * 3, abs=1e-12) and np.allclose(uniform.pattern, 1)
     assert (uniform.reach, uniform.crossing) == pytest.approx((1, 1))
-    assert uniform.sentence == "Almost uniform; making it uniform costs no accuracy."
+    assert uniform.sentence.startswith(
+        "Almost uniform; making it uniform relabels 0.0% of the surface. Muting it costs"
+    )
     every = [(x.layer, x.head) for x in survey.heads]
-    for heads, error in ((every[:1], lively.harm), (every, survey.uniform_error)):
-        with intervene(model, Intervention(uniform_heads=heads)):
+    for change, error in (
+        (Intervention(muted_heads=every[:1]), lively.harm),
+        (Intervention(uniform_heads=every), survey.uniform_error),
+    ):
+        with intervene(model, change):
             assert 1 - accuracy(predict(model, geometry), labels) == pytest.approx(error)
-    assert survey.error == 0 < lively.harm
+    assert survey.error == 0 < lively.harm and lively.change > 0
+    ranked = {(x.layer, x.head): x.harm for x in rank_heads(module, geometry, labels)}
+    assert ranked == {(x.layer, x.head): x.harm for x in survey.heads}
 
 
 def test_a_stopped_survey_resumes(geometry):

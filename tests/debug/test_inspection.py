@@ -72,4 +72,4 @@ def test_wrong_names_and_numbers(model, graph):
     with pytest.raises(InputError, match="the sample must be"):
         debug.explain_head(model, trace, "middle.0.first", 0, len(graph.coarse))
     with pytest.raises(InputError, match="no layer with regular fields"):
-        debug.regular_field(trace, "encoder.0.first.packed", 0)
+        debug.regular_field(trace, "encoder.0.first.weights", 0)

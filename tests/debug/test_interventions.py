@@ -20,7 +20,7 @@ def test_a_muted_head_equals_one_without_values(model, graph):
     muted = output(model, graph, muted_heads=[("middle.1.first", 1)])
     assert not torch.allclose(muted, output(model, graph))
     with torch.no_grad():
-        model.middle[1].first.value[2:] = 0
+        model.middle[1].first.value_weight[2:] = 0
     assert_close(muted, output(model, graph))
 
 
@@ -67,8 +67,8 @@ def test_an_intervention_survives_json():
 def test_a_dead_head_does_no_harm(geometry):
     own = Own()
     with torch.no_grad():
-        own.far.value[:2] = 0
+        own.far.value_weight[:2] = 0
     harms = rank_heads(own, geometry)
     assert [(x.layer, x.head) for x in harms if x.loss_rise == 0] == [("far", 0)]
-    drops = [x.accuracy_drop for x in harms]
+    drops = [x.harm for x in harms]
     assert len(drops) == 4 and drops == sorted(drops, reverse=True) and drops[0] > 0

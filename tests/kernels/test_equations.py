@@ -1,4 +1,4 @@
-"""Both CPU paths against the paper's equations, written out one edge at a time."""
+"""The layer on each CPU path against the paper's equations, written out one edge at a time."""
 
 import copy
 
@@ -10,6 +10,7 @@ from get_core import GraphSettings, prepare
 from get_core.groups import monomial_powers, representation, taylor_basis
 from get_core.kernels import SCORE_FLOOR, TRANSPORT_RULES, transport, use_backend
 from get_core.nn import SelfAttention
+from get_core.nn.hooks import observe
 from tests.shapes import blob, relative
 
 
@@ -22,7 +23,7 @@ def expand(weight, order, degree=0, exact=False):
 def by_the_paper(layer, features, level):
     order, heads = layer.order, layer.heads
     flat = features.transpose(1, 2).flatten(1)
-    w_value = expand(layer.value, order, layer.degree, layer.exact).chunk(heads, dim=1)
+    w_value = expand(layer.value_weight, order, layer.degree, layer.exact).chunk(heads, dim=1)
     w_key, w_query = (expand(x.weight, order)[0].chunk(heads) for x in (layer.key, layer.query))
     outputs, attention = [], []
     for p in range(len(level)):
@@ -59,7 +60,7 @@ def by_the_paper(layer, features, level):
         (64, 1, {"heads": 2, "degree": 0}),
     ],
 )
-def test_both_paths_and_their_gradients(fields, order, options):
+def test_every_path_and_their_gradients(fields, order, options):
     # A wide radius, so that neighbourhoods span several vectors of edges.
     level = prepare(blob(1), GraphSettings(radius=0.5 if order == 9 else 0.2)).graph.fine
     assert order != 9 or level.max_neighbours > 24
@@ -74,17 +75,23 @@ def test_both_paths_and_their_gradients(fields, order, options):
         attention,
         *torch.autograd.grad(output, [features, *layer.parameters()], pull),
     ]
-    for backend, dtype, tolerance in (
-        ("plain", torch.float64, 1e-11),
-        ("numba", torch.float32, 5e-5),
+    for backend, hooked, dtype, tolerance in (
+        ("plain", "values", torch.float64, 1e-11),
+        ("plain", "query", torch.float64, 1e-11),
+        ("plain", None, torch.float64, 1e-11),
+        ("numba", "query", torch.float32, 5e-5),
+        ("numba", None, torch.float32, 5e-5),
     ):
         other, given, seen = copy.deepcopy(layer).to(dtype), features.to(dtype), []
-        other.weights.register_forward_hook(lambda _, __, weights, seen=seen: seen.append(weights))
+        observe(other.weights, lambda _, __, weights, seen=seen: seen.append(weights))
+        if hooked:
+            other.get_submodule(hooked).register_forward_hook(lambda *_: None)
+        assert other.is_fused() == (hooked is None)
         with use_backend(backend):
             output = other(given, level.to(dtype=dtype))
         gradients = torch.autograd.grad(output, [given, *other.parameters()], pull.to(dtype))
         for actual, wanted in zip([output, *seen, *gradients], expected, strict=True):
-            assert relative(actual, wanted) < tolerance, backend
+            assert relative(actual, wanted) < tolerance, (backend, hooked)
 
 
 def test_the_fused_path_does_not_depend_on_the_thread_count(small_graph):

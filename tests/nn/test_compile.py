@@ -16,6 +16,7 @@ from get_core.nn import (
     ResidualBlock,
     SelfAttention,
 )
+from tests.nn.own_layers import Softmax
 from tests.shapes import blob, relative
 
 
@@ -57,6 +58,21 @@ def test_the_plain_path_compiles(graphs, dynamic, backend):
     compiled = torch.compile(block, fullgraph=True, dynamic=dynamic, backend=backend)
     with use_backend("plain"):
         assert_same(compiled, block, torch.randn(len(level), 3, 2), level)
+
+
+def test_inductor_compiles_a_layer(graphs):
+    """The one use of the default backend, which is slow to start and needs a C++ compiler."""
+    layer, level = SelfAttention(12, 12, 9, heads=2), graphs[1].fine
+    assert_same(torch.compile(layer, fullgraph=True), layer, torch.randn(len(level), 9, 12), level)
+
+
+def test_a_layer_with_its_own_score_and_a_hook_compiles(graphs):
+    layer, level = Softmax(2, 2, 3, heads=2), graphs[1].fine
+    features = torch.randn(len(level), 3, 2)
+    assert_same(torch.compile(layer, fullgraph=True, backend="eager"), layer, features, level)
+    layer = SelfAttention(2, 2, 3, heads=2)
+    layer.values.register_forward_hook(lambda _, __, values: values.tanh())
+    assert_same(torch.compile(layer, fullgraph=True, backend="eager"), layer, features, level)
 
 
 def test_a_compiled_layer_follows_the_choice_of_backend(graphs):

@@ -3,10 +3,14 @@
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import get_core
 from get_core.debug import survey_heads
+from tests.debug.subjects import Own
+from tests.nn.own_layers import Softmax
+from tests.viewer.debugging import start, supply, value_of
 from viewer.shell.views.heads.surveys import surveys_of
 from viewer.state.heads import HeadsState
 
@@ -98,3 +102,16 @@ def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):
     overview.state.heads.data_path = str(tmp_path / "gone")
     overview.wait()
     assert "no such folder" in overview.text and overview.state.heads.data_path is None
+
+
+def test_drilling_into_a_score_of_ones_own_shows_its_numbers(shared_driver, ball):
+    driver, model = shared_driver, Own()
+    model.near.__class__ = model.far.__class__ = Softmax
+    start(driver, "drill", ball, supply(driver, model))
+    texts, order = driver.app.ui.texts, model.near.order
+    key, carried = (
+        np.array(texts[texts.index(name) + 1 :][:order], float) for name in ("key", "carried")
+    )
+    score = np.exp(np.tanh(np.mean(key * carried)))
+    assert float(value_of(driver, "Score")) == pytest.approx(score, abs=5e-3)
+    assert "ReLU" not in texts

@@ -7,11 +7,9 @@ from typing import get_args
 import numpy as np
 
 from get_core.debug import HeadProfile, HeadSurvey
-from get_core.debug.fields import Values
-from get_core.debug.find import Truth
 from get_core.debug.heads.collection import Collection, collect
 from get_core.debug.heads.survey import Measured, Tour, survey_mesh
-from get_core.debug.label_files import model_labels
+from get_core.tasks import GroundTruth, judge
 from viewer.jobs import fields
 from viewer.jobs.store import Store
 from viewer.results import Source
@@ -24,9 +22,9 @@ def on_mesh(
 ) -> Overview:
     """Against the truth on screen: the file of `labels`, the `exact` flow or the mesh's own."""
     loaded = store.load(source)
-    truth: Truth | Values | None = None
+    truth: GroundTruth | None = None
     if labels is not None:
-        truth = model_labels(Path(labels), loaded.prediction)
+        truth = judge(loaded.prediction).read_labels(Path(labels))
     elif loaded.model.config.targets:
         values = fields.true_values(loaded, source, exact=exact)
         truth = values if any(np.isfinite(x).any() for x in values.values()) else None

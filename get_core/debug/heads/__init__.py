@@ -1,4 +1,4 @@
-"""What each attention head does, and what it costs to make it uniform. See docs/attention.md."""
+"""What each attention head does, and how much it matters. See docs/attention.md."""
 
 from get_core.debug.heads.looks import head_directions
 from get_core.debug.heads.profiles import HeadProfile, HeadSurvey

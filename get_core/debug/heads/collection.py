@@ -8,10 +8,8 @@ from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core.data import Dataset, Example
 from get_core.data.layouts import SPLITS, read_layout
-from get_core.debug.fields import Values, true_values
-from get_core.debug.find import Truth, true_labels
 from get_core.nn import ModelConfig
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import TASKS, GroundTruth, Prediction, judge
 from get_core.training import open_dataset
 
 
@@ -32,12 +30,10 @@ class Collection:
             raise InputError(f"{self.name}: has no meshes in {split}")
         return split or list(self.splits)[-1]
 
-    def truth(self, path: Path, prediction: Prediction) -> Truth | Values | None:
+    def truth(self, path: Path, prediction: Prediction) -> GroundTruth | None:
         if self.dataset is None or path not in self.examples:
             return None
-        if prediction.config.targets:
-            return true_values(prediction)
-        return true_labels(prediction.config, self.dataset, self.examples[path])
+        return judge(prediction).truth_of(self.dataset, self.examples[path])
 
 
 def collect(

@@ -10,7 +10,7 @@ from get_core._support.brief import Brief
 from get_core._support.head_figures import Discs
 from get_core.analysis.recording import LayerTrace, Trace
 from get_core.debug.subject import array, check_index, named
-from get_core.tasks import TASKS, Prediction
+from get_core.tasks import Prediction, judge
 
 RINGS, SECTORS = 4, 12
 
@@ -47,6 +47,11 @@ def head_directions(trace: Trace, layer: str, head: int) -> Float[np.ndarray, "s
 
     Its length is 0 for uniform attention, and about 1 if all weight lies in one direction. In a
     pooled layer the rows are those of `graph.coarse_sample`.
+
+    Args:
+        trace: What `record` gave.
+        layer: The attention layer's path.
+        head: The head's number.
     """
     call = named({x.name: x for x in trace.layers}, layer, "attention layer")
     check_index(head, call.weights.shape[1], f"the head of {layer}")
@@ -86,15 +91,10 @@ def _discs(call: LayerTrace) -> Discs:
 
 def _parts_at_ends(call: LayerTrace, prediction: Prediction) -> Int[np.ndarray, "2 edges"] | None:
     """The part at each edge's centre and at its neighbour."""
-    config, geometry = prediction.config, prediction.geometry
-    if not TASKS[config.task].has_parts:
+    if (parts := judge(prediction).sample_parts()) is None:
         return None
-    if config.class_names:
-        parts = prediction.sample_logits.argmax(1)
-    else:
-        parts = prediction.vertex_labels[geometry.sample_vertices]
     if call.coarse:
-        parts = parts[geometry.graph.coarse_sample.numpy()]
+        parts = parts[prediction.geometry.graph.coarse_sample.numpy()]
     return parts[np.array([call.level.centre.cpu().numpy(), call.level.neighbour.cpu().numpy()])]
 
 

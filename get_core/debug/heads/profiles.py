@@ -7,6 +7,7 @@ import numpy as np
 
 from get_core._support.task_names import TaskName
 from get_core.debug.heads.looks import Look
+from get_core.tasks import TASKS
 
 _ALMOST_UNIFORM, _DIRECTED, _STRONGLY_DIRECTED = 0.05, 0.1, 0.3
 _SLIGHT_REACH, _CLEAR_REACH = 0.03, 0.1
@@ -21,16 +22,16 @@ _CHANGES: dict[TaskName, str] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HeadProfile(Look):
-    """Where one head looks, and what making it alone uniform does. NaN is not measured."""
+    """Where one head looks, and how much it matters. NaN is not measured."""
 
     layer: str
     head: int
     scored: bool
     """False in a convolution, which is uniform already."""
     change: float
-    """How much of the answer changes; see docs/attention.md for each task's measure."""
+    """How much of the answer changes if it alone is made uniform; see docs/attention.md."""
     harm: float
-    """The fall in accuracy, or the rise in the relative error of fields. It needs a truth."""
+    """The rise in the error if it is muted, as in `rank_heads`. It needs a truth."""
     task: TaskName
     class_names: tuple[str, ...]
 
@@ -54,10 +55,12 @@ class HeadProfile(Look):
     @property
     def sentence(self) -> str:
         if not self.scored:
-            return "A convolution: it has no scores, so it is uniform already."
-        if math.isnan(self.change):
-            return f"{self._looks()}."
-        return f"{self._looks()}; making it uniform {self._costs()}."
+            text = "A convolution: it has no scores, so it is uniform already"
+        elif math.isnan(self.change):
+            text = self._looks()
+        else:
+            text = f"{self._looks()}; making it uniform {_CHANGES[self.task].format(self.change)}"
+        return f"{text}." if math.isnan(self.harm) else f"{text}. Muting it {self._costs()}."
 
     def _looks(self) -> str:
         if self.departure < _ALMOST_UNIFORM:
@@ -79,9 +82,7 @@ class HeadProfile(Look):
         return text
 
     def _costs(self) -> str:
-        if math.isnan(self.harm) or self.task == "classification":
-            return _CHANGES[self.task].format(self.change)
-        points, fields = f"{abs(100 * self.harm):.1f}", self.task == "regression"
+        points, fields = f"{abs(100 * self.harm):.1f}", TASKS[self.task].measure == "error"
         if points == "0.0":
             return "adds no error" if fields else "costs no accuracy"
         if fields:
@@ -122,10 +123,10 @@ class HeadSurvey:
         text = f"Making every head uniform {_CHANGES[task].format(self.change)}"
         if math.isnan(before):
             return f"{text}."
-        if task == "regression":
+        if TASKS[task].measure == "error":
             return f"{text}, and takes the error from {before:.1%} to {after:.1%}."
         share = f"of {self.counted}"
-        if self.meshes > 1 and task != "classification":
+        if self.meshes > 1 and not TASKS[task].whole_mesh:
             share += ", as a mean over the meshes"
         if f"{before:.1%}" == f"{after:.1%}":
             return f"{text}, and leaves accuracy at {1 - before:.1%} {share}."

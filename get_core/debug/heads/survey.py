@@ -16,38 +16,40 @@ from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict, run_model
 from get_core.analysis.recording import record_outputs
 from get_core.data import Dataset
-from get_core.debug.fields import Values
-from get_core.debug.find import Truth
 from get_core.debug.heads.collection import Collection, collect
-from get_core.debug.heads.harm import change, counted, error
 from get_core.debug.heads.looks import Look, looks_of, mean_look
 from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
-from get_core.debug.interventions import Head, Intervention, intervene
-from get_core.debug.rightness import given_truth, own_truth
+from get_core.debug.interventions import Head, Intervention, head_harm, intervene
 from get_core.debug.subject import attention_layers
 from get_core.nn import Model, as_model
-from get_core.tasks import Prediction
+from get_core.tasks import GroundTruth, Prediction, judge
 
 Measured = dict[Head, tuple[float, float]]
-"""The change and the error with each head made uniform."""
+"""Each head's change when it is made uniform, and its harm."""
 
 
 def survey_heads(
     model: nn.Module,
     meshes: Any,
-    labels: Truth | Values | str | os.PathLike[str] | None = None,
+    labels: GroundTruth | str | os.PathLike[str] | None = None,
     *,
     split: str | None = None,
     signals: Mapping[str, Any] | None = None,
     one_by_one: bool = True,
     progress: Progress = silent,
 ) -> HeadSurvey:
-    """Where each head looks, and what making it uniform does.
+    """Where each head looks, what making it uniform changes, and what muting it costs.
 
-    `meshes` is one mesh, whose truth is in `labels` or else its own, as for `diagnose`; or a
-    `Dataset` or a folder, which brings its own. `split` is by default test, or else val, or else
-    train. Without `one_by_one`, which takes a forward pass for each head, only the cost of making
-    all heads uniform at once is measured.
+    Args:
+        model: A model, or any module built from the library's layers.
+        meshes: One mesh, a `Dataset` or a folder.
+        labels: The truth of one mesh: a label file, labels or fields. By default its own, as for
+            `diagnose`. A data set or a folder brings its own.
+        split: Of a data set or a folder. By default test, or else val, or else train.
+        signals: The inputs that the model reads, as for `predict`.
+        one_by_one: Whether to measure each head's `change` and `harm`, at a forward pass each.
+            All heads at once are made uniform in any case.
+        progress: Called with the stage and the share that is done.
     """
     is_folder = isinstance(meshes, str | os.PathLike) and os.path.isdir(meshes)
     if not (is_folder or isinstance(meshes, Dataset)):
@@ -66,12 +68,12 @@ def survey_heads(
     return tour.survey()
 
 
-def _truth(base: Prediction, labels: Any) -> tuple[Truth | Values | None, list[str]]:
+def _truth(base: Prediction, labels: Any) -> tuple[GroundTruth | None, list[str]]:
     """Nobody asked for the mesh's own truth, so a fault in it is only noted."""
     if labels is not None:
-        return given_truth(labels, base), []
+        return judge(base).given_truth(labels), []
     try:
-        error(base, truth := own_truth(base))
+        _error(base, truth := judge(base).own_truth())
     except InputError as fault:
         return None, [f"No truth is used: {fault}"]
     return truth, []
@@ -80,7 +82,7 @@ def _truth(base: Prediction, labels: Any) -> tuple[Truth | Values | None, list[s
 def survey_mesh(
     model: Model,
     base: Prediction,
-    truth: Truth | Values | None,
+    truth: GroundTruth | None,
     one_by_one: bool,
     progress: Progress,
     measured: Measured | None = None,
@@ -91,35 +93,41 @@ def survey_mesh(
     """
     measured = {} if measured is None else measured
     looks = _looks(model, base)
-    layers, before = attention_layers(model.network), error(base, truth)
+    layers, own = attention_layers(model.network), judge(base)
+    before = None if truth is None else own.rightness(truth)
     scored = [head for head in looks if layers[head[0]].key is not None]
 
-    def made_uniform(heads: list[Head]) -> tuple[float, float]:
+    def made_uniform(heads: list[Head]) -> Prediction:
+        if not heads:
+            return base
         with intervene(model.network, Intervention(uniform_heads=tuple(heads))):
-            after = run_model(model, base.geometry)
-        return change(base, after), error(after, truth)
+            return run_model(model, base.geometry)
 
     profiles, config = [], base.config
     for done, (head, look) in enumerate(looks.items()):
-        moved, after = (math.nan, math.nan) if head in scored else (0.0, before)
-        if head in scored and one_by_one:
-            if head not in measured:
-                progress("Making each head uniform", done / len(looks))
-                measured[head] = made_uniform([head])
-            moved, after = measured[head]
+        if one_by_one and head not in measured:
+            progress("Measuring each head", done / len(looks))
+            harm = math.nan if truth is None else head_harm(model, base, truth, head).harm
+            measured[head] = own.change(made_uniform([head] if head in scored else [])), harm
+        moved, harm = measured[head] if one_by_one else (math.nan, math.nan)
         profile = HeadProfile(
             **vars(look),
             layer=head[0],
             head=head[1],
             scored=head in scored,
-            change=moved,
-            harm=after - before,
+            change=moved if head in scored else 0.0,
+            harm=harm,
             task=config.task,
             class_names=config.class_names,
         )
         profiles.append(profile)
-    moved, after = made_uniform(scored)
-    return HeadSurvey(profiles, moved, before, after, counted=counted(base, truth))
+    uniform = made_uniform(scored)
+    error, counted = (math.nan, "") if before is None else (before.error, before.counted)
+    return HeadSurvey(profiles, own.change(uniform), error, _error(uniform, truth), counted=counted)
+
+
+def _error(prediction: Prediction, truth: GroundTruth | None) -> float:
+    return math.nan if truth is None else judge(prediction).rightness(truth).error
 
 
 def _looks(model: Model, base: Prediction) -> dict[Head, Look]:

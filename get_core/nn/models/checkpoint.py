@@ -31,6 +31,7 @@ from get_core.nn.models.familiar import Familiar
 from get_core.nn.models.networks import build_model, head_shape
 from get_core.nn.models.stock import has_stock_head, is_stock, renew_head
 from get_core.nn.models.wrapping import as_model, network_of, outputs_of, wrap
+from get_core.nn.renamed import with_current_names
 
 FORMAT = 3
 
@@ -129,7 +130,7 @@ def load_model(
     if into is not None:
         model = _filled(_adopted(into, config, code), tensors, path)
     elif code is None:
-        model = _stock(config, tensors, path)
+        model = _stock(config, with_current_names(tensors), path)
         model.shipped_name = path.stem if path in shipped("model").values() else None
     else:
         raise InputError(
@@ -211,7 +212,7 @@ def _telling_shapes(config: ModelConfig) -> Shapes:
     frequencies = [m for n in range(degree + 1) for m in range(-n, n + 1, 2)]
     rank = sum(max(order - abs(m), 0) if config.exact else order for m in frequencies)
     return {
-        "encoder.0.first.value": (fields, fields, rank),
+        "encoder.0.first.value_weight": (fields, fields, rank),
         "encoder.0.first.mix.weight": (fields, fields, order),
         "head.weight": head_shape(config),
     }

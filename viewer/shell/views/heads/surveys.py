@@ -93,7 +93,7 @@ class Surveys:
         if not heads.surveying:
             _cancel_unfinished(worker, _EACH)
         elif heads.overview and self.mesh is not None:
-            title, arguments = "Making each head uniform", (focus.scene.source, *_truth(focus))
+            title, arguments = "Measuring each head", (focus.scene.source, *_truth(focus))
             request = worker.request(_EACH, title, remote.heads.on_mesh, *arguments, True)
             self.mesh = request.value or self.mesh
             self.running = None if request.done else request

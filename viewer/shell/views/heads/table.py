@@ -18,7 +18,7 @@ _NAME_WIDTH, _DISC = 210, 60
 class Figure:
     title: str
     uniform: float
-    """What a uniform head scores."""
+    """What a uniform head scores, and where the bars start."""
     shown: Callable[[float], str]
     tip: str
     least_span: float
@@ -69,7 +69,7 @@ FIGURES: dict[Column, Figure] = {
         "Harm",
         0,
         _points,
-        "The points of accuracy lost, or of error gained, when this head alone is made uniform. "
+        "The points of accuracy lost, or of error gained, when this head alone is muted. "
         "The sentence on the right says what the accuracy counts.",
         0.02,
     ),
@@ -136,7 +136,8 @@ def _header(ui: Ui, focus: Focus, columns: list[Column], order: Column, width: f
     ui.write(at, "A uniform head", theme.muted, theme.small)
     for place, name in enumerate(columns):
         figure, x = FIGURES[name], line.left + ui.px(_NAME_WIDTH + 4) + place * width
-        ui.write((x, at[1]), figure.shown(figure.uniform), theme.muted, theme.small)
+        if name != "harm":  # A uniform head still carries features, so muting it may do any harm.
+            ui.write((x, at[1]), figure.shown(figure.uniform), theme.muted, theme.small)
     return clicked
 
 

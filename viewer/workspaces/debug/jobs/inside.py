@@ -4,14 +4,12 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 
 import numpy as np
-import torch
 
 from get_core import debug
 from get_core._support.symmetries import Symmetry
 from get_core.analysis.recording import Trace, record
 from get_core.debug.stability import BROKEN, by_design
-from get_core.debug.subject import attention_layers
-from get_core.nn.models.wrapping import evaluating
+from get_core.debug.subject import attention_layer
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Source
 from viewer.state import Pose
@@ -48,16 +46,9 @@ def glance(
         for x, point in zip(trace.layers, points, strict=True)
     ]
     call = trace.layers[layer]
-    module = attention_layers(loaded.subject)[call.name]
-    with edited(loaded, edits):
-        # A trace keeps only the last call of a layer that is used twice, so this one is redone.
-        packed: list[torch.Tensor] = []
-        hook = module.packed.register_forward_hook(lambda _, __, output: packed.append(output))
-        with hook, evaluating(module):
-            module(call.inputs, call.level)
-        alone = replace(trace, layers=[call], features={f"{call.name}.packed": packed[0]})
-        sums = debug.explain_head(loaded.subject, alone, call.name, head, points[layer])
-    return Glance(weights, asdict(sums), module.score == "square")
+    alone = replace(trace, layers=[call])  # Of a layer that is used twice, just this call.
+    sums = debug.explain_head(loaded.subject, alone, call.name, head, points[layer])
+    return Glance(weights, asdict(sums), attention_layer(loaded.subject, call.name).exact)
 
 
 def field(
@@ -79,7 +70,7 @@ def field(
 
 def kernel(store: Store, source: Source, layer: str, out_field: int, in_field: int) -> Kernel:
     model = store.load(source).subject
-    outputs, inputs, _ = model.get_parameter(f"{layer}.value").shape
+    outputs, inputs, _ = attention_layer(model, layer).value_weight.shape
     fields = max(min(out_field, outputs - 1), 0), max(min(in_field, inputs - 1), 0)
     # A sunflower's seeds cover the disc evenly.
     seeds = np.arange(KERNEL_POINTS) + 0.5

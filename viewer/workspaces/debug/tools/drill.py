@@ -142,6 +142,8 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.fact("Transport angle", degrees(sums["transport_angle"][place]), tip)
     _table(ui, focus, glance, place)
     tip = "The mean of the fourth column, plus a small floor that keeps it above zero."
+    if sums["terms"] is None:
+        tip = "What this layer's own score method, or a hook on it, gives for the edge."
     ui.fact("Score", f"{sums['score'][place]:.4f}", tip)
     tip = "The surface that the neighbour stands for; 1 in a layer without area weights."
     ui.fact("× area", f"{sums['area'][place]:.4g}", tip)
@@ -156,16 +158,17 @@ def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
     theme, px, sums = ui.theme, ui.px, glance.sums
     key, carried = sums["key"], sums["transported_query"][place]
     field = min(max(focus.state.debug.field, 0), sums["value"].shape[2] - 1)
-    name, term = "ReLU", (key + carried).clip(0)
-    if glance.squares:
-        name, term = "square", (key + carried) ** 2
     columns = {
         "key": (key, "This vertex's key. All its edges share it."),
         "query": (sums["query"][place], "The neighbour's query, in its own frame."),
         "carried": (carried, "The query, transported into this vertex's frame."),
-        name: (term, f"The {name} of key + carried query. Its mean is the score."),
-        "value": (sums["value"][place, :, field], f"Field {field} of W_V(u) × the carried input."),
     }
+    if sums["terms"] is not None:
+        name = "square" if glance.squares else "ReLU"
+        tip = f"The {name} of key + carried query. Its mean is the score."
+        columns[name] = sums["terms"][place], tip
+    tip = f"Field {field} of the neighbour's value, which the paper makes as W_V(u) × its input."
+    columns["value"] = sums["value"][place, :, field], tip
     step, top = px(19), ui.reserve(ui.width, px(19) * (len(key) + 1))
     table = top.inset(px(40), 0, 0, 0)
     ui.box(top.inset(-px(4), step, -px(4), 0), theme.well)
@@ -174,7 +177,7 @@ def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
         ui.write(at, f"{360 * row / len(key):.0f}°", theme.muted, theme.small)
     cell(ui, "column:direction", top._replace(right=table.left), "The direction, from e₁.")
     for column, (label, (values, tip)) in enumerate(columns.items()):
-        rect = Rect(*table.at(column / 5, 0), *table.at((column + 1) / 5, 1))
+        rect = Rect(*table.at(column / len(columns), 0), *table.at((column + 1) / len(columns), 1))
         for row, text in enumerate([label, *(f"{x + 0.0:.3f}" for x in values.round(3))]):
             at = rect.right, rect.top + (row + 0.5) * step
             ui.write(at, text, None if row else theme.muted, theme.small, anchor=(1, 0.5))

@@ -189,7 +189,7 @@ def _harm_name(focus: DebugFocus) -> str:
 def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, theme, px = focus.state.debug, ui.theme, ui.px
     answer, harms = focus.data.answer(focus.scene), None
-    tip = "Open the overview in Explore: where each head looks, and what making it uniform costs."
+    tip = "Open the overview in Explore: where each head looks, and how much it matters."
     if ui.button("all heads", "What does each head do?", tip):
         state = context.state
         state.workspace, state.view = "explore", "attention"
