@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from get_core._support.errors import InputError
-from viewer.session import check_selection
+from viewer.shell.saving.limits import check_selection
 from viewer.state import State
 
 ROOT = Path(__file__).parents[2]

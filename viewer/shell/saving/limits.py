@@ -3,7 +3,6 @@
 from get_core._support.errors import InputError
 from get_core._support.settings import brief
 from viewer.results import Scene
-from viewer.session import check_selection
 from viewer.shell.views import VIEWS, attention
 from viewer.shell.workspace import Workspace
 from viewer.state import State
@@ -24,6 +23,23 @@ def check_limits(state: State, workspaces: Workspaces) -> None:
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {brief(value)}")
     for workspace in workspaces.values():
         workspace.check(state)
+
+
+def check_selection(state: State, scene: Scene) -> None:
+    """Refuse a vertex, layer or head that the scene does not have."""
+
+    def check(name: str, value: int | None, count: int, owner: str, plural: str) -> None:
+        if value is not None and not 0 <= value < count:
+            raise InputError(
+                f"{name} {value} is out of range: {owner} has {plural} 0 to {count - 1}"
+            )
+
+    check("vertex", state.vertex, len(scene.sample_of), scene.name, "vertices")
+    if not scene.layers:
+        return
+    check("layer", state.layer, len(scene.layers), scene.model.name, "layers")
+    heads = scene.layers[state.layer or 0].weights.shape[1]
+    check("head", state.head, heads, scene.model.name, "heads")
 
 
 def check_against(state: State, scene: Scene) -> None:
