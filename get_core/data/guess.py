@@ -13,8 +13,8 @@ from get_core.data.layouts import Layout
 from get_core.mesh import Mesh
 from get_core.mesh.formats import mesh_stem
 from get_core.mesh.labels import mesh_edges
-from get_core.mesh.labels.arrays import own_labels
 from get_core.mesh.labels.find import LABEL_FOLDERS
+from get_core.mesh.labels.own import own_labels
 from get_core.mesh.labels.read import has_label_suffix, read_stored
 
 

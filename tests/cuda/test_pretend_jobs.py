@@ -54,7 +54,7 @@ JOBS = {
     "verdicts.diagnosis": (ALL, lambda x: [x.answer]),
     "network.head": (LABELS, lambda x: [LAYER, 0, 3, POSE]),
     "network.change": (LABELS, lambda x: [POSE]),
-    "mesh.sheet": (("parts",), lambda x: [1000]),
+    "mesh.paint_surface": (("parts",), lambda x: [1000]),
     "mesh.from_file": (("parts",), lambda x: ["faces", Path(x.labels)]),
     "mesh.from_model": (("parts",), lambda x: ["faces", x.source.model]),
 }

@@ -62,8 +62,9 @@ def test_a_class_is_spelt_as_in_most_files(tmp_path):
     assert all(x.classes.tolist() == [1, 0, -1] * 14 for x in dataset.splits["train"])
 
 
+@pytest.mark.parametrize("inside", [False, True])
 @pytest.mark.parametrize(("keys", "numbers"), [((1005, 7), (7, 1005)), ((7, 1005), (1, 2))])
-def test_gifti_labels_bring_their_own_names(tmp_path, keys, numbers):
+def test_gifti_labels_bring_their_own_names(tmp_path, keys, numbers, inside):
     gifti = pytest.importorskip("nibabel.gifti")
     vertices, faces = blob(1)
     for stem, (front, back) in (("a", (1005, 7)), ("b", keys)):
@@ -75,8 +76,9 @@ def test_gifti_labels_bring_their_own_names(tmp_path, keys, numbers):
             table.labels.append(gifti.GiftiLabel(key))
             table.labels[-1].label = name
         values = gifti.GiftiDataArray(np.array([front, back, 0] * 14, np.int32), "label")
-        image = gifti.GiftiImage(darrays=[values], labeltable=table)
-        image.to_filename(tmp_path / f"{stem}.label.gii")
+        arrays, kind = ([points, triangles, values], "surf") if inside else ([values], "label")
+        image = gifti.GiftiImage(darrays=arrays, labeltable=table)
+        image.to_filename(tmp_path / f"{stem}.{kind}.gii")
     dataset = open_dataset(tmp_path)
     assert (dataset.class_names, dataset.class_labels) == (("back", "front"), numbers)
     assert [x.classes.tolist() for x in dataset.splits["train"]] == [[1, 0, -1] * 14] * 2

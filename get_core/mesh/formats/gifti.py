@@ -6,6 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,22 +18,31 @@ from get_core.mesh.formats.text import unpadded
 from get_core.mesh.types import Mesh
 from get_core.mesh.validate import build_mesh
 
+if TYPE_CHECKING:
+    from nibabel.gifti import GiftiImage
+
 # NIfTI's numbers for what an array means.
 _LABEL, _POINTS, _TRIANGLES = 1002, 1008, 1009
 _CHUNK = 1 << 22
 
 
-def read_gifti(path: Path, progress: Progress) -> Mesh:
-    """The point set and its triangles. Other arrays with a row for each vertex are kept."""
+def open_gifti(path: Path, notes: list[str]) -> "GiftiImage":
+    """The whole file, of a surface or of values. What is passed over is added to `notes`."""
     require("nibabel", "GIFTI")
     from nibabel.gifti import GiftiImage
 
-    notes: list[str] = []
     with refusing_damage("GIFTI"):
         stream = io.BytesIO(unpadded(_unzipped(path.read_bytes()), notes))
         check_expansion(_inflated_sizes(stream.getvalue()), path.stat().st_size)
         stream.name = str(path)  # for arrays that are in a file beside it
-        arrays = GiftiImage.from_stream(stream).darrays
+        return GiftiImage.from_stream(stream)
+
+
+def read_gifti(path: Path, progress: Progress) -> Mesh:
+    """The point set and its triangles. Other arrays with a row for each vertex are kept."""
+    notes: list[str] = []
+    arrays = open_gifti(path, notes).darrays
+    with refusing_damage("GIFTI"):
         points = [array.data for array in arrays if array.intent == _POINTS]
         triangles = [array.data for array in arrays if array.intent == _TRIANGLES]
         if not points:

@@ -1,20 +1,18 @@
-"""Labels in arrays: NumPy's files, JSON, and a mesh's own properties. Nothing is unpickled."""
+"""Labels in arrays: NumPy's files and JSON. Nothing is unpickled."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from get_core._support.errors import InputError
 from get_core._support.nesting import parse_shallow
-from get_core.mesh.labels.headings import choose_label, element_of, is_label
+from get_core.mesh.labels.headings import choose_label, element_of
 from get_core.mesh.labels.types import UNLABELLED, Element, NotLabelsError, Stored, folded
 from get_core.mesh.missing import BLANKS, whole_labels
 from get_core.mesh.npz import is_export, npz_array, npz_names, numpy_file
-from get_core.mesh.types import Mesh
 
 
 def read_npy(path: Path) -> Stored:
@@ -83,26 +81,6 @@ def _from_list(content: list, on: Element | None) -> Stored:
             mixed = "; use numbers or names, not both" if type(value) is str else ""
             raise problem(f"entry {at}: {json.dumps(value)[:30]} is not a whole number{mixed}")
     return from_array(np.array(content), on)
-
-
-def has_own_labels(mesh: Mesh) -> bool:
-    """Whether it has true labels as a property. Those in an exported prediction are no truth."""
-    return not mesh.predicted and any(map(is_label, [*mesh.vertex_arrays, *mesh.face_arrays]))
-
-
-def own_labels(mesh: Mesh, on: Element | None) -> Stored:
-    """From a property of the mesh's vertices or faces."""
-    arrays: dict[Element, dict[str, Any]] = {
-        "vertices": mesh.vertex_arrays,
-        "faces": mesh.face_arrays,
-    }
-    labelled = [element for element, named in arrays.items() if any(map(is_label, named))]
-    if not labelled:
-        raise NotLabelsError("is a mesh whose vertices and faces have no property named 'label'")
-    if len(labelled) > 1 and on not in labelled:
-        raise InputError("has labels on both vertices and faces; choose with `labels_on=`")
-    element = on if on is not None and on in labelled else labelled[0]
-    return from_array(arrays[element][choose_label(arrays[element], "property")], element)
 
 
 def from_names(names: Sequence[str], on: Element | None, *, sparse: bool = False) -> Stored:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from get_core._support.errors import InputError
 from get_core.mesh.formats import mesh_stem, mesh_suffix
-from get_core.mesh.labels.arrays import has_own_labels
+from get_core.mesh.labels.own import has_own_labels
 from get_core.mesh.labels.read import LABEL_SUFFIXES, read_stored
 from get_core.mesh.labels.types import NotLabelsError, folded
 from get_core.mesh.originals import holds_surface, is_exported, is_prediction, is_spread_copy, stems

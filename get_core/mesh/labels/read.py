@@ -11,9 +11,10 @@ from jaxtyping import Int
 from get_core._support.errors import InputError
 from get_core._support.outputs import role_of
 from get_core.mesh.formats import is_mesh_file
-from get_core.mesh.labels.arrays import own_labels, read_json, read_npy, read_npz
+from get_core.mesh.labels.arrays import read_json, read_npy, read_npz
 from get_core.mesh.labels.edges import mesh_edges
 from get_core.mesh.labels.gifti import GIFTI_SUFFIXES, read_gifti_labels
+from get_core.mesh.labels.own import own_labels
 from get_core.mesh.labels.text import read_text
 from get_core.mesh.labels.types import UNLABELLED, Element, Labels, Stored
 from get_core.mesh.load import load_mesh, naming

@@ -264,7 +264,12 @@ class Editor:
         worker.cancel("label start")
         self.entry = self.collection.mesh_at(Path(os.path.abspath(scene.source.stamps[0][0])))
         if self.entry is not None and scene.model.task == "parts":
-            arguments = remote.mesh.sheet, scene.source, MOST_TRIANGLES, self.collection.root
+            arguments = (
+                remote.mesh.paint_surface,
+                scene.source,
+                MOST_TRIANGLES,
+                self.collection.root,
+            )
             self._surface = worker.request("label surface", "Finding parts", *arguments)
         self.session.revision += 1
 

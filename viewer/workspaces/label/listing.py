@@ -11,8 +11,7 @@ from get_core.data.class_list import root_with_names
 from get_core.data.exports import sort_out_exports
 from get_core.data.layouts import Entry, Layout, read_layout
 from get_core.mesh import load_mesh
-from get_core.mesh.formats import MESH_SUFFIXES, is_mesh_file
-from get_core.mesh.labels.arrays import own_labels
+from get_core.mesh.formats import MESH_SUFFIXES
 from get_core.mesh.labels.find import LabelSearch
 from get_core.mesh.labels.headings import is_label
 from get_core.mesh.labels.read import read_stored
@@ -37,7 +36,7 @@ def list_meshes(source: str) -> Layout:
         if not layout.entries:
             raise InputError(f"{source}: has no meshes ({', '.join(MESH_SUFFIXES)})")
         return Layout(layout.root, layout.loose + layout.entries, [], [])
-    if not is_mesh_file(path):
+    if not holds_surface(path):
         raise InputError(f"{source}: is no folder, and no mesh ({', '.join(MESH_SUFFIXES)})")
     beside = sort_out_exports(sorted({path, *filter(holds_surface, path.parent.glob("[!.]*"))}))
     if path not in beside.meshes:
@@ -80,9 +79,7 @@ def stored_labels(path: Path, search: LabelSearch | None) -> tuple[Path | None, 
     mesh = load_mesh(path) if announces_labels(path) else None
     if file := (search or LabelSearch()).find(path, mesh):
         with suppress(InputError, OSError):
-            return file, own_labels(load_mesh(file), None) if is_mesh_file(file) else read_stored(
-                file
-            )
+            return file, read_stored(file)
     return file, None
 
 

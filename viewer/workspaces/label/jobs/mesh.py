@@ -14,7 +14,7 @@ from get_core.data.accepted import Faces
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh, face_average, triangulate
 from get_core.mesh.labels import Labels, read_labels, to_faces
-from get_core.mesh.labels.arrays import has_own_labels
+from get_core.mesh.labels.own import has_own_labels
 from get_core.mesh.topology import find_edges
 from get_core.parts import Elements, Walker
 from get_core.parts.dual import one_hot, placed, welded, winners
@@ -25,7 +25,7 @@ from viewer.workspaces.label.label_files import check_labels
 from viewer.workspaces.label.results import PaintSurface, Start
 
 
-def sheet(
+def paint_surface(
     store: Store, source: Source, most_triangles: int, root: Path | None = None
 ) -> PaintSurface:
     """With the `root` of its folder, the mesh's accepted labels are checked against it."""
