@@ -27,6 +27,7 @@ from viewer.window import is_minimised, open_window
 from viewer.worker import Worker
 from viewer.workspaces.course import options as lesson_options
 from viewer.workspaces.debug import options as debug_options
+from viewer.workspaces.debug.origin import header
 from viewer.workspaces.label import options as label_options
 
 SMOOTH_BELOW = 0.015
@@ -46,10 +47,10 @@ def _writes(options: Namespace) -> bool:
 
 def _run(options: Namespace, worker: Worker) -> None:
     state, warning = first_state(options)
-    orders, factory = _orders(options), Factory.parse(options.model, options.weights)
+    orders = _orders(options)
     for order in orders:
         check_target(order.path, order.suffix, state, overwrite=order.overwrite)
-    if options.save_view and factory and state.model == options.model:
+    if options.save_view and state.model == options.model and _code(options):
         raise InputError(
             f"{options.save_view}: a saved view cannot name a Python file as its model"
         )
@@ -58,10 +59,7 @@ def _run(options: Namespace, worker: Worker) -> None:
     headless = _writes(options)
     state.shuffling &= not headless
     session = Session(state, worker, options.device)
-    session.code = factory  # Only from what was typed, so that a saved view never runs code.
-    if factory is not None and factory.weights is None:
-        read = {"signals": dict.fromkeys(dict(options.signal))}
-        session.supplied[options.model] = pickle.dumps((factory, read))
+    supply_code(session, options)
     # The worker gets its job now, and loads while the window opens.
     session.need_network(needs_network(state))
     session.update()
@@ -87,6 +85,19 @@ def _run(options: Namespace, worker: Worker) -> None:
         tell_of_fonts()
 
 
+def _code(options: Namespace) -> Factory | None:
+    """Only from what was typed, so that a saved view never runs code."""
+    return Factory.parse(options.model, options.weights)
+
+
+def supply_code(session: Session, options: Namespace) -> None:
+    """A typed function builds the network for weights that need it, or is the model itself."""
+    session.code = code = _code(options)
+    if code is not None and code.weights is None:
+        read = {"signals": dict.fromkeys(dict(options.signal))}
+        session.supplied[options.model] = pickle.dumps((code, read))
+
+
 def tell_of_fonts() -> None:
     """Call it after pictures have been drawn."""
     if notice := font_notice():
@@ -97,11 +108,16 @@ def first_state(options: Namespace) -> tuple[State, str]:
     """The saved view or the defaults, under the options that were typed; and a warning."""
     if options.view not in VIEWS:
         raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
-    if is_view(options.mesh):
-        state, warning = load_view(Path(options.mesh), WORKSPACES, options.typed)
-    else:
+    typed, code = options.typed, _code(options)
+    if not is_view(options.mesh):
         state, warning = State(mesh=options.mesh), ""
-    for name in options.typed.intersection(_OVERRIDES + OVERRIDABLE):
+    elif code is not None and code.weights is None:
+        state, warning = load_view(Path(options.mesh), WORKSPACES, typed - {"model"})
+        if "code" in header(state.model):  # The function is for the view's weights.
+            typed = typed - {"model"}
+    else:
+        state, warning = load_view(Path(options.mesh), WORKSPACES, typed)
+    for name in typed.intersection(_OVERRIDES + OVERRIDABLE):
         setattr(state, name, getattr(options, name))
     state.model = options.weights or state.model
     state.signals = state.signals | dict(options.signal)

@@ -52,16 +52,23 @@ def show(
 ) -> None:
     """Open the viewer, and return when its window is closed.
 
-    `model` is a checkpoint, a shipped name, or any module that maps a `Graph` to rows and is
-    built from the library's layers. The viewer works on a copy. `signals` go before the mesh's
-    own; one with a target's name is that target's truth.
-
-    `targets`, `class_names` and `settings` are for a module without a config, as in `as_model`.
-    It reads all other `signals`; for one that the mesh has itself, give its kind as the value.
-
-    `skin`, `fill_holes` and `drop_floor` override the model's own settings. `debug` opens that
-    debugging tool. With `screenshot`, a PNG is saved in place of opening a window, which on Linux
-    needs no display.
+    Args:
+        mesh: A path, a shipped name, a `Mesh`, a `trimesh.Trimesh` or `(vertices, faces)`.
+        model: A checkpoint, a shipped name, a module that maps a `Graph` to rows, or the result
+            of `as_model`. The viewer works on a copy.
+        labels: A label file for the mesh. By default the one beside it.
+        signals: Values by name, which go before the mesh's own. One with a target's name is that
+            target's truth. A plain module reads all the others; for one that the mesh has
+            itself, give its kind in place of values.
+        targets: For a plain module, the kind of each output. Without it the rows are logits.
+        class_names: For a plain module, the names of its classes.
+        settings: For a plain module, how its graph is made.
+        skin: Whether to make one skin over pieces. None keeps the model's own setting.
+        fill_holes: The same, for closing small holes.
+        drop_floor: The same, for setting aside a floor or plinth.
+        debug: The debugging tool to open, such as "find".
+        screenshot: Save a PNG there in place of opening a window. On Linux it needs no display.
+        overwrite: Whether the screenshot may replace a file that the viewer did not write.
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")

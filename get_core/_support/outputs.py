@@ -71,6 +71,11 @@ def write_output(
     _write_record(path, {_digest(path): role}, part_of)
 
 
+def forget(path: Path) -> None:
+    """From now on the file is the user's, even if its content is what we once wrote there."""
+    _record(path).unlink(missing_ok=True)
+
+
 def remove_stale_parts(whole: Path, current: Collection[Path]) -> None:
     """Delete our unchanged files that were written as parts of `whole`, but for the current."""
     for record in whole.parent.glob(f"{FOLDER}/*.json"):
@@ -80,7 +85,7 @@ def remove_stale_parts(whole: Path, current: Collection[Path]) -> None:
         # By the file and not its name, as a file system may ignore letter case.
         if not any(map(path.samefile, current)):
             path.unlink()
-            record.unlink()
+            forget(path)
 
 
 def _record(path: Path) -> Path:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.viewer.test_replacing import replace_through_dialog
 from viewer.experiment import is_undone
 from viewer.export import films, render
 from viewer.shell.order import Order
@@ -66,7 +67,7 @@ def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver,
     driver.press("E")
     driver.click("kind:picture")
     driver.click("picture width:1920")
-    driver.type("path", str(tmp_path / "figure.png"))
+    replace_through_dialog(driver, tmp_path / "figure.png")
     assert "Exporting figure.png" in driver.text
     # Drawing frames all the while would take the processor from the export.
     while driver.app.shell.exporting.outcome() is None:

@@ -55,6 +55,7 @@ def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch
     assert driver.scene.name == "torus"
     assert {kind_of(f"a{suffix.upper()}") for suffix in MESH_SUFFIXES} == {"mesh"}
     assert kind_of("a.tar.gz") == "data"
+    assert kind_of("lh.label.gii") == kind_of("LH.LABEL.GII.GZ") == "labels"
 
 
 def test_labels_come_from_dropped_json_and_from_the_mesh_itself(driver, ball, tmp_path):

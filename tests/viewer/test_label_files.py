@@ -16,6 +16,8 @@ from get_core.mesh.labels import read_labels
 from tests.parts.beads import bead_of, beads
 from viewer.jobs.store import Store
 from viewer.workspaces.label.jobs.folder import survey, teach
+from viewer.workspaces.label.results import Taught
+from viewer.workspaces.label.storage import read_record
 from viewer.workspaces.label.strokes import Strokes, write_strokes
 
 VERTICES, FACES = beads(rings=5, around=10)
@@ -156,3 +158,18 @@ def test_exports_are_not_listed(tmp_path, opened):
     assert [x.name for x in found.meshes] == ["a.obj", "b.obj"] and not found.notice
     with pytest.raises(InputError, match="is an export"):
         window(tmp_path / "a.glb")
+
+
+def test_a_gifti_of_labels_is_not_listed(tmp_path):
+    save(tmp_path / "a.obj")
+    (tmp_path / "b.label.gii").touch()
+    assert [x.name for x in window(tmp_path / "a.obj").meshes] == ["a.obj"]
+    with pytest.raises(InputError, match="no mesh"):
+        window(tmp_path / "b.label.gii")
+
+
+@pytest.mark.parametrize("entry", ['"doubts": {"a.obj": NaN}', f'"meshes": {10**30}'])
+def test_a_record_with_an_impossible_number_is_refused(tmp_path, entry):
+    (path := tmp_path / "taught.json").write_text(f'{{"version": 1, {entry}}}')
+    with pytest.raises(InputError, match="is damaged"):
+        read_record(path, Taught)

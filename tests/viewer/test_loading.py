@@ -21,6 +21,7 @@ from viewer.jobs import preview, remote
 from viewer.jobs.compiling import on_compiling
 from viewer.jobs.remote import RemoteModule
 from viewer.session import Session
+from viewer.session.loading import Phase
 from viewer.shell import preview as preview_stage
 from viewer.state import State
 
@@ -100,6 +101,29 @@ def test_the_mesh_can_be_turned_before_its_scene_which_takes_over_in_place(
     clock.monotonic = lambda: 1.0
     driver.tick()
     assert drift() > 20 and driver.state.camera == camera
+
+
+def test_a_session_goes_through_its_phases(starting, ball, tmp_path):
+    session = starting.session
+
+    def phase_after_opening(kind, path):
+        session.open(kind, str(path))
+        assert session.phase is Phase.DUE
+        session.update()
+        return session.phase
+
+    assert phase_after_opening("mesh", tmp_path / "missing.obj") is Phase.EMPTY
+    assert phase_after_opening("mesh", ball) is Phase.OPENING
+    starting.until(lambda: session.preview)
+    session.restore(State(mesh=str(ball), model="nobody"))
+    session.update()
+    assert session.phase is Phase.PREVIEW_ONLY and session.scene is None
+    assert phase_after_opening("mesh", tmp_path / "missing.obj") is Phase.PREVIEW_ONLY
+    assert phase_after_opening("model", "human") is Phase.OPENING
+    starting.release()
+    starting.wait()
+    assert session.phase is Phase.SHOWN and session.preview is None
+    assert phase_after_opening("model", "nobody") is Phase.SHOWN and session.state.model == "human"
 
 
 def test_compiling_a_kernel_is_noticed():

@@ -3,15 +3,19 @@
 import json
 import pickle
 
+import numpy as np
 import pytest
+import trimesh
 
 from get_core._support.errors import InputError
 from get_core._support.factory import Factory
+from get_core.training import train
+from tests.training.test_own_network import CODE, RECIPE, Net, seeded
 from tests.viewer.test_command import python
 from tests.viewer.test_debug_command import share
 from tests.viewer.test_lesson_course import viewer
 from viewer.cli import parser
-from viewer.launch import check_read, first_state, launch
+from viewer.launch import check_read, first_state, launch, supply_code
 from viewer.shell.saving import save_view
 from viewer.state import State
 from viewer.theme import Theme
@@ -81,6 +85,38 @@ def test_a_saved_view_never_names_a_python_file(script, tmp_path):
     view.write_text(json.dumps(content))
     with pytest.raises(InputError, match="is missing"):
         launch(parser().parse_args([str(view)]))
+
+
+def test_weights_that_need_code_get_only_the_code_that_is_typed(driver, tmp_path, monkeypatch):
+    (data := tmp_path / "eggs").mkdir()
+    for number in range(3):
+        egg = trimesh.creation.icosphere(2).apply_scale([1, 1.2 + number / 10, 0.8])
+        egg.export(data / f"{number}.ply")
+        np.savetxt(data / f"{number}.txt", egg.triangles_center[:, 1] > 0, fmt="%d")
+    weights = train(data, run := tmp_path / "run", RECIPE, init=seeded(Net))
+    mark, view = tmp_path / "imported", tmp_path / "view.json"
+    (tmp_path / "own.py").write_text(f"{CODE}\nopen({str(mark)!r}, 'w').close()")
+    code, session = ("--model", f"{tmp_path / 'own.py'}:build"), driver.session
+    monkeypatch.setattr(session, "code", None)
+    monkeypatch.setattr(session, "supplied", {})
+
+    def start(*arguments):
+        options = parser().parse_args(list(map(str, arguments)))
+        supply_code(session, options)
+        session.restore(first_state(options)[0])
+        session.open("model", driver.state.model)  # Also if it is on screen.
+        driver.wait()
+        return driver.scene
+
+    followed = start("--run", run, *code)
+    assert "On screen: epoch 2" in driver.text and followed.source.stamps[0][0].parent == data
+    loaded = start(followed.source.mesh, *code, "--weights", weights, "--debug", "training")
+    assert loaded.rows(loaded.working) == pytest.approx(followed.rows(followed.working))
+    save_view(driver.state, view)
+    mark.unlink()
+    start(view)
+    assert "needs its code" in session.message.text and not mark.exists()
+    assert start(view, *code).source.stamps[1][0] == weights and mark.exists()
 
 
 def test_signals_come_from_the_command(driver, capsys):

@@ -110,6 +110,8 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view(pose={"rotation": [1, 2]}), "pose.rotation must be a list of 3"),
         (view(pose={"seed": -1}), "pose.seed must be a whole number from 0"),
         (view(debug={"tool": "hammer"}), "debug.tool must be one of"),
+        (view(labelling={"size": 500}), "labelling.size must be a number from 4 to 120"),
+        (view(labelling={"parts": 0}), "labelling.parts must be a whole number from 1"),
         (view(lesson={"name": "juggling"}), "there is no lesson"),
         (view(mesh="gone.obj"), "gone.obj is missing"),
     ],

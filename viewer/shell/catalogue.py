@@ -32,16 +32,15 @@ def suffixes(kind: str) -> tuple[str, ...]:
 def kind_of(path: str) -> str:
     """Mesh, model, labels or data. An unknown ending is left for the mesh reader to refuse."""
     name = Path(path).name.lower()
-    # Meshes come first, as a compressed one ends like an archive.
-    for kind, endings in (
-        ("mesh", suffixes("mesh")),
-        ("model", MODEL_SUFFIXES),
-        ("labels", suffixes("labels")),
-        ("data", ARCHIVE_SUFFIXES),
-    ):
-        if name.endswith(endings):
-            return kind
-    return "mesh"
+    endings = {
+        "mesh": suffixes("mesh"),
+        "model": MODEL_SUFFIXES,
+        "labels": suffixes("labels"),
+        "data": ARCHIVE_SUFFIXES,
+    }
+    fitting = {x: kind for kind in endings for x in endings[kind] if name.endswith(x)}
+    # The longest decides: .gz is an archive, .gii.gz a mesh, and .label.gii.gz labels.
+    return fitting[max(fitting, key=len)] if fitting else "mesh"
 
 
 @cache

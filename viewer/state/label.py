@@ -1,7 +1,9 @@
 """What the Label workspace keeps in the state."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 LabelTool = Literal["click", "brush", "fill", "erase"]
 
@@ -17,7 +19,7 @@ class LabelState:
     tool: LabelTool = "click"
     label: int = 0
     """The number of the class to paint with."""
-    size: float = 24.0
+    size: Annotated[float, Meta(ge=BRUSH_SIZES[0], le=BRUSH_SIZES[1])] = 24.0
     """The radius of the brush and the eraser, in the theme's units."""
-    parts: int | None = None
+    parts: Annotated[int, Meta(ge=1)] | None = None
     """How many automatic parts there are to fill. None is the mesh's own number."""

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from get_core._support import outputs
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
+from get_core._support.outputs import forget
 from get_core.data.accepted import Faces, record_faces, recorded_faces, stamp_of
 from get_core.mesh import Mesh, load_mesh
 from get_core.mesh.formats import mesh_stem
@@ -49,7 +49,7 @@ def write_labels(
     with atomic_write(target) as file:
         file.write(content)
     # It may equal a prediction that once lay here, but now a person vouches for it.
-    (target.parent / outputs.FOLDER / f"{target.name}.json").unlink(missing_ok=True)
+    forget(target)
     record_faces(root, mesh_path, target, faces)
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
-from get_core._support.settings import decode
+from get_core._support.settings import decode, read_json
 
 OWN_FOLDER = ".get-labels"
 VERSION = 1
@@ -42,7 +42,7 @@ def read_record(path: Path, kind: type[Record]) -> Record:
     if not path.is_file():
         return kind()
     try:
-        content = decode(dict[str, Any], json.loads(path.read_bytes()), "it")
+        content = decode(dict[str, Any], read_json(path.read_bytes()), "it")
         check_version(path, content.get("version"))
         return decode(kind, content)
     except NewerError:

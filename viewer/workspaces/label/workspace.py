@@ -4,14 +4,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
-from viewer.state import State
-from viewer.state.label import BRUSH_SIZES
 from viewer.widgets import Rect, Ui
 from viewer.workspaces.label import drawing, folder_panels, keys, tool_panels
 from viewer.workspaces.label.collection import MeshEntry
@@ -167,14 +164,6 @@ class Label(Workspace):
     def dialog(self, ui: Ui, name: str) -> None:
         if name in DIALOGS:
             DIALOGS[name](ui, self.context, self.editor)
-
-    @staticmethod
-    def check(state: State) -> None:
-        own, (low, high) = state.labelling, BRUSH_SIZES
-        if not low <= own.size <= high:
-            raise InputError(f"labelling.size must be from {low:g} to {high:g}, not {own.size:g}")
-        if own.parts is not None and own.parts < 1:
-            raise InputError(f"labelling.parts must be 1 or more, not {own.parts}")
 
 
 def _is_users(mesh: Path) -> bool:

@@ -11,7 +11,7 @@ from get_core.data import Folder
 from get_core.data.labelled import read_labelled
 from get_core.data.layouts import Layout
 from get_core.mesh.labels.find import LabelSearch
-from get_core.training import read_recipe, teaching
+from get_core.training import teaching
 from viewer.jobs.store import Store
 from viewer.workspaces.label.collection import CLASSES_FILE, TAUGHT_FILE, Collection, MeshEntry
 from viewer.workspaces.label.label_files import check_labels, target_of
@@ -70,11 +70,10 @@ def teach(
     data = read_labelled(
         Folder(root.name, Layout(root, entries, [], []), None, None, store.progress)
     )
-    recipe = read_recipe(own) if (own := root / "train.toml").is_file() else None
     with locked(root):  # Another window may be teaching too.
         (run := unused(root / "runs", "taught")).mkdir(parents=True)
     try:
-        path = teaching.teach(data, run, recipe, device=device, progress=store.progress)
+        path = teaching.teach(data, run, device=device, progress=store.progress)
     except BaseException:
         shutil.rmtree(run, ignore_errors=True)
         raise
