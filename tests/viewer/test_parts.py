@@ -146,9 +146,9 @@ def test_a_segmenter_is_refined_and_exported_by_name(driver, tmp_path):
     assert "g upper_arm\n" in path.read_text()
     (mine := tmp_path / "mine.obj").write_text("v 0 0 0\n")
     export(driver, mine)
-    assert "is not an earlier export" in driver.text and "Confirm again" not in driver.text
+    assert "That file exists" in driver.text and mine.read_text() == "v 0 0 0\n"
     click(driver, "confirm")
-    assert "is not an earlier export" in driver.text and mine.read_text() == "v 0 0 0\n"
+    assert "g upper_arm\n" in mine.read_text()
 
 
 def test_the_model_suits_the_mesh_until_the_person_picks_one(driver, snowman, tmp_path):

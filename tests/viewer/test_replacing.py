@@ -19,6 +19,7 @@ def replace_through_dialog(driver, path):
     assert "That file exists" in driver.text and not driver.app.ui.clipped
     assert path.read_bytes() == MINE and driver.app.shell.exporting is None
     driver.click("confirm")
+    driver.tick()
     assert driver.state.dialog is None
 
 

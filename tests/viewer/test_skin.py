@@ -8,6 +8,7 @@ import pytest
 import trimesh
 
 import get_core
+from get_core._support.outputs import forget
 from get_core._support.palette import class_colours
 from get_core.mesh import as_mesh, write_ply
 from tests.viewer.test_layout import assert_whole
@@ -190,6 +191,7 @@ def test_exports_and_scores_follow_an_override(driver, snowman, tmp_path):
     driver.type("path", str(tmp_path / "snowman.txt"))
     driver.wait()
     assert np.array_equal(np.loadtxt(tmp_path / "snowman.txt"), expected)
+    forget(tmp_path / "snowman.txt")  # Or it would be a prediction, and no truth to score by.
     join(tmp_path / "snowman.ply", *snowman_pieces())
     driver.app.shell.drop([str(tmp_path)])
     driver.wait()
