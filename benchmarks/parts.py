@@ -58,8 +58,8 @@ def taught(model: Model, dataset: Dataset, run: Path) -> dict[str, float]:
     spent, plain, refined = time.process_time() - start, [], []
     for example in examples[TEACHERS:]:
         prediction = predict(pupil, example.load())
-        plain.append(prediction.logits("faces").argmax(1) == example.classes)
-        refined.append(prediction.refined().logits("faces").argmax(1) == example.classes)
+        plain.append(prediction.indices("faces") == example.classes)
+        refined.append(prediction.refined().indices("faces") == example.classes)
     return {
         "faces right, taught": np.concatenate(plain).mean(),
         "faces right, taught and refined": np.concatenate(refined).mean(),

@@ -77,10 +77,17 @@ def test_a_recipe_trains_a_model_like_the_shipped_one(name, tmp_path):
     assert trained.card["description"] == model.card["description"]
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_an_example_runs(path, tmp_path):
+    run = f"import runpy; runpy.run_path({str(path)!r}, run_name='__main__')"
+    python("-c", WITHOUT_A_WINDOW * ("viewer.show" in path.read_text()) + run, cwd=tmp_path)
+
+
 def test_the_wheel_holds_all_that_the_commands_need(tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
+    assert all((site / name / "py.typed").exists() for name in ("get_core", "viewer"))
     script = """
 import get_core, viewer.cli
 from get_core._support.shipped import ASSETS, shipped

@@ -11,7 +11,7 @@ from jaxtyping import Complex, Float, Int
 class Discs:
     """The neighbourhoods of one level. Each method takes the weights of one head on its edges."""
 
-    offsets: Int[np.ndarray, " points+1"]
+    offsets: Int[np.ndarray, " points_plus_one"]
     log_map: Complex[np.ndarray, " edges"]
     uniform: Float[np.ndarray, " edges"]
     """The weights that equal scores would give."""

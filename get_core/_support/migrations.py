@@ -38,6 +38,16 @@ def model_config(config: dict[str, Any], version: int) -> dict[str, Any]:
     return _MODEL_1 | config if version == 1 else config
 
 
+def model_tensors(tensors: dict[str, Any]) -> dict[str, Any]:
+    """Before format 3, an attention layer's `value_weight` was called `value`."""
+
+    def current(name: str) -> str:
+        in_attention = f"{name.removesuffix('value')}mix.weight" in tensors
+        return f"{name}_weight" if name.endswith(".value") and in_attention else name
+
+    return {current(name): tensor for name, tensor in tensors.items()}
+
+
 def run_description(description: dict[str, Any]) -> dict[str, Any]:
     if (version := description["format"]) > 2:
         return description

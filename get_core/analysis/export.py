@@ -94,6 +94,7 @@ def export(
             arrays = task.arrays(prediction, on) | _inside(
                 as_model(model, on=geometry), geometry, on
             )
+            arrays["features"][prediction.left_out(on)] = np.nan
             np.savez(file, format=FORMAT, on=on, **arrays)
         else:
             file.write("".join(f"{row}\n" for row in task.text_rows(prediction, on)).encode())

@@ -1,6 +1,5 @@
 """Label a whole mesh from a few labels."""
 
-import shlex
 from typing import Any
 
 import numpy as np
@@ -92,11 +91,11 @@ def check_gaps(labels: Labels) -> None:
     if labels.values.min() >= 0:
         numbers, counts = np.unique(labels.values, return_counts=True)
         commonest = numbers[counts.argmax()]
-        word = shlex.quote(labels.names[commonest]) if labels.names else commonest
+        word = labels.names[commonest] if labels.names else int(commonest)
         raise InputError(
             f"all {counts.sum()} {labels.on} have a label, so there is nothing to fill in; mark "
             f"the unlabelled with -1 or, if {word} ({counts.max()} of them) means unlabelled, "
-            f"pass --ignore-label {word}"
+            f"pass `ignore_label={word!r}`"
         )
 
 
@@ -104,7 +103,7 @@ def without_label(labels: Labels, word: str) -> Labels:
     """With −1 in place of a number or, among named labels, a name."""
     if labels.names is None:
         if not word.removeprefix("-").isdecimal():
-            raise InputError(f"its labels are numbers, so --ignore-label cannot be {word!r}")
+            raise InputError(f"its labels are numbers, so `ignore_label=` cannot be {word!r}")
         return Labels(np.where(labels.values == int(word), UNLABELLED, labels.values), labels.on)
     if word not in labels.names:
         raise InputError(f"has no label named {word!r}, only {', '.join(labels.names)}")

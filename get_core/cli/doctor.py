@@ -61,14 +61,13 @@ def _opengl() -> str:
 
 
 def _folders() -> Iterator[tuple[str, str]]:
-    from numba.core.caching import FunctionCache
-
-    from get_core.geometry import cache, sampling
+    from get_core._support import jit
+    from get_core.geometry import cache
     from get_core.kernels import proof
 
     size = sum(path.stat().st_size for path in cache.folder().glob("*.npz"))
     yield "Geometry cache", f"{cache.folder()} ({size / 1e6:,.0f} MB)"
-    yield "Compiled code", FunctionCache(sampling.heaviest).cache_path
+    yield "Compiled code", str(jit.folder() or "cannot be saved")
     yield "GPU proofs", str(proof.folder())
 
 

@@ -50,14 +50,13 @@ def command(
     """Label a whole mesh from a few labels. In the file, -1, NA or a blank means unlabelled."""
     from get_core import load_mesh, predict
     from get_core.analysis.export import check_target
-    from get_core.analysis.spreading import check_gaps, check_given, without_label
+    from get_core.analysis.spreading import check_gaps, check_given, spread_over, without_label
     from get_core.cli.labels import names_of, usable, write_labels
     from get_core.cli.running import model_files, open_model, report
     from get_core.mesh.labels.sparse import read_few
     from get_core.mesh.load import naming
     from get_core.mesh.missing import MISSING
     from get_core.mesh.write import WRITTEN
-    from get_core.parts import Walker
     from get_core.parts.export import GROUPED
 
     inputs = [locate("mesh", mesh), labels, *model_files(model, weights), *shipped("mesh").values()]
@@ -79,7 +78,7 @@ def command(
         )
     with progress_bar(log=False) as progress:
         prediction = predict(network, file, progress=progress)
-        filled = Walker(prediction.patches).spread(given.values, given.on)  # type: ignore[arg-type]
+        filled = spread_over(prediction, given.values, given.on)  # type: ignore[arg-type]
     report(mesh, prediction)
     whole = replace(given, values=filled)
     write_labels(

@@ -4,9 +4,9 @@ import numpy as np
 from jaxtyping import Float
 
 from get_core.debug.subject import judge_as
-from get_core.tasks import Prediction, judge
+from get_core.tasks import Prediction
 from get_core.tasks.regression.judge import FieldJudge
-from get_core.tasks.truth import TrueValues, plain_values
+from get_core.tasks.truth import TrueValues
 
 
 def true_values(prediction: Prediction) -> TrueValues:
@@ -40,12 +40,3 @@ def vertex_errors(prediction: Prediction, truth: TrueValues) -> Float[np.ndarray
 
 def _judge(prediction: Prediction) -> FieldJudge:
     return judge_as(FieldJudge, prediction, "has no targets; it takes labels")
-
-
-# For debug/heads and interventions, until they call `judge`.
-Values = TrueValues
-known_values = plain_values
-
-
-def relative_change(before: Prediction, after: Prediction) -> float:
-    return judge(before).relative_change(after)

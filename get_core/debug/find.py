@@ -12,7 +12,6 @@ from get_core.data import Dataset, Example
 from get_core.debug.subject import check_index, judge_as
 from get_core.nn import ModelConfig
 from get_core.tasks import TASKS, GroundTruth, Prediction, judge
-from get_core.tasks import truth as given
 from get_core.tasks.classes.judge import ClassJudge
 from get_core.tasks.scores import S
 from get_core.tasks.truth import TrueLabels
@@ -106,20 +105,3 @@ def rank_meshes(scores: Iterable[S]) -> list[RankedMesh[S]]:
     every = list(scores)
     ranked = map(RankedMesh, every, every[0].swaps(every) if every else ())
     return sorted(ranked, key=lambda mesh: (mesh.swapped is None, -(mesh.score.error or 0)))
-
-
-# For debug/heads and interventions, until they call `judge`.
-Truth = TrueLabels
-
-
-def finds_parts(prediction: Prediction) -> bool:
-    return prediction.config.task == "parts"
-
-
-def placed_labels(prediction: Prediction, labels: Truth) -> tuple[np.ndarray, str]:
-    return given.placed_labels(prediction.geometry.mesh, labels)
-
-
-def accuracy_and_loss(prediction: Prediction, labels: Truth) -> tuple[float, float]:
-    found = judge(prediction).rightness(labels)
-    return found.value, found.loss

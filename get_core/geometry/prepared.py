@@ -28,6 +28,7 @@ class Geometry:
         sampled: The graph, and how it sits on the surface.
         settings: What it was prepared with.
         flip: Whether the surface was turned inside out.
+        by_default: Whether nobody chose its settings, so that a model may put its own instead.
         inputs: What a model reads here besides the shape. `with_inputs` sets it.
     """
 
@@ -37,7 +38,6 @@ class Geometry:
     settings: GraphSettings
     flip: bool
     by_default: bool = False
-    """Whether nobody chose its settings, so that a model may put its own in their place."""
     inputs: Inputs | None = None
 
     def __repr__(self) -> str:

@@ -26,6 +26,7 @@ SEPARATE = (*GROUPED, ".ply", ".stl")
 
 _LONGEST_NAME = 48
 _PALETTE_SIZE = 1000
+_GREY = np.uint8(128)
 _MOST_ROUNDING = 0.002
 """How far single precision may move a vertex, as a share of the median edge."""
 
@@ -89,8 +90,10 @@ def check_suffix(path: Path, split: bool) -> None:
 
 
 def label_colours(labels: Int[np.ndarray, " elements"]) -> np.ndarray:
-    """sRGB bytes, by each label's number."""
-    return class_colours(_PALETTE_SIZE)[labels % _PALETTE_SIZE]
+    """sRGB bytes, by each label's number. What has none is grey."""
+    return np.where(
+        labels[:, None] < 0, _GREY, class_colours(_PALETTE_SIZE)[labels % _PALETTE_SIZE]
+    )
 
 
 def _on_faces(mesh: Mesh, labels: np.ndarray, on: str) -> Int[np.ndarray, " faces"]:

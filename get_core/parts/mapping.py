@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from get_core._support.errors import InputError
 from get_core.mesh import Mesh, Surface, face_average, triangulate
+from get_core.mesh.missing import whole_labels
 from get_core.mesh.topology import areas, centroids, connected, group_rows, lengths
 from get_core.parts.dual import one_hot, placed, sum_rows, welded, winners
 
@@ -84,7 +85,9 @@ def check_labels(mesh: Mesh, labels: np.ndarray, on: str) -> Int[np.ndarray, " e
 
 
 def _checked(labels: np.ndarray, count: int, on: str) -> Int[np.ndarray, " count"]:
-    labels = np.asarray(labels)
+    labels = np.asanyarray(labels)
+    if np.ma.isMaskedArray(labels) or (labels.dtype.kind == "f" and np.isnan(labels).any()):
+        labels = whole_labels(labels)
     if labels.shape != (count,) or labels.dtype.kind not in "iu":
         raise InputError(
             f"expected a whole number for each of {count} {on}, "

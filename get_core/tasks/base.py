@@ -136,10 +136,6 @@ class Task(ABC, Generic[P]):
 
     # From the samples back to the file.
 
-    def answer(self, prediction: P) -> np.ndarray:
-        """For debug/heads and interventions, until they call `judge`."""
-        return self.judge(prediction).answer()
-
     def needs_file(self, config: ModelConfig) -> bool:
         """Whether the answer is more than `announce` can say."""
         return not self.whole_mesh

@@ -93,10 +93,10 @@ def test_bad_input_gets_one_line(run, words, named):
 
 def test_a_model_with_nan_weights_is_named_and_writes_nothing(run):
     model = get_core.load_model()
-    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    model.middle[1].first.value_weight.data[0, 0, 0] = torch.nan
     get_core.save_model(model, "nan.safetensors")
     status, _, errors = run("predict", BODY, "--model", "nan.safetensors", "--out", "x.txt")
-    assert status == 1 and "middle.1.first.value" in errors and not Path("x.txt").exists()
+    assert status == 1 and "middle.1.first.value_weight" in errors and not Path("x.txt").exists()
 
 
 def test_running_out_of_gpu_memory_gives_advice(run, monkeypatch):

@@ -69,7 +69,7 @@ def test_bad_input(method, model, graph):
     with pytest.raises(InputError, match="the sample must be"):
         method(model, graph, -1)
     with torch.no_grad():
-        model.encoder[0].first.value[0] = torch.nan
+        model.encoder[0].first.value_weight[0] = torch.nan
     with pytest.raises(InputError, match="not finite"):
         method(model, graph, 0)
 

@@ -80,7 +80,7 @@ def test_dead_heads_uniform_heads_and_dead_fields(model, geometry):
     healthy = diagnose(model, geometry)
     assert not found(healthy, "dead") + found(healthy, "uniform") + list(healthy.errors)
     with torch.no_grad():
-        model.encoder[0].second.value[2:] = 0
+        model.encoder[0].second.value_weight[2:] = 0
         model.middle[0].first.mix.weight[:, :2] = 0
         model.middle[1].second.key.bias[1] = -1e3
         model.decoder[0].first_norm.bias[3] = -1e3
@@ -105,7 +105,7 @@ def test_labels_that_do_not_fit_are_refused_only_if_they_were_asked_for(tmp_path
 
 def test_an_overflow_is_placed(model, geometry):
     with torch.no_grad():
-        model.middle[1].first.value.fill_(1e308)
+        model.middle[1].first.value_weight.fill_(1e308)
     assert [x.layer for x in diagnose(model, geometry).errors] == ["middle.1.first"]
 
 
@@ -131,7 +131,7 @@ def test_a_fine_mesh_is_coarsened():
 
 def test_the_command_names_the_layer_of_a_nan_weight(model, tmp_path, monkeypatch, capsys):
     with torch.no_grad():
-        model.middle[3].second.value[1, 2, 3] = torch.nan
+        model.middle[3].second.value_weight[1, 2, 3] = torch.nan
     save_model(model.float(), path := tmp_path / "broken.safetensors")
 
     def run(*words):

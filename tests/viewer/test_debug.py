@@ -119,7 +119,7 @@ def test_edits_change_the_labels_and_the_accuracy(driver):
 
 def test_a_dead_head_is_diagnosed_and_ranks_as_harmless(driver, ball):
     model = Own()
-    model.far.value.data[2:] = 0
+    model.far.value_weight.data[2:] = 0
     start(driver, "diagnose", ball, supply(driver, model))
     assert "Warning in layer 1 (far)\nhead 1 is dead" in driver.text
     number = [x for x in driver.app.ui.texts if re.match("Warning|Note", x)].index(
@@ -169,7 +169,7 @@ def test_a_nan_checkpoint_opens_in_diagnose(driver, ball, tmp_path):
     from viewer.widgets.gui import imgui
 
     model = load_model("human")
-    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    model.middle[1].first.value_weight.data[0, 0, 0] = torch.nan
     save_model(model, path := tmp_path / "nan.safetensors")
     driver.reset(mesh=str(ball), model=str(path))
     assert "1 error" in driver.text and "Error in layer 6 (middle.1.first)" in driver.text
@@ -217,7 +217,7 @@ def test_an_unfit_second_model_is_refused_by_name(driver, ball, classifier, tmp_
     assert "They disagree on" not in driver.text
     assert "human-gat" in listed(driver, "compare") and "shrec11" not in listed(driver, "compare")
     model = load_model("human")
-    model.middle[1].first.value.data[0, 0, 0] = torch.nan
+    model.middle[1].first.value_weight.data[0, 0, 0] = torch.nan
     save_model(model, path := tmp_path / "nan.safetensors")
     start(driver, "compare", ball, compare_path=str(path))
     assert driver.session.message.text.startswith("nan.safetensors on ball")

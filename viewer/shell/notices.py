@@ -108,7 +108,7 @@ def _skin(ui: Ui, context: Context, scene: Scene) -> None:
 
 def _floor(ui: Ui, context: Context, scene: Scene) -> None:
     if scene.floor_aside:
-        tip = "The network does not see it. In an export it takes the labels of what is nearest."
+        tip = "The network does not see it. In an export it has no labels or values."
         ui.text("A floor or plinth was set aside.", size=ui.theme.small, tip=tip)
     if scene.floor is not None:
         tip, state = "Draw what was set aside, in grey.", context.state

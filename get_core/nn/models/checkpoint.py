@@ -19,7 +19,7 @@ from torch import nn
 
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
-from get_core._support.migrations import model_config
+from get_core._support.migrations import model_config, model_tensors
 from get_core._support.nesting import parse_shallow
 from get_core._support.settings import decode, from_mapping
 from get_core._support.shipped import locate, shipped
@@ -31,7 +31,6 @@ from get_core.nn.models.familiar import Familiar
 from get_core.nn.models.networks import build_model, head_shape
 from get_core.nn.models.stock import has_stock_head, is_stock, renew_head
 from get_core.nn.models.wrapping import as_model, network_of, outputs_of, wrap
-from get_core.nn.renamed import with_current_names
 
 FORMAT = 3
 
@@ -130,7 +129,7 @@ def load_model(
     if into is not None:
         model = _filled(_adopted(into, config, code), tensors, path)
     elif code is None:
-        model = _stock(config, with_current_names(tensors), path)
+        model = _stock(config, model_tensors(tensors), path)
         model.shipped_name = path.stem if path in shipped("model").values() else None
     else:
         raise InputError(

@@ -90,7 +90,7 @@ def from_model(store: Store, source: Source, on: Elements, model: str) -> Start:
         raise InputError(f"{model}: is a model for {config.task}, and labels no parts")
     faces = prediction.refined().face_labels
     names = dict(zip(config.class_labels, config.class_names, strict=True))
-    names = names or {part: f"part {part}" for part in np.unique(faces).tolist()}
+    names = names or {part: f"part {part}" for part in np.unique(faces[faces >= 0]).tolist()}
     return _start(store.load(source).prediction, faces, on, names)
 
 
