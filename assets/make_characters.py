@@ -1,49 +1,77 @@
-"""Add characters, and restyled copies of them and of synthetic bodies, to the training data.
+"""Add characters, mascots, and restyled copies of characters and synthetic bodies, to the data.
 
 Each copy gets new proportions, a costume and often a pose, then a skin. Its labels are those of
-the nearest points of the pieces.
+the nearest points of the pieces. Copies that exist are kept, so a stopped run goes on.
 """
 
 import argparse
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pymeshlab
 from costumes import dressed
-from rigging import Figure, Skeleton, any_proportions, any_turns, reshaped
+from mascots import mascot
+from rigging import (
+    Figure,
+    Skeleton,
+    any_proportions,
+    any_turns,
+    arms_out,
+    chibi_proportions,
+    reshaped,
+)
 from scipy.spatial import KDTree
 
-from get_core._support.files import atomic_write
 from get_core._support.progress import silent
-from get_core.mesh import as_mesh, load_mesh, make_surface, triangulate, write_ply
+from get_core.mesh import as_mesh, load_mesh, make_surface, triangulate
 from get_core.mesh.coarsen import coarsen
 from get_core.mesh.topology import edge_ends, find_edges
 
-COPIES, SQUAT_COPIES, BODY_COPIES = 10, 35, 2
-"""Of a character; of one that is already far from human proportions; and of a synthetic body."""
-_SQUAT = "astronaut"
+COPIES, SQUAT_COPIES, CHIBI_COPIES = 5, 12, 3
+"""Of a character; of one that is already far from human proportions; and with a huge head."""
+MASCOTS = 100
+_SQUAT = ("astronaut", "platformer", "enemy")
 _EVEN_VERTICES = 2200
 
+Maker = Callable[[np.random.Generator], Figure]
 
-def read_figure(path: Path) -> Figure:
+
+@lru_cache(maxsize=1)
+def read_skeleton(path: Path) -> Skeleton:
     mesh, labels = load_mesh(path), np.loadtxt(path.with_suffix(".txt"), dtype=int)
     faces = triangulate(mesh)[0]
     if len(labels) == mesh.face_count:
         votes = np.zeros((mesh.vertex_count, 9))
         np.add.at(votes, (faces, labels[:, None]), 1)
         labels = votes.argmax(1)
-    vertices = mesh.vertices - [0, mesh.vertices[:, 1].min(), 0]
-    return Figure(vertices * 1.7 / vertices[:, 1].max(), faces, labels)
+    return Skeleton(Figure(mesh.vertices, faces, labels).upright())
 
 
-def restyled(figure: Figure, most_strength: float, random: np.random.Generator) -> Figure:
-    skeleton = Skeleton(figure)
-    figure, skirted = dressed(figure, random)
+def restyled(source: Path, most_strength: float, random: np.random.Generator) -> Figure:
+    skeleton = read_skeleton(source)
+    figure, covered = dressed(skeleton, random)
     strength = most_strength * random.choice([random.uniform(0, 0.35), random.uniform(0.4, 1)])
-    turns = any_turns(skeleton, 8 if skirted else 30, random) if random.random() < 0.6 else {}
-    return reshaped(figure, any_proportions(skeleton, strength, random), turns)
+    turns = any_turns(skeleton, 8 if covered else 30, random) if random.random() < 0.6 else {}
+    return reshaped(Skeleton(figure), any_proportions(skeleton, strength, random), turns)
+
+
+def chibi(source: Path, random: np.random.Generator) -> Figure:
+    skeleton = read_skeleton(source)
+    # Arms that hang would vanish in the wider trunk.
+    figure = reshaped(skeleton, chibi_proportions(skeleton, random), arms_out(skeleton))
+    return _stubby(figure.upright(), random)
+
+
+def _stubby(figure: Figure, random: np.random.Generator) -> Figure:
+    """Dressed, and half the time posed."""
+    skeleton = Skeleton(figure)
+    figure, covered = dressed(skeleton, random, stubby=True)
+    if random.random() < 0.5:
+        return figure
+    return reshaped(Skeleton(figure), {}, any_turns(skeleton, 8 if covered else 25, random, 40))
 
 
 def skinned(figure: Figure, random: np.random.Generator) -> Figure:
@@ -67,13 +95,16 @@ def skinned(figure: Figure, random: np.random.Generator) -> Figure:
     return Figure(vertices, faces, labels[KDTree(points).query(vertices)[1]])
 
 
-def write_copy(source: Path, target: Path) -> None:
-    random = np.random.default_rng(list(target.name.encode()))
-    strength = 0.3 if _SQUAT in source.name else 1.0
-    copy = skinned(restyled(read_figure(source), strength, random), random)
-    with atomic_write(target.with_suffix(".txt")) as file:
-        np.savetxt(file, copy.labels, fmt="%d")
-    write_ply(target, as_mesh((copy.vertices.astype(np.float32), copy.faces)))
+def _add_character(path: Path, train: Path) -> dict[str, Maker]:
+    """Copy its files, and return how to make each of its restyled copies."""
+    squat = any(word in path.name for word in _SQUAT)
+    kind, count, strength = ("squat", SQUAT_COPIES, 0.3) if squat else ("character", COPIES, 1)
+    for file in (path, path.with_suffix(".txt")):
+        shutil.copyfile(file, train / f"{kind}-{file.name}")
+    work: dict[str, Maker] = {
+        f"{kind}-{path.stem}-{copy:02}": partial(restyled, path, strength) for copy in range(count)
+    }
+    return work | {f"chibi-{path.stem}-{x}": partial(chibi, path) for x in range(CHIBI_COPIES)}
 
 
 def main() -> None:
@@ -86,17 +117,20 @@ def main() -> None:
         if not folder.is_dir():
             parser.error(f"{folder}: no such folder")
     shutil.copytree(options.characters / "val", options.data / "val", dirs_exist_ok=True)
+    for number in range(MASCOTS):
+        work[f"mascot-{number:03}"] = lambda random: _stubby(mascot(random), random)
     for path in sorted(options.characters.glob("train/*.ply")):
-        kind, count = ("squat", SQUAT_COPIES) if _SQUAT in path.name else ("character", COPIES)
-        for file in (path, path.with_suffix(".txt")):
-            shutil.copyfile(file, train / f"{kind}-{file.name}")
-        work |= {train / f"{kind}-{path.stem}-{copy:02}.ply": path for copy in range(count)}
-    for path in sorted(train.glob("crowd-standing-*.ply")):
+        work |= _add_character(path, train)
+    for index, path in enumerate(sorted(train.glob("crowd-standing-*.ply"))):
         number = path.stem.split("-")[-1]
-        work |= {train / f"costume-{number}-{copy}.ply": path for copy in range(BODY_COPIES)}
-    with ProcessPoolExecutor() as pool:
-        for done, _ in enumerate(pool.map(write_copy, work.values(), work), 1):
-            print(f"Copy {done} of {len(work)}", end="\r")
+        work[f"costume-{number}"] = partial(restyled, path, 1)
+        if index % 3 == 0:
+            work[f"chibi-crowd-{number}"] = partial(chibi, path)
+    for done, (name, make) in enumerate(work.items(), 1):
+        if not (target := train / f"{name}.ply").exists():
+            random = np.random.default_rng(list(name.encode()))
+            skinned(make(random), random).write(target)
+        print(f"Copy {done} of {len(work)}", end="\r")
     print(f"Wrote {len(work)} copies to {train}")
 
 

@@ -3,12 +3,17 @@
 A body stands upright on y = 0, faces +Z and is 1.7 tall. Labels run from 1 to 8.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import trimesh
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
+
+from get_core._support.files import atomic_write
+from get_core.mesh import as_mesh, write_ply
 
 HEAD, HAND, FOREARM, UPPER_ARM, TORSO, THIGH, SHIN, FOOT = range(1, 9)
 _PARENT = {
@@ -36,6 +41,26 @@ class Figure:
     labels: np.ndarray
     """One for each vertex."""
 
+    @staticmethod
+    def joined(pieces: Sequence["Figure"]) -> "Figure":
+        starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+        return Figure(
+            np.concatenate([piece.vertices for piece in pieces]),
+            np.concatenate([x.faces + start for x, start in zip(pieces, starts, strict=False)]),
+            np.concatenate([piece.labels for piece in pieces]),
+        )
+
+    def upright(self) -> "Figure":
+        """Standing on y = 0, and 1.7 tall."""
+        vertices = self.vertices - [0, self.vertices[:, 1].min(), 0]
+        return Figure(vertices * 1.7 / vertices[:, 1].max(), self.faces, self.labels)
+
+    def write(self, path: Path) -> None:
+        """The labels go first, so a mesh that exists has them."""
+        with atomic_write(path.with_suffix(".txt")) as file:
+            np.savetxt(file, self.labels, fmt="%d")
+        write_ply(path, as_mesh((self.vertices.astype(np.float32), self.faces)))
+
     def scatter(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Points spread by area, each with the label that weighs most in its triangle."""
         mesh = trimesh.Trimesh(self.vertices, self.faces, process=False)
@@ -62,7 +87,8 @@ class Skeleton:
     """Each bone's points, and the joint where it meets its parent."""
 
     def __init__(self, figure: Figure) -> None:
-        points, labels = figure.scatter(20_000)
+        self.figure = figure
+        points, labels = figure.scatter(12_000)
         number = _bone_of(points, labels)
         self.points = {bone: points[number == index] for index, bone in enumerate(_BONES)}
         self.joints = {_BONES[0]: self.points[_BONES[0]].mean(0)}
@@ -77,12 +103,19 @@ class Skeleton:
         along = self.points[bone].mean(0) - self.joints[bone]
         return along / np.linalg.norm(along)
 
+    def size(self, bone: Bone) -> np.ndarray:
+        """A bone's length, and its mean width."""
+        offsets = self.points[bone] - self.points[bone].mean(0)
+        along = offsets @ self.axis(bone)
+        across = np.linalg.norm(offsets - np.outer(along, self.axis(bone)), axis=1)
+        return np.array([np.ptp(np.quantile(along, [0.02, 0.98])), 2 * np.quantile(across, 0.7)])
+
 
 def reshaped(
-    figure: Figure, stretches: dict[Bone, np.ndarray], turns: dict[Bone, Rotation]
+    skeleton: Skeleton, stretches: dict[Bone, np.ndarray], turns: dict[Bone, Rotation]
 ) -> Figure:
     """Stretch each bone about its joint, and turn it together with all that hangs on it."""
-    skeleton, vertices = Skeleton(figure), figure.vertices
+    figure, vertices = skeleton.figure, skeleton.figure.vertices
     own = _bone_of(vertices, figure.labels)
     moved, total = np.zeros_like(vertices), np.zeros(len(vertices))
     turn, linear, joint = {}, {}, {}
@@ -94,7 +127,7 @@ def reshaped(
             turn[bone] = turn[parent] * turn[bone]
             joint[bone] = joint[parent] + linear[parent] @ (joint[bone] - skeleton.joints[parent])
             near.append(_BONES.index(parent))
-        linear[bone] = turn[bone].as_matrix() @ stretches[bone]
+        linear[bone] = turn[bone].as_matrix() @ stretches.get(bone, np.eye(3))
         distance = KDTree(skeleton.points[bone]).query(vertices, distance_upper_bound=0.12)[0]
         weight = np.where(own == index, 1, np.isin(own, near) * np.exp(-((distance / _BLEND) ** 2)))
         offsets = vertices - skeleton.joints[bone]
@@ -125,6 +158,34 @@ def any_proportions(
         label: np.exp(strength * np.array(size) + random.normal(0, 0.08, 2))
         for label, size in sizes.items()
     }
+    return _stretches(skeleton, factors)
+
+
+def chibi_proportions(skeleton: Skeleton, random: np.random.Generator) -> dict[Bone, np.ndarray]:
+    """Whatever the body was: a head up to as tall as all the rest, on short and thick limbs."""
+    draw = random.uniform
+    head, trunk, leg, arm = draw(0.5, 1.15), draw(0.5, 0.75), draw(0.13, 0.32), draw(0.18, 0.32)
+    arms, legs, hand = draw(0.14, 0.25), draw(0.17, 0.27), draw(0.9, 1.4)
+    # Each part's length and width.
+    sizes = {
+        HEAD: (head, head * draw(0.85, 1.15)),
+        TORSO: (trunk, draw(0.42, 0.68)),
+        UPPER_ARM: (arm, arms),
+        FOREARM: (arm, arms * draw(0.85, 1.2)),
+        HAND: (draw(0.14, 0.26), arms * hand),
+        THIGH: (leg, legs),
+        SHIN: (leg * draw(0.7, 1), legs * draw(0.8, 1.1)),
+        FOOT: (draw(0.22, 0.34), legs * draw(0.8, 1.1)),
+    }
+    factors = {
+        label: np.array(size) / skeleton.size((label, 0 if label in (HEAD, TORSO) else 1))
+        for label, size in sizes.items()
+    }
+    return _stretches(skeleton, factors)
+
+
+def _stretches(skeleton: Skeleton, factors: dict[int, np.ndarray]) -> dict[Bone, np.ndarray]:
+    """From the factors of each part's length and girth."""
     stretches = {}
     for bone in _BONES:
         (length, girth), along = factors[bone[0]], np.outer(*[skeleton.axis(bone)] * 2)
@@ -132,20 +193,32 @@ def any_proportions(
     return stretches
 
 
+def arms_out(skeleton: Skeleton) -> dict[Bone, Rotation]:
+    """Straight, and to the sides."""
+    turns = {}
+    for side in (1, -1):
+        upper, lower = skeleton.axis((UPPER_ARM, side)), skeleton.axis((FOREARM, side))
+        turns[UPPER_ARM, side] = Rotation.align_vectors([[side, 0, 0]], [upper])[0]
+        turns[FOREARM, side] = Rotation.align_vectors([upper], [lower])[0]
+    return turns
+
+
 def any_turns(
-    skeleton: Skeleton, stride: float, random: np.random.Generator
+    skeleton: Skeleton, stride: float, random: np.random.Generator, lowest: float = 12
 ) -> dict[Bone, Rotation]:
-    """Arms anywhere from hanging to raised, and legs that swing by up to `stride` degrees."""
+    """Arms at least `lowest` degrees from hanging, and legs that swing by up to `stride`."""
     draw = random.uniform
 
     def turn(axes: str, *degrees: float) -> Rotation:
         return Rotation.from_euler(axes, degrees, degrees=True)
 
     turns = {(HEAD, 0): turn("yx", draw(-25, 25), draw(-10, 10))}
-    out, alike = draw(12, 100), draw() < 0.6
+    out, alike = draw(lowest, 100), draw() < 0.6
     for side in (1, -1):
         arm = skeleton.axis((UPPER_ARM, side))
-        aim = turn("zx", side * (out if alike else draw(12, 130)), -draw(-20, 40)).apply([0, -1, 0])
+        aim = turn("zx", side * (out if alike else draw(lowest, 130)), -draw(-20, 40)).apply(
+            [0, -1, 0]
+        )
         turns[UPPER_ARM, side] = Rotation.align_vectors([aim], [arm])[0]
         hinge = np.cross(arm, [0, 0, 1])
         bend = np.radians(draw(0, 20 if alike else 80))
