@@ -12,6 +12,7 @@ from get_core.nn import Model
 from get_core.nn.models.wrapping import evaluating
 from get_core.tasks import TASKS
 from get_core.training.augment import augment
+from get_core.training.average import Average
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.items import Item
 from get_core.training.recipe import Recipe
@@ -26,6 +27,7 @@ def run_epoch(
     rank: int = 0,
     world: int = 1,
     progress: Progress = silent,
+    average: Average | None = None,
 ) -> float:
     """Draw as many meshes as there are, and return the mean loss."""
     schedule, config = recipe.train, graphs.config
@@ -53,6 +55,8 @@ def run_epoch(
         loss.backward()
         norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")
         optimiser.step()
+        if average is not None:
+            average.update(epoch * steps + step, schedule.epochs * steps)
         losses[step, rank] = torch.where(norm.isfinite(), loss.detach(), torch.nan)
         if eager and not losses[step, 0].isfinite():
             break

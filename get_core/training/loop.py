@@ -15,6 +15,7 @@ from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
 from get_core.nn import Model, save_model
 from get_core.nn.models.device import choose_device
+from get_core.training.average import Average
 from get_core.training.dataset import open_dataset
 from get_core.training.epoch import run_epoch, validate
 from get_core.training.graphs import build_graphs
@@ -105,10 +106,12 @@ def _fit(
     (rank, world, device), recipe, schedule = process, plan.recipe, plan.recipe.train
     model = plan.model.to(device)
     optimiser = make_optimiser(model, schedule.weight_decay, schedule.optimiser or "adamw")
-    log = run.restore(model, optimiser)
+    average = Average(model, schedule.average)
+    log = run.restore(model, optimiser, average)
     if log and rank == 0 and not run.model.exists():
         model.card = _card_at(plan.card, log[-1])
-        say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
+        with average.applied():
+            say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
     if len(log) == schedule.epochs:
         say(f"{run.folder} has already finished its {plan.length}")
         return
@@ -128,21 +131,22 @@ def _fit(
     checkpoint_gap = math.ceil(schedule.epochs / _MAX_CHECKPOINTS)
     for epoch in range(len(log), schedule.epochs):
         started = time.monotonic()
-        loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress)
+        loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress, average)
         metrics: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
-        metrics |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
-        best = all(merit(metrics) >= merit(earlier) for earlier in log)
-        log.append(metrics)
-        if rank > 0:
-            continue
-        model.card = _card_at(plan.card, metrics)
-        if best or schedule.keep == "last":
-            save_model(model, run.model)
-        if (schedule.epochs - len(log)) % checkpoint_gap == 0:
-            save_model(model, run.checkpoint(len(log)))
-        if len(log) == schedule.epochs:
-            finish_model(run, model, graphs)
-        run.save(model, optimiser, log)
+        with average.applied():
+            metrics |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
+            best = all(merit(metrics) >= merit(earlier) for earlier in log)
+            log.append(metrics)
+            if rank > 0:
+                continue
+            model.card = _card_at(plan.card, metrics)
+            if best or schedule.keep == "last":
+                save_model(model, run.model)
+            if (schedule.epochs - len(log)) % checkpoint_gap == 0:
+                save_model(model, run.checkpoint(len(log)))
+            if len(log) == schedule.epochs:
+                finish_model(run, model, graphs)
+        run.save(model, optimiser, average, log)
         scores = "".join(f", {k} {v:.2%}" for k, v in metrics.items() if "val_" in k)
         say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
         if after_epoch is not None:

@@ -57,6 +57,8 @@ class Schedule:
             eigenvectors of each weight's gradients, and fits in fewer epochs.
         sources: A pattern of file names for each group of meshes that should get an equal share
             of the steps. A mesh belongs to the first that it matches; the rest form one more.
+        average: The model is the mean of the weights over this last share of the steps, such as
+            0.3. At 0 it is the weights as they stand.
     """
 
     epochs: _Count = 0
@@ -72,6 +74,7 @@ class Schedule:
     balance: _Share = 0.5
     optimiser: Literal["adamw", "soap"] | None = None
     sources: tuple[str, ...] = ()
+    average: _Share = 0.0
 
     def __post_init__(self) -> None:
         check_fields(self)

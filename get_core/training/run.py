@@ -5,7 +5,7 @@
     model.safetensors            the model that was kept
     checkpoints/epoch-N.safetensors
     .lock                        held by the process that trains
-    state.safetensors            weights, optimiser and log after the last finished epoch
+    state.safetensors            weights, their means, optimiser and log after the last epoch
 
 The state is written last, so a run that is killed repeats the epoch and rewrites the same files.
 """
@@ -27,6 +27,7 @@ from get_core._support.settings import from_mapping
 from get_core.mesh.load import naming
 from get_core.nn import Model, ModelConfig
 from get_core.nn.models.checkpoint import read_tensors, write_tensors
+from get_core.training.average import Average
 
 FORMAT = 3
 
@@ -126,15 +127,20 @@ class Run:
         with atomic_write(self._description) as file:
             file.write(json.dumps(content, indent=1).encode())
 
-    def save(self, model: Model, optimiser: torch.optim.Optimizer, log: list[dict]) -> None:
+    def save(
+        self, model: Model, optimiser: torch.optim.Optimizer, average: Average, log: list[dict]
+    ) -> None:
         with atomic_write(self._metrics) as file:
             file.write("".join(json.dumps(line) + "\n" for line in log).encode())
         tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
+        tensors |= {f"average/{name}": value for name, value in average.means.items()}
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{index}/{name}": value for name, value in state.items()}
         write_tensors(self._state, tensors, "get_core_run", {"format": FORMAT, "log": log})
 
-    def restore(self, model: Model, optimiser: torch.optim.Optimizer) -> list[dict]:
+    def restore(
+        self, model: Model, optimiser: torch.optim.Optimizer, average: Average
+    ) -> list[dict]:
         """Load the last finished epoch, if there is one, and return the log up to it."""
         if not self._state.exists():
             return []
@@ -149,6 +155,8 @@ class Run:
             raise InputError(
                 f"{self.folder}: holds the weights of another network; choose a new `out=`"
             ) from error
+        weights, means = model.state_dict(), owners.pop("average", {})
+        average.means = {name: mean.to(weights[name]) for name, mean in means.items()}
         state = {int(index): values for index, values in owners.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         return header["log"]
