@@ -14,6 +14,8 @@ from get_core.analysis.recording import record
 from get_core.geometry import Geometry
 from get_core.mesh.write import WRITTEN, check_writable, mesh_bytes
 from get_core.nn import Model, ModelConfig, as_model
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import MeshNetwork
 from get_core.nn.models.wrapping import evaluating
 from get_core.parts.export import GROUPED, check_suffix, export_parts
 from get_core.tasks import TASKS, Prediction
@@ -101,8 +103,20 @@ def export(
     return [path]
 
 
+def _mesh_features(model: MeshNetwork, geometry: Geometry, on: On) -> np.ndarray:
+    graph = on_device_of(model, geometry.graph)
+    with evaluating(model):
+        rows = model.vertex_features(graph)
+    assert graph.mesh is not None
+    if on == "faces":
+        rows = graph.mesh.at_faces(rows[graph.mesh.triangles].mean(1))
+    return rows.float().cpu().numpy()
+
+
 def _inside(model: Model, geometry: Geometry, on: On) -> dict[str, Any]:
     """The features, the graph and each attention layer's record."""
+    if isinstance(model, MeshNetwork):
+        return {"features": _mesh_features(model, geometry, on)}
     graph, vertex = geometry.graph, geometry.sample_vertices
     trace = record(model.network, graph)
     with evaluating(model):

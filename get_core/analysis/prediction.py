@@ -19,7 +19,8 @@ from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.models.device import on_device_of
-from get_core.nn.models.wrapping import AS_IT_IS, config_of, evaluating, reads_of
+from get_core.nn.models.mesh_network import reads_of
+from get_core.nn.models.wrapping import AS_IT_IS, config_of, evaluating
 from get_core.tasks import Prediction, prediction_of
 
 _CHUNK = 20_000

@@ -16,6 +16,7 @@ from get_core.nn import EquivariantLinear, Model, SelfAttention
 from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import call
 from get_core.nn.models.wrapping import evaluating
 
 
@@ -75,13 +76,13 @@ class Trace:
 
 
 def record(model: nn.Module, graph: Graph) -> Trace:
-    """Run `model(graph)` in evaluation mode, on the model's device, and keep what passes.
+    """Run the model on the graph in evaluation mode, on the model's device, and keep what passes.
 
     Args:
-        model: Any module that takes a graph.
-        graph: The graph to run it on.
+        model: Any module that takes a graph, or a mesh network.
+        graph: The graph to run it on. That of `geometry_for` has all that the model reads.
     """
-    return _record(model, graph, model)
+    return _record(model, graph, partial(call, model))
 
 
 def record_outputs(model: Model, graph: Graph) -> Trace:
@@ -97,11 +98,13 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
     def keep(name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any) -> None:
         if isinstance(output, Tensor):
             features.pop(name, None)
-            features[name] = output
+            # A user's network may go on in place, as with ReLU(inplace=True).
+            ours = type(module).__module__.startswith("get_core.")
+            features[name] = output if ours else output.clone()
         if isinstance(module, SelfAttention) and f"{name}.weights" in features:
             given = dict(zip(("features", "level"), args, strict=False)) | kwargs
             level = given["level"]
-            call = LayerTrace(
+            layer = LayerTrace(
                 name=name,
                 level=level,
                 coarse=level is graph.coarse,
@@ -112,7 +115,7 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
                 transport=module.transport,
                 uniform_heads=module.uniform_heads,
             )
-            layers.append(call)
+            layers.append(layer)
 
     # These have large results, and run only in a layer that is changed or hooked.
     attention = [x for x in model.modules() if isinstance(x, SelfAttention)]

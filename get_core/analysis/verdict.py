@@ -2,7 +2,7 @@
 
 from get_core._support.symmetries import Change
 from get_core.mesh import Surface
-from get_core.nn import ModelConfig
+from get_core.nn import Model, ModelConfig
 from get_core.tasks import TASKS
 
 _ROUNDING = 1e-4
@@ -17,8 +17,9 @@ _WORDS = {
 }
 
 
-def verdict(config: ModelConfig, surface: Surface, changes: dict[str, Change]) -> list[str]:
+def verdict(model: Model, surface: Surface, changes: dict[str, Change]) -> list[str]:
     """First whether the output held still, then the cause of each change."""
+    config = model.config
     moved = {name: x for name, x in changes.items() if not x.error <= _ROUNDING}
     untested = ["Gauges were not tested, as this network reads no frames."] * (
         config.reads == "mesh"
@@ -35,7 +36,7 @@ def verdict(config: ModelConfig, surface: Surface, changes: dict[str, Change]) -
     if resampled := [name for name, change in moved.items() if change.resampled]:
         sentences.append(f"Under {_listed(resampled)} {_resampling(surface)}")
         explained |= set(resampled)
-    for names, cause in _by_design(config):
+    for names, cause in _by_design(config) if model.network is model else _of_own(config, moved):
         if moved.keys() & names:
             sentences.append(cause)
             explained |= names
@@ -76,6 +77,17 @@ def _by_design(config: ModelConfig) -> list[tuple[set[str], str]]:
     if config.inputs == "xyz":
         causes.append(({"rotation"}, "This model is a control that reads raw coordinates."))
     return causes
+
+
+def _of_own(config: ModelConfig, moved: dict[str, Change]) -> list[tuple[set[str], str]]:
+    """A user's module has none of the config's options, so only the figures can speak for it."""
+    if "cyclic_gauge" in moved or "any_gauge" not in moved:
+        return []
+    cause = (
+        f"It holds still only for turns by multiples of 360°/{config.order}, as layers without "
+        "exact=True do. Renumbering picks new frames, so it may move the output too."
+    )
+    return [({"any_gauge", "renumbering"}, cause)]
 
 
 def _listed(names: list[str]) -> str:

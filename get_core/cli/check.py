@@ -47,7 +47,7 @@ def command(
         prediction = predict(network, mesh, signals=parse_signals(signal), progress=progress)
         changes = check(network, prediction.geometry, seed=seed, progress=progress)
     report(mesh, prediction)
-    sentences = verdict(network.config, prediction.geometry.surface, changes)
+    sentences = verdict(network, prediction.geometry.surface, changes)
     if as_json:
         print(json.dumps({name: asdict(change) for name, change in changes.items()}, indent=1))
         say(" ".join(sentences))

@@ -2,6 +2,7 @@
 
 from get_core.debug.arithmetic import HeadArithmetic, explain_head
 from get_core.debug.assertion import assert_equivariant
+from get_core.debug.channels import channel_counts, vertex_channel
 from get_core.debug.comparison import disagreement
 from get_core.debug.diagnosis import Diagnosis, diagnose
 from get_core.debug.equivariance import LayerError, equivariance_errors
@@ -44,6 +45,7 @@ __all__ = [
     "RegularField",
     "accuracy",
     "assert_equivariant",
+    "channel_counts",
     "confused_vertices",
     "dataset_error_kinds",
     "diagnose",
@@ -65,5 +67,6 @@ __all__ = [
     "true_labels",
     "true_values",
     "value_kernel",
+    "vertex_channel",
     "vertex_errors",
 ]

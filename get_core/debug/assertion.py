@@ -10,7 +10,7 @@ from torch import nn
 
 from get_core._support.errors import InputError
 from get_core._support.symmetries import Symmetry
-from get_core.debug.equivariance import Declared, deviation, group_order, locate, typed_outputs
+from get_core.debug.equivariance import Declared, deviation, locate, typed_outputs
 from get_core.debug.subject import input_spec_of
 from get_core.debug.transformation import TensorType, Transformation
 from get_core.geometry import Graph
@@ -23,8 +23,9 @@ from get_core.nn.models.declared import (
     declared_signals,
 )
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.probing import probe_graph
-from get_core.nn.models.wrapping import evaluating, network_of, outputs_of
+from get_core.nn.models.wrapping import evaluating, group_order, network_of, outputs_of
 
 _TYPES = ("regular", *get_args(Form))
 _CAUSES = {
@@ -74,6 +75,8 @@ def assert_equivariant(
         tolerance: The largest relative error that passes.
         seed: Of the random features and the random symmetry.
     """
+    if fields is None and input_type is None:  # A layer takes two arguments too.
+        needs_layers(module, "assert_equivariant")
     declared, spec = _declared(module, output_type), input_spec_of(module)
     module = network_of(module)
     title = type(module).__name__

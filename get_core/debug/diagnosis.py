@@ -30,6 +30,8 @@ _CHECKS = {
     "remeshing": "Do other triangles give much the same answer?",
 }
 """Each check of the network, and what it asks."""
+Outcome = list[Finding] | str
+"""What a check found, or why it was skipped."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,10 @@ class Diagnosis:
         ]
         if grave:
             return " and ".join(grave)
-        return f"{sum(x.outcome != 'skipped' for x in self.checks)} checks passed"
+        skipped = sum(x.outcome == "skipped" for x in self.checks)
+        return f"{len(self.checks) - skipped} checks passed" + f", {skipped} skipped" * (
+            skipped > 0
+        )
 
     @property
     def summary(self) -> str:
@@ -128,7 +133,9 @@ def diagnose(
         progress: Called with each stage's name and the share of it that is done.
     """
     runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
-    found = {"neighbourhoods": list(health.starved(geometry.graph))}
+    found: dict[str, Outcome] = {"neighbourhoods": "The network reads no neighbourhoods."}
+    if runner.config.reads == "graph":
+        found["neighbourhoods"] = list(health.starved(geometry.graph))
     score: Score | str = "the model's output is not finite"
     progress("Diagnosing", 0.0)
     found |= _inside(runner, geometry)
@@ -140,8 +147,10 @@ def diagnose(
         found["symmetry"] = list(stability.broken_symmetry(runner, prediction))
         progress("Diagnosing", 0.6)
         found["remeshing"] = list(remeshing(runner, prediction, progress))
-    findings = _gravest_first(x for own in found.values() for x in own)
-    checks = tuple(_check(name, found.get(name)) for name in _CHECKS)
+    findings = _gravest_first(x for own in found.values() if isinstance(own, list) for x in own)
+    checks = tuple(
+        _check(runner, name, found.get(name, "It needs finite numbers.")) for name in _CHECKS
+    )
     if isinstance(score, str):
         return Diagnosis(findings, checks, unscored=score)
     return Diagnosis(findings, checks, score)
@@ -166,28 +175,35 @@ def _score(prediction: Prediction, given: Any) -> Score | str:
     return Score(found.measure, found.value, message, kinds)
 
 
-def _inside(runner: Model, geometry: Geometry) -> dict[str, list[Finding]]:
+def _inside(runner: Model, geometry: Geometry) -> dict[str, Outcome]:
     """The checks of the weights and of one pass."""
     model = runner.network
     fatal = list(health.non_finite_weights(model))
     if not fatal:
-        trace, dead_fields = health.record_with_fields(runner, geometry.graph)
+        trace, dead = health.record_with_fields(runner, geometry.graph)
         fatal = list(health.non_finite_activations(model, trace))
     if fatal:
         note = Finding("note", None, "the other checks of the model need finite numbers to run")
         return {"finite numbers": [*fatal, note]}
     heads = list(health.idle_heads(model, trace))
-    return {"finite numbers": [], "heads": heads, "fields": dead_fields}
+    return {
+        "finite numbers": [],
+        "heads": heads if trace.layers else "The network runs no attention layer.",
+        "fields": "The network runs no activation module." if dead is None else dead,
+    }
 
 
 def _gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda x: get_args(Severity).index(x.severity)))
 
 
-def _check(name: str, findings: list[Finding] | None) -> Check:
-    if findings is None:
-        return Check(name, "skipped", "It needs finite numbers.")
+def _check(runner: Model, name: str, findings: Outcome) -> Check:
+    if isinstance(findings, str):
+        return Check(name, "skipped", findings)
     if any(x.message.startswith(NOT_MEASURED) for x in findings):
         return Check(name, "skipped", "The model could not run on a remeshed copy.")
     grave = [x.severity for x in _gravest_first(findings) if x.severity != "note"]
-    return Check(name, grave[0] if grave else "passed", _CHECKS[name])
+    about = _CHECKS[name]
+    if name == "symmetry" and runner.config.reads == "mesh":
+        about = "Does the output follow turns of the mesh? It has no gauges to test."
+    return Check(name, grave[0] if grave else "passed", about)

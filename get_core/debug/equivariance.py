@@ -8,7 +8,6 @@ The library's layers declare their types, and the model those of its output. A t
 user's own modules has none, and passes if it moves as any one type does.
 """
 
-import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,11 +25,11 @@ from get_core._support.symmetries import Symmetry
 from get_core.debug.subject import array, attention_layers, input_spec_of
 from get_core.debug.transformation import Layout, Transformation, declared_type
 from get_core.geometry import Graph
-from get_core.nn import EquivariantLinear, SelfAttention
 from get_core.nn.models.declared import Output, as_rows, split_outputs
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.probing import probe_graph
-from get_core.nn.models.wrapping import evaluating, network_of, outputs_of
+from get_core.nn.models.wrapping import evaluating, group_order, network_of, outputs_of
 
 Visit = Callable[[str, Tensor, list[Layout]], Tensor]
 """Takes a tensor's maker, the tensor and the types it may have; gives the tensor to go on with."""
@@ -52,12 +51,6 @@ class LayerError(Brief):
     layer: str
     error: float
     samples: Float[np.ndarray, " samples"]
-
-
-def group_order(model: nn.Module) -> int:
-    """The N that the model's layers share; 1 if they have no regular fields."""
-    layers = (x for x in model.modules() if isinstance(x, SelfAttention | EquivariantLinear))
-    return math.gcd(*(x.order for x in layers if x.order > 1)) or 1
 
 
 def typed_outputs(
@@ -192,7 +185,10 @@ def equivariance_errors(
             The others are "any_gauge" and "rotation".
         seed: Of the random symmetry.
     """
+    needs_layers(model, "locating a broken symmetry")
     graph = graph or probe_graph(input_spec_of(model))
     change = Transformation(graph, symmetry, group_order(model), seed)
     before, after = ((on_device_of(model, x),) for x in (change.before, change.after))
-    return locate(network_of(model), change, before, after, outputs_of(model) or None)
+    if errors := locate(network_of(model), change, before, after, outputs_of(model) or None):
+        return errors
+    raise InputError("no module gives a row for each sample or mesh, so nothing can be tested")

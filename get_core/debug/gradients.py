@@ -19,6 +19,7 @@ from get_core.debug.subject import array, check_index, named
 from get_core.geometry import Graph
 from get_core.nn import FieldNorm, Model, ModelConfig, as_model
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import evaluating
 from get_core.tasks import TASKS
 
@@ -75,6 +76,7 @@ def integrated_gradients(
         steps: The number of gradients on the way from the baseline.
         progress: Called with each stage's name and the share of it that is done.
     """
+    needs_layers(model, "attribution by integrated gradients")
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}")
     model, graph = as_model(model, on=graph), on_device_of(model, graph)

@@ -13,6 +13,8 @@ from get_core.debug.findings import Finding
 from get_core.debug.subject import attention_layers
 from get_core.geometry import Graph
 from get_core.nn import Activation, Model
+from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import vertex_channels
 from get_core.tasks import Prediction, judge
 
 DEAD_HEAD = 1e-4
@@ -25,6 +27,7 @@ UNIFORM = 1e-3
 """Mean total variation from uniform weights."""
 FEWEST_NEIGHBOURS = 4
 STARVED_AREA = 0.02
+_ACTIVATIONS = (Activation, nn.ReLU, nn.LeakyReLU, nn.ELU, nn.GELU, nn.SiLU, nn.Tanh)
 
 
 def non_finite_weights(model: nn.Module) -> Iterator[Finding]:
@@ -47,20 +50,30 @@ def non_finite_activations(model: nn.Module, trace: Trace) -> Iterator[Finding]:
             return
 
 
-def record_with_fields(model: Model, graph: Graph) -> tuple[Trace, list[Finding]]:
-    """A trace and the dead fields, which it cannot show: it keeps only a module's last call."""
+def record_with_fields(model: Model, graph: Graph) -> tuple[Trace, list[Finding] | None]:
+    """A trace and the dead fields, which it cannot show: it keeps only a module's last call.
+
+    They are None if no activation gave values on the surface.
+    """
+    graph = on_device_of(model, graph)
     calls: dict[str, list[Tensor]] = defaultdict(list)
 
     def inspect(name: str, module: nn.Module, args: tuple, output: Tensor) -> None:
-        if output.ndim == 3:
-            calls[name].append(output.amax((0, 1)) - output.amin((0, 1)))
+        rows = output if graph.mesh is None else vertex_channels(output, graph.mesh)
+        if rows is None:
+            return
+        own_channels = rows.ndim == 2 and len(rows) > 1 and model.network is not model
+        if rows.ndim == 3 or own_channels:
+            rows = rows.flatten(0, -2)
+            calls[name].append(rows.amax(0) - rows.amin(0))
 
     with ExitStack() as hooks:
         for name, module in model.network.named_modules():
-            if isinstance(module, Activation | nn.ReLU):
+            if isinstance(module, _ACTIVATIONS):
                 hooks.enter_context(module.register_forward_hook(partial(inspect, name)))
         trace = record_outputs(model, graph)
-    return trace, [x for name, spreads in calls.items() for x in _dead_fields(name, spreads)]
+    dead = [x for name, spreads in calls.items() for x in _dead_fields(name, spreads)]
+    return trace, dead if calls else None
 
 
 def _dead_fields(name: str, spreads: list[Tensor]) -> Iterator[Finding]:

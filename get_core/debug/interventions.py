@@ -13,9 +13,16 @@ from torch import Tensor, nn
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict, run_model
-from get_core.debug.subject import attention_layer, attention_layers, check_index, named
+from get_core.debug.subject import (
+    attention_layer,
+    attention_layers,
+    check_index,
+    named,
+    needs_attention,
+)
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn import Model, Pool, SelfAttention, Unpool
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import network_of
 from get_core.tasks import GroundTruth, Prediction, judge
 
@@ -66,6 +73,11 @@ def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
         model: A model, or any module built from the library's layers.
         intervention: What to change.
     """
+    carrying = [x for x in model.modules() if isinstance(x, SelfAttention | Pool | Unpool)]
+    if intervention != Intervention() and not carrying:
+        needs_layers(model, "an intervention")
+        if intervention.transport:
+            needs_attention(model, "another transport rule")
     modules = dict(model.named_modules()) | dict(network_of(model).named_modules())
 
     def layer_of(name: str, head: int) -> SelfAttention:
@@ -85,8 +97,8 @@ def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
         for name in intervention.muted_blocks:
             block, hook = named(modules, name, "block"), partial(_passed_on, name)
             undo.enter_context(block.register_forward_hook(hook, prepend=True, with_kwargs=True))
-        for module in model.modules():
-            if intervention.transport and isinstance(module, SelfAttention | Pool | Unpool):
+        if intervention.transport:
+            for module in carrying:
                 undo.enter_context(assigned(module, "transport", intervention.transport))
         yield
 
@@ -155,6 +167,7 @@ def rank_heads(
         signals: The inputs that the model reads, as for `predict`.
         progress: Called with the stage and the share that is done.
     """
+    needs_attention(model, "ranking heads")
     runner, geometry = model_and_geometry(model, mesh, progress, signals=signals)
     base, heads, harms = predict(runner, geometry), every_head(runner), []
     for done, head in enumerate(heads):

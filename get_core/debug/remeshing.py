@@ -65,6 +65,8 @@ def _remeshed(
 
     def on(mesh: tuple[np.ndarray, np.ndarray], shares: csr_array) -> Prediction:
         settings = replace(base.settings, skin=False, drop_floor=False)
+        if model.config.reads == "mesh":  # It may well depend on the file's units and origin.
+            mesh = mesh[0] / base.surface.scale + base.surface.centre, mesh[1]
         geometry = prepare(mesh, settings, flip=base.flip, progress=progress)
         return predict(model, geometry, signals=_carried(base, shares))
 

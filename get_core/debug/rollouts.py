@@ -12,12 +12,13 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from get_core._support.errors import InputError
-from get_core.debug.subject import array, attention_layers, check_index
+from get_core.debug.subject import array, attention_layers, check_index, needs_attention
 from get_core.geometry import Graph, Level, Signals
 from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
 from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import config_of, evaluating
 from get_core.nn.space import SpaceLayer
 
@@ -142,6 +143,7 @@ def rollout(
         graph: The graph to run it on.
         sample: The fine sample whose output is followed back; None for the mean.
     """
+    needs_layers(model, "rollout")
     start, runner = readout(model, graph, sample), as_model(model, on=graph)
     with ExitStack() as hooks, evaluating(model), torch.enable_grad():
         wiring = _Wiring(on_device_of(model, graph))
@@ -155,6 +157,8 @@ def rollout(
                 hooks.enter_context(module.register_forward_hook(wiring.decode))
         last = wiring.shares(runner.outputs(wiring.graph).grad_fn) or {_INPUT: 1.0}
 
+    if not wiring.steps:
+        needs_attention(model, "rollout")
     reached = {n: np.zeros(step.mixing.shape[0]) for n, step in enumerate(wiring.steps)}
     reached[_INPUT] = np.zeros(len(start))
 

@@ -7,12 +7,12 @@ from torch import nn
 from get_core._support.quantities import rotated
 from get_core._support.symmetries import Change, Symmetry
 from get_core.analysis.prediction import infer
-from get_core.debug.equivariance import group_order, locate
+from get_core.debug.equivariance import locate
 from get_core.debug.findings import Finding, Severity
 from get_core.debug.transformation import Transformation
 from get_core.nn import Model
 from get_core.nn.models.device import on_device_of
-from get_core.nn.models.wrapping import config_of, outputs_of
+from get_core.nn.models.wrapping import config_of, group_order, outputs_of
 from get_core.tasks import TASKS, Prediction
 
 BROKEN = 1e-3
@@ -58,6 +58,14 @@ def broken_symmetry(runner: Model, base: Prediction) -> Iterator[Finding]:
                 "warning" if harmless else severity, fault.layer or None, message, symmetry=symmetry
             )
 
+    if base.config.reads == "mesh":  # It has no frames, and its layers declare no types.
+        if (change := trial("rotation")[1]).error > BROKEN:
+            message = (
+                f"the output changes under rotations of the mesh: {task.describe_move(change)}. "
+                "That matters unless all your meshes are posed alike"
+            )
+            yield Finding("warning", None, message, symmetry="rotation")
+        return
     cyclic = f"gauge turns by multiples of 360°/{order}" if order > 1 else "gauge turns"
     findings = list(placed("cyclic_gauge", cyclic, "error"))
     yield from findings

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from get_core._support.errors import InputError
 from get_core.geometry.inputs import InputSpec
 from get_core.nn import SelfAttention
+from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import config_of, network_of
 from get_core.tasks import Prediction, judge
 
@@ -23,8 +24,16 @@ def attention_layers(model: nn.Module) -> dict[str, SelfAttention]:
 
 def attention_layer(model: nn.Module, name: str) -> SelfAttention:
     """By its path in the model, or in the module that `as_model` wrapped."""
+    needs_attention(model, "looking into attention")
     layers = attention_layers(model) | attention_layers(network_of(model))
     return named(layers, name, "attention layer")
+
+
+def needs_attention(model: nn.Module, tool: str) -> None:
+    if not attention_layers(model):
+        needs_layers(model, tool)
+        name = type(network_of(model)).__name__
+        raise InputError(f"{tool} needs a SelfAttention layer, and {name} has no attention layer")
 
 
 def input_spec_of(model: nn.Module) -> InputSpec:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from get_core import ModelConfig, check, load_model, predict
+from get_core import check, load_model, predict
 from get_core._support.shipped import ASSETS
 from get_core._support.symmetries import Change
 from get_core.analysis.verdict import verdict
@@ -55,7 +55,7 @@ def test_two_whole_objects_are_not_fragments():
 
 def words(model, mesh):
     geometry = predict(model, mesh).geometry
-    return " ".join(verdict(model.config, geometry.surface, check(model, geometry)))
+    return " ".join(verdict(model, geometry.surface, check(model, geometry)))
 
 
 def test_the_verdict_names_a_symmetric_shape():
@@ -78,7 +78,7 @@ def test_the_verdict_explains_what_a_design_allows(options, expected):
 
 
 def test_the_verdict_blames_the_model_for_the_rest():
-    config = ModelConfig(class_names=("a", "b"), exact=True)
-    surface = predict(untrained(), blob(1)).geometry.surface
-    found = " ".join(verdict(config, surface, {"cyclic_gauge": Change(0.2, 0.1)}))
+    model = untrained(exact=True)
+    surface = predict(model, blob(1)).geometry.surface
+    found = " ".join(verdict(model, surface, {"cyclic_gauge": Change(0.2, 0.1)}))
     assert "10.0% of the labels" in found and "get-core diagnose" in found

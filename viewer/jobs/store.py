@@ -17,11 +17,11 @@ from get_core.analysis.ideal_flow import IdealFlow, flow_over
 from get_core.analysis.prediction import predict, run_model
 from get_core.analysis.recording import Trace
 from get_core.analysis.replay import Replay
-from get_core.debug.equivariance import group_order
 from get_core.geometry import Geometry, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import Mesh, load_mesh
 from get_core.nn import Model
+from get_core.nn.models.wrapping import group_order
 from get_core.tasks import Prediction
 from viewer.jobs.inputs import given_signals
 from viewer.jobs.own_mesh import under_skin

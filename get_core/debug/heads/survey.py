@@ -20,7 +20,7 @@ from get_core.debug.heads.collection import Collection, collect
 from get_core.debug.heads.looks import Look, looks_of, mean_look
 from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
 from get_core.debug.interventions import Head, Intervention, head_harm, intervene
-from get_core.debug.subject import attention_layers
+from get_core.debug.subject import attention_layers, needs_attention
 from get_core.nn import Model, as_model
 from get_core.tasks import GroundTruth, Prediction, judge
 
@@ -51,6 +51,7 @@ def survey_heads(
             All heads at once are made uniform in any case.
         progress: Called with the stage and the share that is done.
     """
+    needs_attention(model, "a survey of heads")
     is_folder = isinstance(meshes, str | os.PathLike) and os.path.isdir(meshes)
     if not (is_folder or isinstance(meshes, Dataset)):
         if split is not None:
@@ -91,6 +92,7 @@ def survey_mesh(
 
     `measured` is filled in head by head, so that a survey which `progress` has stopped can resume.
     """
+    needs_attention(model, "a survey of heads")
     measured = {} if measured is None else measured
     looks = _looks(model, base)
     layers, own = attention_layers(model.network), judge(base)

@@ -1,8 +1,9 @@
 """An ordinary network as a `Model`: `forward(vertices, faces)` gives a row for each element."""
 
+import inspect
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from jaxtyping import Float
@@ -16,11 +17,22 @@ from get_core.nn.models.config import ModelConfig
 from get_core.nn.models.declared import Output, as_rows, split_outputs
 
 
+def reads_of(module: nn.Module) -> Literal["graph", "mesh"]:
+    """By its config, or else by the arguments that its `forward` cannot do without."""
+    if isinstance(module, Model):
+        return module.config.reads
+    arguments = inspect.signature(module.forward).parameters.values()
+    needed = {
+        x.name for x in arguments if x.default is x.empty and x.kind <= x.POSITIONAL_OR_KEYWORD
+    }
+    return "mesh" if len(needed) > 1 and not needed & {"graph", "level"} else "graph"
+
+
 def call(module: nn.Module, graph: Graph) -> Any:
     """Run a module on what it reads: the graph, or the mesh on it with its signals by name."""
-    if graph.mesh is None or isinstance(module, Model):
+    if isinstance(module, Model) or (graph.mesh is None and reads_of(module) == "graph"):
         return module(graph)
-    mesh = graph.mesh
+    mesh = _mesh(graph)
     # Copies, as a network may well centre its input in place.
     signals = {k: x.clone() for k, x in (mesh.signals.scalars | mesh.signals.vectors).items()}
     return _unbatched(module(mesh.vertices.clone(), mesh.triangles.clone(), **signals))
@@ -81,6 +93,9 @@ class MeshNetwork(Model):
         return mesh.at_vertices(self(graph), self.config.gives)[mesh.sample_vertex]
 
     def features(self, graph: Graph) -> Float[Tensor, "samples features"]:
+        return self.vertex_features(graph)[_mesh(graph).sample_vertex]
+
+    def vertex_features(self, graph: Graph) -> Float[Tensor, "vertices features"]:
         """What goes into the last linear map that acts on each element, or else the outputs."""
         mesh, read = _mesh(graph), []
         with ExitStack() as hooks:
@@ -88,9 +103,9 @@ class MeshNetwork(Model):
                 if isinstance(module, nn.Linear | nn.Conv1d):
                     hook = module.register_forward_pre_hook(lambda _, args: read.extend(args[:1]))
                     hooks.enter_context(hook)
-            outputs = self.outputs(graph)
+            outputs = mesh.at_vertices(self(graph), self.config.gives)
         found = (vertex_channels(x, mesh) for x in reversed(read))
-        return next((x[mesh.sample_vertex] for x in found if x is not None), outputs)
+        return next((x for x in found if x is not None), outputs)
 
 
 def _mesh(graph: Graph) -> FileMesh:
@@ -104,8 +119,9 @@ def _mesh(graph: Graph) -> FileMesh:
 
 def needs_layers(model: nn.Module, tool: str) -> None:
     """Refuse a mesh network, in a tool that works on frames, samples or attention."""
-    if isinstance(model, MeshNetwork):
+    if reads_of(model) == "mesh":
+        network = model.network if isinstance(model, Model) else model
         raise InputError(
             f"{tool} needs a network built from get_core's layers, and "
-            f"{type(model.network).__name__} reads vertices and faces"
+            f"{type(network).__name__} reads vertices and faces"
         )

@@ -1,6 +1,6 @@
 """Run any module as a `Model`: with a task, classes or targets, signals and graph settings."""
 
-import inspect
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -14,7 +14,9 @@ from get_core._support.quantities import spans
 from get_core._support.task_names import TaskName
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.inputs import InputSpec
+from get_core.nn.attention import SelfAttention
 from get_core.nn.lift import interpolate, interpolate_tangents
+from get_core.nn.linear import EquivariantLinear
 from get_core.nn.models.base import Decoding, Model, check_rows
 from get_core.nn.models.config import DESCRIPTOR, ModelConfig
 from get_core.nn.models.declared import (
@@ -25,7 +27,7 @@ from get_core.nn.models.declared import (
     split_outputs,
 )
 from get_core.nn.models.device import on_device_of
-from get_core.nn.models.mesh_network import MeshNetwork, call, elements_of
+from get_core.nn.models.mesh_network import MeshNetwork, call, elements_of, reads_of
 from get_core.nn.models.probing import probe_graph
 from get_core.nn.pooling import mesh_means
 
@@ -164,14 +166,15 @@ def as_model(
         **{name: x for name, x in vars(spec).items() if name != "combed"},
         **asdict(settings),
     )
+    if (order := group_order(module)) > 1:  # The gauge tests turn frames by its multiples.
+        config = replace(config, order=order)
     return wrap(module, config, outputs)
 
 
-def reads_of(module: nn.Module) -> Literal["graph", "mesh"]:
-    """By the arguments that its `forward` cannot do without."""
-    arguments = inspect.signature(module.forward).parameters.values()
-    needed = [x for x in arguments if x.default is x.empty and x.kind <= x.POSITIONAL_OR_KEYWORD]
-    return "mesh" if len(needed) > 1 else "graph"
+def group_order(model: nn.Module) -> int:
+    """The N that the model's layers share; 1 if they have no regular fields."""
+    layers = (x for x in model.modules() if isinstance(x, SelfAttention | EquivariantLinear))
+    return math.gcd(*(x.order for x in layers if x.order > 1)) or 1
 
 
 def _as_on_samples(
