@@ -15,6 +15,7 @@ from get_core._support.settings import check_fields
 from get_core.geometry.graph import Graph, Level
 from get_core.geometry.heat import HeatFields, HeatSolver
 from get_core.geometry.intrinsic import frames_and_triangulation, vertex_areas
+from get_core.geometry.pairs import Pairs
 from get_core.geometry.sampling import edge_lengths, farthest_points, lifting_weights, tie_breaker
 from get_core.mesh import Surface
 
@@ -23,6 +24,10 @@ PROFILE_SIZE = len(PROFILE_RADII) + 2
 MEAN_DISTANCE = len(PROFILE_RADII)
 """Its column in the profile."""
 MAX_SAMPLES = 8192
+MAX_PAIRED = 256
+"""The most coarse samples of a graph with `pairs`, whose cost is their number squared."""
+_FADE = 0.2
+"""A diffused vector that has kept less than about this share of its length fades out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +42,8 @@ class GraphSettings:
         fill_holes: Close small holes.
         drop_floor: Set aside a floor or plinth that is a piece of its own.
         split_faces: Add vertices to a mesh whose faces are large.
+        pairs: Also measure between all coarse samples, for global attention. There are then at
+            most 256 of them, or one for each component.
     """
 
     samples: Annotated[int, Meta(ge=256, le=MAX_SAMPLES)] = 1024
@@ -45,6 +52,7 @@ class GraphSettings:
     fill_holes: bool = True
     drop_floor: bool = True
     split_faces: bool = False
+    pairs: bool = False
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -96,7 +104,8 @@ def build_graph(
     distance[component[:, None] != component] = np.inf
     np.fill_diagonal(distance, 0)
 
-    kept = max(-(-len(samples) // 4), len(np.unique(component)))
+    quarter = -(-len(samples) // 4)
+    kept = max(min(quarter, MAX_PAIRED) if settings.pairs else quarter, len(np.unique(component)))
     parent = np.argmin(distance[:, :kept] * bias[samples[:kept]], axis=1)
     parent[:kept] = np.arange(kept)
     graph = Graph(
@@ -108,6 +117,7 @@ def build_graph(
         positions=torch.from_numpy(positions - surface.object_centre[component]),
         frames=torch.from_numpy(frames[samples]),
         profile=torch.from_numpy(shape_profile(distance, area)),
+        pairs=_pairs(heat, distance[:kept, :kept]) if settings.pairs else None,
     )
     return Sampled(graph, samples, lift, frames)
 
@@ -125,6 +135,24 @@ def shape_profile(distance: np.ndarray, area: np.ndarray) -> Float[np.ndarray, "
 def _transport_angle(heat: HeatFields, centre: np.ndarray, neighbour: np.ndarray) -> torch.Tensor:
     angle = -np.angle(heat.parallel[centre, neighbour])
     return torch.from_numpy(np.where(centre == neighbour, 0.0, angle))
+
+
+def _pairs(heat: HeatFields, distance: np.ndarray) -> Pairs:
+    count, joined = len(distance), np.isfinite(distance)
+    apart = joined & (distance > 0)
+    transport = np.where(apart, heat.parallel[:count, :count].conj(), joined)
+    # The way from p to q is against the field that spreads from q, which needs no transport.
+    direction = np.where(apart, -heat.radial[:count, :count].T, 0) / np.where(apart, distance, 1)
+    tables = {
+        "joined": joined,
+        "distance": np.where(joined, distance, 0),
+        "direction_angle": np.angle(direction),
+        "direction_strength": np.tanh(np.abs(direction) / _FADE),
+        "transport_angle": np.angle(transport),
+        "transport_strength": np.tanh(np.abs(transport) / _FADE),
+    }
+    tensors = {name: torch.from_numpy(np.ascontiguousarray(x))[None] for name, x in tables.items()}
+    return Pairs(place=torch.arange(count), **tensors)
 
 
 def _level(heat: HeatFields, distance: np.ndarray, area: np.ndarray, radius: float) -> Level:

@@ -25,11 +25,14 @@ from get_core._support.files import atomic_write
 from get_core._support.sources import source_digest
 from get_core.geometry.build import Sampled
 from get_core.geometry.graph import Graph, Level
+from get_core.geometry.pairs import Pairs
 from get_core.geometry.values import Signals
 from get_core.mesh import Mesh, Repair, Surface
 
 DEFAULT_MB = 2000
-_CLASSES = {kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level, Signals)}
+_CLASSES = {
+    kind.__name__: kind for kind in (Surface, Repair, Sampled, Graph, Level, Pairs, Signals)
+}
 _SOURCES = source_digest(Path(__file__).with_name("prepared.py"))
 _LIBRARIES = ("numba", "numpy", "scikit-image", "scipy")
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.npz")

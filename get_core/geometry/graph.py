@@ -14,6 +14,7 @@ from torch import Tensor
 
 from get_core._support.symmetries import Motion
 from get_core.geometry.file_mesh import FileMesh
+from get_core.geometry.pairs import Pairs
 from get_core.geometry.values import Points, Signals, Tensors, join, turned
 
 
@@ -76,7 +77,7 @@ class Graph(Tensors):
 
     Args:
         fine: All the samples.
-        coarse: A quarter of them, with twice the radius.
+        coarse: A quarter of them, with twice the radius. With `pairs`, at most 256.
         coarse_sample: The fine sample that each coarse one is.
         parent: The coarse sample that each fine one is pooled into.
         parent_angle: Turns coordinates at a sample into coordinates at its parent.
@@ -88,6 +89,7 @@ class Graph(Tensors):
         placing: For a `SpaceLayer`: the `origin` of each position, and the mean `normal` round it.
         points: The samples' own vertices, if the model has a decoder for single vertices.
         mesh: The file's own mesh, if that is what the network reads. Such a graph joins no batch.
+        pairs: What global attention reads between all coarse samples, if the settings ask for it.
     """
 
     fine: Level
@@ -103,6 +105,7 @@ class Graph(Tensors):
     placing: Signals = field(default_factory=Signals)
     points: Points | None = None
     mesh: FileMesh | None = None
+    pairs: Pairs | None = None
 
     def __repr__(self) -> str:
         meshes = f"{self.fine.mesh_count} meshes, " if self.fine.mesh_count > 1 else ""
@@ -128,6 +131,7 @@ class Graph(Tensors):
             self,
             fine=self.fine.regauge(angle),
             coarse=self.coarse.regauge(coarse_angle),
+            pairs=None if self.pairs is None else self.pairs.regauge(coarse_angle),
             parent_angle=self.parent_angle + (angle - coarse_angle[self.parent]),
             frames=torch.stack([cos * first + sin * second, cos * second - sin * first, normal], 1),
         )
@@ -162,6 +166,7 @@ class Graph(Tensors):
             return graphs[0]
         fine, coarse = [g.fine for g in graphs], [g.coarse for g in graphs]
         samples, points = [len(x) for x in fine], [g.points for g in graphs if g.points is not None]
+        pairs = [g.pairs for g in graphs if g.pairs is not None]
         return Graph(
             fine=_join_levels(fine),
             coarse=_join_levels(coarse),
@@ -175,6 +180,7 @@ class Graph(Tensors):
             relief=Signals.batch([g.relief for g in graphs]),
             placing=Signals.batch([g.placing for g in graphs]),
             points=Points.batch(points, samples) if points else None,
+            pairs=Pairs.batch(pairs) if len(pairs) == len(graphs) else None,
         )
 
 

@@ -29,9 +29,10 @@ class HeatFields:
 
     distance: Float[np.ndarray, "sources targets"]
     parallel: Complex[np.ndarray, "sources targets"]
-    """Points along p's first axis carried to q, in q's frame. Its length means nothing."""
+    """Points along p's first axis carried to q, in q's frame. It is a mean of unit vectors over
+    the paths that heat takes, so it is short where they disagree."""
     radial: Complex[np.ndarray, "sources targets"]
-    """Points away from p at q, in q's frame. Its length means nothing."""
+    """Points away from p at q, in q's frame. Where the paths agree, its length is the distance."""
 
 
 class HeatSolver:
@@ -104,6 +105,9 @@ class HeatSolver:
                 _translate(*self._shift, heat, first, block, count)
                 solve(self._vector, block, vector_rows)
                 _unpack(block, to_vector, half, fields.radial)
+            arrived = heat[self._at_heat[targets], : len(chosen)].T.clip(min=1e-300)
+            fields.parallel[chosen] /= arrived
+            fields.radial[chosen] /= arrived
 
         # Sources that are close in the elimination order share their forward substitution.
         order = np.argsort(self._at_heat[sources])

@@ -20,7 +20,7 @@ class Tensors:
     def to(
         self, device: Device | torch.dtype | None = None, dtype: torch.dtype | None = None
     ) -> Self:
-        """A copy on another device, or with another floating-point type. Indices stay integers.
+        """A copy on another device, or with another floating-point type. Indices are int64.
 
         Args:
             device: Where to put it. As in torch, a dtype alone may stand here instead.
@@ -33,7 +33,8 @@ class Tensors:
 
         def moved(value: Any) -> Any:
             if isinstance(value, Tensor):
-                return value.to(device, dtype if value.is_floating_point() else None)
+                exact = torch.bool if value.dtype == torch.bool else torch.int64
+                return value.to(device, dtype if value.is_floating_point() else exact)
             if isinstance(value, dict):
                 return {name: moved(entry) for name, entry in value.items()}
             return value.to(device, dtype) if isinstance(value, Tensors) else value

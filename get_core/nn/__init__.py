@@ -1,9 +1,11 @@
 """Equivariant layers, the models built from them, and checkpoints."""
 
-from get_core.geometry import Graph, Level
+from get_core.geometry import Graph, Level, Pairs
 from get_core.kernels import transport
 from get_core.nn.attention import SelfAttention
 from get_core.nn.blocks import ResidualBlock
+from get_core.nn.global_attention import GlobalAttention
+from get_core.nn.global_block import GlobalBlock
 from get_core.nn.lift import interpolate, interpolate_tangents
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.messages import normalise, sum_at_centres
@@ -23,12 +25,15 @@ __all__ = [
     "Classifier",
     "EquivariantLinear",
     "FieldNorm",
+    "GlobalAttention",
+    "GlobalBlock",
     "GlobalPool",
     "Graph",
     "GroupPool",
     "Level",
     "Model",
     "ModelConfig",
+    "Pairs",
     "Pool",
     "Regressor",
     "ResidualBlock",

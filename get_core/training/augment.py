@@ -130,6 +130,13 @@ def scale_and_mirror(graph: Graph, scale: Tensor, side: Tensor) -> Graph:
         angle = level.transport_angle * side.index_select(0, mesh)
         return replace(level, log_map=level.log_map * factor, transport_angle=angle)
 
+    if (pairs := graph.pairs) is not None:
+        pairs = replace(
+            pairs,
+            distance=pairs.distance * scale[:, None, None],
+            direction_angle=pairs.direction_angle * side[:, None, None],
+            transport_angle=pairs.transport_angle * side[:, None, None],
+        )
     sign = side[graph.fine.mesh_index]
     one = torch.ones_like(sign)
     reflect, reverse = torch.stack([sign, one, one], 1), torch.stack([one, sign, one], 1)
@@ -137,6 +144,7 @@ def scale_and_mirror(graph: Graph, scale: Tensor, side: Tensor) -> Graph:
         graph,
         fine=changed(graph.fine),
         coarse=changed(graph.coarse),
+        pairs=pairs,
         parent_angle=graph.parent_angle * sign,
         positions=graph.positions * reflect * scale[graph.fine.mesh_index, None],
         frames=graph.frames * reflect[:, None] * reverse[:, :, None],

@@ -15,6 +15,7 @@ from get_core.mesh.remesh import subdivide
 from get_core.nn import ModelConfig
 from get_core.training.items import Item, make_item, remeshed, varied
 from get_core.training.objective import Objective
+from get_core.training.packing import packed
 from get_core.training.recipe import Recipe
 from get_core.training.splits import draw, draw_weights
 
@@ -24,7 +25,10 @@ _MAX_COPIES = 2048
 
 @dataclass(frozen=True)
 class TrainingGraphs:
-    """Each training mesh's graph followed by those of its copies, and the validation graphs."""
+    """Each training mesh's graph followed by those of its copies, and the validation graphs.
+
+    The `versions` are packed, and `Item.batch` unpacks them.
+    """
 
     config: ModelConfig
     objective: Objective
@@ -70,7 +74,7 @@ def build_graphs(
             others = (varied(base, recipe.augment, rng) for rng in rngs)
             versions = chain([base], others)
             graphs.versions.append(
-                [make_item(config, example, x, device, objective) for x in versions]
+                [packed(make_item(config, example, x, device, objective)) for x in versions]
             )
             continue
         graphs.validation.append(make_item(config, example, base, device))

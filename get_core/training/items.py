@@ -16,7 +16,7 @@ from get_core.data import Example
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.build import Sampled
 from get_core.geometry.sampling import edge_lengths
-from get_core.geometry.values import join
+from get_core.geometry.values import Tensors, join
 from get_core.mesh import Mesh, as_mesh, triangulate
 from get_core.mesh.remesh import deform, subdivide
 from get_core.nn import ModelConfig
@@ -33,7 +33,7 @@ _shared: WeakKeyDictionary[Sampled, tuple[Graph, Tensor]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class Item(Tensors):
     """The outputs of element `row` are a weighted sum of the network's rows `column`.
 
     Those are a mesh network's own, the `points`, or else the samples. `weight` is empty if the
@@ -64,6 +64,7 @@ class Item:
 
     @staticmethod
     def batch(items: Sequence["Item"]) -> "Item":
+        items = [x.to(torch.float32) for x in items]  # They may have been packed.
         if len(items) == 1:
             return items[0]
         samples = [len(x.reach) for x in items]
@@ -162,7 +163,7 @@ def make_item(
     shape, reach = shared
     graph = geometry.graph
     if not config.combed:  # Combing has changed the edges.
-        graph = replace(graph, fine=shape.fine, coarse=shape.coarse)
+        graph = replace(graph, fine=shape.fine, coarse=shape.coarse, pairs=shape.pairs)
     return Item(
         names=(example.name,),
         graph=graph.to(device, torch.float32),

@@ -200,7 +200,7 @@ def _check_shapes(path: Path, wanted: Shapes, found: Shapes) -> None:
 
 
 def _telling_shapes(config: ModelConfig) -> Shapes:
-    """Three tensors that between them show every size in the config.
+    """A few tensors that between them show every size in the config.
 
     Building the largest model takes minutes and gigabytes, so these are checked first.
     """
@@ -210,8 +210,12 @@ def _telling_shapes(config: ModelConfig) -> Shapes:
     # every input frequency to the output m higher: modulo N or, if exact, only where there is one.
     frequencies = [m for n in range(degree + 1) for m in range(-n, n + 1, 2)]
     rank = sum(max(order - abs(m), 0) if config.exact else order for m in frequencies)
-    return {
+    shapes: Shapes = {
         "encoder.0.first.value_weight": (fields, fields, rank),
         "encoder.0.first.mix.weight": (fields, fields, order),
         "head.weight": head_shape(config),
     }
+    if config.global_blocks:
+        last = f"middle.blocks.{config.global_blocks - 1}"
+        shapes[f"{last}.attention_norm.mean_gain"] = (config.global_fields,)
+    return shapes

@@ -21,6 +21,7 @@ TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
     "detail": ("segmentation", "regression", "parts"),
     "space": ("segmentation", "regression", "parts"),
     "fine_blocks": ("segmentation", "regression", "parts"),
+    "global_blocks": ("segmentation", "regression", "parts"),
     "split_faces": ("regression",),
     "targets": ("regression",),
 }
@@ -68,6 +69,12 @@ class ModelConfig:
         closed: Warn of an open mesh.
         space: Add four layers by which samples act on each other across gaps.
         fine_blocks: Residual blocks on the fine level, before and after the four coarse ones.
+        global_blocks: This many blocks of attention across the whole shape, up to 12, take the
+            place of the four coarse ones. They are ours and not the paper's.
+        global_fields: The regular fields of those blocks.
+        global_heads: The heads that share them.
+        global_scores: From "content", direction and distance, or for a control "distance" alone.
+        pairs: Measure between all coarse samples. A model with `global_blocks` always does.
         reads: "mesh" for a network of your own that takes vertices and faces. `as_model` sets it.
         gives: What such a network gives a row for: "vertices" or "faces". `as_model` sets it too.
     """
@@ -102,6 +109,11 @@ class ModelConfig:
     closed: bool = False
     space: bool = False
     fine_blocks: Annotated[int, Meta(ge=1, le=4)] = 2
+    global_blocks: Annotated[int, Meta(ge=0, le=12)] = 0
+    global_fields: Annotated[int, Meta(ge=1, le=256)] = 64
+    global_heads: Annotated[int, Meta(ge=1, le=32)] = 4
+    global_scores: Literal["content", "distance"] = "content"
+    pairs: bool = GraphSettings.pairs
     reads: Literal["graph", "mesh"] = "graph"
     gives: Literal["vertices", "faces"] = "vertices"
 
@@ -120,7 +132,17 @@ class ModelConfig:
             raise InputError(f"{self.fields} fields cannot be shared among {self.heads} heads")
         if self.transport not in TRANSPORT_RULES:
             raise InputError(f"transport must be one of {', '.join(TRANSPORT_RULES)}")
+        if self.global_blocks:
+            self._check_global_blocks()
         _ = self.graph_settings
+
+    def _check_global_blocks(self) -> None:
+        if self.field_order < 3:
+            raise InputError("global_blocks needs an equivariant layer and an order of at least 3")
+        if self.global_fields % self.global_heads:
+            shares = f"{self.global_fields} global_fields among {self.global_heads} global_heads"
+            raise InputError(f"cannot share {shares}")
+        object.__setattr__(self, "pairs", True)
 
     def _check_quantities(self) -> None:
         if self.task == "regression":
@@ -162,6 +184,7 @@ class ModelConfig:
             fill_holes=self.fill_holes,
             drop_floor=self.drop_floor,
             split_faces=self.split_faces,
+            pairs=self.pairs,
         )
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import trimesh
 
-from get_core.geometry import Geometry, Graph, prepare
+from get_core.geometry import Geometry, Graph, GraphSettings, prepare
 from get_core.geometry.inputs import InputSpec
 from get_core.mesh.signals import placed, signal_names
 
@@ -18,7 +18,7 @@ def _lump() -> Geometry:
     x, y, z = np.asarray(sphere.vertices).T
     radius = 1 + 0.2 * np.sin(2 * x + y + 0.5) + 0.15 * np.cos(3 * z - y + 1)
     vertices = sphere.vertices * radius[:, None] * [1.3, 1, 0.8]
-    return prepare((vertices, sphere.faces), cache=False)
+    return prepare((vertices, sphere.faces), GraphSettings(pairs=True), cache=False)
 
 
 @torch.inference_mode(False)

@@ -11,6 +11,7 @@ from get_core.nn.blocks import ResidualBlock
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.models.base import Model
 from get_core.nn.models.config import ModelConfig
+from get_core.nn.models.global_stage import GlobalStage
 from get_core.nn.models.stem import Stem
 from get_core.nn.pointwise import Field
 from get_core.nn.pooling import GroupPool, Pool, Unpool
@@ -26,14 +27,19 @@ class Blocks(nn.ModuleList):
 
 
 class UNet(Model):
-    """Blocks on the fine level, four on the coarse, and more on the fine joined with the skip."""
+    """Blocks on the fine level, four on the coarse, and more on the fine joined with the skip.
+
+    With `global_blocks`, those stand on the coarse level instead.
+    """
 
     def __init__(self, config: ModelConfig, attention: type[SelfAttention]) -> None:
         super().__init__(config)
         self.stem = Stem(config)
         self.encoder = make_blocks(config, config.fine_blocks, attention)
         self.pool = Pool(transport=config.transport, area_weights=config.area_weights)
-        self.middle = make_blocks(config, 4, attention)
+        self.middle = (
+            GlobalStage(config) if config.global_blocks else make_blocks(config, 4, attention)
+        )
         self.unpool = Unpool(transport=config.transport)
         self.join = EquivariantLinear(2 * config.fields, config.fields, config.field_order)
         self.decoder = make_blocks(config, config.fine_blocks, attention)
@@ -43,7 +49,8 @@ class UNet(Model):
         return self.decoder(self.through_coarse(skip, graph), graph.fine)
 
     def through_coarse(self, skip: Field, graph: Graph) -> Field:
-        coarse = self.middle(self.pool(skip, graph), graph.coarse)
+        where = graph if isinstance(self.middle, GlobalStage) else graph.coarse
+        coarse = self.middle(self.pool(skip, graph), where)
         return self.join(torch.cat([skip, self.unpool(coarse, graph)], dim=2))
 
 
