@@ -161,11 +161,10 @@ class App:
         self.session.need_network(needs_network(self.state))
         self.shell.update()
         scene, state = self.session.scene, self.state
-        broken = scene is not None and scene.ran and not scene.explorable
+        broken = scene is not None and scene.ran and not scene.finite
         if scene and broken and not (self.session.opening or state.workspace == "debug"):
             state.workspace, state.debug.tool = "debug", "diagnose"
-            lack = "attention layers" if scene.finite else "finite output"
-            notice = f"{scene.model.name} has no {lack}, so it can only be debugged."
+            notice = f"{scene.model.name} has no finite output, so it can only be debugged."
             self.session.message = Message(notice)
 
     def _guarded_frame(self) -> None:

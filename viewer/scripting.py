@@ -54,8 +54,8 @@ def show(
 
     Args:
         mesh: A path, a shipped name, a `Mesh`, a `trimesh.Trimesh` or `(vertices, faces)`.
-        model: A checkpoint, a shipped name, a module that maps a `Graph` to rows, or the result
-            of `as_model`. The viewer works on a copy.
+        model: A checkpoint, a shipped name, a module that maps a `Graph` or vertices and faces
+            to rows, or the result of `as_model`. The viewer works on a copy.
         labels: A label file for the mesh. By default the one beside it.
         signals: Values by name, which go before the mesh's own. One with a target's name is that
             target's truth. A plain module reads all the others; for one that the mesh has

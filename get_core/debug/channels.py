@@ -20,7 +20,7 @@ def channel_counts(trace: Trace) -> dict[str, int]:
     Args:
         trace: What `record` gave.
     """
-    found = ((name, _rows(x, trace.graph)) for name, x in trace.features.items())
+    found = ((name, channel_rows(x, trace.graph)) for name, x in trace.features.items())
     return {name: rows.shape[1] for name, rows in found if rows is not None}
 
 
@@ -38,7 +38,7 @@ def vertex_channel(
         channel: The channel's number.
     """
     graph = trace.graph
-    rows = _rows(trace.features[layer], graph) if layer in trace.features else None
+    rows = channel_rows(trace.features[layer], graph) if layer in trace.features else None
     if rows is None:
         named(channel_counts(trace), layer, "layer with channels")
     assert rows is not None
@@ -50,7 +50,7 @@ def vertex_channel(
     return geometry.to_vertices(values) if graph.mesh is None else values
 
 
-def _rows(output: Tensor, graph: Graph) -> Tensor | None:
+def channel_rows(output: Tensor, graph: Graph) -> Tensor | None:
     """A row for each of the file's vertices if the network reads those, or for each sample."""
     if graph.mesh is not None:
         return vertex_channels(output, graph.mesh)

@@ -164,8 +164,12 @@ class PlaceIndex:
 
 
 def _identity(mesh: Mesh) -> int:
-    """Not by its path, as an archive's meshes lie elsewhere each time that it is opened."""
-    return hash((mesh.path and mesh.path.name, mesh.vertices.tobytes()))
+    """Not by its path, as an archive's meshes lie elsewhere each time that it is opened.
+
+    Subjects that share a surface may share a file's name too, and differ only in its content.
+    """
+    content = mesh.path.read_bytes() if mesh.path and mesh.path.is_file() else None
+    return hash((mesh.path and mesh.path.name, mesh.vertices.tobytes(), content))
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

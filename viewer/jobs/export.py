@@ -32,8 +32,9 @@ def export_results(
         raise InputError(f"{source.model}: its output is not finite, so there is nothing to export")
     store.progress("Writing", 0.0)
     inputs = mesh, model, Path(labels or find_labels(mesh) or mesh)
+    subject = [source.subject[0]] if source.subject else []
     try:
-        check_target(path, *inputs, split=split, overwrite=overwrite)
+        check_target(path, *inputs, *subject, split=split, overwrite=overwrite)
         prediction = as_chosen(loaded.prediction, count, refine)
         return export(loaded.model, prediction, path, on=on, split=split, overwrite=overwrite)
     except InputError as error:  # The window asks, and has no such option.

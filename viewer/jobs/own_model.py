@@ -15,7 +15,8 @@ from get_core.mesh.signals import placed, read_signal
 from get_core.nn import Model, as_model, load_model
 from get_core.nn.models.checkpoint import needs_code
 from get_core.nn.models.declared import declared_signals
-from get_core.nn.models.wrapping import config_of
+from get_core.nn.models.mesh_network import reads_of
+from get_core.nn.models.wrapping import AS_IT_IS, config_of
 from viewer.jobs.inputs import supplied
 from viewer.results import Source
 
@@ -32,7 +33,9 @@ def own_model(source: Source, mesh: Mesh, prepared: Callable[[GraphSettings], Ge
     given |= {f"{name}@mesh": values for name, values in whole.items()}
     wanted = tuple(_declared(mesh, name, kind, given) for name, kind in kinds.items())
     given = {key: values for key, values in given.items() if placed(key)[0] in kinds}
-    settings = options.get("settings") or GraphSettings()
+    settings = options.get("settings") or (
+        AS_IT_IS if reads_of(module) == "mesh" else GraphSettings()
+    )
     chosen: dict[str, Any] = dict(source.overrides)
     geometry = prepared(replace(settings, **chosen)).with_inputs(InputSpec(signals=wanted), given)
     model = as_model(module, **options | {"signals": None, "settings": None, "on": geometry})

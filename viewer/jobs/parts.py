@@ -6,6 +6,7 @@ import numpy as np
 
 from get_core.parts import Hierarchy
 from get_core.tasks import TASKS, Prediction
+from get_core.tasks.parts.prediction import PartsPrediction
 from viewer.jobs.store import Store
 from viewer.jobs.truth import read_truth
 from viewer.results import Division, Refined, Source
@@ -14,8 +15,8 @@ from viewer.state import Pose
 
 def hierarchy(prediction: Prediction) -> Hierarchy | None:
     """None for a model that finds no parts."""
-    usable = prediction.config.task == "parts" and np.isfinite(prediction.sample_logits).all()
-    return prediction.hierarchy if usable else None
+    finite = np.isfinite(prediction.sample_logits).all()
+    return prediction.hierarchy if finite and isinstance(prediction, PartsPrediction) else None
 
 
 def as_chosen(prediction: Prediction, count: int | None, refine: bool) -> Prediction:

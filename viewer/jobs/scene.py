@@ -10,7 +10,7 @@ from torch import nn
 from get_core import geometry as graphs
 from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
-from get_core.analysis.recording import LayerTrace, record
+from get_core.analysis.recording import LayerTrace
 from get_core.debug.subject import attention_layers
 from get_core.geometry.sampling import heaviest
 from get_core.kernels import TRANSPORT_RULES
@@ -68,7 +68,7 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
         notice = f"Labels not used: {source.model} has no parts, as it {task.does}"
 
     store.progress("Recording attention", 0.0)
-    calls = record(loaded.subject, geometry.graph).layers
+    calls = loaded.attention(geometry.graph)
     if loaded.prediction.decoded is not None:
         scene = replace(scene, to_sample_vertices=eye_array(len(scene.samples), format="csr"))
     return replace(
@@ -147,7 +147,7 @@ def rerun(store: Store, source: Source, labels: str | None, exact: bool, recorde
     prediction = loaded.prediction
     if not np.isfinite(prediction.sample_logits).all():
         raise InputError(f"{source.model_name}: its output is not finite with these inputs")
-    calls = record(loaded.subject, loaded.geometry.graph).layers if recorded else None
+    calls = loaded.attention(loaded.geometry.graph) if recorded else None
     layers = None if calls is None else [describe_layer(call) for call in calls]
     return replace(describe_output(loaded, source, prediction, labels, exact), layers=layers)
 
@@ -201,6 +201,7 @@ def describe_model(loaded: Loaded, name: str, calls: list[LayerTrace]) -> ModelI
         signals=config.signals,
         targets=config.targets,
         ideal_flow=fields.predicts_ideal_flow(config),
+        reads_mesh=config.reads == "mesh",
         order=loaded.order,
         drifts=any(not layer.exact and layer.order > 1 for layer in attention),
         parameters=sum(parameter.numel() for parameter in model.parameters()),

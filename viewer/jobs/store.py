@@ -15,9 +15,10 @@ from get_core._support.shipped import locate
 from get_core._support.symmetries import Motion
 from get_core.analysis.ideal_flow import IdealFlow, flow_over
 from get_core.analysis.prediction import predict, run_model
-from get_core.analysis.recording import Trace
+from get_core.analysis.recording import LayerTrace, Trace, record
 from get_core.analysis.replay import Replay
-from get_core.geometry import Geometry, GraphSettings, prepare
+from get_core.debug.subject import attention_layers
+from get_core.geometry import Geometry, Graph, GraphSettings, prepare
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh import Mesh, load_mesh
 from get_core.nn import Model
@@ -57,7 +58,13 @@ class Loaded:
 
     @property
     def order(self) -> int:
-        return self.model.config.order if self.subject is self.model else group_order(self.subject)
+        """Never that of a module without regular fields, as turns by 360° would test nothing."""
+        own = 1 if self.subject is self.model else group_order(self.subject)
+        return own if own > 1 else self.model.config.order
+
+    def attention(self, graph: Graph) -> list[LayerTrace]:
+        """A model without any is spared the pass."""
+        return record(self.subject, graph).layers if attention_layers(self.subject) else []
 
     @cached_property
     def own(self) -> Canvas | None:
@@ -100,7 +107,8 @@ class Loaded:
 
     def moved(self, motion: Motion) -> Prediction:
         """From a real pass on the moved graph."""
-        if self.model.config.detail or self.model.config.targets:
+        config = self.model.config
+        if config.detail or config.targets or config.reads == "mesh":
             return run_model(self.model, self.geometry, motion)
         return replace(self.prediction, sample_logits=self.replay(*motion).astype(float))
 
@@ -175,14 +183,18 @@ class Store:
         return geometry.with_inputs(model.config.input_spec, given)
 
     def _known(self, source: Source) -> list[Geometry]:
-        file = source.stamps[0]
-        return [x.geometry for other, x in self._loaded.items() if other.stamps[0] == file]
+        files, loaded = (source.stamps[0], source.subject), self._loaded.items()
+        return [x.geometry for other, x in loaded if (other.stamps[0], other.subject) == files]
 
     def _mesh(self, source: Source) -> Mesh:
         if known := self._known(source):
             return known[0].mesh
         self.lengthy(source.stamps[0][0].stat().st_size > LARGE_FILE)
-        return load_mesh(source.mesh, progress=self.progress)
+        mesh = load_mesh(source.mesh, progress=self.progress)
+        if source.subject is None:
+            return mesh
+        # As `Example.load` has it: signals are looked for under the name of the mesh's path.
+        return replace(mesh, name=source.subject[0].name, path=source.subject[0].absolute())
 
     def _geometry(self, source: Source, mesh: Mesh, settings: GraphSettings) -> Geometry:
         """With no signals on it. Nothing that is loaded is made again."""

@@ -8,6 +8,7 @@ from get_core._support.shipped import shipped
 from get_core._support.symmetries import Motion
 from get_core.analysis.prediction import run_model
 from get_core.analysis.recording import record_outputs
+from get_core.debug.subject import attention_layers
 from get_core.geometry.combing import outward_angles
 from get_core.tasks import TASKS, Prediction, judge
 from viewer.jobs import fields, parts
@@ -28,7 +29,10 @@ def run_test(
     """Parts and a control are found only for a test that is `drawn`."""
     loaded = store.load(source)
     config, motion = loaded.model.config, _motion(pose, loaded, loaded.order)
-    trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion)) if recorded else None
+    trace = None
+    if recorded and attention_layers(loaded.subject):
+        trace = record_outputs(loaded.model, loaded.geometry.graph.move(motion))
+    layers = [describe_layer(layer) for layer in trace.layers] if trace else []
     if trace is None or config.detail or config.targets:
         after = loaded.moved(motion)
     else:
@@ -40,13 +44,15 @@ def run_test(
     )
 
     of_bodies = TASKS[config.task].has_parts and config.class_names == BODY_PARTS
+    has_frames = config.reads == "graph"
     fitting = {
-        "exact": of_bodies,
-        "gauge": not pose.rotates or pose.regauges,
+        "exact": of_bodies and has_frames,
+        "gauge": has_frames and (not pose.rotates or pose.regauges),
         "rotation": pose.rotates,
     }
     # Where all frames turn alike the transport angles stay, and leaving them out breaks nothing.
-    if not of_bodies and (pose.gauge != "none" or pose.sample_angle):
+    transports = any(isinstance(getattr(x, "transport", None), str) for x in loaded.model.modules())
+    if transports and not of_bodies and (pose.gauge != "none" or pose.sample_angle):
         fitting["gauge"] = False
         if config.targets:
             broken = loaded.without_transport
@@ -74,7 +80,7 @@ def run_test(
         logits=after.sample_logits,
         decoded=fields.decoded(loaded, after),
         hierarchy=parts.hierarchy(after) if drawn else None,
-        layers=None if trace is None else [describe_layer(layer) for layer in trace.layers],
+        layers=layers if recorded else None,
         predicted=fields.predicted(loaded, after),
         control=control,
         control_pass=control_pass,

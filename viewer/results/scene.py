@@ -30,6 +30,8 @@ class ModelInfo:
     targets: tuple[Quantity, ...]
     ideal_flow: bool
     """Whether it predicts what `get_core.analysis.ideal_flow` solves for."""
+    reads_mesh: bool
+    """Whether it reads the file's vertices and faces, and so no frames or samples."""
     order: int
     drifts: bool
     """Whether it is built to be exact for C_N gauges only, as the paper's model is."""
@@ -183,6 +185,7 @@ class Scene:
 
     @property
     def explorable(self) -> bool:
+        """Whether every view and animation has something to show."""
         return self.finite and bool(self.layers)
 
     @cached_property
@@ -211,3 +214,13 @@ class Scene:
         if exists and self.file_vertex[self.samples[preferred]] == vertex:
             return preferred
         return int(self.sample_of[vertex])
+
+
+def lack_of(scene: Scene, tool: str, *, frames: bool = True, attention: bool = False) -> str | None:
+    """A line on why the scene's model does not suit a tool that needs these."""
+    name = scene.model.name
+    if (frames or attention) and scene.model.reads_mesh:
+        return f"{tool} needs a network of get_core's layers, and {name} reads vertices and faces."
+    if attention and not scene.layers:
+        return f"{tool} needs a model with attention layers, and {name} has none."
+    return None

@@ -33,6 +33,8 @@ class Source:
     """Whether the network is left to wait, as nothing on screen needs it."""
     code: Factory | None = None
     """From the command. It builds the network for its own weights, and for any that need code."""
+    subject: tuple[Path, int] | None = None
+    """Where many share the mesh: the stamp of this one's own file, which has its signals."""
 
     @staticmethod
     def of(
@@ -53,6 +55,10 @@ class Source:
     @property
     def model_name(self) -> str:
         return name_model(self.stamps[1][0])
+
+    @property
+    def subject_path(self) -> str | None:
+        return str(self.subject[0]) if self.subject else None
 
     @property
     def network(self) -> tuple:

@@ -12,7 +12,8 @@ from get_core._support.factory import Factory
 from viewer.experiment import Experiment
 from viewer.jobs import remote
 from viewer.results import Preview, Rerun, Scene, Source
-from viewer.session.loading import Interrupted, Load, Opened, Phase
+from viewer.results.scene import lack_of
+from viewer.session.loading import Interrupted, Load, Opened, Phase, inputs_of, put_back
 from viewer.session.message import Message as Message
 from viewer.session.preview import KeptPreview
 from viewer.state import Pose, State
@@ -62,7 +63,7 @@ class Session:
 
     @property
     def phase(self) -> Phase:
-        return self._load.phase if self._load.inputs == self.state.inputs else Phase.DUE
+        return self._load.phase if self._load.inputs == inputs_of(self.state) else Phase.DUE
 
     @property
     def busy(self) -> bool:
@@ -87,18 +88,25 @@ class Session:
         setattr(self.state, kind, path)
         if kind == "mesh":
             self.state.labels, self.state.flip = None, False
+            self.state.debug.set_subject(path, None)
         elif kind == "model":
             self.state.choose_model = False
         new_mesh = load.new_mesh or kind == "mesh"
         self._load = Load(Phase.DUE, new_mesh=new_mesh, interrupted=interrupted)
+
+    def open_subject(self, mesh: str, subject: str | None, labels: str | None) -> None:
+        """Open a mesh with these labels, and the signals of a subject if many share it."""
+        self.open("mesh", mesh)
+        self.state.labels = labels
+        self.state.debug.set_subject(mesh, subject)
 
     def cancel(self) -> None:
         """Stop opening, and keep what is on screen."""
         self.worker.cancel("open")
         self._preview.clear()
         if self._opened is not None:
-            vars(self.state).update(self._opened.inputs)
-        self._load = Load(Phase.EMPTY if self.scene is None else Phase.SHOWN, self.state.inputs)
+            put_back(self.state, self._opened.inputs)
+        self._load = Load(Phase.EMPTY if self.scene is None else Phase.SHOWN, inputs_of(self.state))
 
     def export(
         self,
@@ -166,8 +174,18 @@ class Session:
         if self.phase is not Phase.SHOWN or (scene := self.scene) is None or not scene.finite:
             return
         self._follow_signals(scene, recorded=needs_record or not run_tests)
-        if run_tests and scene.explorable and "rerun" not in self.worker.channels:
+        if obstacle := lack_of(scene, "A gauge test"):
+            self._keep_to_rotations(obstacle)
+        if run_tests and "rerun" not in self.worker.channels:
             self.experiment.update(self.state, scene, needs_record)
+
+    def _keep_to_rotations(self, obstacle: str) -> None:
+        """A network that reads no frames would pass any turn of them, with nothing tested."""
+        state, last = self.state, self.experiment.symmetry_test
+        state.shuffle, state.rotate_with_gauge, state.plot = "rotation", False, "time"
+        if state.pose.regauges:
+            state.pose = last.pose if last else Pose(seed=state.pose.seed)
+            self.message = Message(obstacle)
 
     def _take_preview(self) -> list[Request]:
         """Returns the request to open the mesh, if its file has turned out to be unreadable."""
@@ -191,7 +209,8 @@ class Session:
         if earlier is None:
             self._load = replace(self._load, phase=Phase.PREVIEW_ONLY)
             return
-        vars(self.state).update(earlier.load.inputs, choose_model=earlier.choose_model)
+        put_back(self.state, earlier.load.inputs)
+        self.state.choose_model = earlier.choose_model
         self._load = replace(earlier.load, refusal=self.message)
         if self._load.phase is Phase.OPENING:
             self._begin_opening()
@@ -222,7 +241,7 @@ class Session:
 
     def _begin_opening(self) -> None:
         state, choosing = self.state, self._may_choose()
-        load = replace(self._load, phase=Phase.OPENING, inputs=state.inputs, choosing=choosing)
+        load = replace(self._load, phase=Phase.OPENING, inputs=inputs_of(state), choosing=choosing)
         self._load = load
         self.worker.cancel("open")
         self.worker.cancel("rerun")
@@ -256,6 +275,10 @@ class Session:
         state, pickled = self.state, self.supplied.get(model)
         source = Source.of(state.mesh, model, state.flip, self.device, pickled, state.overrides)
         source = replace(source, arrays=self.arrays.get(state.mesh), code=self.code)
+        if subject := state.debug.subject_on(state.mesh):
+            if not (path := Path(subject)).is_file():
+                raise InputError(f"{subject}: no such file")
+            source = replace(source, subject=(path, path.stat().st_mtime_ns))
         return replace(source, signals=state.given, geometry_only=not self._needs_network)
 
     def _show(self, scene: Scene) -> None:
@@ -275,7 +298,7 @@ class Session:
             state.model, self.switched = model, model == SHAPE_MODEL
         elif load.new_mesh or model != SHAPE_MODEL:
             self.switched = False
-        self._opened, self.hovered = Opened(scene, state.inputs), None
+        self._opened, self.hovered = Opened(scene, inputs_of(state)), None
         self.experiment = Experiment(self.worker)
         if notice or self.message is not load.refusal:
             self.message = Message(notice) if notice else None

@@ -20,6 +20,17 @@ from typing import Any
 
 from viewer.results import Scene
 from viewer.session.message import Message
+from viewer.state import State
+
+
+def inputs_of(state: State) -> dict[str, Any]:
+    """All that a scene is made from."""
+    return state.inputs | {"subject": state.debug.subject_on(state.mesh)}
+
+
+def put_back(state: State, inputs: dict[str, Any]) -> None:
+    vars(state).update({name: inputs[name] for name in state.inputs})
+    state.debug.set_subject(state.mesh, inputs["subject"])
 
 
 class Phase(Enum):
@@ -41,7 +52,7 @@ class Load:
 
     phase: Phase = Phase.DUE
     inputs: dict[str, Any] = field(default_factory=dict)
-    """The `State.inputs` that it began with."""
+    """The `inputs_of` the state that it began with."""
     new_mesh: bool = False
     """Whether the person has opened a mesh, so that the selection and the camera start afresh."""
     choosing: bool = False

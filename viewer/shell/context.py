@@ -38,7 +38,14 @@ class Context:
 
     @property
     def view(self) -> View:
-        return VIEWS[self.state.view]
+        """The answer stands in for a view that the model has nothing for."""
+        chosen = VIEWS[self.state.view]
+        return VIEWS["segmentation"] if chosen.obstacle(self.session.scene) else chosen
+
+    @property
+    def views(self) -> dict[str, View]:
+        """Those that have something to show for the model."""
+        return {name: x for name, x in VIEWS.items() if not x.obstacle(self.session.scene)}
 
     def select(self, vertex: int) -> None:
         self.state.vertex, self.state.sample, self.state.neighbour = vertex, None, None

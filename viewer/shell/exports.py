@@ -9,7 +9,7 @@ from viewer.shell.paths import Target, path_row, suggest, target_row, typed_path
 from viewer.shell.refusals import why_kept
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
-from viewer.tasks import parts
+from viewer.tasks import DISPLAYS, parts
 from viewer.widgets import Rect, Ui
 
 _KINDS = {
@@ -90,7 +90,7 @@ def _choose(
 def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
     drafts = shell.drafts
     ui.heading("For the mesh as loaded, in its file's own order")
-    divides = scene.model.task in ("segmentation", "parts")
+    divides = DISPLAYS[scene.model.task].divides
     layout = _choose(ui, shell, "layout", _LAYOUTS, "labels") if divides else "labels"
     formats = _formats(scene, layout)
     if drafts.get("format") not in formats:

@@ -37,9 +37,9 @@ def _step_layer(step: int, shell: Shell) -> None:
 
 
 def _step_view(step: int, shell: Shell) -> None:
-    names = list(VIEWS)
-    state = shell.state
-    state.view = names[(names.index(state.view) + step) % len(names)]
+    state, names = shell.state, list(shell.views)
+    place = names.index(state.view) if state.view in names else 0
+    state.view = names[(place + step) % len(names)]
     # From the back of a hall a neighbourhood needs a close-up. A camera set by hand stays.
     if state.present and state.camera in (state.camera.home, shell.close_up()):
         (shell.fly_home if state.view == "segmentation" else shell.fly_to_selection)()

@@ -36,13 +36,18 @@ class DebugState:
     kind: str | None = None
     """The kind of error that meshes are listed by. None is the commonest."""
 
+    subject_path: str | None = None
+    """Where many subjects share a mesh, the file of the one that is open."""
+    shared_mesh_path: str | None = None
+    """That mesh. The subject counts only while it is the open one."""
+
     training_path: str | None = None
     """Where similar places are looked for. None is the model's own data, or the open data."""
     similar_label: str | None = None
     """Show only the similar places that have this label."""
 
     module: str | None = None
-    """Whose fields are shown. None is the selected attention layer."""
+    """Whose fields or channels are shown. None is the selected attention layer."""
     field: int = 0
     glyph: Glyph = "roses"
     in_field: int = 0
@@ -69,6 +74,12 @@ class DebugState:
     run_path: str | None = None
     follow: bool = True
     """Load each new checkpoint of the run."""
+
+    def set_subject(self, mesh: str, subject: str | None) -> None:
+        self.shared_mesh_path, self.subject_path = subject and mesh, subject
+
+    def subject_on(self, mesh: str) -> str | None:
+        return self.subject_path if mesh == self.shared_mesh_path else None
 
     @property
     def channel(self) -> str:

@@ -46,6 +46,10 @@ class TaskDisplay(ABC):
     takes_labels = True
     """Whether labels are its truth."""
     has_error_kinds = False
+    divides = False
+    """Whether it divides the surface, so that parts can be exported."""
+    plots_labels = False
+    """Whether symmetry tests are plotted in labels changed, and not in the output's change."""
     whole_mesh = False
     """Whether the answer is one for the mesh, and the samples only vote for it."""
     marks_changes = False

@@ -128,7 +128,7 @@ def _against(focus: Focus, division: Division, truth: np.ndarray | None, shown: 
 
 class PartsDisplay(TaskDisplay):
     title = "Parts"
-    marks_changes = True
+    marks_changes = divides = True
     words = DebugWords(
         score="Pairs right",
         score_tip="The share of pairs of nearby samples that are rightly joined or parted.",

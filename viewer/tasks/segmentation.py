@@ -53,7 +53,7 @@ def _shown(focus: Focus) -> str:
 
 class SegmentationDisplay(ClassDisplay):
     title = "Segmentation"
-    marks_changes = True
+    marks_changes = divides = plots_labels = True
     has_error_kinds = True
 
     def _answer(self, focus: Focus) -> Picture:

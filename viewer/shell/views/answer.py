@@ -31,4 +31,5 @@ VIEW = View(
     controls,
     inspect,
     named_by_task=True,
+    needs_frames=False,
 )

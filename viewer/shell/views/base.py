@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.experiment import ROUNDING
-from viewer.results import ModelInfo, SymmetryTest
+from viewer.results import ModelInfo, Scene, SymmetryTest
+from viewer.results.scene import lack_of
 from viewer.scene import Focus, Picture
 from viewer.state import State
 from viewer.tasks import display
@@ -25,8 +26,15 @@ class View:
     needs_record: bool = False
     """Whether every forward pass must record its attention while this view is up."""
     named_by_task: bool = False
+    needs_frames: bool = True
     has_grid: Callable[[State], bool] = lambda state: False
     """Whether the picture has a polar grid for `State.show_grid` to turn off."""
+
+    def obstacle(self, scene: Scene | None) -> str | None:
+        """Why it has nothing to show for this model."""
+        if scene is None or not scene.ran:
+            return None
+        return lack_of(scene, self.title, frames=self.needs_frames, attention=self.needs_record)
 
     def title_for(self, focus: Focus | None) -> str:
         return display(focus).title if focus and self.named_by_task else self.title

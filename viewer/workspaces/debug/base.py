@@ -36,6 +36,7 @@ class Tool:
     edited: bool = False
     """Whether it shows the model as the Intervene tool has changed it."""
     needs_attention: bool = False
+    needs_frames: bool = False
     needs_output: bool = True
     """Whether it is of no use for a model whose output is not finite."""
     by_vertex: bool = False

@@ -15,7 +15,7 @@ from viewer.tasks import DISPLAYS
 from viewer.worker import Worker
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.origin import stamps_of, training_data
-from viewer.workspaces.debug.results import Answer, Field, History, Row, Survey, TrueFields
+from viewer.workspaces.debug.results import Answer, Channel, Field, History, Row, Survey, TrueFields
 from viewer.workspaces.debug.visit import Visit
 
 SEARCH = "debug/similar/places"
@@ -29,7 +29,7 @@ class DebugData:
         self.session = session
         self.survey: Survey | None = None
         self.history: History | None = None
-        self.kept: dict[tuple, Field] = {}
+        self.kept: dict[tuple, Field | Channel] = {}
         """The last field that was shown, by its scene, edits, module and number."""
         self.visit: Visit | None = None
         self.unfolded: set[str] = set()
@@ -87,7 +87,7 @@ class DebugData:
     def row(self, scene: Scene) -> Row | None:
         """The scene's mesh, if it is one of the data set's."""
         rows = self.survey.rows if self.survey else []
-        return next((row for row in rows if row.path == scene.source.mesh), None)
+        return next((row for row in rows if row.is_of(scene.source)), None)
 
     def answer(self, scene: Scene) -> Answer:
         if DISPLAYS[scene.model.task].whole_mesh:
@@ -95,6 +95,15 @@ class DebugData:
         if scene.model.targets:
             return TrueFields(scene.values.exact) if scene.values.errors else None
         return scene.truth.path if scene.truth else None
+
+    def open_mesh(self, row: Row) -> None:
+        """The user's choice ends the search for the worst."""
+        self.session.state.debug.open_worst = False
+        self.session.open_subject(row.path, row.subject, row.labels)
+
+    def is_chosen(self, row: Row) -> bool:
+        state = self.session.state
+        return (row.path, row.subject) == (state.mesh, state.debug.subject_on(state.mesh))
 
     def open_data(self, path: str) -> None:
         debug = self.session.state.debug
@@ -147,9 +156,9 @@ class DebugData:
                 break
         if debug.open_worst:
             # The worst so far stands in until all are scored.
-            self._mesh = self.survey.rows[0].path
+            self._mesh = (worst := self.survey.rows[0]).path
             debug.open_worst = self.survey.done < self.survey.total
-            session.open("mesh", self._mesh)
+            session.open_subject(worst.path, worst.subject, worst.labels)
 
     def _follow(self) -> None:
         session, debug = self.session, self.session.state.debug

@@ -11,7 +11,7 @@ from get_core._support.factory import Factory
 from get_core._support.shipped import locate
 from viewer.state import State
 from viewer.state.debug import Split, ToolName
-from viewer.workspaces.debug.origin import first_mesh, header, training_data
+from viewer.workspaces.debug.origin import quantities, start_on, training_data
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,8 +42,8 @@ def apply(options: Namespace, state: State) -> None:
         tool, debug.data_path, debug.split = tool or "find", options.data, options.split
         debug.ignore_label, debug.scoring = options.ignore_label, True
         debug.open_worst = _mesh_is_free(options)
-        if debug.open_worst and _reads_surface_signals(state.model):
-            state.mesh = first_mesh(options.data) or state.mesh
+        if debug.open_worst and _needs_own_mesh(options, state.model):
+            start_on(options.data, state)
     elif not debug.data_path and (options.split, options.ignore_label) != (None, None):
         raise InputError("--split and --ignore-label need --data")
     if chosen := options.debug or tool:
@@ -66,16 +66,14 @@ def _open_run(options: Namespace, state: State) -> None:
         debug.data_path, debug.split, debug.ignore_label = data, options.split, options.ignore_label
         if _mesh_is_free(options):
             with suppress(InputError):  # Nobody asked for this data, so it must not stop the run.
-                state.mesh = first_mesh(data) or state.mesh
+                start_on(data, state)
 
 
 def _mesh_is_free(options: Namespace) -> bool:
     return options.mesh == "body" and not options.typed & {"labels", "vertex"}
 
 
-def _reads_surface_signals(model: str) -> bool:
-    """Such a model cannot open on the default body."""
-    try:
-        return any(signal["on"] != "mesh" for signal in header(model)["config"]["signals"])
-    except (KeyError, TypeError):
-        return False
+def _needs_own_mesh(options: Namespace, model: str) -> bool:
+    """The default body has no signals on its surface, and a user's code may not run on it."""
+    code = Factory.parse(options.model, options.weights)
+    return code is not None or any(on != "mesh" for on in quantities(model, "signals").values())

@@ -11,6 +11,7 @@ from typing import Any
 
 from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS, locate
+from viewer.state import State
 
 _LEVELS = 4
 """From DATA/runs/taught-1/checkpoints up to the folder that holds DATA."""
@@ -67,10 +68,11 @@ def stamps_of(paths: Iterable[Path]) -> dict[Path, int]:
     return stamps
 
 
-def first_mesh(data: str) -> str | None:
-    """One that the model has not learnt from, if the data has any."""
+def start_on(data: str, state: State) -> None:
+    """Put one of its meshes into the state: one that the model has not learnt from, if any."""
     from get_core.data.archives import unpack
     from get_core.data.layouts import read_layout
+    from get_core.data.subjects import with_subjects
 
     root = Path(data)
     if root.is_file():
@@ -78,5 +80,21 @@ def first_mesh(data: str) -> str | None:
         atexit.register(folder.cleanup)
         unpack(root, Path(folder.name))
         root = Path(folder.name)
-    entries = read_layout(root).entries if root.is_dir() else []
-    return str(min(entries, key=lambda x: x.split == "train").path) if entries else None
+    if not root.is_dir() or not (layout := read_layout(root)).entries:
+        return
+    if layout.has_one_mesh:
+        inputs, targets = (quantities(state.model, x) for x in ("signals", "targets"))
+        layout = with_subjects(layout, root, [*inputs, *targets], labelled=not targets)
+    first = min(layout.entries, key=lambda x: x.split == "train").path
+    state.mesh = str(layout.surface or first)
+    if layout.surface:
+        state.debug.set_subject(state.mesh, str(first))
+        state.labels = str(layout.label_files[first]) if first in layout.label_files else None
+
+
+def quantities(model: str, role: str) -> dict[str, str]:
+    """What each of a checkpoint's "signals" or "targets" lies on, by name."""
+    try:
+        return {x["name"]: x["on"] for x in header(model)["config"][role]}
+    except (KeyError, TypeError):
+        return {}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.results import Fields, Rerun, Scene
+from viewer.results import Fields, Rerun, Scene, Source
 from viewer.state.debug import DebugState, Heads, Split
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Edits:
             for chosen in (debug.muted_heads, debug.uniform_heads)
         )
         blocks = tuple(name for name in debug.muted_blocks if name in scene.model.blocks)
-        return Edits(muted, uniform, blocks, debug.transport)
+        return Edits(muted, uniform, blocks, debug.transport if scene.layers else None)
 
     @property
     def count(self) -> int:
@@ -54,12 +54,24 @@ class Edits:
         return sum(map(len, parts)) + bool(self.transport)
 
 
-@dataclass(frozen=True)
-class Row:
-    """One scored mesh. Classes are indices into the model's."""
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """A mesh of a data set."""
 
     name: str
     path: str
+    subject: str | None
+    labels: str | None
+    """These two are a subject's own files, where many share the mesh."""
+
+    def is_of(self, source: Source) -> bool:
+        return (self.path, self.subject) == (source.mesh, source.subject_path)
+
+
+@dataclass(frozen=True)
+class Row(Listed):
+    """One scored mesh. Classes are indices into the model's."""
+
     error: float
     """The share that is wrong; for fields the relative error, and for parts the Rand error."""
     cells: dict[tuple[int, int], int]
@@ -135,11 +147,9 @@ class Kinds:
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class Likeness(Listed):
     """A `get_core.debug.Place`, with a picture in RGBA bytes that has the place at `mark`."""
 
-    name: str
-    path: str
     vertex: int
     sample: int
     label: str | None
@@ -187,11 +197,26 @@ class Glance:
 
 
 @dataclass(frozen=True, eq=False)
+class Channel:
+    """One plain channel of one module. `Field` explains the first three."""
+
+    counts: dict[str, int]
+    module: str
+    number: int
+    values: np.ndarray
+    """At the file's vertices."""
+    spreads: np.ndarray
+    """The standard deviation of each of the module's channels."""
+    moved: float
+    """Its relative change since the frames turned."""
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """One regular field of one module, with a row for each of `samples`."""
 
     counts: dict[str, int]
-    """The number of fields of every module that puts out regular ones."""
+    """The number of regular fields or plain channels of every module that puts out either."""
     module: str
     number: int
     samples: np.ndarray

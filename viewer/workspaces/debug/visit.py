@@ -68,13 +68,13 @@ class Visit:
 
     def go(self, place: Likeness) -> None:
         self.place, self._arrived = place, False
-        self.context.session.open("mesh", place.path)
+        self.context.session.open_subject(place.path, place.subject, place.labels)
 
     def go_back(self) -> None:
         state, home = self.context.state, self._home
         self.place, self._arrived = None, False
-        self.context.session.open("mesh", home.mesh)
-        state.labels, state.flip = home.labels, home.flip
+        self.context.session.open_subject(home.mesh, home.debug.subject_on(home.mesh), home.labels)
+        state.flip = home.flip
 
     def update(self, scene: Scene) -> bool:
         """Select the place once its mesh is open. Returns whether the trip goes on.
@@ -82,7 +82,7 @@ class Visit:
         It also ends when another mesh or model is opened.
         """
         state, home, place = self.context.state, self._home, self.place
-        there = scene.source.mesh == (place.path if place else home.mesh)
+        there = place.is_of(scene.source) if place else scene.source.mesh == home.mesh
         if not there or scene.source.network != self.question.source.network:
             return False
         if place is None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from viewer.experiment import reset
 from viewer.results import Scene
+from viewer.results.scene import lack_of
 from viewer.scene import Dots, Focus, Picture, marks
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
@@ -55,9 +56,7 @@ _FILES = {
 def _obstacle(tool: Tool, scene: Scene) -> str | None:
     if tool.needs_output and not scene.finite:
         return f"{tool.title} needs a model whose output is finite. Diagnose says what is wrong."
-    if tool.needs_attention and not scene.layers:
-        return f"{tool.title} needs a model with attention layers."
-    return None
+    return lack_of(scene, tool.title, frames=tool.needs_frames, attention=tool.needs_attention)
 
 
 class Debug(Workspace):
@@ -80,9 +79,6 @@ class Debug(Workspace):
         scene, debug = self.context.session.scene, self.context.state.debug
         if scene and scene is not self._scene and not scene.finite and debug.tool != "training":
             debug.tool = "diagnose"
-        if scene and scene is not self._scene and debug.tool == "diagnose":
-            # A module of fields without attention opens here, and its arrows should be seen.
-            debug.surface = "parts" if scene.model.targets and not scene.layers else debug.surface
         if scene and self._scene and scene.truth is not self._scene.truth:
             # The label file may have been mended, and requests know it only by its path.
             for name in ("mistakes", "kinds", "findings", "outcome", "harms"):

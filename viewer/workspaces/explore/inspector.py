@@ -13,7 +13,10 @@ def inspector(unfolded: set[str], ui: Ui, context: Context) -> None:
     vertex = scene.vertex_of(focus.sample)
     ui.text(f"Vertex {vertex}", size=ui.theme.title, tip="Its place in the file, counted from 0.")
     tip = f"The network runs on {len(scene.samples):,} samples, so a selection snaps to one."
-    if asked in (None, vertex) and scene.skin:
+    if scene.model.reads_mesh:
+        tip = f"A selection snaps to one of {len(scene.samples):,} evenly spread vertices."
+        ui.note("Selected" if asked in (None, vertex) else f"Snapped from vertex {asked}", tip)
+    elif asked in (None, vertex) and scene.skin:
         ui.note("The nearest to the selected sample of the skin", tip)
     elif asked in (None, vertex):
         ui.note(f"One of the network's {len(scene.samples):,} samples", tip)
@@ -33,9 +36,12 @@ def inspector(unfolded: set[str], ui: Ui, context: Context) -> None:
 def _facts(ui: Ui, scene: Scene) -> None:
     model = scene.model
     ui.fact("Parameters", f"{model.parameters:,}", "The numbers that training set.")
-    ui.fact("Attention layers", str(len(scene.layers)), "See each in the attention view.")
-    tip = "The network runs on these; colours between them are interpolated."
-    ui.fact("Samples", f"{len(scene.samples):,}", tip)
+    if model.reads_mesh:
+        ui.fact("Reads", "vertices and faces", "As the file has them, with nothing mended.")
+    else:
+        ui.fact("Attention layers", str(len(scene.layers)), "See each in the attention view.")
+        tip = "The network runs on these; colours between them are interpolated."
+        ui.fact("Samples", f"{len(scene.samples):,}", tip)
     ui.fact("Runs on", model.device, "Choose another with --device.")
     # The limits of a model of flow stand by its exact answer.
     if notes := model.notes.replace(model.limits, "").strip() if model.ideal_flow else model.notes:

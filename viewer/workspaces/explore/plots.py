@@ -34,12 +34,12 @@ def plots(ui: Ui, context: Context) -> None:
     if (scene := context.session.scene) is None:
         return
     theme, state, experiment = ui.theme, context.state, context.session.experiment
-    for name, (label, tip) in _PLOTS.items():
+    for name, (label, tip) in () if scene.model.reads_mesh else _PLOTS.items():
         if ui.button(f"plot:{name}", label, tip, ui.px(92), chosen=state.plot == name):
             state.plot = "sweep" if name == "sweep" else "time"
         ui.same_line()
     sweeping = state.plot == "sweep"
-    labels = scene.model.task == "segmentation" and not sweeping
+    labels = DISPLAYS[scene.model.task].plots_labels and not sweeping
     title = "Labels changed" if labels else "How far the output moved (1e-2 is 1%)"
     strip = ui.reserve(ui.width, ui.px(theme.row), "" if labels else CHANGE)
     ui.write(strip.at(0.01, 0.5), title, theme.muted, theme.small)

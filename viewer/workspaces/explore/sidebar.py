@@ -14,7 +14,10 @@ _FILES = {
     "save": ("Save view…", "Keep the mesh, model, selection, gauge and camera in a file (S)."),
 }
 _OVERLAYS = {
-    "show_samples": ("Samples", "The points that the network runs on."),
+    "show_samples": (
+        "Samples",
+        "The points that can be selected, and that get_core's layers run on.",
+    ),
     "show_wireframe": ("Wireframe", "The edges of the mesh on screen."),
     "smooth_edges": (
         "Always smooth",
@@ -97,10 +100,12 @@ def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
     if context.focus is None:
         return
     ui.heading("View")
-    for number, (name, view) in enumerate(VIEWS.items(), 1):
-        title = view.title_for(context.focus)
-        if ui.entry(f"view:{name}", title, str(number), view.tip, name == state.view):
+    for name, view in context.views.items():
+        title, key = view.title_for(context.focus), str(list(VIEWS).index(name) + 1)
+        if ui.entry(f"view:{name}", title, key, view.tip, name == state.view):
             state.view = name
+    if len(context.views) < len(VIEWS):
+        ui.note("Other views need get_core's layers. To see inside this model, open Debug.")
     ui.heading(context.view.title_for(context.focus))
     context.view.controls(ui, context.focus)
     _grid(ui, context)

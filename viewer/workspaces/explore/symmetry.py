@@ -31,6 +31,14 @@ def symmetry_controls(ui: Ui, context: Context) -> None:
         return
     state, order, half = context.state, scene.model.order, ui.columns(2)
     ui.heading("Test the symmetry")
+    if scene.model.reads_mesh:
+        tip = "Rotate the file's vertices at random, about its origin, and run the network again."
+        if ui.button("rotation", "Rotate the mesh  (R)", tip, primary=True):
+            shuffle(state, "rotation")
+        ui.note("This network reads vertices and faces, so it has no frames to shuffle.")
+        if under_way(state) or context.session.experiment.count:
+            _repeat_or_reset(ui, state, "Keep rotating")
+        return
     tip = (
         f"Turn each frame by its own random multiple of {360 / order:.3g}°: a C{sub(order)} gauge."
     )
@@ -56,8 +64,12 @@ def symmetry_controls(ui: Ui, context: Context) -> None:
         state.pose, state.shuffling = Pose(seed=state.pose.seed, angle=moved), False
     label, tip = "Shuffle when rotating", "Shuffle the frames with each random rotation."
     state.rotate_with_gauge = ui.checkbox("with gauge", label, state.rotate_with_gauge, tip)
-    tip = "Repeat the last random test, again and again (Space)."
-    if ui.button("shuffling", "Keep shuffling", tip, half, chosen=state.shuffling):
+    _repeat_or_reset(ui, state, "Keep shuffling")
+
+
+def _repeat_or_reset(ui: Ui, state: State, label: str) -> None:
+    half, tip = ui.columns(2), "Repeat the last random test, again and again (Space)."
+    if ui.button("shuffling", label, tip, half, chosen=state.shuffling):
         state.shuffling = not state.shuffling
     ui.same_line()
     if ui.button("reset", "Reset  (0)", "Back to the frames and the pose as loaded.", half):

@@ -10,7 +10,7 @@ def topbar(ui: Ui, context: Context) -> None:
     state, small, gap = context.state, ui.px(88), ui.px(ui.theme.gap)
     rest = 2 * small + gap
     width = min((ui.width - rest - ui.px(30)) / len(VIEWS) - gap, ui.px(200))
-    for name, view in VIEWS.items():
+    for name, view in context.views.items():
         title = view.title_for(context.focus)
         if ui.button(f"view:{name}", title, view.tip, width, chosen=name == state.view):
             state.view = name

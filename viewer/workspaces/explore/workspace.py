@@ -7,9 +7,11 @@ import numpy as np
 
 from viewer.experiment import is_test
 from viewer.scene import Focus, Lens, Picture, marks
+from viewer.session import Message
 from viewer.shell.context import Context
 from viewer.shell.framing import fill
 from viewer.shell.legend import legend_strip
+from viewer.shell.views import VIEWS
 from viewer.shell.workspace import Workspace
 from viewer.tasks import comparison, display, inputs
 from viewer.theme import ROOMY
@@ -35,6 +37,11 @@ class Explore(Workspace):
         self._handle = Handle()
         self._unfolded: set[str] = set()
         self._unfolded_facts: set[str] = set()
+
+    def update(self) -> None:
+        session, state = self.context.session, self.context.state
+        if not session.opening and (obstacle := VIEWS[state.view].obstacle(session.scene)):
+            state.view, session.message = "segmentation", Message(obstacle)
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
         """With large type, the views move to a bar along the top. Results appear with a test."""

@@ -14,6 +14,7 @@ import numpy as np
 from get_core._support.errors import InputError
 from get_core._support.quantities import Quantity
 from get_core._support.task_names import TaskName
+from get_core.data import Example
 from get_core.debug import RankedMesh, rank_meshes
 from get_core.debug.kinds import mean_shares
 from get_core.nn import Model, load_model
@@ -107,10 +108,20 @@ def _scored(model: Model, dataset: Dataset) -> Iterator[tuple[MeshScore, dict[st
         yield score, own.error_shares(own.truth_of(dataset, example))
 
 
+def listed(example: Example) -> tuple[str, str, str | None, str | None]:
+    """The fields of a `Listed`."""
+    subject, labels = example.subject, example.subject and example.label_file
+    return example.name, str(example.path), _text(subject), _text(labels)
+
+
+def _text(path: Path | None) -> str | None:
+    return None if path is None else str(path)
+
+
 def _row(mesh: RankedMesh[MeshScore], kinds: dict[str, float]) -> Row:
     score, example = mesh.score, mesh.score.example
     error = np.nan if score.error is None else score.error
-    return Row(example.name, str(example.path), error, score.cells, mesh.swapped, kinds)
+    return Row(*listed(example), error, score.cells, mesh.swapped, kinds)
 
 
 def history(store: Store, path: str, written: list[int]) -> History:

@@ -6,14 +6,16 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from get_core import debug
+from get_core._support.errors import InputError
 from get_core._support.symmetries import Symmetry
 from get_core.analysis.recording import Trace, record
+from get_core.debug.channels import channel_rows
 from get_core.debug.stability import BROKEN, by_design
-from get_core.debug.subject import attention_layer
+from get_core.debug.subject import array, attention_layer
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Source
 from viewer.state import Pose
-from viewer.workspaces.debug.results import Breaks, Edits, Field, Glance, Influence, Kernel
+from viewer.workspaces.debug.results import Breaks, Channel, Edits, Field, Glance, Influence, Kernel
 
 KERNEL_POINTS = 170
 ROSE_POINTS = 36
@@ -53,19 +55,34 @@ def glance(
 
 def field(
     store: Store, source: Source, edits: Edits, pose: Pose, module: str, number: int
-) -> Field:
+) -> Field | Channel:
     """A module or a field that this model lacks gives way to the nearest that it has."""
     loaded = store.load(source)
     plain, trace = _trace(loaded, edits, Pose()), _trace(loaded, edits, pose)
-    counts = debug.field_counts(trace)
-    module = module if module in counts else next(iter(counts), module)
-    number = max(min(number, counts.get(module, 1) - 1), 0)
+    channels = debug.channel_counts(trace)
+    found = channels | ({} if trace.graph.mesh else debug.field_counts(trace))
+    if not (counts := {name: found[name] for name in trace.features if name in found}):
+        raise InputError(f"no submodule of {source.model_name} gives values on the surface")
+    module = module if module in counts else next(iter(counts))
+    number = max(min(number, counts[module] - 1), 0)
+    if module in channels:
+        now, then = (
+            np.nan_to_num(debug.vertex_channel(x, loaded.geometry, module, number))
+            for x in (trace, plain)
+        )
+        rows = channel_rows(trace.features[module], trace.graph)
+        assert rows is not None
+        spreads = np.nan_to_num(array(rows).std(0))
+        return Channel(counts, module, number, now, spreads, _moved(now, then))
     shown = debug.regular_field(trace, module, number)
     roses, values = shown.roses(ROSE_POINTS)
     before, _ = debug.regular_field(plain, module, number).roses(ROSE_POINTS)
-    moved = float(np.linalg.norm(roses - before) / max(float(np.linalg.norm(before)), 1e-30))
     maps = shown.values, shown.norm(), shown.direction()
-    return Field(counts, module, number, shown.samples, *maps, roses, values, moved)
+    return Field(counts, module, number, shown.samples, *maps, roses, values, _moved(roses, before))
+
+
+def _moved(now: np.ndarray, before: np.ndarray) -> float:
+    return float(np.linalg.norm(now - before) / max(float(np.linalg.norm(before)), 1e-30))
 
 
 def kernel(store: Store, source: Source, layer: str, out_field: int, in_field: int) -> Kernel:

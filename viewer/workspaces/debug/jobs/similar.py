@@ -10,7 +10,7 @@ from get_core.data import Example
 from get_core.debug.similar import Place, PlaceIndex
 from viewer.jobs.store import Store
 from viewer.results import Source
-from viewer.workspaces.debug.jobs.data import open_data
+from viewer.workspaces.debug.jobs.data import listed, open_data
 from viewer.workspaces.debug.jobs.thumbnail import Cloud, strew, thumbnail
 from viewer.workspaces.debug.results import Likeness, Similar
 
@@ -67,5 +67,5 @@ def _likeness(index: PlaceIndex, place: Place, up: np.ndarray) -> Likeness:
     example, sample = place.example, place.sample
     cloud, positions, normals = _cloud(index, example)
     pixels, mark = thumbnail(cloud, positions[sample], normals[sample], up)
-    where = example.name, str(example.path), place.vertex, sample
+    where = *listed(example), place.vertex, sample
     return Likeness(*where, place.label, place.similarity, pixels, mark)

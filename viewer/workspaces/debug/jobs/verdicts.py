@@ -144,9 +144,11 @@ def second_model(
     if answer is not None and not isinstance(answer, int):
         with suppress(InputError):  # The labels may fit the first model's classes only.
             score = _score(second, _truth(loaded, source, second, answer))
-    alike, ours, theirs = second, *(x.filled_logits("vertices") for x in (first, second))
-    if config.task == "parts" and second.geometry.settings != first.geometry.settings:
-        alike = replace(first, sample_logits=theirs[sampled], decoded=theirs)
+    ours, theirs = (x.filled_logits("vertices") for x in (first, second))
+    if (
+        hierarchy := parts.hierarchy(second)
+    ) and second.geometry.settings != first.geometry.settings:
+        hierarchy = parts.hierarchy(replace(first, sample_logits=theirs[sampled], decoded=theirs))
     return SecondModel(
         name=title,
         class_names=config.class_names,
@@ -161,7 +163,7 @@ def second_model(
         differing=float(found.differs.mean()),
         score=score,
         predicted=fields.of_other_model(loaded, second),
-        hierarchy=parts.hierarchy(alike),
+        hierarchy=hierarchy,
     )
 
 

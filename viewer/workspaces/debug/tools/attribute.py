@@ -44,9 +44,13 @@ def _whole_mesh(focus: DebugFocus) -> bool:
     return targets[_target(focus) or 0].on == "mesh" if targets else display(focus).whole_mesh
 
 
+def _method(focus: DebugFocus) -> Method:
+    return focus.state.debug.method if focus.scene.layers else "gradients"
+
+
 def _influence(focus: DebugFocus) -> Influence | None:
     debug, subject = focus.state.debug, (edits(focus), None if _whole_mesh(focus) else focus.sample)
-    if debug.method == "rollout":
+    if _method(focus) == "rollout":
         return focus.ask("influence", "Rolling attention out", remote.inside.rollout, *subject)
     title, job = "Integrating gradients", remote.inside.gradients
     return focus.ask("influence", title, job, *subject, _target(focus), debug.steps)
@@ -57,7 +61,7 @@ def picture(focus: DebugFocus) -> Picture:
     if (found := _influence(focus)) is None:
         return result
     where = "the mesh" if _whole_mesh(focus) else f"vertex {scene.vertex_of(focus.sample)}"
-    tip = _METHODS[focus.state.debug.method][1]
+    tip = _METHODS[_method(focus)][1]
     if found.target is None:
         values = found.values / scene.mean_weights
         result.scale = Scale("Influence ÷ share of the area", "inferno", 0.1, 10, "×", tip, True)
@@ -83,9 +87,10 @@ def _signed(value: float, decimals: int) -> str:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug = focus.state.debug
     ui.heading("Method")
-    debug.method = ui.choice("method", _METHODS, debug.method)
-    ui.note(_METHODS[debug.method][1])
-    if debug.method == "gradients":
+    if focus.scene.layers:
+        debug.method = ui.choice("method", _METHODS, debug.method)
+    ui.note(_METHODS[_method(focus)][1])
+    if _method(focus) == "gradients":
         ui.heading("Steps", "More steps take longer, and leave a smaller completeness error.")
         debug.steps = ui.choice("steps", _STEPS, debug.steps)
 
@@ -112,7 +117,7 @@ def _choose_target(ui: Ui, focus: DebugFocus) -> None:
             ui.shorten(name, 0.4 * ui.width),
             fields.written(here, target.unit, fields.spread_of(target)),
         )
-        chosen = state.debug.method == "gradients" and index == _target(focus)
+        chosen = _method(focus) == "gradients" and index == _target(focus)
         if ui.entry(f"target:{name}", label, value, target.describe(), chosen):
             state.quantity, state.debug.method = name, "gradients"
 
@@ -167,4 +172,5 @@ TOOL = Tool(
     controls,
     inspect,
     edited=True,
+    needs_frames=True,
 )

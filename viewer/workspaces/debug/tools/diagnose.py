@@ -2,6 +2,7 @@
 
 import json
 
+from viewer.experiment import shuffle
 from viewer.scene import Picture, marks
 from viewer.session import Message
 from viewer.shell.context import Context
@@ -120,6 +121,9 @@ def _show(focus: DebugFocus, finding: dict) -> None:
     if finding["head"] is not None:
         debug.tool, state.head = "drill", finding["head"]
         state.layer = [x.name for x in focus.scene.layers].index(layer)
+    elif finding["symmetry"] is not None and focus.scene.model.reads_mesh:
+        state.workspace = "explore"
+        shuffle(state, "rotation")
     elif finding["symmetry"] is not None:
         debug.tool, debug.symmetry, debug.suspect = "symmetry", finding["symmetry"], layer
     else:

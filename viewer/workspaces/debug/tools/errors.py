@@ -90,8 +90,8 @@ def worst_meshes(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.text(f"Meshes with the most {kind}" if rows else f"No mesh has {kind}")
     for row in rows[:LISTED]:
         name, share = ui.shorten(row.name, ui.width - ui.px(100)), kinds.percent(row.kinds[kind])
-        if ui.entry(f"mesh:{row.name}", name, share, "Open it.", row.path == focus.state.mesh):
-            focus.session.open("mesh", row.path)
+        if ui.entry(f"mesh:{row.name}", name, share, "Open it.", focus.data.is_chosen(row)):
+            focus.data.open_mesh(row)
 
 
 TOOL = Tool(

@@ -1,4 +1,4 @@
-"""Features: any module's regular fields on the surface, and the learned kernel W_V(u)."""
+"""Features: any module's fields or channels on the surface, and the learned kernel W_V(u)."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from viewer.shell.context import Context
 from viewer.shell.views.base import degrees
 from viewer.state.debug import Glyph
 from viewer.widgets import DiscPlot, Rect, Scale, Ui, top_of
-from viewer.workspaces.debug import remote
+from viewer.workspaces.debug import channels, remote
 from viewer.workspaces.debug.base import (
     Tool,
     edits,
@@ -19,7 +19,7 @@ from viewer.workspaces.debug.base import (
 )
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import cell, small_disc, titled_scale
-from viewer.workspaces.debug.results import Field, Kernel
+from viewer.workspaces.debug.results import Channel, Field, Kernel
 
 MOST_GLYPHS = 320
 _GLYPHS: dict[Glyph, tuple[str, str]] = {
@@ -29,7 +29,7 @@ _GLYPHS: dict[Glyph, tuple[str, str]] = {
 }
 
 
-def _field(focus: DebugFocus) -> tuple[Field | None, bool]:
+def _field(focus: DebugFocus) -> tuple[Field | Channel | None, bool]:
     """And whether it is current. While the gauge alone changes, the last one stays to compare."""
     state, layers, kept = focus.state, focus.scene.layers, focus.data.kept
     module = state.debug.module or (layers[focus.layer].name if layers else "")
@@ -52,6 +52,8 @@ def picture(focus: DebugFocus) -> Picture:
     field, current = _field(focus)
     if field is None:
         return result
+    if isinstance(field, Channel):
+        return channels.picture(focus, field)
     glyph, some = focus.state.debug.glyph, slice(MOST_GLYPHS)
     samples = field.samples[some]
     size, centres = 0.56 / np.sqrt(len(samples)), focus.above(samples, 0.005)
@@ -96,14 +98,17 @@ def picture(focus: DebugFocus) -> Picture:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     state, debug, data = focus.state, focus.state.debug, focus.data
     ui.heading("Features")
-    debug.glyph = ui.choice("glyph", _GLYPHS, debug.glyph)
-    if focus.scene.layers:
-        layer_slider(ui, focus)
     # The sliders go by the last result, or they would vanish under the pointer while it runs.
     _field(focus)
-    for (scene, *_), last in data.kept.items():
-        if scene is focus.scene:
-            _pickers(ui, focus, last)
+    last = next((x for (scene, *_), x in data.kept.items() if scene is focus.scene), None)
+    if focus.scene.layers or isinstance(last, Field):
+        debug.glyph = ui.choice("glyph", _GLYPHS, debug.glyph)
+    if focus.scene.layers:
+        layer_slider(ui, focus)
+    if last is not None:
+        _pickers(ui, focus, last)
+    if focus.scene.model.reads_mesh:
+        return
     width, tip = ui.columns(2), "and run the network again. The glyphs should stay put"
     order = focus.scene.model.order
     if ui.button("turn cyclic", "Shuffle  (G)", f"By multiples of 360°/{order}, {tip} (G).", width):
@@ -115,19 +120,20 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         reset(state)
 
 
-def _pickers(ui: Ui, focus: DebugFocus, last: Field) -> None:
+def _pickers(ui: Ui, focus: DebugFocus, last: Field | Channel) -> None:
     debug, names = focus.state.debug, list(last.counts)
     layers = [layer.name for layer in focus.scene.layers]
     module = debug.module if debug.module in names else last.module
     place, shown = names.index(module), ui.shorten(module, ui.width - ui.px(90))
-    tip = "Any module that puts out regular fields, in the order in which they run."
+    tip = "Any module that puts out fields or channels, in the order in which they run."
     if (moved := stepper(ui, "module", "Module", place, len(names), tip, shown)) != place:
         debug.module = names[moved]
         if debug.module in layers:
             focus.state.layer, debug.module = layers.index(debug.module), None
     count = last.counts[module]
     number = min(max(debug.field, 0), count - 1)
-    debug.field = stepper(ui, "field", "Field", number, count, "One of the module's output fields.")
+    what = "Channel" if isinstance(last, Channel) else "Field"
+    debug.field = stepper(ui, "field", what, number, count, f"One {what.lower()} of its output.")
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -135,6 +141,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     (field, current), scene, theme = _field(focus), focus.scene, ui.theme
     if field is None or not current:
         waiting(ui, focus, "field")
+        return
+    if isinstance(field, Channel):
+        channels.inspect(ui, focus, field)
         return
     pooled = len(field.samples) != len(scene.samples)
     row = scene.parent[focus.sample] if pooled else focus.sample
@@ -177,6 +186,10 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
     theme, px = ui.theme, ui.px
+    for (scene, *_), last in focus.data.kept.items():
+        if scene is focus.scene and isinstance(last, Channel):
+            channels.spreads_strip(ui, focus, last)
+            return
     if not focus.scene.layers:
         ui.note("The model has no attention layer, and so no kernel.")
         return
@@ -208,7 +221,7 @@ def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
 TOOL = Tool(
     "Features",
     "What does a layer hold?",
-    "Any layer's fields as glyphs on the surface, and the learned kernel.",
+    "Any layer's fields or channels on the surface, and the learned kernel.",
     picture,
     controls,
     inspect,

@@ -121,7 +121,7 @@ def listing(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.note(f"The meshes with the most such {survey.elements}" if rows else "No mesh has any.")
     for row in rows:
         if visible(ui, ui.px(23)) and _row(ui, focus, survey, row, cell):
-            focus.session.open("mesh", row.path)
+            focus.data.open_mesh(row)
 
 
 def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None) -> bool:
@@ -140,7 +140,7 @@ def _row(ui: Ui, focus: DebugFocus, survey: Survey, row: Row, cell: Cell | None)
     if row.swapped:
         tip += f" Its labels {' and '.join(names[x] for x in row.swapped)} look swapped."
     rect, clicked = ui.area(f"mesh:{row.name}", height=px(23), tip=tip)
-    ui.box(rect, theme.chosen if row.path == focus.state.mesh else theme.well)
+    ui.box(rect, theme.chosen if focus.data.is_chosen(row) else theme.well)
     if row.error > 0:
         wrong = Rect(*rect.at(0, 0.9), *rect.at(min(row.error, 1), 1))
         ui.box(wrong, theme.bad, square=True)

@@ -141,7 +141,7 @@ def _card(
     if (
         visit
         and visit.place
-        and (visit.place.path, visit.place.sample) == (place.path, place.sample)
+        and (visit.place.name, visit.place.sample) == (place.name, place.sample)
     ):
         outline(ui, rect, theme.accent_hovered)
     side = min(rect.width, rect.height - px(44))

@@ -149,4 +149,5 @@ TOOL = Tool(
     inspect,
     strips=(by_module,),
     edited=True,
+    needs_frames=True,
 )
