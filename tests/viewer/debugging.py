@@ -40,3 +40,8 @@ def supply(driver, model):
     name = f"mine-{len(driver.session.supplied)}"
     driver.session.supplied[name] = cloudpickle.dumps((model, {}))
     return name
+
+
+def begin(run, data, **schedule):
+    """Describe a run as training does before its first epoch."""
+    run.start({"model": {}, "train": schedule, "augment": {}}, data)

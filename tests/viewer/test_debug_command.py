@@ -11,6 +11,7 @@ from PIL import Image
 from get_core._support.errors import InputError
 from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
+from tests.viewer.debugging import begin
 from tests.viewer.test_command import python, refusal
 from viewer.cli import parser
 from viewer.state import State
@@ -68,7 +69,7 @@ def test_a_run_opens_on_a_mesh_of_its_own_data(ball, tmp_path):
         (tmp_path / "balls" / split).mkdir(parents=True)
         shutil.copy(ball, tmp_path / "balls" / split)
     run = Run(tmp_path / "runs" / "balls")
-    run.start({})
+    begin(run, tmp_path / "gone")
     model = build_model(ModelConfig(class_names=("a", "b"), task="classification"))
     model.card = {"trained_on": "balls"}
     save_model(model, run.model)
@@ -102,7 +103,7 @@ def test_data_without_meshes_is_one_line(opengl, ball, tmp_path):
 
 def test_a_run_is_plotted_without_torch_in_the_window(opengl, ball, tmp_path):
     run, out = Run(tmp_path / "run"), tmp_path / "shot.png"
-    run.start({"train": {"epochs": 2}})
+    begin(run, tmp_path / "gone", epochs=2)
     save_model(
         build_model(ModelConfig(class_names=("a", "b"), task="classification")), run.checkpoint(2)
     )

@@ -10,7 +10,7 @@ import pytest
 from get_core import load_model, predict
 from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training.run import Run
-from tests.viewer.debugging import BODIES, click, listed, painted, start, value_of
+from tests.viewer.debugging import BODIES, begin, click, listed, painted, start, value_of
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
         (draft := tmp_path / "draft").write_text("".join(json.dumps(x) + "\n" for x in lines))
         draft.replace(run.folder / "metrics.jsonl")
 
-    run.start({"train": {"epochs": 5}})
+    begin(run, tmp_path / "gone", epochs=5)
     start(driver, "training", ball)
     driver.app.shell.drop([str(run.folder)])
     driver.wait()
@@ -135,7 +135,7 @@ def test_only_the_data_sets_meshes_are_shown_while_it_is_scored(driver, ball, da
 
 def test_a_runs_kept_model_is_known_by_its_epoch(driver, ball, tmp_path):
     run, model = Run(tmp_path / "run"), build_model(ModelConfig(class_names=("a", "b")))
-    run.start({})
+    begin(run, tmp_path / "gone")
     (run.folder / "metrics.jsonl").write_text('{"epoch": 1}\n{"epoch": 2}\n')
     model.card = {"epoch": 1}
     save_model(model, run.model)

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -16,7 +15,8 @@ from get_core.nn import ModelConfig, build_model, save_model
 from get_core.training import open_dataset
 from get_core.training.evaluation import evaluate
 from get_core.training.run import Run
-from tests.viewer.debugging import click, listed, painted, start, supply, value_of
+from tests.viewer.debugging import begin, click, listed, painted, start, supply, value_of
+from viewer.cli import parser
 from viewer.state import State
 from viewer.workspaces.debug import options
 
@@ -81,9 +81,8 @@ def test_find_ranks_fields_by_relative_error_and_leads_to_the_worst_vertex(drive
 @pytest.mark.parametrize("packed", [False, True])
 def test_a_model_that_reads_signals_starts_on_a_mesh_of_the_data(root, tmp_path, packed):
     data = shutil.make_archive(tmp_path / "data", "zip", root / "data") if packed else root / "data"
-    unused = dict.fromkeys(("run", "compare", "split", "ignore_label", "debug"))
     state = State(model=str(root / "fields-1.safetensors"))
-    options.apply(Namespace(data=str(data), mesh="body", typed=set(), **unused), state)
+    options.apply(parser().parse_args(["--data", str(data)]), state)
     assert state.mesh.endswith("a.ply") and get_core.load_mesh(state.mesh).vertex_count == 162
 
 
@@ -127,7 +126,7 @@ def test_two_models_of_fields_are_compared(driver, root):
 
 def test_the_best_epoch_of_a_run_of_fields_has_the_least_error(driver, root, tmp_path):
     run = Run(tmp_path / "run")
-    run.start({})
+    begin(run, tmp_path / "gone")
     lines = [{"epoch": n, "loss": 1 / n, "val_error": x} for n, x in ((1, 0.2), (2, 0.3))]
     (run.folder / "metrics.jsonl").write_text("".join(f"{json.dumps(x)}\n" for x in lines))
     for epoch in (1, 2):
