@@ -10,7 +10,7 @@ from torch import nn
 from get_core._support.errors import InputError
 from get_core._support.outputs import Role, check_output, write_output
 from get_core._support.palette import class_colours
-from get_core.analysis.recording import record
+from get_core.analysis.recording import LayerTrace, record
 from get_core.geometry import Geometry
 from get_core.mesh.write import WRITTEN, check_writable, mesh_bytes
 from get_core.nn import Model, ModelConfig, as_model
@@ -113,6 +113,10 @@ def _mesh_features(model: MeshNetwork, geometry: Geometry, on: On) -> np.ndarray
     return rows.float().cpu().numpy()
 
 
+def _level_name(layer: LayerTrace) -> str:
+    return "global" if layer.is_global else "coarse" if layer.coarse else "fine"
+
+
 def _inside(model: Model, geometry: Geometry, on: On) -> dict[str, Any]:
     """The features, the graph and each attention layer's record."""
     if isinstance(model, MeshNetwork):
@@ -125,12 +129,15 @@ def _inside(model: Model, geometry: Geometry, on: On) -> dict[str, Any]:
     arrays: dict[str, Any] = {
         "features": features.astype(np.float32),
         "layer_names": [layer.name for layer in trace.layers],
-        "layer_levels": ["coarse" if layer.coarse else "fine" for layer in trace.layers],
+        "layer_levels": [_level_name(layer) for layer in trace.layers],
     }
-    for name, level, chosen in (
+    levels = [
         ("fine", graph.fine, np.arange(len(vertex))),
         ("coarse", graph.coarse, graph.coarse_sample.numpy()),
-    ):
+    ]
+    if any(layer.is_global for layer in trace.layers):
+        levels.append(("global", graph.global_level(), graph.coarse_sample.numpy()))
+    for name, level, chosen in levels:
         arrays[f"{name}_vertices"] = vertex[chosen]
         arrays[f"{name}_frames"] = graph.frames.numpy()[chosen]
         arrays[f"{name}_edges"] = vertex[chosen][np.c_[level.centre, level.neighbour]]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -12,17 +12,24 @@ from torch import Tensor, nn
 
 from get_core._support.brief import Brief
 from get_core.geometry import Graph, Level
-from get_core.nn import EquivariantLinear, Model, SelfAttention
+from get_core.nn import EquivariantLinear, GlobalAttention, Model, SelfAttention
+from get_core.nn.global_attention import Scores
 from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.mesh_network import call
 from get_core.nn.models.wrapping import evaluating
 
+Attention = SelfAttention | GlobalAttention
+_INNER_STEPS = ("key", "query", "look", "scores", "value", "values")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LayerTrace(Brief):
-    """One call of an attention layer. `weights` has a row for each edge of `level`."""
+    """One call of an attention layer. `weights` has a row for each edge of `level`.
+
+    A global layer's level is `graph.global_level()`: the coarse samples, with all their pairs.
+    """
 
     name: str
     level: Level
@@ -35,6 +42,7 @@ class LayerTrace(Brief):
     transport: str
     uniform_heads: tuple[int, ...]
     """This and the transport rule are the layer's during the call, under any intervention."""
+    is_global: bool = False
 
     def received(self) -> Float[Tensor, "samples heads"]:
         """The attention that each sample receives, as a multiple of what uniform would give it."""
@@ -65,7 +73,7 @@ class Trace:
     features: dict[str, Tensor]
     """Each submodule's output by its path; of its last call, if it ran more than once.
 
-    Inside attention it has `weights` and `head_outputs`, but not the steps that the kernels skip.
+    Inside attention it has `weights` and `head_outputs`, but not the steps that lead to them.
     """
     vectors: frozenset[str] = frozenset()
     """The paths of the library's layers whose outputs are vectors, and not regular fields."""
@@ -94,6 +102,7 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
     graph = on_device_of(model, graph)
     layers: list[LayerTrace] = []
     features: dict[str, Tensor] = {}
+    global_level = cache(Graph.global_level)
 
     def keep(name: str, module: nn.Module, args: tuple, kwargs: dict, output: Any) -> None:
         if isinstance(output, Tensor):
@@ -101,31 +110,42 @@ def _record(model: nn.Module, graph: Graph, run: Callable[[Graph], Tensor]) -> T
             # A user's network may go on in place, as with ReLU(inplace=True).
             ours = type(module).__module__.startswith("get_core.")
             features[name] = output if ours else output.clone()
-        if isinstance(module, SelfAttention) and f"{name}.weights" in features:
-            given = dict(zip(("features", "level"), args, strict=False)) | kwargs
-            level = given["level"]
+        if isinstance(module, Attention) and f"{name}.weights" in features:
+            is_global, weights = isinstance(module, GlobalAttention), features[f"{name}.weights"]
+            where = "graph" if is_global else "level"
+            given = dict(zip(("features", where), args, strict=False)) | kwargs
+            level = given[where]
+            if is_global:
+                level, weights = global_level(given[where]), pair_rows(weights, given[where])
             layer = LayerTrace(
                 name=name,
                 level=level,
-                coarse=level is graph.coarse,
+                coarse=is_global or level is graph.coarse,
                 inputs=given["features"].clone(),  # A skip may add to them in place.
                 outputs=output,
-                weights=features[f"{name}.weights"],
+                weights=weights,
                 uniform=_uniform(level, module.area_weights),
                 transport=module.transport,
                 uniform_heads=module.uniform_heads,
+                is_global=is_global,
             )
             layers.append(layer)
 
-    # These have large results, and run only in a layer that is changed or hooked.
-    attention = [x for x in model.modules() if isinstance(x, SelfAttention)]
-    skipped = {step for x in attention for step in (x.key, x.query, x.scores, x.values)}
+    # These have large results, and the kernels run them only in a layer that is changed or hooked.
+    attention = [x for x in model.modules() if isinstance(x, Attention)]
+    skipped = {step for x in attention for name, step in x.named_children() if name in _INNER_STEPS}
     with ExitStack() as hooks, evaluating(model):
         for name, module in model.named_modules():
             if name and module not in skipped:
                 hooks.enter_context(observe(module, partial(keep, name), with_kwargs=True))
         output = run(graph)
     return Trace(graph, output, layers, features, _vector_layers(model))
+
+
+def pair_rows(weights: Scores, graph: Graph) -> Float[Tensor, "edges heads"]:
+    """A global layer's weights, on the edges of `graph.global_level()`."""
+    assert graph.pairs is not None
+    return weights.mT[graph.pairs.joined]
 
 
 def _vector_layers(model: nn.Module) -> frozenset[str]:

@@ -17,6 +17,7 @@ from get_core.debug.find import (
     true_labels,
 )
 from get_core.debug.findings import Finding
+from get_core.debug.global_arithmetic import GlobalArithmetic
 from get_core.debug.gradients import Attribution, integrated_gradients
 from get_core.debug.heads import HeadProfile, HeadSurvey, head_directions, survey_heads
 from get_core.debug.interventions import HeadHarm, Intervention, intervene, rank_heads
@@ -33,6 +34,7 @@ __all__ = [
     "Disagreement",
     "ErrorKinds",
     "Finding",
+    "GlobalArithmetic",
     "HeadArithmetic",
     "HeadHarm",
     "HeadProfile",

@@ -11,12 +11,13 @@ from torch import Tensor, nn
 
 from get_core._support.brief import Brief
 from get_core._support.errors import InputError
-from get_core.analysis.recording import LayerTrace, Trace
+from get_core.analysis.recording import Attention, LayerTrace, Trace
+from get_core.debug.global_arithmetic import GlobalArithmetic, global_arithmetic
 from get_core.debug.interventions import assigned
 from get_core.debug.subject import array, attention_layer, check_index, named
-from get_core.geometry import Level
+from get_core.geometry import Graph, Level
 from get_core.kernels import SCORE_FLOOR, transport
-from get_core.nn import SelfAttention
+from get_core.nn import GlobalAttention, SelfAttention
 from get_core.nn.hooks import has_method
 from get_core.nn.models.wrapping import evaluating
 
@@ -49,8 +50,10 @@ class HeadArithmetic(Brief):
 
 def explain_head(
     model: nn.Module, trace: Trace, layer: str, head: int, sample: int
-) -> HeadArithmetic:
+) -> HeadArithmetic | GlobalArithmetic:
     """Run a recorded layer again, step by step, and give one head's numbers at one sample.
+
+    A global layer gives a `GlobalArithmetic`.
 
     Args:
         model: The module that was recorded.
@@ -63,11 +66,24 @@ def explain_head(
     call = named({x.name: x for x in trace.layers}, layer, "recorded layer")
     check_index(head, module.heads, "the head")
     check_index(sample, len(call.level), "the sample")
+    with (
+        assigned(module, "transport", call.transport),
+        assigned(module, "uniform_heads", call.uniform_heads),
+    ):
+        if isinstance(module, GlobalAttention):
+            steps = _steps(module, call, trace.graph, "value")
+            return global_arithmetic(module, call, trace.graph, steps, head, sample)
+        return _local_arithmetic(module, call, head, sample)
+
+
+def _local_arithmetic(
+    module: SelfAttention, call: LayerTrace, head: int, sample: int
+) -> HeadArithmetic:
     level = call.level
     # A user's own code may read other neighbourhoods too, so it gets them all.
     if module.is_fused() and has_method(module, "forward", SelfAttention.forward):
         level = _only_edges_of(level, sample)
-    steps, edges = _steps(module, call, level), level.edges_of(sample)
+    steps, edges = _steps(module, call, level, "values"), level.edges_of(sample)
 
     neighbour, angle = level.neighbour[edges].cpu().numpy(), array(level.transport_angle[edges])
     if "key" in steps and head not in call.uniform_heads:
@@ -107,7 +123,9 @@ def _only_edges_of(level: Level, sample: int) -> Level:
     )
 
 
-def _steps(module: SelfAttention, call: LayerTrace, level: Level) -> dict[str, Tensor]:
+def _steps(
+    module: Attention, call: LayerTrace, where: Level | Graph, values: str
+) -> dict[str, Tensor]:
     """The result of each step of the layer's own code, after any hooks of the user's."""
     steps: dict[str, Tensor] = {}
 
@@ -115,13 +133,12 @@ def _steps(module: SelfAttention, call: LayerTrace, level: Level) -> dict[str, T
         steps[name] = output
 
     with ExitStack() as undo, evaluating(module):
-        undo.enter_context(assigned(module, "transport", call.transport))
-        undo.enter_context(assigned(module, "uniform_heads", call.uniform_heads))
         for name, step in module.named_children():
             undo.enter_context(step.register_forward_hook(partial(keep, name)))
-        module.forward(call.inputs, level)  # Its own pre-hooks have acted on these inputs.
-    if not steps.keys() >= {"scores", "weights", "values"}:
-        raise InputError(f"{call.name} skips steps of SelfAttention.attend, so it cannot be shown")
+        # Not a call, as its own pre-hooks have acted on these inputs.
+        module.forward(call.inputs, where)  # type: ignore[arg-type]
+    if not steps.keys() >= {"scores", "weights", values}:
+        raise InputError(f"{call.name} skips steps of attention, so it cannot be shown")
     return steps
 
 

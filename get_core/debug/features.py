@@ -103,6 +103,8 @@ def value_kernel(
         points: Places in the unit disc, as u / radius, of the shape (n, 2).
     """
     module = attention_layer(model, layer)
+    if not isinstance(module, SelfAttention):
+        raise InputError(f"{layer} is a global layer, whose values have no kernel to show")
     if not has_method(module, "value", SelfAttention.value):
         raise InputError(f"{layer} has a `value` method of its own, so it has no kernel to show")
     matrices = array(module.value_matrices())

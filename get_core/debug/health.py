@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from get_core.analysis.recording import Trace, record_outputs
 from get_core.debug.findings import Finding
-from get_core.debug.subject import attention_layers
+from get_core.debug.subject import attention_layers, has_scores
 from get_core.geometry import Graph
 from get_core.nn import Activation, Model
 from get_core.nn.models.device import on_device_of
@@ -109,10 +109,15 @@ def idle_heads(model: nn.Module, trace: Trace) -> Iterator[Finding]:
                 yield Finding(
                     "warning", name, f"head {head} is dead: it adds nothing to the output", head
                 )
-            elif layer.key is not None and distance[head] < UNIFORM:
+            elif has_scores(layer) and distance[head] < UNIFORM:
+                acts = (
+                    "only takes the mean of the shape"
+                    if call.is_global
+                    else "acts as a convolution"
+                )
                 message = (
                     f"head {head} is uniform (total variation {distance[head]:.1e} from equal "
-                    "scores), so it acts as a convolution"
+                    f"scores), so it {acts}"
                 )
                 yield Finding("note", name, message, head)
 

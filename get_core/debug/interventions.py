@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress, silent
 from get_core.analysis.prediction import model_and_geometry, predict, run_model
+from get_core.analysis.recording import Attention
 from get_core.debug.subject import (
     attention_layer,
     attention_layers,
@@ -21,7 +22,7 @@ from get_core.debug.subject import (
     needs_attention,
 )
 from get_core.kernels import TRANSPORT_RULES
-from get_core.nn import Model, Pool, SelfAttention, Unpool
+from get_core.nn import Model, Pool, Unpool
 from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import network_of
 from get_core.tasks import GroundTruth, Prediction, judge
@@ -73,14 +74,14 @@ def intervene(model: nn.Module, intervention: Intervention) -> Iterator[None]:
         model: A model, or any module built from the library's layers.
         intervention: What to change.
     """
-    carrying = [x for x in model.modules() if isinstance(x, SelfAttention | Pool | Unpool)]
+    carrying = [x for x in model.modules() if isinstance(x, Attention | Pool | Unpool)]
     if intervention != Intervention() and not carrying:
         needs_layers(model, "an intervention")
         if intervention.transport:
             needs_attention(model, "another transport rule")
     modules = dict(model.named_modules()) | dict(network_of(model).named_modules())
 
-    def layer_of(name: str, head: int) -> SelfAttention:
+    def layer_of(name: str, head: int) -> Attention:
         layer = attention_layer(model, name)
         check_index(head, layer.heads, f"the head of {name}")
         return layer

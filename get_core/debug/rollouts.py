@@ -12,9 +12,10 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from get_core._support.errors import InputError
+from get_core.analysis.recording import Attention, pair_rows
 from get_core.debug.subject import array, attention_layers, check_index, needs_attention
 from get_core.geometry import Graph, Level, Signals
-from get_core.nn import GlobalPool, Pool, SelfAttention, Unpool, as_model
+from get_core.nn import GlobalAttention, GlobalPool, Pool, Unpool, as_model
 from get_core.nn.hooks import observe
 from get_core.nn.models.detail import Detail
 from get_core.nn.models.device import on_device_of
@@ -111,10 +112,16 @@ class _Wiring:
         return tuple(self._leaf(x, len(self.steps) - 1) for x in outputs)
 
     def _entries(self, module: nn.Module, level: Level) -> tuple[np.ndarray, ...]:
-        if isinstance(module, SelfAttention):
+        if isinstance(module, Attention):
             speaks = array(self._seen[module.head_outputs]).any((0, 2, 3))
-            weights = array(self._seen[module.weights]) @ speaks
-            return level.centre.cpu().numpy(), level.neighbour.cpu().numpy(), weights
+            weights = self._seen[module.weights]
+            if isinstance(module, GlobalAttention):
+                level, weights = self.graph.global_level(), pair_rows(weights, self.graph)
+            return (
+                level.centre.cpu().numpy(),
+                level.neighbour.cpu().numpy(),
+                array(weights) @ speaks,
+            )
         samples, parent = np.arange(len(level)), self.graph.parent.cpu().numpy()
         if isinstance(module, Unpool):
             return samples, parent, np.ones(len(level))
@@ -151,7 +158,7 @@ def rollout(
             for inner in (layer.weights, layer.head_outputs):
                 hooks.enter_context(observe(inner, wiring.keep))
         for module in model.modules():
-            if isinstance(module, SelfAttention | Pool | Unpool | GlobalPool | SpaceLayer):
+            if isinstance(module, Attention | Pool | Unpool | GlobalPool | SpaceLayer):
                 hooks.enter_context(module.register_forward_hook(wiring.cut, with_kwargs=True))
             elif isinstance(module, Detail):
                 hooks.enter_context(module.register_forward_hook(wiring.decode))

@@ -8,8 +8,9 @@ import numpy as np
 from torch import Tensor, nn
 
 from get_core._support.errors import InputError
+from get_core.analysis.recording import Attention
 from get_core.geometry.inputs import InputSpec
-from get_core.nn import SelfAttention
+from get_core.nn import GlobalAttention
 from get_core.nn.models.mesh_network import needs_layers
 from get_core.nn.models.wrapping import config_of, network_of
 from get_core.tasks import Prediction, judge
@@ -17,16 +18,21 @@ from get_core.tasks import Prediction, judge
 J = TypeVar("J")
 
 
-def attention_layers(model: nn.Module) -> dict[str, SelfAttention]:
+def attention_layers(model: nn.Module) -> dict[str, Attention]:
     """A model's attention layers by their paths."""
-    return {name: x for name, x in model.named_modules() if isinstance(x, SelfAttention)}
+    return {name: x for name, x in model.named_modules() if isinstance(x, Attention)}
 
 
-def attention_layer(model: nn.Module, name: str) -> SelfAttention:
+def attention_layer(model: nn.Module, name: str) -> Attention:
     """By its path in the model, or in the module that `as_model` wrapped."""
     needs_attention(model, "looking into attention")
     layers = attention_layers(model) | attention_layers(network_of(model))
     return named(layers, name, "attention layer")
+
+
+def has_scores(layer: Attention) -> bool:
+    """A convolution has none. A global layer without keys still scores by distance."""
+    return isinstance(layer, GlobalAttention) or layer.key is not None
 
 
 def needs_attention(model: nn.Module, tool: str) -> None:

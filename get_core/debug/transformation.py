@@ -11,8 +11,10 @@ from get_core import nn as layers
 from get_core._support.symmetries import Symmetry, random_motion
 from get_core.geometry.graph import Graph, turn
 from get_core.kernels import transport
+from get_core.nn.global_block import GatedPerceptron, SampleNorm
 from get_core.nn.models.declared import WIDTHS, Form, Output, as_rows
 from get_core.nn.models.detail import Detail
+from get_core.nn.models.global_stage import GlobalStage
 from get_core.nn.models.reader import Reader
 from get_core.nn.models.stem import Stem
 from get_core.nn.space import SpaceLayer
@@ -24,6 +26,7 @@ Layout = TensorType | tuple[Output, ...]
 _ON_REGULAR = (
     *(layers.SelfAttention, layers.ResidualBlock, layers.Pool, layers.Unpool),
     *(layers.FieldNorm, layers.Activation, Stem, Reader, SpaceLayer),
+    *(layers.GlobalAttention, layers.GlobalBlock, SampleNorm, GatedPerceptron, GlobalStage),
 )
 
 

@@ -12,6 +12,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from get_core._support.errors import InputError
 from get_core._support.symmetries import Motion
 from get_core.geometry.file_mesh import FileMesh
 from get_core.geometry.pairs import Pairs
@@ -120,6 +121,23 @@ class Graph(Tensors):
     def local_coordinates(self) -> Float[Tensor, "samples 3"]:
         """Each position in its own frame (section 4.5): the input that ignores rotations."""
         return (self.frames * self.positions[:, None]).sum(-1)
+
+    def global_level(self) -> Level:
+        """The coarse samples with an edge for every joined pair. Its radius holds the longest."""
+        if (pairs := self.pairs) is None:
+            raise InputError("the graph has no pairs; prepare it with `pairs=True`")
+        (centre, neighbour), distance = pairs.edges(), pairs.distance[pairs.joined]
+        counts, angle = pairs.by_sample(pairs.joined.sum(2)), pairs.direction_angle[pairs.joined]
+        return replace(
+            self.coarse,
+            offsets=torch.cat([counts.new_zeros(1), counts.cumsum(0)]),
+            centre=centre,
+            neighbour=neighbour,
+            log_map=distance[:, None] * torch.stack([angle.cos(), angle.sin()], dim=1),
+            transport_angle=pairs.transport_angle[pairs.joined],
+            max_neighbours=int(counts.max()),
+            radius=max(float(distance.max()), self.coarse.radius),
+        )
 
     def regauge(self, angle: Float[Tensor, " samples"]) -> "Graph":
         """The same surface with each sample's frame turned by its angle."""

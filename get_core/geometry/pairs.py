@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, Shaped
 from torch import Tensor
 from torch.nn.functional import pad
 
@@ -47,7 +47,7 @@ class Pairs(Tensors):
         angle = self.direction_angle
         return torch.stack([angle.cos(), angle.sin()], dim=2) * self.direction_strength[:, :, None]
 
-    def by_mesh(self, rows: Float[Tensor, "coarse ..."]) -> Float[Tensor, "meshes size ..."]:
+    def by_mesh(self, rows: Shaped[Tensor, "coarse ..."]) -> Shaped[Tensor, "meshes size ..."]:
         """Rows for the coarse samples, laid out as the tables are and padded with zeros."""
         meshes, size, _ = self.joined.shape
         padded = rows.new_zeros(meshes * size, *rows.shape[1:]).index_copy(0, self.place, rows)
@@ -56,6 +56,12 @@ class Pairs(Tensors):
     def by_sample(self, rows: Float[Tensor, "meshes size ..."]) -> Float[Tensor, "coarse ..."]:
         """The inverse of `by_mesh`."""
         return rows.flatten(0, 1).index_select(0, self.place)
+
+    def edges(self) -> tuple[Int[Tensor, " edges"], Int[Tensor, " edges"]]:
+        """The coarse samples p and q of every joined pair, in the order of `table[joined]`."""
+        mesh, row, column = self.joined.nonzero().unbind(1)
+        sample = self.by_mesh(torch.arange(len(self.place), device=self.place.device))
+        return sample[mesh, row], sample[mesh, column]
 
     def regauge(self, angle: Float[Tensor, " coarse"]) -> "Pairs":
         angle = self.by_mesh(angle)

@@ -45,6 +45,8 @@ class GlobalAttention(nn.Module):
         area_weights: Whether a sample counts by its area.
     """
 
+    exact = True
+
     def __init__(
         self,
         in_fields: int,
@@ -96,7 +98,8 @@ class GlobalAttention(nn.Module):
         weights = self.weights(self._softmax(self.scores(scores), graph, pairs))
 
         values = self._mean_values(weights, by_head(self.value(features)), pairs)
-        heads = pairs.by_sample(torch.cat([values, _mean_places(weights, graph, pairs)], dim=4))
+        looked_at = (weights @ places(graph, pairs).mT).unflatten(3, (_PLACE_FIELDS, 3)).mT
+        heads = pairs.by_sample(torch.cat([values, looked_at], dim=4))
         return self.mix(self.head_outputs(heads).transpose(1, 2).flatten(2))
 
     def score(
@@ -132,6 +135,12 @@ class GlobalAttention(nn.Module):
         hats = (1 - (position[:, :, None] - steps[:, None]).abs()).relu()
         return table.expand(*hats.shape[:2], -1, -1) @ hats
 
+    def turns(self, pairs: Pairs) -> Float[Tensor, "meshes size 2 size"]:
+        """The complex number that takes a vector at q into p's frame, faded by its strength."""
+        angle = pairs.transport_angle
+        parts = TRANSPORT_RULES[self.transport](angle.flatten(), self.order)[..., 0].unbind(1)
+        return torch.stack([x.view_as(angle) * pairs.transport_strength for x in parts], dim=2)
+
     def _softmax(self, scores: Scores, graph: Graph, pairs: Pairs) -> Scores:
         """Weights in proportion to area × exp(score), over the samples that are joined to p."""
         meshes, size, _ = pairs.joined.shape
@@ -152,33 +161,29 @@ class GlobalAttention(nn.Module):
         self, weights: Scores, values: Float[Tensor, "meshes size heads 3 fields"], pairs: Pairs
     ) -> Float[Tensor, "meshes size heads 3 fields"]:
         """Σ weight × value, with each vector taken into the centre's frame."""
-        turn = TRANSPORT_RULES[self.transport](pairs.transport_angle.flatten(), self.order)[..., 0]
-        cos, sin = (x.view_as(pairs.distance) * pairs.transport_strength for x in turn.unbind(1))
+        cos, sin = self.turns(pairs).split(1, dim=2)
 
         def mean(weights: Tensor, values: Tensor) -> Tensor:
             return torch.einsum("mphq,mqhif->mphif", weights, values)
 
         vectors, scalars = values.split([2, 1], dim=3)
         quarter_turned = torch.stack([-vectors[:, :, :, 1], vectors[:, :, :, 0]], dim=3)
-        carried = mean(weights * cos[:, :, None], vectors)
-        carried = carried + mean(weights * sin[:, :, None], quarter_turned)
+        carried = mean(weights * cos, vectors)
+        carried = carried + mean(weights * sin, quarter_turned)
         return torch.cat([carried, mean(weights, scalars)], dim=3)
 
 
-def _mean_places(
-    weights: Scores, graph: Graph, pairs: Pairs
-) -> Float[Tensor, "meshes size heads 3 3"]:
-    """Where each head looked, as three more `local` fields. They are the weighted means of:
+def places(graph: Graph, pairs: Pairs) -> Float[Tensor, "meshes size 9 size"]:
+    """Where q lies from p, as three `local` fields.
 
-    the direction, with the distance; the log map, with the chord's length; and the chord.
+    They are the direction with the distance, the log map with the chord's length, and the chord.
     """
     positions = pairs.by_mesh(graph.positions[graph.coarse_sample]).mT.contiguous()
     frames = pairs.by_mesh(graph.frames[graph.coarse_sample])
     chord = _LENGTH_SCALE * (positions[:, None] - positions.mT[..., None])
     length = (chord.square().sum(2, keepdim=True) + 1e-6).sqrt()
     direction, distance = pairs.direction, _LENGTH_SCALE * pairs.distance[:, :, None]
-    places = torch.cat([direction, distance, distance * direction, length, frames @ chord], dim=2)
-    return (weights @ places.mT).unflatten(3, (_PLACE_FIELDS, 3)).mT
+    return torch.cat([direction, distance, distance * direction, length, frames @ chord], dim=2)
 
 
 def _pairs_for(features: Tensor, graph: Graph) -> Pairs:

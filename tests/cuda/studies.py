@@ -16,7 +16,7 @@ TINY = {"samples": 256, "fields": 2, "heads": 1, "order": 3}
 OPTIONS = {
     "segmentation": {"class_names": ("0", "1"), "profile": True},
     "classification": {"class_names": ("a", "b"), "hidden": 4, "norm": "batch"},
-    "parts": {"exact": True, "relief": True},
+    "parts": {"exact": True, "relief": True, "global_blocks": 1, "global_fields": 4},
     "regression": {
         "space": True,
         "signals": (Quantity(name="heat"), Quantity(name="wind", kind="vector", on="mesh")),

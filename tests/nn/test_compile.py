@@ -16,6 +16,7 @@ from get_core.nn import (
     ResidualBlock,
     SelfAttention,
 )
+from tests.nn.global_models import PAIRED, global_model, paired_graph
 from tests.nn.own_layers import Softmax
 from tests.shapes import blob, relative
 
@@ -104,6 +105,12 @@ def test_a_users_module_compiles_for_meshes_and_batches(graphs):
     compiled = torch.compile(module, fullgraph=True, backend="eager")
     for graph in [*graphs, graphs[0].batch(graphs)]:
         assert_same(compiled, module, graph)
+
+
+def test_a_model_with_global_blocks_compiles_for_a_batch():
+    model, graph = global_model(global_blocks=1).float(), paired_graph()
+    batch = graph.batch([prepare(blob(1), PAIRED).graph, graph]).to(torch.float32)
+    assert_same(torch.compile(model, fullgraph=True, backend="eager"), model, batch)
 
 
 @pytest.mark.parametrize("name", ["human", "human-exact", "shrec11", "flow"])

@@ -69,6 +69,9 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
 
     store.progress("Recording attention", 0.0)
     calls = loaded.attention(geometry.graph)
+    if any(call.is_global for call in calls):
+        graph = geometry.graph
+        scene = replace(scene, coarse=_level(graph.global_level(), graph.coarse_sample.numpy()))
     if loaded.prediction.decoded is not None:
         scene = replace(scene, to_sample_vertices=eye_array(len(scene.samples), format="csr"))
     return replace(

@@ -9,6 +9,7 @@ from jaxtyping import Float, Int
 from get_core._support.brief import Brief
 from get_core._support.head_figures import Discs
 from get_core.analysis.recording import LayerTrace, Trace
+from get_core.debug.heads.landmarks import landmarks
 from get_core.debug.subject import array, check_index, named
 from get_core.tasks import Prediction, judge
 
@@ -32,6 +33,9 @@ class Look(Brief):
     parts: Float[np.ndarray, "classes classes"]
     """The share of all weight that goes from each part to each. Empty unless parts have names."""
     uniform_parts: Float[np.ndarray, "classes classes"]
+    landmarks: Float[np.ndarray, "landmarks 3"]
+    """For each of the `LANDMARKS`: its share of all weight, that share if uniform, and the share of
+    the surface for which there is such a place. Empty for a local head."""
 
 
 def mean_look(looks: list[Look]) -> Look:
@@ -69,6 +73,8 @@ def looks_of(call: LayerTrace, prediction: Prediction) -> list[Look]:
     even, looks = area[centre] * discs.uniform, []
     ring = (discs.lengths * RINGS / call.level.radius).astype(int).clip(max=RINGS - 1)
     usual, uniform_parts = area @ discs.distance(discs.uniform), _between_parts(ends, even, count)
+    leads = landmarks(call.level) if call.is_global else np.zeros((0, len(centre)), bool)
+    seeking = np.array([area @ (discs.total(x) > 0) for x in leads])
     for weights in array(call.weights).T:
         direction, shares = discs.direction(weights), area[centre] * weights
         look = Look(
@@ -79,6 +85,7 @@ def looks_of(call: LayerTrace, prediction: Prediction) -> list[Look]:
             crossing=_crossing(ends, shares, even),
             parts=_between_parts(ends, shares, count),
             uniform_parts=uniform_parts,
+            landmarks=np.stack([leads @ shares, leads @ even, seeking], axis=1),
         )
         looks.append(look)
     return looks

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from get_core._support.task_names import TaskName
+from get_core.debug.heads.landmarks import LANDMARKS
 from get_core.debug.heads.looks import Look
 from get_core.tasks import TASKS
 
 _ALMOST_UNIFORM, _DIRECTED, _STRONGLY_DIRECTED = 0.05, 0.1, 0.3
 _SLIGHT_REACH, _CLEAR_REACH = 0.03, 0.1
 _SMALLEST_PART, _SMALLEST_LINK, _SMALLEST_CROSSING = 0.01, 0.03, 0.1
+_SMALLEST_FIND, _SMALLEST_FAVOUR, _FEWEST_SEEKING = 0.2, 2.0, 0.1
 _CHANGES: dict[TaskName, str] = {
     "segmentation": "relabels {:.1%} of the surface",
     "classification": "moves {:.1%} of the probability",
@@ -53,6 +55,36 @@ class HeadProfile(Look):
         return source, target, float(shares[pair]), float(usual[pair])
 
     @property
+    def is_global(self) -> bool:
+        return bool(self.landmarks.size)
+
+    @property
+    def finds(self) -> tuple[str, float, float] | None:
+        """The place that a global head most favours, its share, and its share if uniform.
+
+        It is a landmark or a named part, with a fifth of the weight and twice its uniform share.
+        """
+        if not self.is_global:
+            return None
+        found = [
+            (name, share / seeking, usual / seeking)
+            for name, (share, usual, seeking) in zip(LANDMARKS, self.landmarks, strict=True)
+            if seeking >= _FEWEST_SEEKING
+        ]
+        for index, name in enumerate(self.class_names if self.parts.size else ()):
+            shares, usual = (np.delete(x, index, axis=0) for x in (self.parts, self.uniform_parts))
+            if (seeking := usual.sum()) >= _FEWEST_SEEKING:
+                seen = shares[:, index].sum() / seeking, usual[:, index].sum() / seeking
+                found.append((f"the {name}", *seen))
+        clear = [
+            (name, float(share), float(usual))
+            for name, share, usual in found
+            if share >= max(_SMALLEST_FIND, _SMALLEST_FAVOUR * usual) and usual > 0
+        ]
+        # Its term in the divergence from uniform, which prefers a small place to one that holds it.
+        return max(clear, key=lambda x: x[1] * math.log(x[1] / x[2]), default=None)
+
+    @property
     def sentence(self) -> str:
         if not self.scored:
             text = "A convolution: it has no scores, so it is uniform already"
@@ -65,6 +97,8 @@ class HeadProfile(Look):
     def _looks(self) -> str:
         if self.departure < _ALMOST_UNIFORM:
             return "Almost uniform"
+        if finds := self.finds:
+            return f"Finds {finds[0]} ({finds[1]:.0%} of the weight, uniform {finds[2]:.0%})"
         ways = []
         if (shift := abs(self.reach - 1)) >= _SLIGHT_REACH:
             way = "near" if self.reach < 1 else "far"

@@ -20,7 +20,7 @@ from get_core.debug.heads.collection import Collection, collect
 from get_core.debug.heads.looks import Look, looks_of, mean_look
 from get_core.debug.heads.profiles import HeadProfile, HeadSurvey
 from get_core.debug.interventions import Head, Intervention, head_harm, intervene
-from get_core.debug.subject import attention_layers, needs_attention
+from get_core.debug.subject import attention_layers, has_scores, needs_attention
 from get_core.nn import Model, as_model
 from get_core.tasks import GroundTruth, Prediction, judge
 
@@ -97,7 +97,7 @@ def survey_mesh(
     looks = _looks(model, base)
     layers, own = attention_layers(model.network), judge(base)
     before = None if truth is None else own.rightness(truth)
-    scored = [head for head in looks if layers[head[0]].key is not None]
+    scored = [head for head in looks if has_scores(layers[head[0]])]
 
     def made_uniform(heads: list[Head]) -> Prediction:
         if not heads:

@@ -8,7 +8,7 @@ import torch
 from get_core._support.symmetries import compare, random_motion
 from get_core.analysis.prediction import infer
 from get_core.analysis.recording import Trace, record
-from get_core.debug.arithmetic import explain_head
+from get_core.debug.arithmetic import HeadArithmetic, explain_head
 from get_core.geometry import GraphSettings, prepare
 from get_core.kernels import transport, use_backend
 from get_core.nn import ModelConfig, build_model
@@ -41,7 +41,8 @@ def head(
     """A fine layer's head as loaded and in this pose, each from a whole forward pass."""
     loaded = store.load(source)
     poses = Pose(), pose if pose.regauges or pose.rotates else Pose()
-    both = [explain_head(loaded.model, _trace(loaded, x), layer, number, sample) for x in poses]
+    sums = [explain_head(loaded.model, _trace(loaded, x), layer, number, sample) for x in poses]
+    both = [x for x in sums if isinstance(x, HeadArithmetic)]  # As every fine layer gives.
     field = both[0].output.std(axis=0).argmax()
     return [
         Head(

@@ -12,6 +12,7 @@ from get_core.analysis.recording import Trace, record
 from get_core.debug.channels import channel_rows
 from get_core.debug.stability import BROKEN, by_design
 from get_core.debug.subject import array, attention_layer
+from get_core.nn import SelfAttention
 from viewer.jobs.store import Loaded, Store
 from viewer.results import Source
 from viewer.state import Pose
@@ -87,7 +88,9 @@ def _moved(now: np.ndarray, before: np.ndarray) -> float:
 
 def kernel(store: Store, source: Source, layer: str, out_field: int, in_field: int) -> Kernel:
     model = store.load(source).subject
-    outputs, inputs, _ = attention_layer(model, layer).value_weight.shape
+    if not isinstance(module := attention_layer(model, layer), SelfAttention):
+        raise InputError(f"{layer} is a global layer, whose values have no kernel to show")
+    outputs, inputs, _ = module.value_weight.shape
     fields = max(min(out_field, outputs - 1), 0), max(min(in_field, inputs - 1), 0)
     # A sunflower's seeds cover the disc evenly.
     seeds = np.arange(KERNEL_POINTS) + 0.5

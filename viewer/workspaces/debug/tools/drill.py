@@ -120,6 +120,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (glance := _glance(focus)) is None:
         waiting(ui, focus, "glance")
         return
+    if "look" in glance.sums:
+        ui.note("This is a global head. get_core.debug.explain_head gives its arithmetic.")
+        return
     disc, ratios = _ratios(focus, glance, focus.layer)
     sums, values, place = glance.sums, ratios[:, focus.head], _edge(focus, disc)
     path = ui.shorten(focus.scene.layers[focus.layer].name, ui.width / 2, ui.theme.small)
