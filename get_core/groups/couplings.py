@@ -20,7 +20,7 @@ class Couplings(NamedTuple):
 
     counts: tuple[int, ...]
     """The combinations that each frequency reads."""
-    reading: Float[np.ndarray, "frequencies combinations terms*order"]
+    reading: Float[np.ndarray, "frequencies combinations terms_times_order"]
     """Each is a sum of a few moments."""
     basis: Float[np.ndarray, "rank frequencies parts combinations"]
     """The Taylor basis, as maps from those."""

@@ -93,7 +93,7 @@ def _basis(like: Tensor, s: Shape) -> Tensor:
 
 
 def _entries(
-    matrices: Float[Tensor, "heads blocks outputs inputs"], s: Shape
+    matrices: Float[Tensor, "heads blocks rows columns"], s: Shape
 ) -> Float[Tensor, "heads outputs fields blocks parts combinations"]:
     """A view of the blocks' matrices without their padding, in the order of a layer's weights."""
     head, block, output, step = matrices.stride()

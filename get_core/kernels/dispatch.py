@@ -51,7 +51,10 @@ def use_backend(backend: Backend) -> Iterator[None]:
 
 
 def attend(
-    packed: Float[Tensor, "samples order fields+2*heads"], edges: Edges, heads: int, score: Score
+    packed: Float[Tensor, "samples order fields_and_two_per_head"],
+    edges: Edges,
+    heads: int,
+    score: Score,
 ) -> tuple[Float[Tensor, "heads samples terms order fields"], Float[Tensor, "edges heads"]]:
     """Attention weights α, and the moments Σ_q α_pq m_t(u_pq) ρ(θ_pq) f_q.
 

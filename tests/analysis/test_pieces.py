@@ -9,7 +9,7 @@ from get_core import GraphSettings, ModelConfig, check, load_model, predict, pre
 from get_core._support.shipped import shipped
 from get_core._support.symmetries import random_rotation
 from get_core.mesh.remesh import renumber
-from get_core.mesh.skin import objects
+from get_core.mesh.skin import wrap as wrapping
 from tests.mesh import scenes
 from tests.shapes import untrained
 
@@ -43,18 +43,18 @@ def test_a_moved_and_renumbered_file_keeps_its_labels_under_a_skin(exact_model):
 
 
 def test_check_makes_the_skin_anew_in_each_trial(monkeypatch):
-    calls, wrap = [], objects.wrap
-    monkeypatch.setattr(objects, "wrap", lambda *a, **k: calls.append(1) or wrap(*a, **k))
+    calls, wrap = [], wrapping.wrap
+    monkeypatch.setattr(wrapping, "wrap", lambda *a, **k: calls.append(1) or wrap(*a, **k))
     model = untrained(skin=True, samples=256)
     scene = scenes.together(scenes.ball(1, [0, 0, 0]), scenes.box([1, 0.7, 0.5], [1, 0.3, 0.1]))
     check(model, prepare(scene, model.config.graph_settings, cache=False))
     assert len(calls) == 5
 
 
-def test_the_shipped_models_make_a_skin_and_the_defaults_do_not():
+def test_the_shipped_models_make_a_skin_and_so_do_the_defaults():
     assert all(load_model(name).config.skin for name in shipped("model"))
     assert ModelConfig(class_names=("a", "b")).graph_settings == GraphSettings()
-    assert not GraphSettings().skin and not GraphSettings().drop_floor
+    assert GraphSettings().skin and GraphSettings().drop_floor
 
 
 def test_an_override_or_a_prepared_geometry_wins_over_the_models_setting(exact_model):

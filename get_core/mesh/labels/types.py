@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Int, Integer
 
 from get_core._support.errors import InputError
 from get_core.mesh.missing import UNLABELLED as UNLABELLED
@@ -24,7 +24,7 @@ class Labels:
         keys: If the file has a table of names, the number that it gives each of `names`.
     """
 
-    values: Int[np.ndarray, " elements"]
+    values: Integer[np.ndarray, " elements"]
     on: Element
     names: tuple[str, ...] | None = None
     keys: tuple[int, ...] | None = None

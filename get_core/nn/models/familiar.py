@@ -52,7 +52,7 @@ class Familiar:
 
     mean: Float[np.ndarray, " entries"]
     axes: Float[np.ndarray, "axes entries"]
-    variances: Float[np.ndarray, " axes+1"]
+    variances: Float[np.ndarray, " axes_plus_one"]
     limit: float = np.inf
 
     def __repr__(self) -> str:

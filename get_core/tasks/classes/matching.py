@@ -20,7 +20,7 @@ class OtherClassesError(InputError):
     """The labels are sound, but seem to be of other classes than the model's."""
 
 
-def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " classes+1"]:
+def model_classes(config: ModelConfig, dataset: Dataset) -> Int[np.ndarray, " classes_plus_one"]:
     """The model's index for each class of the data; the last entry keeps −1 as −1."""
     if dataset.by_name:
         with naming(dataset.name):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, Shaped
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
@@ -31,7 +31,7 @@ class Elements:
     """Each pair of neighbours, once."""
     length: Float[np.ndarray, " links"]
 
-    def regions(self, labels: Int[np.ndarray, " elements"]) -> Int[np.ndarray, " elements"]:
+    def regions(self, labels: Shaped[np.ndarray, " elements"]) -> Int[np.ndarray, " elements"]:
         """Number the connected regions that have one label each."""
         return connected(len(labels), *self.links[:, np.equal(*labels[self.links])])
 
