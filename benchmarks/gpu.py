@@ -25,6 +25,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from get_core.training.objective import Objective
+
 ROOT = Path(__file__).resolve().parents[1]
 # A borrowed machine often has a copy of the repository and no way to install it.
 sys.path.insert(0, str(ROOT))
@@ -132,7 +134,7 @@ def epoch(setup: Setup) -> bool:
     schedule = replace(recipe.train, batch=setup.batch).resolved(dataset.task, len(examples))
     recipe = replace(recipe, train=schedule, augment=replace(recipe.augment, copies=0))
     config = initial_model(dataset, recipe, None).config
-    graphs = build_graphs(examples, [], config, recipe, setup.device, silent)
+    graphs = build_graphs(examples, [], config, recipe, Objective(), setup.device, silent)
     if not real:
         versions = [graphs.versions[i % len(examples)] for i in range(setup.meshes)]
         graphs = replace(graphs, versions=versions, weights=np.full(setup.meshes, 1 / setup.meshes))

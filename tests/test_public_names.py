@@ -21,11 +21,12 @@ def test_the_reference_is_what_the_docstrings_say():
 
 
 def test_whatever_a_user_calls_describes_its_arguments():
-    """A dataclass that has no `Args:` is a result, which only the library makes."""
+    """A dataclass or named tuple that has no `Args:` is a result, which only the library makes."""
     missing = [
         f"{name}({argument.name})"
         for _, name, value in make_reference.public()
-        if not is_dataclass(value) or "Args:" in inspect.getdoc(value)
+        if not (is_dataclass(value) or hasattr(value, "_fields"))
+        or "Args:" in inspect.getdoc(value)
         for argument in make_reference.arguments(value)
         if argument.name not in make_reference.described(value)[1]
     ]

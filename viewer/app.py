@@ -242,7 +242,7 @@ class App:
         transform[:3, 3] = -transform[:3, :3] @ scene.middle
         shell.stage.place(transform)
         shown = replace(deepcopy(self.state), camera=Camera(), dialog=None)
-        key = shown, scene, session.revision, session.experiment.symmetry_test, easing.turned, theme
+        key = shown, scene, session.revision, session.experiment.trial, easing.turned, theme
         if shell.stale or key != self._drawn:
             if self._drawn is not None and shown != self._drawn[0]:
                 self._last_activity = time.monotonic()

@@ -77,7 +77,7 @@ _handed_back: WeakKeyDictionary[Worker, Findings] = WeakKeyDictionary()
 class Experiment:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
-        self.symmetry_test: SymmetryTest | None = None
+        self.trial: SymmetryTest | None = None
         """The newest one; it lags behind the state's pose while the network runs."""
         self.history: deque[tuple[Pose, list[Measurement]]] = deque(maxlen=HISTORY)
         self.count = 0
@@ -90,20 +90,20 @@ class Experiment:
     def set_aside(self, scene: Scene | None) -> Findings | None:
         if (waiting := _handed_back.pop(self.worker, None)) is not None or scene is None:
             return waiting
-        return Findings(scene.source, self.symmetry_test, self.history, self.count, self.sweep)
+        return Findings(scene.source, self.trial, self.history, self.count, self.sweep)
 
     def hand_back(self, findings: Findings) -> None:
         """They count again from the next update, if that is of their scene."""
         _handed_back[self.worker] = findings
 
     def is_current(self, state: State) -> bool:
-        if self.symmetry_test is None:
+        if self.trial is None:
             return not is_test(state.pose)
-        return self.symmetry_test.pose == state.pose
+        return self.trial.pose == state.pose
 
     def update(self, state: State, scene: Scene, needs_record: bool) -> None:
         if (old := _handed_back.pop(self.worker, None)) is not None and old.are_of(scene):
-            self.symmetry_test, self.history = old.symmetry_test, old.history
+            self.trial, self.history = old.symmetry_test, old.history
             self.count, self.sweep = old.count, old.sweep
         # A running test is left to finish, or nothing would arrive while a slider is dragged.
         if self._request is None or self._request.done:
@@ -112,9 +112,7 @@ class Experiment:
                 shuffle(state, state.shuffle)
             # A model that decodes its vertices needs a second pass for the record.
             recorded = needs_record or not (state.shuffling or scene.decoded)
-            lacking = (
-                self.symmetry_test is not None and self.symmetry_test.layers is None and recorded
-            )
+            lacking = self.trial is not None and self.trial.layers is None and recorded
             if lacking or not self.is_current(state):
                 self._request = self._run(
                     "symmetry test", "Running the network", scene, state.pose, recorded
@@ -137,18 +135,18 @@ class Experiment:
         if request.value is None:
             # It failed, and the session says why. The last pose that has a result comes back.
             state.pose, state.shuffling = (
-                self.symmetry_test.pose if self.symmetry_test else Pose(),
+                self.trial.pose if self.trial else Pose(),
                 False,
             )
             return
         symmetry_test = request.value
-        if self.symmetry_test is None or self.symmetry_test.pose != symmetry_test.pose:
+        if self.trial is None or self.trial.pose != symmetry_test.pose:
             self._arrived = time.monotonic()
             again = self.history and self.history[-1][0] == symmetry_test.pose
             if is_test(symmetry_test.pose) and not (again or is_undone(symmetry_test.pose)):
-                self.history.append((symmetry_test.pose, symmetry_test.measurements))
+                self.history.append((symmetry_test.pose, symmetry_test.readings))
                 self.count += 1
-        self.symmetry_test = symmetry_test
+        self.trial = symmetry_test
 
     def _continue_sweep(self, scene: Scene) -> None:
         """One job for each angle, so that the plot fills in and other jobs get their turn."""
@@ -159,4 +157,4 @@ class Experiment:
             symmetry_test = self._run("sweep", title, scene, pose, False).value
             if symmetry_test is None:
                 return
-            self.sweep.append((pose.angle, symmetry_test.measurements))
+            self.sweep.append((pose.angle, symmetry_test.readings))

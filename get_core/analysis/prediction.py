@@ -20,7 +20,7 @@ from get_core.mesh.signals import placed, read_quantity, read_signal
 from get_core.nn import Model, as_model
 from get_core.nn.models.device import on_device_of
 from get_core.nn.models.mesh_network import reads_of
-from get_core.nn.models.wrapping import AS_IT_IS, config_of, evaluating
+from get_core.nn.models.wrapping import AS_IT_IS, config_of, evaluating, with_pairs
 from get_core.tasks import Prediction, prediction_of
 
 _CHUNK = 20_000
@@ -87,7 +87,7 @@ def geometry_for(
         spec, settings = _spec_of_all(mesh, signals or {}), GraphSettings()
         if reads_of(model) == "mesh":
             spec, settings = InputSpec(signals=spec.signals, detail=True, reads="mesh"), AS_IT_IS
-        settings = mesh.settings if isinstance(mesh, Geometry) else settings
+        settings = with_pairs(mesh.settings if isinstance(mesh, Geometry) else settings, model)
     known = [x.name for x in spec.signals]
     if unknown := [name for name in signals or {} if placed(name)[0] not in known]:
         reads = f"it reads {', '.join(known)}" if known else "it reads only the shape"
@@ -99,7 +99,9 @@ def geometry_for(
         geometry = prepare(mesh, replace(settings, **chosen), progress=progress)
         return geometry.with_inputs(spec, signals)
     if not mesh.by_default:
-        settings = replace(mesh.settings, samples=settings.samples, radius=settings.radius)
+        settings = replace(
+            mesh.settings, samples=settings.samples, radius=settings.radius, pairs=settings.pairs
+        )
     settings = replace(settings, **chosen)
     if mesh.settings == settings:
         return mesh.with_inputs(spec, signals)

@@ -82,6 +82,7 @@ def _dead_fields(name: str, spreads: list[Tensor]) -> Iterator[Finding]:
         if not (dead := (spread <= DEAD_FIELD * spread.max()).nonzero()[:, 0].tolist()):
             continue
         most = len(dead) >= MOST_FIELDS * len(spread)
+        listed = ", ".join(map(str, dead[:12])) + " and more" * (len(dead) > 12)
         when = f" in call {call} of {len(spreads)}" if len(spreads) > 1 else ""
         meaning = "That is only unused room, common after a ReLU, and needs no action."
         if most:
@@ -89,7 +90,7 @@ def _dead_fields(name: str, spreads: list[Tensor]) -> Iterator[Finding]:
             meaning += "learning rate."
         message = (
             f"{len(dead)} of its {len(spread)} fields {'are' if len(dead) > 1 else 'is'} "
-            f"dead{when}, with one value everywhere: {', '.join(map(str, dead))}. {meaning}"
+            f"dead{when}, with one value everywhere: {listed}. {meaning}"
         )
         field = dead[0] if call == len(spreads) else None
         yield Finding("warning" if most else "note", name, message, field=field)

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 import torch
 
+from get_core.analysis.summary import GeometrySummary
 from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
 from get_core.training import Recipe, open_dataset
 from get_core.training.epoch import run_epoch
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.items import make_item
+from get_core.training.objective import Objective
 from get_core.training.optimiser import make_optimiser
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.setup import initial_model
@@ -36,7 +38,15 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options, tm
     versions = [
         [make_item(config, x, prepare(x.load(), settings), device)] for x in examples
     ] * steps
-    graphs = TrainingGraphs(config, versions, np.full(len(versions), 1 / len(versions)), [], [])
+    graphs = TrainingGraphs(
+        config,
+        Objective(),
+        versions,
+        np.full(len(versions), 1 / len(versions)),
+        [],
+        [],
+        GeometrySummary(),
+    )
     before = model.head.weight.detach().clone()
     # The first step uploads constants, and the last is followed by a look at the losses.
     modes = ["default", "error", "default"]

@@ -136,3 +136,20 @@ def test_a_bare_module_reads_the_signals_that_it_is_given(sparse):
 def test_wrong_declarations(targets, words):
     with pytest.raises(InputError, match=words):
         as_model(Windy(named=True), signals={"wind": "vector"}, targets=targets)
+
+
+def test_a_module_with_global_attention_gets_its_pairs_unasked():
+    class Far(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lift = get_core.nn.EquivariantLinear(1, 2, 3, source="local")
+            self.block, self.pool = get_core.nn.GlobalBlock(2, order=3, heads=1), get_core.nn.Pool()
+
+        def forward(self, graph):
+            fields = self.pool(self.lift(graph.local_coordinates[..., None]), graph)
+            return self.block(fields, graph).mean(1)[graph.parent]
+
+    net, mesh = Far(), blob(2)
+    expected = get_core.predict(net, mesh).vertex_logits
+    for given in (mesh, get_core.prepare(mesh, get_core.GraphSettings(skin=False))):
+        assert np.allclose(get_core.predict(get_core.as_model(net), given).vertex_logits, expected)

@@ -21,7 +21,7 @@ def filmed(driver, tmp_path, monkeypatch):
     seen, capture = [], render.capture
 
     def noting():
-        symmetry_test = driver.session.experiment.symmetry_test
+        symmetry_test = driver.session.experiment.trial
         seen.append((replace(driver.state), symmetry_test, driver.picture, driver.text))
         assert driver.app.ui.clipped == []
         return capture()
@@ -42,9 +42,9 @@ def filmed(driver, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("animation", "passes"), [("shuffle", 2), ("rotation", 4)])
 def test_every_number_in_a_film_is_from_a_pass_on_that_pose(filmed, animation, passes):
     seen = filmed(animation)
-    assert len({symmetry_test.measurements[-1].error for _, symmetry_test, _, _ in seen}) == passes
+    assert len({symmetry_test.readings[-1].error for _, symmetry_test, _, _ in seen}) == passes
     for state, symmetry_test, picture, text in seen:
-        own, control = symmetry_test.measurements[0], symmetry_test.measurements[-1]
+        own, control = symmetry_test.readings[0], symmetry_test.readings[-1]
         assert symmetry_test.pose == state.pose and own.error < 1e-4
         if not is_undone(state.pose):
             assert control.flipped > 0

@@ -163,7 +163,7 @@ def test_a_gauge_turns_the_coordinates_and_only_the_controls_arrows(flow):
     before, arrows = coordinates(), flow.picture.marks["arrows"].vectors
     flow.state.pose = Pose("any", seed=3)
     flow.wait()
-    own, control = flow.session.experiment.symmetry_test.measurements
+    own, control = flow.session.experiment.trial.readings
     assert own.error < ROUNDING < control.error / 10 and "Equivariant" in flow.text
     assert coordinates() != before
     assert flow.picture.marks["arrows"].vectors == pytest.approx(arrows, abs=1e-5)
@@ -174,7 +174,7 @@ def test_a_gauge_turns_the_coordinates_and_only_the_controls_arrows(flow):
     assert flow.picture.twin is None
 
     do(flow, "rotation")
-    own, control = flow.session.experiment.symmetry_test.measurements
+    own, control = flow.session.experiment.trial.readings
     assert own.error < ROUNDING < control.error
     assert flow.picture.marks["arrows"].vectors == pytest.approx(arrows, abs=1e-5)
     assert flow.app.shell.stage.transform[:3, :3] == pytest.approx(flow.state.pose.matrix())

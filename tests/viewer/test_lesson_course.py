@@ -68,7 +68,7 @@ def test_the_course_and_the_other_workspaces_keep_each_others_place(shared_drive
     state = driver.state
     driver.press("G")
     driver.wait()
-    symmetry_test = driver.session.experiment.symmetry_test
+    symmetry_test = driver.session.experiment.trial
     driver.click("workspace:lesson")
     assert not driver.session.experiment.history
     enter(state, "gauges", 1)
@@ -77,10 +77,7 @@ def test_the_course_and_the_other_workspaces_keep_each_others_place(shared_drive
     driver.click("workspace:explore")
     assert (state.mesh, state.vertex, state.camera) == (str(ball), 7, camera)
     driver.wait()
-    assert (
-        driver.session.experiment.symmetry_test is symmetry_test
-        and driver.session.experiment.count == 1
-    )
+    assert driver.session.experiment.trial is symmetry_test and driver.session.experiment.count == 1
     driver.click("workspace:lesson")
     driver.wait()
     assert (state.mesh, state.vertex, state.camera) == step

@@ -99,7 +99,7 @@ class Student:
         assert r"\ldots" not in driver.text and "equation:0" in driver.app.ui.places
         self.check_screen()
         if self.name in GEOMETRY:
-            assert driver.session.experiment.symmetry_test is None
+            assert driver.session.experiment.trial is None
         own = driver.state.lesson
         assert decode(LessonState, json.loads(json.dumps(asdict(own)))) == own
         self.step += 1
@@ -324,7 +324,7 @@ def network(student):
 
 def rotations(student):
     assert student.do("tilt", 0.4)["raw_change"] > 0.5
-    assert student.driver.session.experiment.symmetry_test is None
+    assert student.driver.session.experiment.trial is None
     student.next()
     assert student.do("rotation")["loaded"] > 10 * ROUNDING
     student.next()

@@ -50,7 +50,7 @@ def test_explore_shows_its_result_and_tests_only_rotations(driver, ball, on, inv
         assert "reads vertices and faces" in driver.session.message.text
     assert not driver.session.experiment.count and driver.state.view == "segmentation"
     press(driver, "R")
-    own, control = driver.session.experiment.symmetry_test.measurements
+    own, control = driver.session.experiment.trial.readings
     assert (own.error < 1e-4) == invariant and control.error > 0.01
 
 
@@ -61,7 +61,7 @@ def test_a_graph_module_without_attention_is_tested_in_frames_that_really_turn(d
 
     driver.reset(mesh=str(ball), model=supply(driver, Framed()))
     press(driver, "G")
-    assert driver.session.experiment.symmetry_test.measurements[0].error > 0.1
+    assert driver.session.experiment.trial.readings[0].error > 0.1
     press(driver, "5")
     assert "needs a model with attention layers" in driver.session.message.text
 

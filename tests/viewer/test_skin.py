@@ -97,7 +97,7 @@ def test_the_skin_is_shown_on_request_and_in_the_geometry_views(driver, snowman)
 
 def test_flipped_labels_are_counted_and_painted_on_the_files_own_mesh(driver, snowman):
     driver.reset(mesh=snowman, model="human-xyz", pose=Pose(rotation=(0, 0, 170)))
-    measurement = driver.session.experiment.symmetry_test.measurements[0]
+    measurement = driver.session.experiment.trial.readings[0]
     painted = (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1)
     assert measurement.total == len(painted) == 336 and measurement.flipped == painted.sum() > 0
 

@@ -13,7 +13,7 @@ def errors(driver):
     driver.wait()
     return {
         measurement.name: measurement.error
-        for measurement in driver.session.experiment.symmetry_test.measurements
+        for measurement in driver.session.experiment.trial.readings
     }
 
 
@@ -24,7 +24,7 @@ def test_a_shuffle_shows_the_model_holding_still_beside_a_control_that_falls_apa
     found = errors(driver)
     assert found.keys() == {"human", "human-exact", "human-naive"}
     assert max(found["human"], found["human-exact"]) < ROUNDING < found["human-naive"]
-    symmetry_test, shuffled = driver.session.experiment.symmetry_test, driver.picture
+    symmetry_test, shuffled = driver.session.experiment.trial, driver.picture
     flipped = symmetry_test.control_pass.measurement.flipped
     assert np.array_equal(shuffled.colours, loaded) and flipped > len(loaded) / 5
     assert "Nothing changed: 0 of 6,881 labels" in driver.text
@@ -52,7 +52,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
     found = errors(driver)
     assert found["human-exact"] < ROUNDING < found["human"]
     assert "Drifts, as expected" in driver.text and "Hardly changed" in driver.text
-    flipped = driver.session.experiment.symmetry_test.measurements[0].flipped
+    flipped = driver.session.experiment.trial.readings[0].flipped
     assert (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1).sum() == flipped
     driver.click("show_control")
     driver.tick()
@@ -66,7 +66,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
 
 def test_another_model_is_compared_with_itself_without_transport(driver, ball, classifier):
     driver.reset(mesh=str(ball), model=str(classifier), pose=Pose("cyclic"))
-    own, control = driver.session.experiment.symmetry_test.measurements
+    own, control = driver.session.experiment.trial.readings
     assert own.error < ROUNDING < control.error and "(no transport)" in driver.text
     assert not np.array_equal(driver.picture.colours, driver.picture.twin.colours)
 
@@ -119,12 +119,12 @@ def test_shuffling_goes_on_until_stopped_and_attention_is_recorded_after(driver,
     experiment = driver.session.experiment
     driver.press("Space")
     driver.until(lambda: len(experiment.history) >= 2)
-    assert experiment.symmetry_test.layers is None
+    assert experiment.trial.layers is None
     driver.click("shuffling")
     driver.wait()
     assert experiment.is_current(driver.state)
     assert len({measurements[-1].error for _, measurements in experiment.history}) == len(
         experiment.history
     )
-    recorded, loaded = experiment.symmetry_test.layers[0].weights, driver.scene.layers[0].weights
+    recorded, loaded = experiment.trial.layers[0].weights, driver.scene.layers[0].weights
     assert recorded == pytest.approx(loaded, abs=1e-4)

@@ -76,7 +76,7 @@ def run_test(
                 measurements.append(_measure(name, role, other, moved))
     return SymmetryTest(
         pose=pose,
-        measurements=measurements,
+        readings=measurements,
         logits=after.sample_logits,
         decoded=fields.decoded(loaded, after),
         hierarchy=parts.hierarchy(after) if drawn else None,

@@ -57,7 +57,7 @@ class SymmetryTest:
     """One real forward pass of each compared model on a posed graph; the loaded one first."""
 
     pose: Pose
-    measurements: list[Measurement]
+    readings: list[Measurement]
     logits: np.ndarray
     decoded: Spread | None
     hierarchy: "Hierarchy | None"

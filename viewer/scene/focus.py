@@ -36,7 +36,7 @@ class Focus:
 
     def __init__(self, session: Session, scene: Scene, angles: np.ndarray, theme: Theme) -> None:
         self.session, self.scene, self.angles, self.theme = session, scene, angles, theme
-        self.symmetry_test = session.experiment.symmetry_test
+        self.symmetry_test = session.experiment.trial
 
     @property
     def state(self) -> State:

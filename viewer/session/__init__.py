@@ -181,7 +181,7 @@ class Session:
 
     def _keep_to_rotations(self, obstacle: str) -> None:
         """A network that reads no frames would pass any turn of them, with nothing tested."""
-        state, last = self.state, self.experiment.symmetry_test
+        state, last = self.state, self.experiment.trial
         state.shuffle, state.rotate_with_gauge, state.plot = "rotation", False, "time"
         if state.pose.regauges:
             state.pose = last.pose if last else Pose(seed=state.pose.seed)

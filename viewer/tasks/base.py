@@ -86,7 +86,7 @@ class TaskDisplay(ABC):
 
     def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """The share of the answer that a test has changed, and its count, to follow "changed:"."""
-        measurement = symmetry_test.measurements[0]
+        measurement = symmetry_test.readings[0]
         return (
             measurement.flipped / measurement.total,
             f"{measurement.flipped:,} of {measurement.total:,} {self.unit}",

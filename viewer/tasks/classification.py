@@ -57,7 +57,7 @@ class ClassificationDisplay(ClassDisplay):
 
     def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """While the class stays, the share is that by which its scores moved, up to a tenth."""
-        measurement = symmetry_test.measurements[0]
+        measurement = symmetry_test.readings[0]
         return max(measurement.flipped, min(measurement.error, 0.1)), self.describe(measurement)
 
     def pinned(self, focus: Focus) -> State:

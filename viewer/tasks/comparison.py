@@ -52,7 +52,7 @@ def titles(focus: Focus) -> list[Title]:
     """The latest test in words: for the model, and for the control if that can be drawn."""
     symmetry_test = focus.symmetry_test
     assert symmetry_test is not None
-    found = [_title(focus, symmetry_test, symmetry_test.measurements[0])]
+    found = [_title(focus, symmetry_test, symmetry_test.readings[0])]
     if symmetry_test.control_pass is not None:
         control_pass = _ControlFocus(focus, symmetry_test.control_pass, own_baseline=True)
         found.append(
@@ -62,8 +62,8 @@ def titles(focus: Focus) -> list[Title]:
         found.append(
             _title(
                 focus,
-                replace(symmetry_test, measurements=symmetry_test.measurements[1:]),
-                symmetry_test.measurements[1],
+                replace(symmetry_test, readings=symmetry_test.readings[1:]),
+                symmetry_test.readings[1],
             )
         )
     return found
@@ -102,7 +102,7 @@ class _ControlFocus(Focus):
         self._state = replace(display(focus).pinned(focus), refine_borders=False)
         super().__init__(focus.session, scene, focus.angles, focus.theme)
         self.symmetry_test = replace(
-            focus.symmetry_test, measurements=[control_pass.measurement], **vars(control_pass.after)
+            focus.symmetry_test, readings=[control_pass.measurement], **vars(control_pass.after)
         )
         self.on_skin = focus.on_skin
 

@@ -45,7 +45,7 @@ def refined(focus: Focus, count: int | None = None) -> Refined | None:
     # After a test that moved nothing, the borders need not be found again.
     pose = (
         symmetry_test.pose
-        if symmetry_test and symmetry_test.measurements[0].error >= ROUNDING
+        if symmetry_test and symmetry_test.readings[0].error >= ROUNDING
         else Pose()
     )
     labels = truth.path if truth else None

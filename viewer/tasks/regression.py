@@ -217,4 +217,4 @@ class RegressionDisplay(TaskDisplay):
 
     def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
         """A slight drift moves nearly every value, so the share is how far they moved."""
-        return symmetry_test.measurements[0].error, super().changes(focus, symmetry_test)[1]
+        return symmetry_test.readings[0].error, super().changes(focus, symmetry_test)[1]

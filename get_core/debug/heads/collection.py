@@ -8,6 +8,7 @@ from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core.data import Dataset, Example
 from get_core.data.layouts import SPLITS, read_layout
+from get_core.mesh import Mesh, load_mesh
 from get_core.nn import ModelConfig
 from get_core.tasks import TASKS, GroundTruth, Prediction, judge
 from get_core.training import open_dataset
@@ -30,6 +31,12 @@ class Collection:
             raise InputError(f"{self.name}: has no meshes in {split}")
         return split or list(self.splits)[-1]
 
+    def load(self, path: Path) -> Mesh:
+        """Where one surface serves many subjects, the paths are those of the subjects."""
+        splits = self.dataset.splits.values() if self.dataset else ()
+        subject = next((x for examples in splits for x in examples if x.subject == path), None)
+        return subject.load() if subject else load_mesh(path)
+
     def truth(self, path: Path, prediction: Prediction) -> GroundTruth | None:
         if self.dataset is None or path not in self.examples:
             return None
@@ -49,7 +56,10 @@ def collect(
         return _with_truth(data, config)
     except InputError as error:
         if isinstance(data, Dataset):
-            name, found = data.name, [(s, x.path) for s, xs in data.splits.items() for x in xs]
+            name, found = (
+                data.name,
+                [(s, x.subject or x.path) for s, xs in data.splits.items() for x in xs],
+            )
         elif os.path.isdir(data):
             layout, name = read_layout(Path(data)), Path(data).resolve().name
             found = [(x.split, x.path) for x in layout.entries + layout.loose]
@@ -70,8 +80,10 @@ def _with_truth(dataset: Dataset, config: ModelConfig) -> Collection:
         raise InputError(f"{dataset.name}: has no labelled meshes")
     left = len(dataset.unlabelled) + sum(map(len, dataset.splits.values())) - len(found)
     note = f"Meshes passed over as unlabelled: {left}." if left else ""
-    splits = _by_split([(split, x.path) for split, x in found])
-    return Collection(dataset.name, splits, dataset, {x.path: x for _, x in found}, note)
+    splits = _by_split([(split, x.subject or x.path) for split, x in found])
+    return Collection(
+        dataset.name, splits, dataset, {x.subject or x.path: x for _, x in found}, note
+    )
 
 
 def _by_split(found: list[tuple[str, Path]]) -> dict[str, list[Path]]:

@@ -181,7 +181,9 @@ class Tour:
 
     def _predict(self, path: Path, progress: Progress) -> Prediction:
         progress("Opening", 0)
-        return predict(self.model, path, signals=self.signals, progress=progress)
+        return predict(
+            self.model, self.collection.load(path), signals=self.signals, progress=progress
+        )
 
     def survey(self) -> HeadSurvey:
         """Of the meshes so far."""

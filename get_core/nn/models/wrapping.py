@@ -15,6 +15,7 @@ from get_core._support.task_names import TaskName
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.inputs import InputSpec
 from get_core.nn.attention import SelfAttention
+from get_core.nn.global_attention import GlobalAttention
 from get_core.nn.lift import interpolate, interpolate_tangents
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.models.base import Decoding, Model, check_rows
@@ -143,7 +144,7 @@ def as_model(
     of_mesh = (reads or reads_of(module)) == "mesh"
     if of_mesh:
         spec = InputSpec(signals=spec.signals, detail=True, reads="mesh")
-    settings = settings or (AS_IT_IS if of_mesh else GraphSettings())
+    settings = with_pairs(settings or (AS_IT_IS if of_mesh else GraphSettings()), module)
     graph = on_device_of(module, _graph_to_try(on, settings, spec))
     needed = of_mesh or not (outputs or (task and class_names))
     given, gives = _try(module, graph, own=on is not None, needed=needed), "vertices"
@@ -196,6 +197,12 @@ def _as_on_samples(
         )
     rows = tuple(x if len(x) == 1 else x[:1].expand(len(graph.fine), -1) for x in parts)
     return rows if outputs else rows[0], "faces" if "faces" in places else "vertices"
+
+
+def with_pairs(settings: GraphSettings, module: nn.Module) -> GraphSettings:
+    """With the tables of all pairs, if the module has a layer that reads them."""
+    needed = any(isinstance(x, GlobalAttention) for x in module.modules())
+    return replace(settings, pairs=True) if needed else settings
 
 
 def _graph_to_try(on: Any, settings: GraphSettings, spec: InputSpec) -> Graph:

@@ -84,7 +84,7 @@ def link_to_surface(
 def verdict(symmetry_test: SymmetryTest, model: ModelInfo, theme: Theme) -> tuple[str, str, Colour]:
     """What the loaded model's change amounts to, and why."""
     word = "equivariant" if any(target.turns for target in model.targets) else "invariant"
-    if symmetry_test.measurements[0].error < ROUNDING:
+    if symmetry_test.readings[0].error < ROUNDING:
         return word.capitalize(), "What is left is float32 rounding.", theme.good
     if model.drifts and not symmetry_test.pose.is_cyclic(model.order):
         why = f"The paper's model is exact only for multiples of {360 / model.order:.3g}°."

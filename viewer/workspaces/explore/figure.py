@@ -34,7 +34,7 @@ def _test(focus: Focus) -> Card | None:
     if symmetry_test is None or not is_test(symmetry_test.pose):
         return None
     rows = []
-    for measurement in symmetry_test.measurements:
+    for measurement in symmetry_test.readings:
         control = measurement.role in ("gauge", "rotation")
         remark = DISPLAYS[measurement.task].describe(measurement)
         colour = (

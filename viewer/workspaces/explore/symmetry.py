@@ -88,7 +88,7 @@ def readout(ui: Ui, context: Context) -> None:
         if not current:
             ui.note("Its controls are run too. On a new machine, their kernels are compiled first.")
         return
-    (own, *control), error = titles(focus), symmetry_test.measurements[0].error
+    (own, *control), error = titles(focus), symmetry_test.readings[0].error
     ui.text(own.words, own.colour if current else theme.muted, theme.title)
     ui.text(own.count[0].upper() + own.count[1:], None if current else theme.muted)
     half, marks = ui.columns(2), display(focus).marks_changes

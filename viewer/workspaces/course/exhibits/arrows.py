@@ -52,7 +52,7 @@ def numbers(focus: Focus) -> Numbers | None:
         **dict(zip(("wx", "wy", "wz"), turn @ wind, strict=True)),
         **dict(zip(("vx", "vy", "vz"), turn @ velocity, strict=True)),
         **{"a": after.real, "b": after.imag, "a_before": before.real, "b_before": before.imag},
-        **{x.role: x.error for x in (symmetry_test.measurements if symmetry_test else ())},
+        **{x.role: x.error for x in (symmetry_test.readings if symmetry_test else ())},
         **values.errors,
         "veer": np.degrees(np.arctan2(np.linalg.norm(wind[1:]), wind[0])),
         "regauged": state.pose.regauges,
@@ -105,7 +105,7 @@ def _changes(ui: Ui, focus: Focus, roles: tuple[str, ...] = ("loaded", "gauge"))
         pose = focus.state.pose
         ui.note("Running…" if pose.regauges or pose.rotates else "Not tested yet")
         return
-    for measurement in (x for x in symmetry_test.measurements if x.role in roles):
+    for measurement in (x for x in symmetry_test.readings if x.role in roles):
         name = "With transport" if measurement.role == "loaded" else "Without transport"
         name = name if len(roles) > 1 else "Over the whole surface"
         ui.fact(name, f"{measurement.error:.1e}", _CHANGE, ui.theme.role(measurement.role))

@@ -48,8 +48,8 @@ def numbers(focus: Focus) -> Numbers | None:
         return None
     pose = symmetry_test.pose
     return {
-        **{x.role: x.error for x in symmetry_test.measurements},
-        **{f"{x.role}_flipped": x.flipped / x.total for x in symmetry_test.measurements},
+        **{x.role: x.error for x in symmetry_test.readings},
+        **{f"{x.role}_flipped": x.flipped / x.total for x in symmetry_test.readings},
         **{"angle": pose.angle, "regauged": pose.regauges},
         **{"rotated": pose.rotates, "cyclic": pose.is_cyclic(focus.scene.model.order)},
     }
@@ -77,7 +77,7 @@ def _compared(focus: Focus) -> Picture | None:
     result = comparison.side_by_side(focus)
     assert result is not None and result.twin is not None
     for one, measurement in (
-        (result, symmetry_test.measurements[0]),
+        (result, symmetry_test.readings[0]),
         (result.twin, symmetry_test.control_pass.measurement),
     ):
         assert one.title is not None
@@ -111,7 +111,7 @@ def figure(control_only: bool, ui: Ui, focus: Focus) -> None:
             "Running…" if symmetry_test is None and is_test(pose) else "Not tested yet", theme.muted
         )
         return
-    for measurement in symmetry_test.measurements:
+    for measurement in symmetry_test.readings:
         if measurement.role == "exact" or (control_only and measurement.role != "gauge"):
             continue
         name, role = MODELS[measurement.name]
@@ -154,7 +154,7 @@ def sweep_figure(ui: Ui, focus: Focus) -> None:
     order, angle = focus.scene.model.order, focus.state.pose.angle
     ticks = {k / order: f"{360 * k / order:.0f}°" for k in range(order + 1)}
     if (symmetry_test := _symmetry_test(focus)) is not None and symmetry_test.pose.gauge == "none":
-        point = [(angle / 360, symmetry_test.measurements[0].error)]
+        point = [(angle / 360, symmetry_test.readings[0].error)]
         series[f"Your test, at {angle:.0f}°"] = ui.theme.text, point
     _plot(ui, series, ticks)
 

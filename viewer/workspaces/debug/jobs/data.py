@@ -17,7 +17,7 @@ from get_core._support.task_names import TaskName
 from get_core.data import Example
 from get_core.debug import RankedMesh, rank_meshes
 from get_core.debug.kinds import mean_shares
-from get_core.nn import Model, load_model
+from get_core.nn import Model
 from get_core.tasks import TASKS, MeshScore, judge
 from get_core.training import Dataset, open_dataset
 from get_core.training.evaluation import predictions
@@ -25,7 +25,7 @@ from get_core.training.run import Run
 from viewer.jobs.store import Store
 from viewer.results import Source
 from viewer.state.debug import Split
-from viewer.workspaces.debug.origin import stamps_of
+from viewer.workspaces.debug.origin import header, stamps_of
 from viewer.workspaces.debug.results import History, Row, Survey
 
 TURN_SECONDS = 0.4
@@ -133,6 +133,6 @@ def history(store: Store, path: str, written: list[int]) -> History:
         raise InputError(f"{path}: has a line without an epoch in metrics.jsonl")
     checkpoints = {epoch: str(file) for epoch, file in run.checkpoints().items()}
     epochs = {os.path.realpath(file): epoch for epoch, file in checkpoints.items()}
-    with suppress(InputError, KeyError):  # There is none before the first epoch ends.
-        epochs[os.path.realpath(run.model)] = load_model(run.model).card["epoch"]
+    with suppress(KeyError, TypeError):  # There is none before the first epoch ends.
+        epochs[os.path.realpath(run.model)] = header(str(run.model))["card"]["epoch"]
     return History(run.folder.resolve().name, planned, metrics, checkpoints, epochs)
