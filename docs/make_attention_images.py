@@ -1,4 +1,4 @@
-"""Regenerate the picture of docs/attention.md from the real viewer. It needs no display."""
+"""Regenerate the pictures of docs/attention.md from the real viewer. It needs no display."""
 
 from contextlib import closing
 from pathlib import Path
@@ -10,19 +10,24 @@ from viewer.state.heads import HeadsState
 from viewer.window import capture, open_window, save_png
 from viewer.worker import Worker
 
-PATH = Path(__file__).parent / "images" / "attention-heads.png"
+IMAGES = Path(__file__).parent / "images"
+STATES = {
+    name: State(model="human", view="attention", heads=HeadsState(overview=True, over=over))
+    for name, over in (("attention-pictures", "point"), ("attention-heads", "mesh"))
+}
 
 
 def main() -> None:
     open_window((1600, 1000), headless=True)
     with closing(Worker(background=False)) as worker:
-        state = State(view="attention", heads=HeadsState(overview=True))
-        app = App(Session(state, worker), animate=False)
-        app.settle()
-        if app.session.message is not None:
-            raise SystemExit(app.session.message.text)
-        save_png(capture(), PATH, overwrite=True)
-        print(PATH)
+        app = App(Session(State(), worker), animate=False)
+        for name, state in STATES.items():
+            app.session.restore(state)
+            app.settle()
+            if app.session.message is not None:
+                raise SystemExit(app.session.message.text)
+            save_png(capture(), path := IMAGES / f"{name}.png", overwrite=True)
+            print(path)
 
 
 if __name__ == "__main__":

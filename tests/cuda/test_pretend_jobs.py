@@ -62,7 +62,7 @@ JOBS = {
 
 ALWAYS_ON_THE_CPU = {
     *("surface.link", "surface.patch", "geometry.fan", "geometry.journey", "geometry.shortest"),
-    *("network.turn_matrices", "network.untrained_errors"),
+    *("network.turn_matrices", "network.untrained_errors", "surface.geodesics"),
     *("data.history", "folder.survey", "verdicts.peers"),
 }
 

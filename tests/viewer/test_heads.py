@@ -24,7 +24,7 @@ def listed(driver):
 
 @pytest.fixture
 def overview(shared_driver, ball, classifier):
-    heads = HeadsState(overview=True)
+    heads = HeadsState(overview=True, over="mesh")
     shared_driver.reset(mesh=str(ball), model=str(classifier), view="attention", heads=heads)
     return shared_driver
 

@@ -1,5 +1,6 @@
 """Survey every attention head, on the open mesh or on a data set."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import get_args
@@ -78,12 +79,20 @@ def _overview(survey: HeadSurvey) -> Overview:
     return Overview(rows, survey.sentence, survey.meshes, judged, survey.notes)
 
 
+def _gist(head: HeadProfile) -> str:
+    """The sentence's first clause. Only one that names a class can have such marks inside it."""
+    if (finds := head.finds) and head.sentence.startswith(gist := f"Finds {finds[0]}"):
+        return gist
+    return re.split(r"[,;:.]", head.sentence)[0]
+
+
 def _row(head: HeadProfile) -> HeadRow:
     figures = {name: getattr(head, name) for name in get_args(Column) if name != "layer"}
     return HeadRow(
         layer=head.layer,
         head=head.head,
         sentence=head.sentence,
+        gist=_gist(head),
         figures={name: value for name, value in figures.items() if np.isfinite(value)},
         pattern=head.pattern,
         parts=head.parts,

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.csgraph import dijkstra
 from torch import nn
 
 from get_core import geometry as graphs
@@ -12,7 +13,7 @@ from get_core._support.errors import InputError
 from get_core._support.shipped import ASSETS
 from get_core.analysis.recording import LayerTrace
 from get_core.debug.subject import attention_layers
-from get_core.geometry.sampling import heaviest
+from get_core.geometry.sampling import edge_lengths, heaviest, lifting_weights
 from get_core.kernels import TRANSPORT_RULES
 from get_core.mesh.labels import find_labels
 from get_core.nn import ModelConfig, ResidualBlock
@@ -21,7 +22,7 @@ from get_core.tasks.classes.matching import OtherClassesError
 from viewer.jobs import fields, own_mesh, parts
 from viewer.jobs.store import Loaded, Store
 from viewer.jobs.truth import read_truth
-from viewer.results import Fields, Layer, Level, ModelInfo, Rerun, Scene, Source, Values
+from viewer.results import Fields, Layer, Level, ModelInfo, Pairs, Rerun, Scene, Source, Values
 
 MOST_REPAIR_MARKS = 1500
 _BODY_LABELS = tuple(range(1, 9))
@@ -70,8 +71,7 @@ def open_scene(store: Store, source: Source, labels: str | None) -> Scene:
     store.progress("Recording attention", 0.0)
     calls = loaded.attention(geometry.graph)
     if any(call.is_global for call in calls):
-        graph = geometry.graph
-        scene = replace(scene, coarse=_level(graph.global_level(), graph.coarse_sample.numpy()))
+        scene = replace(scene, pairs=_pairs(geometry))
     if loaded.prediction.decoded is not None:
         scene = replace(scene, to_sample_vertices=eye_array(len(scene.samples), format="csr"))
     return replace(
@@ -101,6 +101,7 @@ def _geometry_scene(loaded: Loaded, source: Source) -> Scene:
     repaired = np.unique(np.concatenate([[], *(x.vertices for x in repairs)])).astype(int)
     repaired = repaired[:: len(repaired) // MOST_REPAIR_MARKS + 1]
     shares = graph.fine.area.numpy() if model.config.area_weights else np.ones(count)
+    unpool = eye_array(len(graph.coarse), format="csr")[graph.parent.numpy()]
     return Scene(
         source=source,
         name=geometry.mesh.name,
@@ -116,8 +117,9 @@ def _geometry_scene(loaded: Loaded, source: Source) -> Scene:
         frames=graph.frames.numpy(),
         lift=sampled.lift,
         to_sample_vertices=surface.to_file[geometry.sample_vertices] @ sampled.lift,
-        fine=_level(graph.fine, np.arange(count)),
-        coarse=_level(graph.coarse, graph.coarse_sample.numpy()),
+        fine=_level(graph.fine, np.arange(count), sampled.lift),
+        coarse=_level(graph.coarse, graph.coarse_sample.numpy(), sampled.lift @ unpool),
+        pairs=None,
         parent=graph.parent.numpy(),
         logits=np.zeros((count, 0)),
         decoded=None,
@@ -249,7 +251,17 @@ def describe_layer(layer: LayerTrace) -> Layer:
         "entropy": (float(np.floor(10 * np.quantile(entropy, 0.01)) / 10), _top(entropy) + 0.1),
     }
     norms = layer.outputs.square().mean(1).sqrt().cpu().numpy()
-    return Layer(layer.name, layer.coarse, weights, uniform, received, entropy, norms, ranges)
+    return Layer(
+        layer.name,
+        layer.coarse,
+        layer.is_global,
+        weights,
+        uniform,
+        received,
+        entropy,
+        norms,
+        ranges,
+    )
 
 
 def _top(values: np.ndarray) -> float:
@@ -263,7 +275,20 @@ def _round_one(ratios: np.ndarray) -> tuple[float, float]:
     return 1 / factor, factor
 
 
-def _level(level: graphs.Level, sample: np.ndarray) -> Level:
+def _pairs(geometry: graphs.Geometry) -> Pairs:
+    """A global head is spread over the surface by a smooth bump round each coarse sample."""
+    graph, surface = geometry.graph, geometry.surface
+    assert graph.pairs is not None
+    sample, edges = graph.coarse_sample.numpy(), edge_lengths(surface.vertices, surface.faces)
+    vertices = geometry.sampled.samples[sample]
+    gaps = dijkstra(edges, indices=vertices, min_only=True)
+    with np.errstate(divide="ignore"):  # A speck of an object may have no coarse sample.
+        lift = lifting_weights(edges, vertices, gaps[np.isfinite(gaps)].max())
+    strength = graph.pairs.transport_strength[graph.pairs.joined].numpy()
+    return Pairs(**vars(_level(graph.global_level(), sample, lift)), transport_strength=strength)
+
+
+def _level(level: graphs.Level, sample: np.ndarray, lift: csr_array) -> Level:
     return Level(
         sample=sample,
         offsets=level.offsets.numpy(),
@@ -271,4 +296,5 @@ def _level(level: graphs.Level, sample: np.ndarray) -> Level:
         log_map=level.log_map.numpy() @ [1, 1j],
         transport_angle=level.transport_angle.numpy(),
         radius=level.radius,
+        lift=lift,
     )

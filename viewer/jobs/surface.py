@@ -1,7 +1,7 @@
 """The geometry round the selected sample, over the whole surface."""
 
 from viewer.jobs.store import Store
-from viewer.results import Link, Patch, Source
+from viewer.results import Geodesic, Link, Patch, Source
 
 
 def patch(store: Store, source: Source, sample: int) -> Patch:
@@ -9,6 +9,12 @@ def patch(store: Store, source: Source, sample: int) -> Patch:
     samples, solver = loaded.geometry.sampled.samples, loaded.solver
     vertex = int(samples[sample])
     return Patch(solver.log_map(vertex), solver.transport(vertex)[samples])
+
+
+def geodesics(store: Store, source: Source, sample: int, ends: tuple[int, ...]) -> list[Geodesic]:
+    loaded = store.load(source)
+    start, *others = loaded.geometry.sampled.samples[[sample, *ends]].tolist()
+    return [Geodesic(**vars(loaded.solver.geodesic(start, end))) for end in others]
 
 
 def link(store: Store, source: Source, sample: int, neighbour: int, log_map: complex) -> Link:

@@ -5,10 +5,10 @@ Tangent vectors are complex numbers in the frames as loaded, and angles are in r
 
 from viewer.results.canvas import Canvas, Division, Spread, Triangles
 from viewer.results.preview import Preview
-from viewer.results.record import Layer, Level
+from viewer.results.record import Layer, Level, Pairs
 from viewer.results.scene import ModelInfo, Refined, Rerun, Scene, Truth
 from viewer.results.source import Source, name_model
-from viewer.results.surface import Link, Patch
+from viewer.results.surface import Geodesic, Link, Patch
 from viewer.results.symmetry import Measurement, SymmetryTest
 from viewer.results.values import Fields, Values
 
@@ -16,11 +16,13 @@ __all__ = [
     "Canvas",
     "Division",
     "Fields",
+    "Geodesic",
     "Layer",
     "Level",
     "Link",
     "Measurement",
     "ModelInfo",
+    "Pairs",
     "Patch",
     "Preview",
     "Refined",

@@ -14,6 +14,8 @@ class HeadRow:
     layer: str
     head: int
     sentence: str
+    gist: str
+    """The sentence in a few words."""
     figures: dict[Column, float]
     """Only those that apply and have been measured."""
     pattern: np.ndarray

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +16,16 @@ class Level:
     log_map: np.ndarray
     transport_angle: np.ndarray
     radius: float
+    lift: csr_array
+    """Working vertices × its points: interpolates values at the points."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs(Level):
+    """The level of global layers: the coarse points, with an edge for every joined pair."""
+
+    transport_strength: np.ndarray
+    """It falls from 1 to 0 where several geodesics join the pair."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +34,7 @@ class Layer:
 
     name: str
     coarse: bool
+    is_global: bool
     weights: np.ndarray
     uniform: np.ndarray
     received: np.ndarray

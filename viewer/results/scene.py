@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from get_core._support.quantities import Quantity
 from get_core._support.task_names import TaskName
 from viewer.results.canvas import Canvas, Division, Spread, Triangles
-from viewer.results.record import Layer, Level
+from viewer.results.record import Layer, Level, Pairs
 from viewer.results.source import Source
 from viewer.results.symmetry import SymmetryTest
 from viewer.results.values import Values
@@ -117,6 +117,8 @@ class Scene:
     """Samples × samples: interpolates values to the file's vertex of each, as the library does."""
     fine: Level
     coarse: Level
+    pairs: Pairs | None
+    """None unless the model has a global layer."""
     parent: np.ndarray
     logits: np.ndarray
     """The model's rows at the samples: logits, standardised targets or descriptors."""
@@ -161,6 +163,13 @@ class Scene:
         if rerun.layers is None:
             del changed["layers"]
         return replace(self, **changed)
+
+    def level_of(self, layer: Layer) -> Level:
+        """The layer's weights have a row for each of its edges."""
+        if layer.is_global:
+            assert self.pairs is not None
+            return self.pairs
+        return self.coarse if layer.coarse else self.fine
 
     def on(self, canvas: Canvas, spread: Spread) -> np.ndarray:
         return spread.own if canvas is self.own and spread.own is not None else spread.working

@@ -14,11 +14,17 @@ class Patch:
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
-    """The shortest path from a sample to a neighbour, and the walk along the log map's vector."""
+class Geodesic:
+    """The shortest path between two samples, with the first one's e₁ and e₂ carried along it."""
 
     points: np.ndarray
     carried: np.ndarray
     turn: float
     length: float
+
+
+@dataclass(frozen=True, eq=False)
+class Link(Geodesic):
+    """The path to a neighbour, and the walk along the log map's vector."""
+
     walk: np.ndarray

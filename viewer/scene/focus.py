@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.jobs import remote
 from viewer.jobs.remote import Arguments, Result, SceneJob
-from viewer.results import Canvas, Fields, Layer, Link, Patch, Scene
+from viewer.results import Canvas, Fields, Geodesic, Layer, Link, Patch, Scene
 from viewer.scene.camera import UPRIGHT
 from viewer.session import Session
 from viewer.state import State
@@ -89,10 +89,14 @@ class Focus:
         """The coordinates of the user's unit vector at the selected sample."""
         return np.exp(1j * (np.radians(self.state.vector_angle) - self.angles[self.sample]))
 
-    def disc(self, coarse: bool = False) -> Disc:
-        """The selected sample's neighbourhood, or its parent's at the coarse level."""
-        level = self.scene.coarse if coarse else self.scene.fine
-        point = self.scene.parent[self.sample] if coarse else self.sample
+    def disc(self, layer: Layer | None = None, sample: int | None = None) -> Disc:
+        """What a layer, by default a fine one, sees from a sample, by default the selected one.
+
+        A coarse layer looks from the sample's parent, and a global one sees its whole object.
+        """
+        level = self.scene.level_of(layer) if layer else self.scene.fine
+        sample = self.sample if sample is None else sample
+        point = self.scene.parent[sample] if layer and layer.coarse else sample
         edges = slice(*level.offsets[point : point + 2])
         centre, samples = int(level.sample[point]), level.sample[level.neighbour[edges]]
         log_map = level.log_map[edges] * np.exp(-1j * self.angles[centre])
@@ -133,6 +137,9 @@ class Focus:
         log_map = complex(self.scene.fine.log_map[disc.edges][place])
         arguments = disc.centre, int(disc.samples[place]), log_map
         return self.ask("link", "Tracing a path", remote.surface.link, *arguments)
+
+    def geodesics(self, sample: int, ends: tuple[int, ...]) -> list[Geodesic] | None:
+        return self.ask("geodesics", "Tracing paths", remote.surface.geodesics, sample, ends)
 
     @property
     def layers(self) -> list[Layer] | None:

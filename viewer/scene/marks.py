@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.results import Canvas
+from viewer.results import Canvas, Geodesic, Layer
 from viewer.scene.contours import polar_grid, zero_set
 from viewer.scene.focus import Disc, Focus
 from viewer.scene.picture import Arrows, Dots, Lines, Picture, Solid
@@ -117,20 +117,43 @@ def paint_disc(
     picture.colours, picture.occupied = blend(picture.colours, colours, cover), members
 
 
+def spread(focus: Focus, layer: Layer, disc: Disc, values: np.ndarray) -> np.ndarray:
+    """Two columns at the working vertices: the neighbours' values, and their share of the sum.
+
+    The first over the second interpolates the values. The second falls to 0 outside the disc.
+    """
+    level = focus.scene.level_of(layer)
+    at_points = np.zeros((len(level.sample), 2))
+    at_points[level.neighbour[disc.edges]] = np.c_[values, np.ones(len(values))]
+    return level.lift @ at_points
+
+
 def paint_weights(
-    picture: Picture, focus: Focus, disc: Disc, coarse: bool, values: np.ndarray, elsewhere: float
+    picture: Picture, focus: Focus, layer: Layer, disc: Disc, values: np.ndarray, elsewhere: float
 ) -> None:
-    """Colour a disc by a value at each neighbour, on the picture's scale."""
-    scene, scale = focus.scene, picture.scale
-    assert scale is not None
-    spread = np.zeros((len(scene.samples), 2))
-    spread[disc.samples] = np.c_[values, np.ones(len(values))]
-    if coarse:
-        spread = spread[scene.coarse.sample[scene.parent]]
-    total, cover = (scene.lift @ spread).T
-    colours = scale(np.where(cover > 0, total / cover.clip(min=1e-30), elsewhere))
-    paint_disc(picture, focus, disc.centre, disc.radius, np.flatnonzero(spread[:, 1]), colours)
+    """Colour what a layer sees by a value at each neighbour, on the picture's scale."""
+    assert picture.scale is not None
+    total, cover = spread(focus, layer, disc, values).T
+    colours = picture.scale(np.where(cover > 0, total / cover.clip(min=1e-30), elsewhere))
+    if layer.is_global:
+        picture.colours = blend(picture.colours, colours, cover)
+        return
+    members = disc.samples
+    if layer.coarse:
+        members = np.flatnonzero(np.isin(focus.scene.coarse.sample[focus.scene.parent], members))
+    paint_disc(picture, focus, disc.centre, disc.radius, members, colours)
     add_axes(picture, focus, disc.centre)
+
+
+def carried_along(focus: Focus, path: Geodesic, shares: np.ndarray, length: float) -> Arrows:
+    """The user's vector at these shares of the way, keeping its angle with the path."""
+    run = np.r_[0, np.linalg.norm(np.diff(path.points, axis=0), axis=1).cumsum()]
+    lengths, angle = shares * run[-1], np.radians(focus.state.vector_angle)
+    frames = path.carried[np.abs(run - lengths[:, None]).argmin(axis=1)]
+    vectors = length * np.array([np.cos(angle), np.sin(angle)]) @ frames
+    normals = np.cross(frames[:, 0], frames[:, 1])
+    points = np.transpose([np.interp(lengths, run, x) for x in path.points.T]) + 0.01 * normals
+    return Arrows(points, vectors, normals, focus.theme.path, 0.0024, focus.theme.outline)
 
 
 def add_overlays(picture: Picture, focus: Focus) -> None:

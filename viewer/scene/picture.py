@@ -36,6 +36,8 @@ class Lines:
     edges: np.ndarray
     colour: Colour
     radius: float
+    shows_through: bool = False
+    """For one path `through` its points: whether it is dotted where the mesh hides it."""
 
     @staticmethod
     def through(points: np.ndarray, colour: Colour, radius: float) -> "Lines":

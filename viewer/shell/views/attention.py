@@ -1,4 +1,4 @@
-"""One head's weights round the selected vertex, or a map of them over the whole surface."""
+"""One head's weights from the selected vertex, or a map of them over the whole surface."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,8 @@ import numpy as np
 from get_core._support.head_figures import Discs
 from viewer.results import Layer
 from viewer.scene import Disc, Dots, Focus, Picture, marks
-from viewer.shell.views.base import View, link_to_surface
+from viewer.shell.views import distance_plot, global_head
+from viewer.shell.views.base import View, grid_checkbox, link_to_surface
 from viewer.shell.views.heads.overview import CAVEAT, overview
 from viewer.shell.views.heads.surveys import first_look, surveys_of
 from viewer.shell.views.heads.table import FIGURES
@@ -49,6 +50,8 @@ def _scale(focus: Focus, quantity: str) -> Scale:
     title, colour_map, unit, tip = _SCALES[quantity]
     layer = focus.scene.layers[focus.layer]
     low, high = layer.ranges[quantity]
+    if layer.is_global and quantity == "relative":
+        return global_head.RATIO
     if quantity == "weights":
         title += f" (uniform: about {layer.uniform.mean():.2g})"
     elif quantity == "entropy":
@@ -63,7 +66,7 @@ def _entropy(weights: np.ndarray) -> float:
 
 def _directions(focus: Focus, layer: Layer) -> np.ndarray:
     """At each of the layer's points, in the frames on screen."""
-    level = focus.scene.coarse if layer.coarse else focus.scene.fine
+    level = focus.scene.level_of(layer)
     as_loaded = discs_of(focus.scene, layer).direction(layer.weights[:, focus.head])
     return as_loaded * np.exp(-1j * focus.angles[level.sample])
 
@@ -88,23 +91,26 @@ def picture(focus: Focus) -> Picture:
         return result
     choose_what_is_open(focus)
     layer = focus.layers[focus.layer]
-    disc = focus.disc(layer.coarse)
-    # Each fine sample shows the value of the point that stands for it in this layer.
-    owner = scene.parent if layer.coarse else np.arange(len(scene.samples))
+    disc = focus.disc(layer, global_head.pointed(focus))
     result.caption = f"Layer {focus.layer} ({layer.name}), head {focus.head}. "
-    result.caption += MAPS[state.attention_map][1]
-    if state.attention_map == "weights":
+    across = layer.is_global and state.attention_map == "weights"
+    result.caption += global_head.CAPTION if across else MAPS[state.attention_map][1]
+    if across:
         values, result.scale = _weights(focus, layer, disc)
-        marks.paint_weights(result, focus, disc, layer.coarse, values, values.mean())
+        marks.paint_weights(result, focus, layer, disc, values, 0)
+        global_head.add_places(result, focus, layer, disc)
+    elif state.attention_map == "weights":
+        values, result.scale = _weights(focus, layer, disc)
+        marks.paint_weights(result, focus, layer, disc, values, values.mean())
         marks.add_grid(result, focus, disc.centre, disc.radius, state.show_grid)
         size = 0.006 if layer.coarse else 0.004
         result.marks["members"] = Dots(scene.positions[disc.samples], result.scale(values), size)
     else:
         result.scale = _scale(focus, state.attention_map)
-        result.colours = result.scale(scene.lift @ _map(focus, layer)[owner])
+        result.colours = result.scale(scene.level_of(layer).lift @ _map(focus, layer))
     if state.attention_map == "direction":
         _add_directions(result, focus, layer)
-    if disc.centre != focus.sample:
+    if disc.centre != focus.sample and not across:
         result.marks["parent"] = Dots(focus.above(disc.centre)[None], focus.theme.path, 0.009)
         result.key.append(("parent of the selected sample", focus.theme.path))
     if (found := first_look(focus)) is not None and not state.present:
@@ -115,7 +121,7 @@ def picture(focus: Focus) -> Picture:
 
 def _add_directions(result: Picture, focus: Focus, layer: Layer) -> None:
     """Samples are in farthest-point order, so the first few are well spread."""
-    theme, level = focus.theme, focus.scene.coarse if layer.coarse else focus.scene.fine
+    theme, level = focus.theme, focus.scene.level_of(layer)
     directions = _directions(focus, layer)[:ARROWS]
     strength = np.abs(directions)
     # Lengths grow with the root of the strength, so that weak arrows can still be read.
@@ -131,7 +137,8 @@ def controls(ui: Ui, focus: Focus) -> None:
     state, layers = focus.state, focus.scene.layers
     layer = layers[focus.layer]
     shown = f"{focus.layer}  ·  {ui.shorten(layer.name, ui.width - ui.px(110))}"
-    tip = f"{layer.name} works on the {'pooled' if layer.coarse else 'fine'} samples. "
+    tip = f"{layer.name} works on the {'pooled' if layer.coarse else 'fine'} samples"
+    tip += ", and looks across the whole shape. " if layer.is_global else ". "
     tip += f"The keys [ and ] step through layers 0 to {len(layers) - 1}."
     moved = ui.slider("layer", "Layer", shown, focus.layer, (0, len(layers) - 1), 1, tip)
     if moved is not None:
@@ -149,10 +156,16 @@ def controls(ui: Ui, focus: Focus) -> None:
     state.relative = ui.checkbox("relative", "Relative to uniform", state.relative, tip)
     whole = {name: MAPS[name] for name in MAPS if name != "weights"}
     state.attention_map = ui.choice("attention", whole, state.attention_map)
+    if state.attention_map == "weights" and layer.is_global:
+        tip = "Look from wherever the pointer is on the surface. A click selects that place."
+        state.heads.follow = ui.checkbox("follow", "Follow the pointer", state.heads.follow, tip)
+    elif state.attention_map == "weights":
+        grid_checkbox(ui, state)
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
     state, surveys = focus.state, surveys_of(focus.session)
+    global_head.follow_pointer(ui, focus)
     tip = "Every head side by side: where it looks, and what making it uniform costs."
     if ui.button("all heads", "What does each head do?", tip, chosen=True):
         state.heads.overview = state.heads.surveying = True
@@ -169,12 +182,14 @@ def inspect(ui: Ui, focus: Focus) -> None:
 def _inspect_head(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
     """With large type, the disc and its figures matter most."""
     layer, room = layers[focus.layer], ui.height / ui.px(1)
-    disc, roomy, tight = focus.disc(layer.coarse), room > 820, room < 660
+    disc, roomy, tight = focus.disc(layer, global_head.pointed(focus)), room > 820, room < 660
     worth = found.sentence if (found := first_look(focus)) else "Measuring…"
     lines = max(ui.measure(worth, ui.theme.small, ui.width)[1] / ui.px(1), 2 * ui.theme.small)
     _disc(ui, focus, layer, disc, room - lines - (540 if roomy else 200 if tight else 420))
     _figures(ui, focus, layer, disc)
-    if not tight:
+    if layer.is_global and not tight:
+        global_head.list_places(ui, focus, layer, disc)
+    elif not tight:
         _by_direction(ui, focus, layer, disc)
     if roomy:
         _features(ui, focus, layers)
@@ -191,11 +206,25 @@ def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
     title = f"Weights of {len(values)} neighbours within {disc.radius:.2f}"
     if (shown := focus.state.attention_map) != "weights":
         # The disc keeps to the one legend on screen.
-        points = (scene.coarse if layer.coarse else scene.fine).neighbour[disc.edges]
+        points = scene.level_of(layer).neighbour[disc.edges]
         values, scale = _map(focus, layer)[points], _scale(focus, shown)
         title = f"{MAPS[shown][0]} at {len(values)} neighbours"
+
+    def describe(place: int) -> str:
+        return f"α = {weights[place]:.4f}, {weights[place] / uniform[place]:.2f}× uniform"
+
+    vertex = scene.vertex_of(disc.centre)
+    if layer.is_global:
+        whose = "its parent, " * (disc.centre != focus.sample)
+        whose = whose if global_head.pointed(focus) is None else "the pointer, "
+        ui.heading(f"Weights from {whose}vertex {vertex}", distance_plot.TIP)
+        drawn, points = global_head.plot(ui, disc, weights / uniform, scale(values), max(size, 130))
+        if (chosen := global_head.chosen(focus, disc)) is not None:
+            drawn.circle(points[chosen], focus.theme.path)
+        link_to_surface(drawn, focus, disc.samples, points, describe)
+        return
     if disc.centre != focus.sample:
-        title = f"{MAPS[shown][0]} round its parent, vertex {scene.vertex_of(disc.centre)}"
+        title = f"{MAPS[shown][0]} round its parent, vertex {vertex}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
     plot = DiscPlot(ui, "disc", disc.radius, size=size)
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))
@@ -203,10 +232,6 @@ def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
     direction = _alone(disc, uniform).direction(weights)[0]
     if shown == "direction" and abs(direction) > _FAINTEST:
         plot.arrow(disc.radius * direction / np.sqrt(abs(direction)), focus.theme.wind)
-
-    def describe(place: int) -> str:
-        return f"α = {weights[place]:.4f}, {weights[place] / uniform[place]:.2f}× uniform"
-
     link_to_surface(plot, focus, disc.samples, disc.log_map, describe)
 
 
@@ -228,7 +253,7 @@ def _figures(ui: Ui, focus: Focus, layer: Layer, disc: Disc) -> None:
     tip = "To the neighbours, weighted by attention, on a surface of unit area."
     fact("Mean distance", "{:.3f}", lambda x: alone.distance(x)[0], tip)
     fact("Directed", "{:.2f}", lambda x: abs(alone.direction(x)[0]), _DIRECTED.tip)
-    point = focus.scene.parent[focus.sample] if layer.coarse else focus.sample
+    point = focus.scene.parent[disc.centre] if layer.coarse else disc.centre
     received = layer.received[point, focus.head]
     ui.fact("Received", f"{received:.2f}×  (uniform: 1.00×)", MAPS["received"][1])
 
@@ -252,7 +277,8 @@ def _features(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
     table = np.zeros((max(layer.norms.shape[1] for layer in layers), len(layers)))
     for column, layer in enumerate(layers):
         norms = layer.norms[focus.scene.parent[focus.sample] if layer.coarse else focus.sample]
-        table[: len(norms), column] = norms / max(layer.norms.mean(), 1e-30)
+        stretched = norms[np.arange(len(table)) * len(norms) // len(table)]
+        table[:, column] = stretched / max(layer.norms.mean(), 1e-30)
     scale = Scale("Feature size", "viridis", 0, 2, "×", tip)
     if (clicked := heat_map(ui, "features", table, scale, focus.layer, 84)) is not None:
         focus.state.layer = clicked
@@ -265,5 +291,4 @@ VIEW = View(
     controls,
     inspect,
     needs_record=True,
-    has_grid=lambda state: state.attention_map == "weights",
 )

@@ -9,6 +9,7 @@ from viewer.experiment import ROUNDING
 from viewer.results import ModelInfo, Scene, SymmetryTest
 from viewer.results.scene import lack_of
 from viewer.scene import Focus, Picture
+from viewer.shell.views.distance_plot import DistancePlot
 from viewer.state import State
 from viewer.tasks import display
 from viewer.theme import Colour, Theme
@@ -63,8 +64,13 @@ def vector_slider(ui: Ui, focus: Focus) -> None:
         focus.state.vector_angle = moved
 
 
+def grid_checkbox(ui: Ui, state: State) -> None:
+    tip = "The rings and spokes of the log map, inside the disc."
+    state.show_grid = ui.checkbox("show_grid", "Polar grid", state.show_grid, tip)
+
+
 def link_to_surface(
-    plot: DiscPlot,
+    plot: DiscPlot | DistancePlot,
     focus: Focus,
     samples: np.ndarray,
     points: np.ndarray,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.results import Link
-from viewer.scene import Arrows, Disc, Dots, Focus, Lines, Picture, marks
+from viewer.scene import Disc, Dots, Focus, Lines, Picture, marks
 from viewer.shell.views.base import (
     View,
     degrees,
@@ -50,16 +50,9 @@ def _add_neighbour(result: Picture, focus: Focus, disc: Disc, place: int) -> Non
     if (link := focus.link(disc, place)) is None:
         return
     result.marks["geodesic"] = Lines.through(link.points, theme.path, 0.0024)
-    run = np.r_[0, np.linalg.norm(np.diff(link.points, axis=0), axis=1).cumsum()]
     # The vector leaves a copy of itself at each fifth of the way.
-    carried = focus.state.carried
-    lengths = np.r_[np.arange(0.2, carried - 0.01, 0.2), carried] * run[-1]
-    stops = np.abs(run - lengths[:, None]).argmin(axis=1)
-    angle, frames = np.radians(focus.state.vector_angle), link.carried[stops]
-    vectors = 0.055 * np.array([np.cos(angle), np.sin(angle)]) @ frames
-    normals = np.cross(frames[:, 0], frames[:, 1])
-    points = np.transpose([np.interp(lengths, run, x) for x in link.points.T]) + 0.01 * normals
-    result.marks["along"] = Arrows(points, vectors, normals, theme.path, 0.0024, theme.outline)
+    shares = np.r_[np.arange(0.2, focus.state.carried - 0.01, 0.2), focus.state.carried]
+    result.marks["along"] = marks.carried_along(focus, link, shares, 0.055)
     result.arrow_key.append(("v along the geodesic", theme.path))
     if abs(_gap(focus, disc, place, link)) > PARTING:
         result.marks["neighbour"] = Dots(point, theme.bad, 0.009)

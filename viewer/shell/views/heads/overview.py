@@ -2,15 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 
 from get_core._support.shipped import ASSETS
 from viewer.results.heads import HeadRow, Overview
 from viewer.scene import Focus
+from viewer.shell.views.heads.gallery import gallery
 from viewer.shell.views.heads.pictures import mean_disc, parts_table, ratio_bar
 from viewer.shell.views.heads.surveys import Surveys
 from viewer.shell.views.heads.table import layer_number, region, table
 from viewer.state.debug import Split
+from viewer.state.heads import Scope
 from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.charts import progress_bar
 
@@ -24,7 +26,8 @@ _ACCURACY = (
 )
 _NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 _SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
-_SCOPES: dict[Literal["mesh", "data"], tuple[str, str]] = {
+_SCOPES: dict[Scope, tuple[str, str]] = {
+    "point": ("This point", "A picture for each head, of where it looks from the selected vertex."),
     "mesh": ("This mesh", "Every figure is a mean over the open mesh."),
     "data": ("Many meshes", "Every figure is a mean over a data set, or any folder of meshes."),
 }
@@ -43,7 +46,10 @@ def overview(ui: Ui, focus: Focus, surveys: Surveys) -> None:
         if heads.over == "data":
             found = surveys.data.overview if surveys.data else None
         height = window.bottom - imgui.GetCursorScreenPos()[1] - ui.px(theme.padding - 3)
-        if found is None:
+        if heads.over == "point":
+            with region(ui, "gallery", 0, height):
+                gallery(ui, focus, found)
+        elif found is None:
             ui.reserve(ui.width, height)
         else:
             _body(ui, focus, surveys, found, height)
@@ -53,7 +59,9 @@ def overview(ui: Ui, focus: Focus, surveys: Surveys) -> None:
 
 def _title(ui: Ui, focus: Focus) -> None:
     theme, px, heads = ui.theme, ui.px, focus.state.heads
-    place = ui.reserve(ui.width - px(2 * 140 + _BUTTON + 3 * theme.gap), px(theme.row))
+    place = ui.reserve(
+        ui.width - px(len(_SCOPES) * (140 + theme.gap) + _BUTTON + theme.gap), px(theme.row)
+    )
     ui.write(place.at(0, 0.5), "What does each head do?", size=theme.title)
     for scope, (label, tip) in _SCOPES.items():
         ui.same_line()
@@ -111,7 +119,7 @@ def _status(ui: Ui, focus: Focus, surveys: Surveys) -> None:
         chosen, tip = data is not None and name == data.split, f"Survey the meshes of {name}."
         if ui.button(f"heads split:{name}", f"{name} ({size})", tip, px(110), chosen=chosen):
             heads.split, heads.surveying = heads.split if chosen else cast(Split, name), True
-    if surveys.running is not None or not heads.surveying:
+    if heads.over != "point" and (surveys.running is not None or not heads.surveying):
         ui.same_line()
         label = "Stop" if heads.surveying else "Go on"
         if ui.button("stop survey", label, "What has been measured stays on screen."):
@@ -124,6 +132,11 @@ def _status(ui: Ui, focus: Focus, surveys: Surveys) -> None:
 
 def _progress_in_words(focus: Focus, surveys: Surveys) -> str:
     heads, scene, data = focus.state.heads, focus.scene, surveys.data
+    if heads.over == "point":
+        return (
+            f"Where each head looks from the dot, vertex {scene.vertex_of(focus.sample)}, "
+            "and what it does over the whole mesh. Click opens a head; Shift-click moves the dot."
+        )
     if heads.over == "mesh":
         text = f"The model {scene.model.name} on {scene.name}."
     elif data is not None:

@@ -34,14 +34,18 @@ def mean_disc(ui: Ui, row: HeadRow, centre: Point, radius: float) -> None:
     ui.ring(centre, radius, ui.theme.muted)
 
 
-def ratio_bar(ui: Ui, rect: Rect) -> None:
-    """The legend of both pictures."""
+def ratio_bar(ui: Ui, rect: Rect, scale: Scale = RATIO) -> None:
+    """The legend of a logarithmic scale that has 1 inside it."""
     theme, bar = ui.theme, rect._replace(bottom=rect.top + ui.px(10))
-    for step, colour in enumerate(RATIO(RATIO.steps(25))):
+    for step, colour in enumerate(scale(scale.steps(25))):
         cell = Rect(*bar.at(step / 25, 0), *bar.at((step + 1) / 25, 1))
         ui.box(cell, as_colour(colour), square=True)
-    for share, label in ((0, "1/3"), (0.5, "uniform"), (1, "3×")):
-        ui.write(bar.at(share, 1.3), label, theme.muted, theme.small, anchor=(share, 0))
+    for share, anchor, label in (
+        (0, 0, f"1/{1 / scale.low:.3g}"),
+        (float(scale.share(np.array(1))), 0.5, "uniform"),
+        (1, 1, f"{scale.high:.3g}×"),
+    ):
+        ui.write(bar.at(share, 1.3), label, theme.muted, theme.small, anchor=(anchor, 0))
 
 
 def parts_table(ui: Ui, row: HeadRow, names: tuple[str, ...], height: float) -> None:

@@ -90,7 +90,7 @@ class Surveys:
 
     def _on_mesh(self, focus: Focus, worker: Worker) -> None:
         heads, self.mesh = focus.state.heads, first_look(focus)
-        if not heads.surveying:
+        if not heads.surveying or heads.over == "point":
             _cancel_unfinished(worker, _EACH)
         elif heads.overview and self.mesh is not None:
             title, arguments = "Measuring each head", (focus.scene.source, *_truth(focus))

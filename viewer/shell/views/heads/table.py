@@ -154,7 +154,9 @@ def _row(ui: Ui, focus: Focus, row: HeadRow, spans: dict[Column, float], width: 
     mean_disc(ui, row, (rect.left + px(_DISC / 2 + 5), rect.centre[1]), px(_DISC / 2 - 2))
     left, y = rect.left + px(_DISC + 14), rect.top + px(16)
     ui.write((left, y - px(4)), f"Layer {layer}, head {row.head}")
-    path = ui.shorten(row.layer, px(_NAME_WIDTH - _DISC - 18), theme.small)
+    path = ui.shorten(
+        row.layer.removesuffix(".attention"), px(_NAME_WIDTH - _DISC - 18), theme.small
+    )
     ui.write((left, y + px(12)), path, theme.muted, theme.small)
     ui.write((left, rect.top + px(37)), row.sentence, size=theme.small, anchor=(0, 0), wrap=wrap)
     for place, (name, span) in enumerate(spans.items()):

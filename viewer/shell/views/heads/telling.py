@@ -10,11 +10,13 @@ from viewer.scene.camera import basis
 _HIDING = 0.025
 """On a surface of unit area: a sample hides those that lie this near to its line of sight."""
 _NOTHING_TO_SEE = 0.01
+_NEAR = 0.2
+"""A global head tells less by the weight that it moves to places nearer than this."""
 
 
 def discs_of(scene: Scene, layer: Layer) -> Discs:
     """In the frames as loaded."""
-    level = scene.coarse if layer.coarse else scene.fine
+    level = scene.level_of(layer)
     return Discs(level.offsets, level.log_map, layer.uniform)
 
 
@@ -56,17 +58,25 @@ def _departures(scene: Scene, layer: Layer) -> list[float]:
     """Rounded, so that of heads which are all uniform the first wins."""
     discs, area = discs_of(scene, layer), scene.mean_weights
     area = np.bincount(scene.parent, area) if layer.coarse else area
-    return [round(float(area @ discs.departure(weights)), 4) for weights in layer.weights.T]
+    moved = (discs.total(_gained(layer, discs, head)) for head in range(layer.weights.shape[1]))
+    return [round(float(area @ x), 4) for x in moved]
+
+
+def _gained(layer: Layer, discs: Discs, head: int) -> np.ndarray:
+    """What each edge has over its uniform weight. Round a point, that sums to its departure."""
+    gained = (layer.weights[:, head] - layer.uniform).clip(0)
+    return gained * (discs.lengths / _NEAR).clip(max=1) if layer.is_global else gained
 
 
 def _choose_vertex(focus: Focus) -> None:
     """Far from uniform, with many neighbours in sight. In a close-up the selection stays."""
     state, scene = focus.state, focus.scene
     layer = scene.layers[focus.layer]
-    level, discs = scene.coarse if layer.coarse else scene.fine, discs_of(scene, layer)
+    level, discs = scene.level_of(layer), discs_of(scene, layer)
     seen = _in_sight(focus)[level.sample]
-    shown = np.sqrt(discs.total(seen[level.neighbour]))
-    telling = discs.departure(layer.weights[:, focus.head]) * seen
+    gained, visible = _gained(layer, discs, focus.head), seen[level.neighbour]
+    shown = np.sqrt(discs.total(visible * gained if layer.is_global else visible))
+    telling = discs.total(gained) * seen
     if state.camera.zoom <= 1 and telling.max() > _NOTHING_TO_SEE:
         focus.sample = int(level.sample[np.argmax(telling * shown)])
     focus.select(focus.sample)

@@ -4,9 +4,12 @@ import numpy as np
 
 from viewer.scene import Disc, Dots, Picture, marks
 from viewer.shell.context import Context
+from viewer.shell.views import global_head
 from viewer.shell.views.base import degrees, link_to_surface, pair
+from viewer.shell.views.distance_plot import TIP, DistancePlot, plotted, scatter
+from viewer.shell.views.heads.gallery import shared_scale
 from viewer.shell.views.heads.telling import choose_head
-from viewer.widgets import DiscPlot, Rect, Scale, Ui
+from viewer.widgets import DiscPlot, Rect, Ui
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.base import (
     Tool,
@@ -19,9 +22,7 @@ from viewer.workspaces.debug.base import (
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import cell, outline, small_disc, titled_scale
 from viewer.workspaces.debug.results import Glance
-
-_TIP = "At 1× a neighbour gets just its share of the disc. One scale serves all layers and heads."
-RATIO = Scale("Attention α ÷ uniform", "inferno", 0.25, 4, "×", _TIP, logarithmic=True)
+from viewer.workspaces.debug.tools.global_score import global_score
 
 
 def _glance(focus: DebugFocus) -> Glance | None:
@@ -33,12 +34,15 @@ def _glance(focus: DebugFocus) -> Glance | None:
 
 def _ratios(focus: DebugFocus, glance: Glance, layer: int) -> tuple[Disc, np.ndarray]:
     record = focus.scene.layers[layer]
-    disc = focus.disc(record.coarse)
+    disc = focus.disc(record)
     return disc, glance.weights[layer] / record.uniform[disc.edges, None]
 
 
-def _edge(focus: DebugFocus, disc: Disc) -> int:
+def _edge(focus: DebugFocus, disc: Disc, ratios: np.ndarray) -> int:
     """A sample with no neighbours still has the edge to itself."""
+    if focus.scene.layers[focus.layer].is_global:
+        chosen = global_head.chosen(focus, disc)
+        return int(np.argmax(ratios * (disc.samples != disc.centre))) if chosen is None else chosen
     return focus.neighbour(disc) or 0
 
 
@@ -49,13 +53,17 @@ def picture(focus: DebugFocus) -> Picture:
         return result
     disc, ratios = _ratios(focus, glance, focus.layer)
     values, layer = ratios[:, focus.head], scene.layers[focus.layer]
-    result.scale = RATIO
-    marks.paint_weights(result, focus, disc, layer.coarse, values, 1)
-    marks.add_grid(result, focus, disc.centre, disc.radius, False)
-    result.marks["members"] = Dots(scene.positions[disc.samples], RATIO(values), 0.004)
-    other = disc.samples[[_edge(focus, disc)]]
-    result.marks["edge"] = Dots(focus.above(other), theme.path, 0.008)
-    result.key = [("the chosen neighbour", theme.path)]
+    scale = result.scale = shared_scale(scene)
+    marks.paint_weights(result, focus, layer, disc, values, 1)
+    place = _edge(focus, disc, values)
+    if layer.is_global:
+        theme = global_head.MARKS
+        global_head.add_paths(result, focus, disc, [place])
+    else:
+        marks.add_grid(result, focus, disc.centre, disc.radius, False)
+        result.marks["members"] = Dots(scene.positions[disc.samples], scale(values), 0.004)
+    result.marks["edge"] = Dots(focus.above(disc.samples[[place]]), theme.path, 0.008)
+    result.key.append(("the chosen neighbour", theme.path))
     result.caption = f"Layer {focus.layer} ({layer.name}), head {focus.head}."
     if disc.centre != focus.sample:
         result.caption += (
@@ -76,12 +84,13 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
         shown = min(max(state.debug.field, 0), count - 1)
         if (moved := stepper(ui, "field", "Value field", shown, count, tip)) != shown:
             state.debug.field = moved
-    ui.note("Click a small disc for its head, and a dot of the large one for its edge.")
+    ui.note("Click a small plot for its head, and a dot of the large one for its edge.")
 
 
 def all_heads(ui: Ui, context: Context, focus: DebugFocus) -> None:
     theme, px, layers = ui.theme, ui.px, focus.scene.layers
-    titled_scale(ui, "Every layer and head at this vertex", RATIO)
+    scale = shared_scale(focus.scene)
+    titled_scale(ui, "Every layer and head at this vertex", scale)
     if (glance := _glance(focus)) is None:
         waiting(ui, focus, "glance")
         return
@@ -95,7 +104,8 @@ def all_heads(ui: Ui, context: Context, focus: DebugFocus) -> None:
         ui.write((grid.left - px(52), y), label, theme.muted, theme.small)
     for number, layer in enumerate(layers):
         disc, ratios = _ratios(focus, glance, number)
-        left, colours = grid.left + number * width, RATIO(ratios)
+        left, colours = grid.left + number * width, scale(ratios)
+        kind = ", global, against distance" if layer.is_global else ", pooled" * layer.coarse
         ink = theme.text if number == focus.layer else theme.muted
         ui.write(
             (left + width / 2, grid.top - px(11)), str(number), ink, theme.small, anchor=(0.5, 0.5)
@@ -104,9 +114,14 @@ def all_heads(ui: Ui, context: Context, focus: DebugFocus) -> None:
             rect = Rect(
                 left, grid.top + head * height, left + width, grid.top + (head + 1) * height
             )
-            small_disc(ui, rect, disc.log_map / disc.radius, colours[:, head])
+            if layer.is_global:
+                ui.box(rect.inset(*[px(2)] * 4), theme.control)
+                points = plotted(np.abs(disc.log_map), ratios[:, head], disc.radius)
+                scatter(ui, rect.inset(*[px(5)] * 4), points, colours[:, head], 1.3)
+            else:
+                small_disc(ui, rect, disc.log_map / disc.radius, colours[:, head])
             tip = (
-                f"{layer.name}, head {head}{', pooled' * layer.coarse}: {len(ratios)} neighbours, "
+                f"{layer.name}, head {head}{kind}: {len(ratios)} neighbours, "
                 f"from {ratios[:, head].min():.2f}× to {ratios[:, head].max():.2f}× uniform."
             )
             if cell(ui, f"disc:{number}:{head}", rect, tip):
@@ -120,25 +135,31 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (glance := _glance(focus)) is None:
         waiting(ui, focus, "glance")
         return
-    if "look" in glance.sums:
-        ui.note("This is a global head. get_core.debug.explain_head gives its arithmetic.")
-        return
     disc, ratios = _ratios(focus, glance, focus.layer)
-    sums, values, place = glance.sums, ratios[:, focus.head], _edge(focus, disc)
+    sums, values, scale = glance.sums, ratios[:, focus.head], shared_scale(focus.scene)
+    place = _edge(focus, disc, values)
     path = ui.shorten(focus.scene.layers[focus.layer].name, ui.width / 2, ui.theme.small)
+    is_global, room = focus.scene.layers[focus.layer].is_global, ui.height / ui.px(1)
     tip = f"Its {len(values)} neighbours, each at its log map. Click one for its edge."
-    ui.heading(f"Layer {focus.layer} ({path}), head {focus.head}", tip)
-    size = max(ui.height / ui.px(1) - 245 - 19 * len(sums["key"]), 150)
-    plot = DiscPlot(ui, "disc", disc.radius, size=size)
-    plot.dots(disc.log_map, RATIO(values), 2.8 + 4.4 * RATIO.share(values))
-    plot.axes()
-    plot.circle(disc.log_map[place], ui.theme.path)
+    ui.heading(f"Layer {focus.layer} ({path}), head {focus.head}", TIP if is_global else tip)
+    plot: DiscPlot | DistancePlot
+    if is_global:
+        plot, points = global_head.plot(ui, disc, values, scale(values), max(room - 420, 130))
+    else:
+        size = max(room - 275 - 19 * len(sums["key"]), 150)
+        plot, points = DiscPlot(ui, "disc", disc.radius, size=size), disc.log_map
+        plot.dots(points, scale(values), 2.8 + 4.4 * scale.share(values))
+        plot.axes()
+    plot.circle(points[place], ui.theme.path)
     link_to_surface(
-        plot, focus, disc.samples, disc.log_map,
+        plot, focus, disc.samples, points,
         lambda x: f"α = {sums['weight'][x]:.4f}, {values[x]:.2f}× uniform",
     )  # fmt: skip
 
     ui.heading(f"The edge from vertex {focus.scene.vertex_of(disc.samples[place])}")
+    if is_global:
+        global_score(ui, sums, place, focus.state.debug.field)
+        return
     tip = "Where the neighbour lies, in this vertex's frame."
     ui.fact("Log map u", pair(complex(*sums["log_map"][place]), 3), tip)
     tip = "The turn that takes the neighbour's frame to this vertex's."
