@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 from get_core import load_model, prepare
+from tests import shape_checks
 from tests.shapes import blob
+
+shape_checks.install()
 
 
 @pytest.hookimpl(optionalhook=True)

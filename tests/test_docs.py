@@ -91,6 +91,8 @@ def test_the_wheel_holds_all_that_the_commands_need(tmp_path):
     script = """
 import get_core, viewer.cli
 from get_core._support.shipped import ASSETS, shipped
+
+pytestmark = pytest.mark.slow
 mesh, model = get_core.load_mesh("body"), get_core.load_model()
 print(ASSETS, mesh.vertex_count, model.config.order, *shipped("model"))
 viewer.cli.main(["--list-lessons"])

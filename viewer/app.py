@@ -12,6 +12,7 @@ from viewer.results import Scene
 from viewer.scene import Focus, Lens
 from viewer.scene.camera import Framing
 from viewer.scene.easing import Easing
+from viewer.scene.hidden import dot_hidden_paths
 from viewer.scene.stage import EXPOSURE, linear
 from viewer.session import Message, Session
 from viewer.shell.dialogs import dialog
@@ -204,6 +205,7 @@ class App:
             session.hovered = None
         self._aim(ui, area)
         if shell.focus is not None and self.lens is not None:
+            dot_hidden_paths(ui, shell.stage, self.lens)
             handle_pointer(ui, workspace, shell.focus, self.lens)
         if not shell.bare:
             viewport(ui, shell, area)

@@ -16,4 +16,4 @@ def class_colours(count: int) -> UInt8[np.ndarray, "count 3"]:
         tuple(round(255 * x) for x in colorsys.hls_to_rgb(i * 0.382 % 1, 0.4 + 0.15 * (i % 3), 0.6))
         for i in range(count - len(safe))
     ]
-    return np.array((safe + rest)[:count], dtype=np.uint8)
+    return np.array((safe + rest)[:count], dtype=np.uint8).reshape(count, 3)

@@ -94,6 +94,8 @@ def _local_arithmetic(
     if head in call.uniform_heads:
         score = np.full(len(neighbour), SCORE_FLOOR)
     terms = (key + query) ** 2 if module.exact else (key + query).clip(0)
+    summed = terms.mean(1) + SCORE_FLOOR  # In double precision, so that the figures add up.
+    by_terms = np.allclose(summed, score, rtol=1e-4)
     value = np.split(array(steps["values"][edges]), module.heads, axis=2)[head]
     return HeadArithmetic(
         neighbour=neighbour,
@@ -102,8 +104,8 @@ def _local_arithmetic(
         key=key,
         query=_turned_back(query, angle, call.transport),
         transported_query=query,
-        terms=terms if np.allclose(terms.mean(1) + SCORE_FLOOR, score, rtol=1e-4) else None,
-        score=score,
+        terms=terms if by_terms else None,
+        score=summed if by_terms else score,
         area=array(level.area)[neighbour] if module.area_weights else np.ones(len(neighbour)),
         weight=weight,
         value=value,

@@ -91,7 +91,7 @@ def edge_ends(
     return faces.ravel()[np.stack([halves, following(halves)], axis=-1)]
 
 
-def lengths(vectors: Float[np.ndarray, "*count 3"]) -> Float[np.ndarray, "*count"]:
+def lengths(vectors: Float[np.ndarray, "*count axes"]) -> Float[np.ndarray, "*count"]:
     """The length of each vector."""
     return np.asarray(np.sqrt(np.einsum("...x,...x->...", vectors, vectors)))
 

@@ -13,6 +13,8 @@ from get_core.mesh.skin import wrap as wrapping
 from tests.mesh import scenes
 from tests.shapes import untrained
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def whole(exact_model):

@@ -16,6 +16,8 @@ from get_core.mesh.remesh import renumber, subdivide
 from get_core.training import evaluate, open_dataset
 from tests.mesh import damage
 
+pytestmark = pytest.mark.slow
+
 COARSE = ASSETS / "meshes/bodies/test/test-00.ply"
 SEGMENTERS = ["human", "human-exact"]
 

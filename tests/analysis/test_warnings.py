@@ -9,6 +9,8 @@ from get_core.nn.models.familiar import fit_familiar
 from tests.mesh import scenes
 from tests.shapes import blob, square, untrained
 
+pytestmark = pytest.mark.slow
+
 BODIES = sorted(ASSETS.glob("meshes/bodies/test/*.ply"))
 
 

@@ -21,6 +21,8 @@ from viewer.workspaces.debug import remote as debug
 from viewer.workspaces.debug.results import Edits, TrueFields
 from viewer.workspaces.label import remote as label
 
+pytestmark = pytest.mark.slow
+
 LAYER = "encoder.0.first"
 POSE = Pose("any", rotation=(0.3, 0.2, 0.1))
 EDITS = Edits(muted_heads=((LAYER, 0),), uniform_heads=(("encoder.0.second", 0),), transport="none")

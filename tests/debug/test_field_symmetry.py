@@ -32,6 +32,8 @@ from tests.debug.subjects import (
 )
 from tests.shapes import blob
 
+pytestmark = pytest.mark.slow
+
 
 def broken(model, geometry, signals=WIND):
     findings = diagnose(model, geometry, signals=signals).findings

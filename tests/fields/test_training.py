@@ -15,6 +15,8 @@ from get_core.training.recipe import Augmentation
 from get_core.training.setup import initial_model
 from tests.fields.cases import SMALL, along_surface, write_set
 
+pytestmark = pytest.mark.slow
+
 PLAIN = Augmentation(copies=0)
 
 

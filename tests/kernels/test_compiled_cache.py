@@ -111,6 +111,8 @@ import torch
 from get_core._support.simd import as_float, loop
 from get_core.kernels.cpu.launch import launch
 
+pytestmark = pytest.mark.slow
+
 def count(shape, thread, out):
     for i in loop(0, shape):
         out[thread] = as_float(i + 1)

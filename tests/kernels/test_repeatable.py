@@ -7,6 +7,8 @@ import torch
 from get_core.nn import SelfAttention
 from tests.cuda.cases import random_level
 
+pytestmark = pytest.mark.slow
+
 torch.manual_seed(0)
 layer, level = SelfAttention(12, 12, 9, heads=2), random_level([70] * 20).to("cpu", torch.float32)
 features = torch.randn(len(level), 9, 12, requires_grad=True)

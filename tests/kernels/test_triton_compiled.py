@@ -16,6 +16,8 @@ from triton.compiler import ASTSource
 
 from get_core.kernels.triton_plan import Plan, plan
 
+pytestmark = pytest.mark.slow
+
 SHARED_BYTES = 48 * 1024
 """What every CUDA device gives a program."""
 

@@ -18,10 +18,13 @@ from get_core.kernels import use_backend
 from get_core.nn import SelfAttention
 from tests.cuda.cases import attend_results, check_operators, random_level, relative_error
 
-pytestmark = pytest.mark.skipif(
-    not find_spec("triton") and not (sys.platform == "linux" and os.environ.get("CI")),
-    reason="needs Triton",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not find_spec("triton") and not (sys.platform == "linux" and os.environ.get("CI")),
+        reason="needs Triton",
+    ),
+]
 
 # Neighbours of each sample, N, fields, heads, degree and score.
 CASES = {

@@ -20,6 +20,8 @@ from get_core.mesh.formats import guards, isolation
 from tests.mesh.checks import polygons
 from tests.mesh.files import POINTS, POLYGONS, TRIANGLES, load, refusal, spaced
 
+pytestmark = pytest.mark.slow
+
 needs_lib3mf = pytest.mark.skipif(not find_spec("lib3mf"), reason="no wheel for Linux on ARM")
 CORNERS, SIZES = np.hstack(POLYGONS), [len(face) for face in POLYGONS]
 

@@ -71,6 +71,7 @@ def test_an_edited_model_never_opens_as_the_stock_one(saved, tmp_path, small_gra
     assert torch.equal(load_model(path, into=fresh).double()(graph), edited.double()(graph))
 
 
+@pytest.mark.slow
 def test_a_model_that_was_only_used_is_still_stock(saved, tmp_path, small_graph):
     model = load_model(saved[1]).requires_grad_(False)
     record(model, small_graph)

@@ -20,6 +20,8 @@ from tests.nn.global_models import PAIRED, global_model, paired_graph
 from tests.nn.own_layers import Softmax
 from tests.shapes import blob, relative
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def fresh_compiler():

@@ -12,6 +12,8 @@ from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.run import Run
 from get_core.training.setup import describe_start, initial_model
 
+pytestmark = pytest.mark.slow
+
 RECIPE = Recipe(train=Schedule(epochs=3), augment=Augmentation(copies=1, bend=20, mirror=True))
 
 

@@ -19,6 +19,8 @@ RECIPE = Recipe(train=Schedule(epochs=2, rate=0.1, keep="last"), augment=Augment
 CODE = """
 import torch
 
+pytestmark = pytest.mark.slow
+
 class Net(torch.nn.Module):
     def __init__(self, outputs=2):
         super().__init__()

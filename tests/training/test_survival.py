@@ -9,6 +9,8 @@ from get_core.training import Recipe, Schedule, open_dataset, train
 from get_core.training.recipe import Augmentation
 from tests.shapes import blob
 
+pytestmark = pytest.mark.slow
+
 
 def trained(tmp_path, pieces, labels, **options):
     """A model's config and the log, from one mesh with labels by piece or by a function."""

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeAlias, TypeVar
 
 import numpy as np
-from jaxtyping import Float, Int, Integer
+from jaxtyping import Float, Int, Integer, Real
 
 from get_core._support.errors import InputError
 from get_core.mesh.formats.colours import Colours, colour_arrays, no_colours
@@ -26,7 +26,7 @@ Node = TypeVar("Node", bound=Hashable)
 class Part:
     """Polygons in their own coordinates. Their corners count the part's own vertices."""
 
-    vertices: Float[np.ndarray, "vertices 3"]
+    vertices: Real[np.ndarray, "vertices 3"]
     corners: Integer[np.ndarray, " corners"]
     sizes: Int[np.ndarray, " faces"]
     colours: Colours | None = None

@@ -28,8 +28,6 @@ class View:
     """Whether every forward pass must record its attention while this view is up."""
     named_by_task: bool = False
     needs_frames: bool = True
-    has_grid: Callable[[State], bool] = lambda state: False
-    """Whether the picture has a polar grid for `State.show_grid` to turn off."""
 
     def obstacle(self, scene: Scene | None) -> str | None:
         """Why it has nothing to show for this model."""

@@ -3,7 +3,14 @@
 import numpy as np
 
 from viewer.scene import Dots, Focus, Lines, Picture, marks
-from viewer.shell.views.base import View, degrees, link_to_surface, pair, room_for_disc
+from viewer.shell.views.base import (
+    View,
+    degrees,
+    grid_checkbox,
+    link_to_surface,
+    pair,
+    room_for_disc,
+)
 from viewer.state import RADII
 from viewer.tasks import display
 from viewer.widgets import DiscPlot, Scale, Ui
@@ -68,6 +75,7 @@ def controls(ui: Ui, focus: Focus) -> None:
     tip = "Go back to the radius within which the network attends."
     if ui.button("own radius", f"Use the network's σ = {own:.2f}", tip):
         focus.state.radius = None
+    grid_checkbox(ui, focus.state)
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
@@ -103,5 +111,4 @@ VIEW = View(
     picture,
     controls,
     inspect,
-    has_grid=lambda state: True,
 )

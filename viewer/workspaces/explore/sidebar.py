@@ -61,13 +61,6 @@ def menu(ui: Ui, context: Context) -> None:
     _files(ui, context, list(_FILES))
     ui.heading("Display")
     _overlays(ui, context)
-    _grid(ui, context)
-
-
-def _grid(ui: Ui, context: Context) -> None:
-    if context.view.has_grid(state := context.state):
-        tip = "The rings and spokes of the log map, inside the disc."
-        state.show_grid = ui.checkbox("show_grid", "Polar grid", state.show_grid, tip)
 
 
 def _overlays(ui: Ui, context: Context) -> None:
@@ -108,7 +101,6 @@ def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
         ui.note("Other views need get_core's layers. To see inside this model, open Debug.")
     ui.heading(context.view.title_for(context.focus))
     context.view.controls(ui, context.focus)
-    _grid(ui, context)
     if ui.fold("display", "Display", unfolded):
         _overlays(ui, context)
     present_button(ui, context)
