@@ -1,6 +1,7 @@
 """Atomic writes."""
 
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             yield file
+        with suppress(OSError):  # A private file stays private.
+            shutil.copymode(path, partial)
         _replace(partial, path)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from error

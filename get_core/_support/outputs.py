@@ -25,9 +25,10 @@ Role = Literal["prediction", "truth", "export"]
 
 def role_of(path: Path) -> Role | None:
     """Why we wrote this file. None if we did not, or it has changed since."""
-    if versions := _read_record(path).get("sha256"):
-        with suppress(OSError):
-            return versions.get(_digest(path))
+    for place in dict.fromkeys([path, Path(os.path.realpath(path))]):  # A link, then its target.
+        if versions := _read_record(place).get("sha256"):
+            with suppress(OSError):
+                return versions.get(_digest(path))
     return None
 
 
@@ -66,7 +67,7 @@ def write_output(
         # The record comes first and names both contents, so it is right whenever we are killed.
         earlier = role_of(path)
         versions = {_digest(path): earlier} if earlier else {}
-        versions[_digest(Path(file.name))] = role
+        versions[_digest(Path(file.name), path.suffix)] = role
         _write_record(path, versions, part_of)
     _write_record(path, {_digest(path): role}, part_of)
 
@@ -99,13 +100,21 @@ def _write_record(path: Path, versions: dict[str, Role], part_of: str) -> None:
 
 def _read_record(path: Path) -> dict[str, Any]:
     """Empty if it is missing or damaged, so that the file counts as the user's."""
-    with suppress(OSError, ValueError, RecursionError):
+    try:
         record = json.loads(_record(path).read_bytes())
-        if isinstance(record, dict) and isinstance(record.get("sha256"), dict):
-            return record
-    return {}
+    except PermissionError as error:
+        if path.suffix.lower() == ".txt":  # Other predictions are known by a mark inside.
+            raise InputError(
+                f"{error.filename}: cannot be read, and tells if {path.name} is a prediction"
+            ) from error
+        return {}
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) and isinstance(record.get("sha256"), dict) else {}
 
 
-def _digest(path: Path) -> str:
+def _digest(path: Path, suffix: str = "") -> str:
+    if (suffix or path.suffix).lower() == ".txt":  # Git may change line ends, which is no edit.
+        return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

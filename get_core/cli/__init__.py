@@ -30,6 +30,11 @@ def main() -> None:
     escape_unencodable_output()
     try:
         app(prog_name="get-core")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        say(f"error: {error.filename}: {error.strerror}")
+        sys.exit(1)
     except (InputError, MemoryError, RuntimeError) as error:
         message = str(error) if isinstance(error, InputError) else out_of_memory_advice(error)
         if message is None:

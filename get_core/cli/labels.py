@@ -60,5 +60,6 @@ def write_labels(
     say_written(written)
 
 
-def say_written(paths: list[Path]) -> None:
-    say(f"Wrote {paths[0]}" + (f" and {len(paths) - 1} more" if len(paths) > 1 else ""))
+def say_written(paths: list[Path], source: str = "") -> None:
+    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    say(f"Wrote {paths[0]}{more}" + (f" for {source}" if source else ""))

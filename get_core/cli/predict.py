@@ -114,7 +114,7 @@ def command(
         if answer := task.announce(prediction):
             print(printable(f"{source}: {answer}"))
         if target:
-            say_written(written)
+            say_written(written, source if len(meshes) > 1 else "")
     if failures:
         raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
 

@@ -47,7 +47,7 @@ def test_a_users_file_goes_only_when_they_say_so_and_ours_goes_until_it_changes(
     assert files() == before
     assert run(*command.split(), "--overwrite")[0] == 0 and own.read_bytes() != b"mine"
     assert run(*command.split())[0] == 0
-    own.write_bytes(own.read_bytes() + b"\n")
+    own.write_bytes(own.read_bytes() + b" ")
     assert run(*command.split())[0] == 1
     own.write_bytes(b"")
     assert run(*command.split())[0] == 0
@@ -65,6 +65,19 @@ def test_predictions_are_neither_scored_nor_found_in_place_of_the_truth(run):
     assert (status, out) == (1, "") and "prediction" in errors
     np.savetxt("a_gt.txt", PARTS, "%d")
     assert find_labels("a.ply") == Path("a_gt.txt")
+
+
+def test_a_prediction_stays_one_behind_a_link_and_with_other_line_ends(run):
+    assert run("predict", "a.ply", "--out", "out/")[0] == 0
+    path = Path("out/a.txt")
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    Path("a.txt").symlink_to(path)
+    assert role_of(path) == "prediction" and find_labels("a.ply") is None
+
+
+def test_a_name_that_the_system_refuses_is_one_line(run):
+    status, _, errors = run("predict", "a.ply", "--out", "x" * 300 + ".txt")
+    assert (status, errors.count("\n")) == (1, 1)
 
 
 def test_a_failed_write_leaves_the_earlier_output_known():

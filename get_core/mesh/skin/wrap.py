@@ -51,11 +51,11 @@ def wrap(
         outline = solid_outline(outward, shape, gap / cell, keep_holes)
     progress("Making a skin", 0.6)
     draft = Draft(_tightened(outline.vertices, outline.faces), outline.wanted_faces)
-    sheet = mend(draft, silent, keep_holes=keep_holes)
-    vertices = draft.origin + draft.unit * draft.points[sheet.point]
+    mended = mend(draft, silent, keep_holes=keep_holes)
+    vertices = draft.origin + draft.unit * draft.points[mended.point]
     progress("Making a skin", 0.8)
     target = max(round(_VERTICES_PER_CELL * len(vertices)), _FEWEST_VERTICES)
-    coarse = coarsen(vertices, sheet.faces, sheet.border, target, silent)
+    coarse = coarsen(vertices, mended.faces, mended.border, target, silent)
     return centre + cell * (vertices[coarse.kept] + origin) @ axes.T, coarse.faces
 
 
