@@ -16,6 +16,8 @@ from get_core._support.shipped import shipped
 from get_core.training import open_dataset, read_recipe, train
 from tests.fields.cases import write_set
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [
@@ -91,8 +93,6 @@ def test_the_wheel_holds_all_that_the_commands_need(tmp_path):
     script = """
 import get_core, viewer.cli
 from get_core._support.shipped import ASSETS, shipped
-
-pytestmark = pytest.mark.slow
 mesh, model = get_core.load_mesh("body"), get_core.load_model()
 print(ASSETS, mesh.vertex_count, model.config.order, *shipped("model"))
 viewer.cli.main(["--list-lessons"])

@@ -96,6 +96,9 @@ def supply_code(session: Session, options: Namespace) -> None:
     if code is not None and code.weights is None:
         read = {"signals": dict.fromkeys(dict(options.signal))}
         session.supplied[options.model] = pickle.dumps((code, read))
+        if session.state.model == options.model and not options.run:
+            whose = f"those that {code.function}() gives it"
+            print(f"get-viewer: without --weights, the model has {whose}", file=sys.stderr)
 
 
 def tell_of_fonts() -> None:

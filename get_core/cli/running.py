@@ -31,6 +31,8 @@ def open_module(source: str, weights: str | None, seed: int = 0) -> nn.Module:
 
 def open_model(source: str, weights: str | None, device: str, **options: Any) -> Model:
     """A model, with the settings that were given in place of its own."""
+    if (factory := Factory.parse(source, weights)) and not weights:
+        say(f"Without --weights, the model has those that {factory.function}() gives it")
     model = as_model(open_module(source, weights)).to(choose_device(device)).eval()
     model.config = replace(model.config, **given(**options))
     return model

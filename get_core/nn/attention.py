@@ -99,6 +99,8 @@ class SelfAttention(nn.Module):
         if self._has_stock_values():
             return self._integrate_fused(weights, carried, level)
         values = self.values(self.value(carried, level))
+        if values.shape != (wanted := (len(carried), self.order, len(self.value_weight))):
+            raise InputError(f"values must have the shape {wanted}, not {tuple(values.shape)}")
         by_head = values.unflatten(2, (self.heads, -1)).transpose(1, 2)
         return sum_at_centres(weights[:, :, None, None] * by_head, level)
 

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import torch
 
+from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core.analysis.summary import GeometrySummary
 from get_core.data import Example
@@ -83,6 +84,8 @@ def build_graphs(
             graphs.finer_validation.append(
                 make_item(config, example, remeshed(base, *finer, settings), device)
             )
+    if not any(items[0].truth.weight.any() for items in graphs.versions):
+        raise InputError("no training element has a weight above zero, so nothing can be learned")
     return graphs
 
 

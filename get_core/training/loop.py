@@ -63,7 +63,8 @@ def train(
             Your own module, or a model that you have edited, is trained in place, and ends with
             the kept weights. Weights with `requires_grad=False` stay as they are.
         loss: Takes the outputs and the truth, with a row for each element, and gives a loss for
-            each or one number. The truth is a class's index, or the targets side by side.
+            each or one number. The truth is a class's index, or the targets side by side. The
+            recipe's `label_smoothing` does not apply to it.
         class_weights: A number for each class, in order or by name; or "balanced", which makes
             every class count equally.
         element_weights: How much each vertex, face or mesh counts: the name of a signal, or a

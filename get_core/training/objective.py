@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from get_core._support.errors import InputError
 from get_core.data import Example
@@ -14,6 +14,7 @@ from get_core.data.classes import class_index
 from get_core.mesh import Mesh, face_average
 from get_core.mesh.signals import read_signal
 from get_core.nn import ModelConfig
+from get_core.nn.models.outline import code_of
 from get_core.tasks import TASKS
 from get_core.tasks.base import Targets, Truth
 
@@ -32,13 +33,19 @@ class Objective:
     class_weights: tuple[float, ...] | None = None
     element_weights: ElementWeights | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.loss, nn.Module) and any(True for _ in self.loss.parameters()):
+            raise InputError(
+                "`loss=` has weights, which would not be trained; move them into the model"
+            )
+
     def describe(self) -> dict[str, Any]:
-        """For the run's description. A function is known by its name."""
+        """For the run's description."""
         given = self.element_weights
         return {
-            "loss": self.loss and _name(self.loss),
+            "loss": self.loss and code_of(self.loss),
             "class_weights": self.class_weights,
-            _WEIGHTS: given if given is None or isinstance(given, str) else _name(given),
+            _WEIGHTS: given if given is None or isinstance(given, str) else code_of(given),
         }
 
     def weighted(self, targets: Targets, mesh: Mesh) -> Targets:
@@ -84,7 +91,7 @@ class Objective:
             return losses
         raise InputError(
             "`loss=` must give a loss for each element, as with reduction='none'; without "
-            "weights, it may give one number"
+            "weights, it may give a tensor of one number"
         )
 
 
@@ -113,7 +120,3 @@ def weights_of(
     if weights.shape != (len(names),) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise InputError(f"`class_weights=` must have {len(names)} numbers, each from 0 up")
     return tuple(weights.round(6).tolist())
-
-
-def _name(function: Callable) -> str:
-    return getattr(function, "__name__", type(function).__name__)

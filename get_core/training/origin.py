@@ -6,6 +6,7 @@ import numpy as np
 
 from get_core.data import Example
 from get_core.nn import Model
+from get_core.nn.models.outline import outline, own_sources
 from get_core.nn.models.stock import is_stock
 
 
@@ -31,3 +32,8 @@ def identity(init: Model | None) -> str | float | None:
         return f"your {type(init.network).__name__}"
     sizes = (float(p.detach().cpu().double().abs().sum()) for p in init.parameters())
     return init.shipped_name or round(sum(sizes), 4)
+
+
+def own_code(model: Model) -> dict[str, str]:
+    """What a run stores of a network that its config does not describe."""
+    return {} if is_stock(model) else outline(model.network) | own_sources(model.network)

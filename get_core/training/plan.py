@@ -12,7 +12,7 @@ from get_core.data import Dataset, Example
 from get_core.nn import Model
 from get_core.nn.models.stock import is_stock
 from get_core.tasks.ranges import dataset_warnings
-from get_core.training.origin import digest, identity
+from get_core.training.origin import digest, identity, own_code
 from get_core.training.own import declared, fit_to_data, suited
 from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
@@ -46,6 +46,7 @@ class Plan:
         return {
             "data": {"training": digest(self.training), "validation": digest(self.validation)},
             "init": self.init,
+            "code": own_code(self.model),
             "processes": processes,
             "model": asdict(self.model.config),
             "train": asdict(self.recipe.train),

@@ -115,8 +115,9 @@ class Run:
         new = _flat(_as_stored(description))
         if changed := [name for name in new if name in old and old[name] != new[name]]:
             name = changed[0]
+            change = f"{name.removeprefix('code.')} was {old[name]}, not {new[name]}"
             raise InputError(
-                f"{self.folder}: holds another run ({name} was {old[name]}, not {new[name]}); "
+                f"{self.folder}: holds another run ({change}); "
                 "choose a new `out=`, or start it as before to resume. "
                 "To train its model further, give that as `init=`"
             )

@@ -15,6 +15,8 @@ import get_core
 from get_core._support import jit, sources
 from get_core.kernels.cpu import launch
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(get_core.__file__).parent
 SCRIPT = """
 from get_core.mesh import collapse
@@ -110,8 +112,6 @@ from concurrent.futures import ThreadPoolExecutor
 import torch
 from get_core._support.simd import as_float, loop
 from get_core.kernels.cpu.launch import launch
-
-pytestmark = pytest.mark.slow
 
 def count(shape, thread, out):
     for i in loop(0, shape):

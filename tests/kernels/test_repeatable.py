@@ -2,12 +2,12 @@ import os
 import subprocess
 import sys
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """
 import torch
 from get_core.nn import SelfAttention
 from tests.cuda.cases import random_level
-
-pytestmark = pytest.mark.slow
 
 torch.manual_seed(0)
 layer, level = SelfAttention(12, 12, 9, heads=2), random_level([70] * 20).to("cpu", torch.float32)

@@ -81,6 +81,13 @@ def test_a_model_that_was_only_used_is_still_stock(saved, tmp_path, small_graph)
     assert not load_model(tmp_path / "used").config.skin
 
 
+def test_stock_weights_in_other_layers_leave_the_config_true(saved, caplog):
+    other = build_model(replace(saved[0].config, transport="none", class_labels=(0, 1, 2)))
+    config = load_model(saved[1], into=other).config
+    assert (config.transport, config.class_labels) == ("none", (4, 7, 9))
+    assert "the option transport was 'extension', not 'none'" in caplog.text
+
+
 def test_a_compiled_model_is_saved_as_the_model_inside(saved, tmp_path):
     save_model(torch.compile(saved[0], backend="eager"), tmp_path / "compiled")
     assert (tmp_path / "compiled").read_bytes() == saved[1].read_bytes()

@@ -47,6 +47,8 @@ def test_a_polygon_takes_the_mean_of_its_triangles():
     points = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0.5, 0.5, 3]]
     pyramid = as_mesh((points, [[3, 2, 1, 0], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]))
     model = as_model(Height(), signals={"load": "scalar"}, targets={"height": "scalar"})
+    with pytest.raises(InputError, match="missing a required argument: 'load'"):
+        as_model(Height(), targets={"height": "scalar"})
     found = predict(model, pyramid, signals={"load": 2}).face_values["height"]
     np.testing.assert_allclose(found, [0, 2, 2, 2, 2])
 

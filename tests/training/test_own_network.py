@@ -15,11 +15,11 @@ from tests.cli.conftest import run  # noqa: F401
 from tests.fields.cases import write_set
 from tests.shapes import untrained
 
+pytestmark = pytest.mark.slow
+
 RECIPE = Recipe(train=Schedule(epochs=2, rate=0.1, keep="last"), augment=Augmentation(copies=0))
 CODE = """
 import torch
-
-pytestmark = pytest.mark.slow
 
 class Net(torch.nn.Module):
     def __init__(self, outputs=2):
@@ -90,6 +90,28 @@ def test_an_edit_is_trained_with_a_new_last_layer_and_frozen_weights_stay(folder
         flat(again.stem), flat(edited().stem)
     )
     assert not torch.equal(flat(again.middle), flat(edited().middle))
+
+
+def test_other_code_neither_resumes_a_run_nor_takes_its_weights_unnoticed(folder, tmp_path, caplog):
+    def square(outputs, truth):
+        return outputs.square().mean()
+
+    path, other = train(folder, tmp_path / "run", RECIPE, init=Net(), loss=square), Net()
+    load_model(path, into=other)
+    assert not caplog.text
+    other.layers[1] = torch.nn.Tanh()
+    load_model(path, into=other)
+    assert "layers.1 was ReLU, not Tanh" in caplog.text
+    with pytest.raises(InputError, match=r"layers\.1 was ReLU, not Tanh"):
+        train(folder, tmp_path / "run", RECIPE, init=other, loss=square)
+
+    def square(outputs, truth):
+        return outputs.square().sum()
+
+    with pytest.raises(InputError, match="loss was square"):
+        train(folder, tmp_path / "run", RECIPE, init=Net(), loss=square)
+    with pytest.raises(InputError, match="weight above zero"):
+        train(folder, tmp_path / "none", RECIPE, init=Net(), class_weights=[0, 0])
 
 
 def test_a_stock_model_is_copied_and_its_frozen_weights_stay(folder, tmp_path):

@@ -2,13 +2,14 @@
 
 The metadata entry `get_core` is JSON: {"format": 3, "config": {...}, "card": {...}}. A trained
 model also has "familiar", the summary of its training shapes. A network that its config does not
-describe has "code": its class's name, for messages, and the form of each target. No file is run.
+describe has "code": its class's name, the form of each target and an outline. No file is run.
 """
 
 import json
+import logging
 import os
 import textwrap
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +24,25 @@ from get_core._support.migrations import model_config, model_tensors
 from get_core._support.nesting import parse_shallow
 from get_core._support.settings import decode, from_mapping
 from get_core._support.shipped import locate, shipped
+from get_core.geometry import GraphSettings
 from get_core.nn.models.base import Model
 from get_core.nn.models.config import ModelConfig
 from get_core.nn.models.declared import Form, Output
 from get_core.nn.models.device import choose_device
 from get_core.nn.models.familiar import Familiar
 from get_core.nn.models.networks import build_model, head_shape
+from get_core.nn.models.outline import difference, outline
 from get_core.nn.models.stock import has_stock_head, is_stock, renew_head
 from get_core.nn.models.wrapping import as_model, network_of, outputs_of, wrap
 
 FORMAT = 3
+
+_LOG = logging.getLogger("get_core")
+_LEARNED = {
+    *("task", "class_names", "class_labels", "signals", "targets", "tension", "closed"),
+    *(x.name for x in fields(GraphSettings)),
+}
+"""The options that go with the weights, and not with the code."""
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -63,6 +73,11 @@ def read_tensors(path: Path, key: str, newest: int) -> tuple[dict[str, torch.Ten
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error})") from error
     except SafetensorError as error:
+        if path.suffix.lower() in (".pt", ".pth", ".ckpt"):
+            raise InputError(
+                f"{path}: not a safetensors model, and PyTorch's own files are never opened; "
+                "convert it with safetensors.torch.save_file(module.state_dict(), path)"
+            ) from error
         raise InputError(f"{path}: not a safetensors model, or a damaged one ({error})") from error
 
 
@@ -85,6 +100,7 @@ def _header(path: Path, text: str, newest: int) -> dict:
 class _Code:
     name: str
     forms: tuple[Form, ...] = ()
+    outline: dict[str, str] = field(default_factory=dict)
 
 
 def save_model(model: nn.Module, path: str | os.PathLike[str]) -> None:
@@ -101,7 +117,7 @@ def save_model(model: nn.Module, path: str | os.PathLike[str]) -> None:
     header: dict[str, Any] = {"format": FORMAT, "config": asdict(model.config), "card": model.card}
     if not is_stock(model):
         forms = tuple(x.form for x in outputs_of(model))
-        header["code"] = asdict(_Code(type(model.network).__name__, forms))
+        header["code"] = asdict(_Code(type(model.network).__name__, forms, outline(model.network)))
     if model.familiar is not None:
         header["familiar"] = model.familiar.as_json()
     write_tensors(path, model.network.state_dict(), "get_core", header)
@@ -128,13 +144,16 @@ def load_model(
     config, code, familiar = _described(path, header)
     if into is not None:
         model = _filled(_adopted(into, config, code), tensors, path)
+        stored, now = _options(config) | (code.outline if code else {}), _options(model.config)
+        if changed := difference(stored, now | outline(model.network)):
+            _LOG.warning("warning: %s was saved from another network: %s", path, changed)
     elif code is None:
         model = _stock(config, model_tensors(tensors), path)
         model.shipped_name = path.stem if path in shipped("model").values() else None
     else:
         raise InputError(
             f"{path}: holds the weights of your own {code.name}, and needs its code. Give a "
-            "command FILE.py:FUNCTION as the model and this file as --weights, or call "
+            "command FILE.py:FUNCTION as the model, with --weights or --run, or call "
             "load_model(path, into=module)"
         )
     model.card, model.familiar = header["card"], familiar
@@ -180,8 +199,13 @@ def _adopted(module: nn.Module, config: ModelConfig, code: _Code | None) -> Mode
         return wrap(module, config, tuple(map(Output, config.targets, forms)))
     if has_stock_head(module) and config.outputs != module.config.outputs:
         renew_head(module, config)
-    module.config = config
+    learned = {name: x for name, x in vars(config).items() if name in _LEARNED}
+    module.config = replace(module.config, **learned)  # Its other options describe its layers.
     return module
+
+
+def _options(config: ModelConfig) -> dict[str, str]:
+    return {f"the option {name}": repr(x) for name, x in vars(config).items()}
 
 
 def _filled(model: Model, tensors: dict[str, torch.Tensor], path: Path) -> Model:

@@ -1,5 +1,6 @@
 """Run any module as a `Model`: with a task, classes or targets, signals and graph settings."""
 
+import inspect
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -218,6 +219,15 @@ def _graph_to_try(on: Any, settings: GraphSettings, spec: InputSpec) -> Graph:
 def _try(module: nn.Module, graph: Graph, *, own: bool, needed: bool) -> Any:
     """The module's output. None if it cannot run on the test surface, and need not."""
     counts = (len(graph.fine),), (1,)
+    if graph.mesh is not None:
+        names = [*graph.mesh.signals.scalars, *graph.mesh.signals.vectors]
+        try:
+            inspect.signature(module.forward).bind(None, None, **dict.fromkeys(names))
+        except TypeError as error:
+            raise InputError(
+                f"{type(module).__name__} is given vertices, faces and the inputs {names}, but its "
+                f"forward() does not fit ({error}); name in the data the `inputs=` that it takes"
+            ) from error
     try:
         with evaluating(module):
             given = call(module, graph)
