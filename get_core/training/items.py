@@ -1,6 +1,6 @@
 """Examples as graphs and targets, ready on the training device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
-from torch import Tensor, nn
+from torch import Tensor
 
 from get_core.data import Example
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
@@ -50,7 +50,7 @@ class Item(Tensors):
     weight: Float[Tensor, " entries"]
     truth: Truth
 
-    def run(self, network: nn.Module) -> Float[Tensor, "elements outputs"]:
+    def run(self, network: Callable[..., Tensor]) -> Float[Tensor, "elements outputs"]:
         # A copy of the graph, so that no table of its edges outlives the pass.
         graph = self.graph.to()
         rows = network(graph) if self.points is None else network(graph, self.points)

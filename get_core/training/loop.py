@@ -15,11 +15,14 @@ from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
 from get_core.nn import Model, save_model
 from get_core.nn.models.device import choose_device
+from get_core.nn.models.regressor import Regressor
 from get_core.training.average import Average
 from get_core.training.dataset import open_dataset
 from get_core.training.epoch import run_epoch, validate
 from get_core.training.graphs import build_graphs
+from get_core.training.items import Item
 from get_core.training.kept import finish_model, merit, restore_model, take_kept
+from get_core.training.linear import start_as_linear
 from get_core.training.objective import ClassWeights, ElementWeights, Loss, Objective, weights_of
 from get_core.training.optimiser import make_optimiser
 from get_core.training.plan import Plan, make_plan
@@ -113,10 +116,11 @@ def _fit(
         model.card = _card_at(plan.card, log[-1])
         with average.applied():
             say(f"Restored {run.model} from epoch {restore_model(run, model, log, schedule.keep)}")
-    if len(log) == schedule.epochs:
+    done = log[-1]["epoch"] if log else 0
+    if done == schedule.epochs:
         say(f"{run.folder} has already finished its {plan.length}")
         return
-    for line in plan.introduction(device, len(log)):
+    for line in plan.introduction(device, done):
         say(line)
 
     network: nn.Module = model
@@ -129,29 +133,44 @@ def _fit(
     )
     for line in graphs.summary.lines():
         say(line)
+    if plan.fits_linear:
+        assert isinstance(model, Regressor)
+        start_as_linear(model, (Item.batch(items[:1]) for items in graphs.versions))
+    if model.config.linear and not log and rank == 0:
+        log.append({"epoch": 0} | validate(model, graphs))
+        model.card = _card_at(plan.card, log[0])
+        save_model(model, run.model)
+        save_model(model, run.checkpoint(0))
+        if graphs.validation:
+            say(f"Start{_scores(log[0]).replace(',', ':', 1)}")
     checkpoint_gap = math.ceil(schedule.epochs / _MAX_CHECKPOINTS)
-    for epoch in range(len(log), schedule.epochs):
+    for epoch in range(done + 1, schedule.epochs + 1):
         started = time.monotonic()
-        loss = run_epoch(network, optimiser, graphs, recipe, epoch, rank, world, progress, average)
-        metrics: dict[str, Any] = {"epoch": epoch + 1, "loss": loss}
+        loss = run_epoch(
+            network, optimiser, graphs, recipe, epoch - 1, rank, world, progress, average
+        )
+        if rank > 0:
+            continue
+        metrics: dict[str, Any] = {"epoch": epoch, "loss": loss}
         with average.applied():
             metrics |= validate(model, graphs) | {"seconds": round(time.monotonic() - started, 2)}
             best = all(merit(metrics) >= merit(earlier) for earlier in log)
             log.append(metrics)
-            if rank > 0:
-                continue
             model.card = _card_at(plan.card, metrics)
             if best or schedule.keep == "last":
                 save_model(model, run.model)
-            if (schedule.epochs - len(log)) % checkpoint_gap == 0:
-                save_model(model, run.checkpoint(len(log)))
-            if len(log) == schedule.epochs:
+            if (schedule.epochs - epoch) % checkpoint_gap == 0:
+                save_model(model, run.checkpoint(epoch))
+            if epoch == schedule.epochs:
                 finish_model(run, model, graphs)
         run.save(model, optimiser, average, log)
-        scores = "".join(f", {k} {v:.2%}" for k, v in metrics.items() if "val_" in k)
-        say(f"Epoch {len(log)}/{schedule.epochs}: loss {loss:.4f}{scores}")
+        say(f"Epoch {epoch}/{schedule.epochs}: loss {loss:.4f}{_scores(metrics)}")
         if after_epoch is not None:
             after_epoch(model, dict(metrics))
+
+
+def _scores(line: dict[str, Any]) -> str:
+    return "".join(f", {name} {value:.2%}" for name, value in line.items() if "val_" in name)
 
 
 def _card_at(card: dict[str, Any], line: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from get_core.training.origin import digest, identity, own_code
 from get_core.training.own import declared, fit_to_data, suited
 from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
-from get_core.training.setup import describe_start, initial_model
+from get_core.training.setup import describe_start, initial_model, starts_linear
 from get_core.training.splits import describe_split, split
 from get_core.training.survival import choose_settings
 
@@ -35,6 +35,8 @@ class Plan:
     init: str | float | None
     card: dict[str, Any]
     notes: list[str]
+    fits_linear: bool
+    """Whether the model's linear map is still to be fitted."""
 
     @property
     def length(self) -> str:
@@ -87,9 +89,11 @@ def make_plan(
     if first is not None and not is_stock(first):
         recipe = suited(recipe, first.config).resolved(dataset.task, len(training), start)
         fit_to_data(model := first, dataset, recipe, begun)
+        fits_linear = False
     else:
         recipe = recipe.resolved(dataset.task, len(training), start)
         model = initial_model(dataset, recipe, first, training, begun, resuming=run.has_state)
+        fits_linear = starts_linear(model.config, start) and not run.has_state
 
     notes = []
     if first is not None and start is not None:
@@ -103,4 +107,4 @@ def make_plan(
     card = {new: card[old] for old, new in _INHERITED.items() if old in card}
     card = {"trained_on": dataset.name, **card, **recipe.card, "training_meshes": len(training)}
     card |= {"train": asdict(recipe.train), "augment": asdict(recipe.augment)}
-    return Plan(dataset, training, validation, recipe, model, origin, card, notes)
+    return Plan(dataset, training, validation, recipe, model, origin, card, notes, fits_linear)

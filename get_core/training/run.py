@@ -3,7 +3,7 @@
     run.json                     format, model config, recipe, and the data's path and digest
     metrics.jsonl                one line per epoch
     model.safetensors            the model that was kept
-    checkpoints/epoch-N.safetensors
+    checkpoints/epoch-N.safetensors   N is 0 for the start of a model with a linear map
     .lock                        held by the process that trains
     state.safetensors            weights, their means, optimiser and log after the last epoch
 
@@ -131,8 +131,9 @@ class Run:
     def save(
         self, model: Model, optimiser: torch.optim.Optimizer, average: Average, log: list[dict]
     ) -> None:
+        """The log may begin with a line for the start, which is no epoch."""
         with atomic_write(self._metrics) as file:
-            file.write("".join(json.dumps(line) + "\n" for line in log).encode())
+            file.write("".join(json.dumps(line) + "\n" for line in log if line["epoch"]).encode())
         tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
         tensors |= {f"average/{name}": value for name, value in average.means.items()}
         for index, state in optimiser.state_dict()["state"].items():

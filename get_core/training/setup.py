@@ -39,6 +39,8 @@ def initial_model(
     defaults = dict(TASKS[dataset.task].defaults.model)
     if dataset.signals and dataset.task == "segmentation":
         defaults["detail"] = True
+    if dataset.signals and dataset.task == "regression":
+        defaults["linear"] = True
     if start:
         unfit = [option for option, tasks in TASK_OPTIONS.items() if dataset.task not in tasks]
         defaults = {name: x for name, x in vars(start).items() if name not in unfit}
@@ -60,6 +62,8 @@ def initial_model(
     fresh: tuple[str, ...] = () if same else ("head.",)
     if model.config.detail != init.config.detail:
         fresh = ("head.",)
+    if starts_linear(model.config, init.config):
+        fresh += ("linear_",)
     own = model.state_dict()
     if _inputs(model.config) != _inputs(init.config):
         fresh += ("stem.reader.", "detail.")
@@ -86,6 +90,13 @@ def initial_model(
         )
     model.load_state_dict(taken, strict=False)
     return model
+
+
+def starts_linear(config: ModelConfig, init: ModelConfig | None) -> bool:
+    """Whether the model has a linear map that it does not take over from `init`."""
+    if init is None or not init.linear:
+        return config.linear
+    return config.linear and (_inputs(config), _outputs(config)) != (_inputs(init), _outputs(init))
 
 
 def configured(

@@ -24,6 +24,7 @@ TASK_OPTIONS: dict[str, tuple[TaskName, ...]] = {
     "global_blocks": ("segmentation", "regression", "parts"),
     "split_faces": ("regression",),
     "targets": ("regression",),
+    "linear": ("regression",),
 }
 """The options that belong to some tasks, and must keep their defaults in any other."""
 DESCRIPTOR = 16
@@ -64,6 +65,8 @@ class ModelConfig:
         targets: The same for each target.
         relief: Also read how the full mesh bends round each place, at three scales.
         detail: End in a decoder that runs at every vertex. Models of fields always have it.
+        linear: For fields: add a linear map of the inputs, which training fits before its first
+            step. It is on for a new model that has inputs.
         proportional_to: Names an input that is one vector for the whole mesh. The model reads
             only its direction, and measures all other vectors in multiples of its length.
         closed: Warn of an open mesh.
@@ -105,6 +108,7 @@ class ModelConfig:
     targets: tuple[Quantity, ...] = ()
     relief: bool = False
     detail: bool = False
+    linear: bool = False
     proportional_to: str = ""
     closed: bool = False
     space: bool = False
