@@ -1,5 +1,6 @@
 """From a surface to the graph that a network reads."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -37,7 +38,8 @@ class GraphSettings:
     Args:
         samples: How many of the working mesh's vertices the network runs on, and at least one
             for each component.
-        radius: Of a sample's neighbourhood.
+        radius: Of a sample's neighbourhood. By default 0.2, and with over 1,024 samples so much
+            less that each keeps as many neighbours.
         skin: Make one outer surface over an object that is in pieces.
         fill_holes: Close small holes.
         drop_floor: Set aside a floor or plinth that is a piece of its own.
@@ -47,7 +49,7 @@ class GraphSettings:
     """
 
     samples: Annotated[int, Meta(ge=256, le=MAX_SAMPLES)] = 1024
-    radius: Annotated[float, Meta(gt=0, le=2)] = 0.2
+    radius: Annotated[float, Meta(gt=0, le=2)] | None = None
     skin: bool = True
     fill_holes: bool = True
     drop_floor: bool = True
@@ -56,6 +58,16 @@ class GraphSettings:
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if self.radius is None:
+            object.__setattr__(self, "radius", radius_for(self.samples))
+
+
+def radius_for(samples: int, known: int = GraphSettings.samples, radius: float = 0.2) -> float:
+    """The radius at which no sample has more neighbours than with `known` samples at `radius`.
+
+    Up to 1,024 samples are cheap at any radius, so there it stays as it is.
+    """
+    return radius * math.sqrt(min(max(known, GraphSettings.samples) / samples, 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,9 +120,11 @@ def build_graph(
     kept = max(min(quarter, MAX_PAIRED) if settings.pairs else quarter, len(np.unique(component)))
     parent = np.argmin(distance[:, :kept] * bias[samples[:kept]], axis=1)
     parent[:kept] = np.arange(kept)
+    radius = settings.radius
+    assert radius is not None
     graph = Graph(
-        fine=_level(heat, distance, area, settings.radius),
-        coarse=_level(heat, distance[:kept, :kept], np.bincount(parent, area), 2 * settings.radius),
+        fine=_level(heat, distance, area, radius),
+        coarse=_level(heat, distance[:kept, :kept], np.bincount(parent, area), 2 * radius),
         coarse_sample=torch.arange(kept),
         parent=torch.from_numpy(parent),
         parent_angle=_transport_angle(heat, parent, np.arange(len(samples))),

@@ -14,8 +14,8 @@ from get_core.tasks import TASKS
 from get_core.training.augment import augment
 from get_core.training.average import Average
 from get_core.training.graphs import TrainingGraphs
-from get_core.training.items import Item
 from get_core.training.recipe import Recipe
+from get_core.training.store import unpacked
 
 
 def run_epoch(
@@ -35,7 +35,7 @@ def run_epoch(
     steps = math.ceil(len(graphs.versions) / per_step)
     rng = np.random.default_rng([schedule.seed, epoch])
     items = graphs.epoch(steps * per_step, rng)
-    device = items[0].reach.device
+    device = next(network.parameters()).device
     generator = torch.Generator(device).manual_seed(seed := int(rng.integers(2**62)) + rank)
     torch.manual_seed(seed + world)  # For a user's own dropout, say.
     # Looking at a loss makes the host wait for a GPU, so there it is done once an epoch.
@@ -48,7 +48,7 @@ def run_epoch(
         for group in optimiser.param_groups:
             group["lr"] = schedule.rate_at(done)
         first = step * per_step + rank * schedule.batch
-        batch = Item.batch(items[first : first + schedule.batch])
+        batch = unpacked(*items[first : first + schedule.batch])
         batch = augment(batch, recipe.augment, generator, config.targets, config.combed)
         loss = graphs.objective(batch.run(network), batch.truth, config, schedule.label_smoothing)
         optimiser.zero_grad()
@@ -74,6 +74,8 @@ def validate(model: Model, graphs: TrainingGraphs) -> dict[str, float]:
     task, scores = TASKS[model.config.task], {}
     with evaluating(model):
         for name, items in {"val": graphs.validation, "finer_val": graphs.finer_validation}.items():
-            if meshes := [(x.run(model), x.truth) for x in items if len(x.truth.values)]:
+            if meshes := [
+                (x.run(model), x.truth) for x in map(unpacked, items) if len(x.truth.values)
+            ]:
                 scores[f"{name}_{task.measure}"] = task.validate(meshes, model.config)
     return scores

@@ -1,6 +1,8 @@
 """The graphs that a run draws its batches from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -10,7 +12,7 @@ from get_core._support.errors import InputError
 from get_core._support.progress import Progress
 from get_core.analysis.summary import GeometrySummary
 from get_core.data import Example
-from get_core.geometry import prepare
+from get_core.geometry import Geometry, prepare
 from get_core.mesh import Mesh
 from get_core.mesh.remesh import subdivide
 from get_core.nn import ModelConfig
@@ -19,6 +21,7 @@ from get_core.training.objective import Objective
 from get_core.training.packing import packed
 from get_core.training.recipe import Recipe
 from get_core.training.splits import draw, draw_weights
+from get_core.training.store import Store, Stored, unpacked
 
 _MAX_COPIES = 2048
 """A large data set has variety enough, and each copy takes about 3 MB."""
@@ -26,20 +29,17 @@ _MAX_COPIES = 2048
 
 @dataclass(frozen=True)
 class TrainingGraphs:
-    """Each training mesh's graph followed by those of its copies, and the validation graphs.
-
-    The `versions` are packed, and `Item.batch` unpacks them.
-    """
+    """Each training mesh's graph followed by those of its copies, and the validation graphs."""
 
     config: ModelConfig
     objective: Objective
-    versions: list[list[Item]]
+    versions: list[list[Stored]]
     weights: np.ndarray
-    validation: list[Item]
-    finer_validation: list[Item]
+    validation: list[Stored]
+    finer_validation: list[Stored]
     summary: GeometrySummary
 
-    def epoch(self, count: int, rng: np.random.Generator) -> list[Item]:
+    def epoch(self, count: int, rng: np.random.Generator) -> list[Stored]:
         """Two draws in three are of a copy, where the mesh has any."""
         chosen = [self.versions[index] for index in draw(self.weights, count, rng)]
         return [
@@ -56,35 +56,43 @@ def build_graphs(
     objective: Objective,
     device: torch.device,
     progress: Progress,
+    store: Store | None = None,
 ) -> TrainingGraphs:
-    settings, base = config.graph_settings, None
+    """Those that the `store` has are not built again. Without one, all stay in memory."""
+    settings, examples = config.graph_settings, training + validation
     weights = draw_weights(training, recipe.train)
     total = min(recipe.augment.copies * len(training), _MAX_COPIES)
     # The copies do not depend on the run's seed, so runs share them through the geometry cache.
     copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))
     graphs = TrainingGraphs(config, objective, [], weights, [], [], GeometrySummary())
-    for index, example in enumerate(training + validation):
-        progress("Building graphs", index / (len(training) + len(validation)))
-        mesh = example.load()
+    base: Geometry | None = None
+
+    def build(index: int) -> Iterator[Item]:
+        nonlocal base
+        mesh = (example := examples[index]).load()
         same = base is not None and _same_shape(mesh, base.mesh)
         base = replace(base, mesh=mesh) if base and same else prepare(mesh, settings)
         graphs.summary.add(base, example.name)
         if index < len(training):
             name = list(example.name.encode(errors="replace"))
             rngs = (np.random.default_rng([copy, *name]) for copy in range(copies[index]))
-            others = (varied(base, recipe.augment, rng) for rng in rngs)
-            versions = chain([base], others)
-            graphs.versions.append(
-                [packed(make_item(config, example, x, device, objective)) for x in versions]
-            )
-            continue
-        graphs.validation.append(make_item(config, example, base, device))
+            for version in chain([base], map(partial(varied, base, recipe.augment), rngs)):
+                yield packed(make_item(config, example, version, device, objective))
+            return
+        yield packed(make_item(config, example, base, device))
         if recipe.augment.copies and len(base.surface.vertices) < 2 * settings.samples:
             finer = subdivide(base.surface.vertices, base.surface.faces)
-            graphs.finer_validation.append(
-                make_item(config, example, remeshed(base, *finer, settings), device)
-            )
-    if not any(items[0].truth.weight.any() for items in graphs.versions):
+            yield packed(make_item(config, example, remeshed(base, *finer, settings), device))
+
+    for index in range(len(examples)):
+        progress("Building graphs", index / len(examples))
+        items = store.fetch(index, partial(build, index)) if store else [*build(index)]
+        if index < len(training):
+            graphs.versions.append(items)
+        else:
+            graphs.validation.append(items[0])
+            graphs.finer_validation.extend(items[1:])
+    if not any(unpacked(items[0]).truth.weight.any() for items in graphs.versions):
         raise InputError("no training element has a weight above zero, so nothing can be learned")
     return graphs
 

@@ -10,6 +10,7 @@ from get_core.nn import Model, load_model, save_model
 from get_core.nn.models.familiar import Familiar, describe_shape, fit_familiar
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.run import Run
+from get_core.training.store import unpacked
 
 _MOST_SHAPES = 256
 _FEWEST_MESHES = 5
@@ -59,8 +60,8 @@ def summarise(model: Model, graphs: TrainingGraphs) -> Familiar | None:
     groups = graphs.versions + [[item] for item in graphs.validation]
     if len(groups) < _FEWEST_MESHES:
         return None
-    shapes = [(mesh, item.graph) for mesh, items in enumerate(groups) for item in items]
+    shapes = [(mesh, item) for mesh, items in enumerate(groups) for item in items]
     spaced = np.linspace(0, len(shapes) - 1, min(len(shapes), _MOST_SHAPES)).round().astype(int)
     meshes, chosen = zip(*(shapes[index] for index in spaced), strict=True)
-    descriptions = [describe_shape(x, infer(model, x)) for x in chosen]
+    descriptions = [describe_shape(x.graph, infer(model, x.graph)) for x in map(unpacked, chosen)]
     return fit_familiar(np.array(descriptions, float), np.array(meshes))

@@ -20,7 +20,6 @@ from get_core.training.average import Average
 from get_core.training.dataset import open_dataset
 from get_core.training.epoch import run_epoch, validate
 from get_core.training.graphs import build_graphs
-from get_core.training.items import Item
 from get_core.training.kept import finish_model, merit, restore_model, take_kept
 from get_core.training.linear import start_as_linear
 from get_core.training.objective import ClassWeights, ElementWeights, Loss, Objective, weights_of
@@ -28,6 +27,7 @@ from get_core.training.optimiser import make_optimiser
 from get_core.training.plan import Plan, make_plan
 from get_core.training.recipe import Recipe, own_recipe
 from get_core.training.run import Run
+from get_core.training.store import Store, clear, unpacked
 
 AfterEpoch = Callable[[Model, dict[str, Any]], object]
 
@@ -56,7 +56,7 @@ def train(
 ) -> Path:
     """Train a model, or go on with the same run, and return the path of the model that is kept.
 
-    Under `torchrun` each process takes batches of its own, and only the first one writes.
+    Under `torchrun` each process takes batches of its own, and only the first writes models.
 
     Args:
         dataset: From `open_dataset`, or the folder or archive to open.
@@ -92,6 +92,9 @@ def train(
         run.check(description)
         stack.enter_context(torch.random.fork_rng(devices=[]))
         _fit(run, plan, objective, description, process, after_epoch, progress, say)
+        if process.world > 1:  # The first process reads graphs until its very end.
+            distributed.barrier()
+        clear(run.graphs)
         if process.rank == 0:
             take_kept(run, plan.model)
     return run.model
@@ -128,14 +131,15 @@ def _fit(
         network = nn.parallel.DistributedDataParallel(model, find_unused_parameters=True)
     if rank == 0:
         run.start(description, plan.dataset.source)
+    store = Store(run.graphs, description, device)
     graphs = build_graphs(
-        plan.training, plan.validation, model.config, recipe, objective, device, progress
+        plan.training, plan.validation, model.config, recipe, objective, device, progress, store
     )
     for line in graphs.summary.lines():
         say(line)
     if plan.fits_linear:
         assert isinstance(model, Regressor)
-        start_as_linear(model, (Item.batch(items[:1]) for items in graphs.versions))
+        start_as_linear(model, (unpacked(items[0]) for items in graphs.versions))
     if model.config.linear and not log and rank == 0:
         log.append({"epoch": 0} | validate(model, graphs))
         model.card = _card_at(plan.card, log[0])

@@ -4,6 +4,7 @@
     metrics.jsonl                one line per epoch
     model.safetensors            the model that was kept
     checkpoints/epoch-N.safetensors   N is 0 for the start of a model with a linear map
+    graphs/                      the meshes' graphs, until the run has finished
     .lock                        held by the process that trains
     state.safetensors            weights, their means, optimiser and log after the last epoch
 
@@ -37,7 +38,7 @@ class Run:
         self.folder = folder
         self.model = folder / "model.safetensors"
         self._description, self._state = folder / "run.json", folder / "state.safetensors"
-        self._metrics = folder / "metrics.jsonl"
+        self._metrics, self.graphs = folder / "metrics.jsonl", folder / "graphs"
 
     def checkpoint(self, epoch: int) -> Path:
         return self.folder / "checkpoints" / f"epoch-{epoch:04d}.safetensors"

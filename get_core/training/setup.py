@@ -11,6 +11,7 @@ from get_core._support.quantities import Quantity
 from get_core._support.settings import from_mapping
 from get_core.data import Dataset, Example
 from get_core.data.moments import fitted
+from get_core.geometry.build import radius_for
 from get_core.nn import Model, ModelConfig, build_model
 from get_core.nn.models.config import TASK_OPTIONS
 from get_core.nn.models.detail import output_vectors
@@ -107,9 +108,13 @@ def configured(
     if fixed := found.keys() & recipe.model.keys():
         raise ModelTableError(f"[model] cannot set {min(fixed)}, which comes from the data")
     try:
-        return from_mapping(ModelConfig, defaults | recipe.model | found)
+        config = from_mapping(ModelConfig, defaults | recipe.model | found)
     except InputError as error:
         raise ModelTableError(f"[model]: {error}") from error
+    if "radius" in recipe.model or "radius" not in defaults:
+        return config
+    known = defaults.get("samples", ModelConfig.samples)
+    return replace(config, radius=radius_for(config.samples, known, defaults["radius"]))
 
 
 def with_units(quantities: Sequence[Quantity], recipe: Recipe) -> tuple[Quantity, ...]:

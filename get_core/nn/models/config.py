@@ -54,7 +54,8 @@ class ModelConfig:
         area_weights: Weight attention, pooling and norms by each sample's area.
         norm: Take the norms' statistics for each "mesh", or each "batch" as classifiers do.
         samples: How many points the network runs on, from 256 to 8,192.
-        radius: Of a neighbourhood, on a surface of unit area.
+        radius: Of a neighbourhood, on a surface of unit area. By default 0.2, and with over 1,024
+            samples so much less that each keeps as many neighbours.
         hidden: For classifiers: this many ReLUs at each sample, before the last layer.
         tension: For segmenters: how strongly borders between faces' labels shorten, up to 100.
         skin: Make one outer surface over an object that is in pieces.
@@ -97,7 +98,7 @@ class ModelConfig:
     area_weights: bool = True
     norm: Literal["mesh", "batch"] = "mesh"
     samples: int = GraphSettings.samples
-    radius: float = GraphSettings.radius
+    radius: float | None = GraphSettings.radius
     hidden: Annotated[int, Meta(ge=0, le=4096)] = 0
     tension: Annotated[float, Meta(ge=0, le=100)] = 0.0
     skin: bool = GraphSettings.skin
@@ -138,7 +139,7 @@ class ModelConfig:
             raise InputError(f"transport must be one of {', '.join(TRANSPORT_RULES)}")
         if self.global_blocks:
             self._check_global_blocks()
-        _ = self.graph_settings
+        object.__setattr__(self, "radius", self.graph_settings.radius)
 
     def _check_global_blocks(self) -> None:
         if self.field_order < 3:
