@@ -130,7 +130,7 @@ def _fit(
     if world > 1:  # Wrapping waits for all, so none sees the folder after the first has written.
         network = nn.parallel.DistributedDataParallel(model, find_unused_parameters=True)
     if rank == 0:
-        run.start(description, plan.dataset.source)
+        run.start(description, plan.dataset.source, plan.unset)
     store = Store(run.graphs, description, device)
     graphs = build_graphs(
         plan.training, plan.validation, model.config, recipe, objective, device, progress, store

@@ -31,6 +31,8 @@ class Plan:
     validation: list[Example]
     recipe: Recipe
     """With nothing left to choose."""
+    unset: dict[str, list[str]]
+    """The settings that the user left to the defaults."""
     model: Model
     init: str | float | None
     card: dict[str, Any]
@@ -80,6 +82,7 @@ def make_plan(
     if unknown := [name for name in recipe.units if name not in names]:
         raise InputError(f"a unit is given for {unknown[0]!r}, which is no input or target")
     init, begun = getattr(init, "_orig_mod", init), run.config()
+    unset, recipe = recipe.unset(), run.as_begun(recipe)
     start = init.config if isinstance(init, Model) else None
     keep = recipe.train.keep or defaults_for(dataset.task, start).keep
     training, validation = split(dataset, replace(recipe.train, keep=keep))
@@ -107,4 +110,6 @@ def make_plan(
     card = {new: card[old] for old, new in _INHERITED.items() if old in card}
     card = {"trained_on": dataset.name, **card, **recipe.card, "training_meshes": len(training)}
     card |= {"train": asdict(recipe.train), "augment": asdict(recipe.augment)}
-    return Plan(dataset, training, validation, recipe, model, origin, card, notes, fits_linear)
+    return Plan(
+        dataset, training, validation, recipe, unset, model, origin, card, notes, fits_linear
+    )

@@ -160,6 +160,18 @@ class Recipe:
         )
         return replace(self, train=self.train.resolved(task, meshes, init), augment=augment)
 
+    def unset(self) -> dict[str, list[str]]:
+        """The settings of [train] and [augment] that are left to the defaults.
+
+        The seed is always the user's, as it tells one run from its repeats.
+        """
+        return {
+            table: [
+                x.name for x in fields(own) if vars(own)[x.name] == x.default and x.name != "seed"
+            ]
+            for table, own in (("train", self.train), ("augment", self.augment))
+        }
+
 
 _TABLES = {
     setting.name: table

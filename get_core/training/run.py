@@ -14,7 +14,7 @@ The state is written last, so a run that is killed repeats the epoch and rewrite
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,12 @@ from filelock import FileLock, Timeout
 from get_core._support.errors import InputError
 from get_core._support.files import atomic_write
 from get_core._support.migrations import run_description
-from get_core._support.settings import from_mapping
+from get_core._support.settings import decode, from_mapping
 from get_core.mesh.load import naming
 from get_core.nn import Model, ModelConfig
 from get_core.nn.models.checkpoint import read_tensors, write_tensors
 from get_core.training.average import Average
+from get_core.training.recipe import Recipe
 
 FORMAT = 3
 
@@ -79,6 +80,20 @@ class Run:
         with naming(self._description):
             return from_mapping(ModelConfig, stored)
 
+    def as_begun(self, recipe: Recipe) -> Recipe:
+        """With the run's own values for all that was left to the defaults then, and is now."""
+        if not self._description.exists():
+            return recipe
+        stored, now = self.description(), recipe.unset()
+        tables = {}
+        with naming(self._description):
+            then = decode(dict[str, list[str]], stored.get("unset", now), "unset")
+            for table, names in now.items():
+                both = set(names) & set(then.get(table, ()))
+                own = {name: x for name, x in stored[table].items() if name in both}
+                tables[table] = replace(getattr(recipe, table), **own)
+        return replace(recipe, **tables)
+
     @property
     def has_state(self) -> bool:
         return self._state.exists()
@@ -123,9 +138,11 @@ class Run:
                 "To train its model further, give that as `init=`"
             )
 
-    def start(self, description: dict[str, Any], data: Path) -> None:
-        """`data` is not checked on resuming, as it may move."""
-        content = {"format": FORMAT, "data_path": str(data), **description}
+    def start(self, description: dict[str, Any], data: Path, unset: dict[str, list[str]]) -> None:
+        """`data` is not checked on resuming, as it may move. `unset` stays as the run began."""
+        if self._description.exists():
+            unset = self.description().get("unset", unset)
+        content = {"format": FORMAT, "data_path": str(data), **description, "unset": unset}
         with atomic_write(self._description) as file:
             file.write(json.dumps(content, indent=1).encode())
 

@@ -59,6 +59,8 @@ def test_resumes_to_the_same_result(folder, tmp_path, monkeypatch):
     before = whole.model.read_bytes()
     with pytest.raises(InputError, match=r"another run \(train.epochs was 3, not 4\)"):
         train(dataset, whole.folder, replace(RECIPE, train=Schedule(epochs=4)))
+    with pytest.raises(InputError, match="copies was 1, not 2"):
+        train(dataset, whole.folder, replace(RECIPE, augment=replace(RECIPE.augment, copies=2)))
     with pytest.raises(InputError, match="not empty"):
         train(dataset, folder, RECIPE)
     assert train(dataset, whole.folder, RECIPE).read_bytes() == before
@@ -92,6 +94,30 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
         train(dataset, run.folder, replace(RECIPE, augment=finer))
     train(dataset, run.folder, RECIPE, device="cpu")
     assert len(run.metrics()) == 3
+
+
+@pytest.mark.parametrize("says_what_was_unset", [True, False])
+def test_a_run_keeps_the_defaults_that_it_began_with(folder, tmp_path, says_what_was_unset):
+    def stop(model, line):
+        raise Killed
+
+    run, silent = Run(tmp_path / "run"), Recipe(model={"fields": 2, "order": 3})
+    with pytest.raises(Killed):
+        train(folder, run.folder, silent, device="cpu", after_epoch=stop)
+    # As if a release with other defaults had begun it.
+    stored = run.description()
+    stored["train"] |= {"epochs": 3, "rate": 0.001, "label_smoothing": 0.3}
+    stored["augment"] |= {"copies": 0, "bend": 5.0}
+    if not says_what_was_unset:
+        del stored["unset"]
+    (run.folder / "run.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match="copies was 0, not 1"):
+        train(folder, run.folder, replace(silent, augment=Augmentation(copies=1)))
+    with pytest.raises(Killed):
+        train(folder, run.folder, silent, device="cpu", after_epoch=stop)
+    train(folder, run.folder, silent, device="cpu")
+    card = load_model(run.checkpoint(3)).card
+    assert (card["train"], card["augment"]) == (stored["train"], stored["augment"])
 
 
 def test_a_run_goes_on_when_its_shipped_model_has_become_another_network(folder, tmp_path):
