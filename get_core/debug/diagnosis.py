@@ -42,6 +42,8 @@ class Score:
     message: str
     kinds: dict[str, float]
     """For a segmenter, the `shares` of its `error_kinds`."""
+    cause: str = ""
+    """Says so if the samples are too few for the labels. The message then ends with it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +102,7 @@ class Diagnosis:
             lines += ["", "Wrong labels, by area"]
             for name, share in self.score.kinds.items():
                 lines.append(f"  {percent(share):>10}  {name}")
-                if share:
+                if share and not self.score.cause:
                     lines += [" " * 14 + x for x in textwrap.wrap(REMEDIES[name], 80)]
         return [*lines, "", self.summary]
 
@@ -172,7 +174,8 @@ def _score(prediction: Prediction, given: Any) -> Score | str:
     if wrong := sum(kinds.values()):
         most = max(kinds, key=kinds.__getitem__)
         message += f" By area {percent(wrong)} is wrong, chiefly through {most}."
-    return Score(found.measure, found.value, message, kinds)
+    cause = own.error_cause(truth)
+    return Score(found.measure, found.value, f"{message} {cause}".rstrip(), kinds, cause)
 
 
 def _inside(runner: Model, geometry: Geometry) -> dict[str, Outcome]:

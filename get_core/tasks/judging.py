@@ -97,6 +97,10 @@ class Judge(ABC, Generic[P]):
         """The share of the area that each kind of error takes, if the task's errors have kinds."""
         return {}
 
+    def error_cause(self, truth: GroundTruth) -> str:
+        """Sentences on a limit of the model that explains much of its error, if one does."""
+        return ""
+
     @abstractmethod
     def wrong_vertices(self, truth: GroundTruth) -> Int[np.ndarray, " wrong"]:
         """The most wrong first. One may come more than once."""

@@ -18,7 +18,7 @@ from get_core.training.recipe import Recipe, defaults_for
 from get_core.training.run import Run
 from get_core.training.setup import describe_start, initial_model, starts_linear
 from get_core.training.splits import describe_split, split
-from get_core.training.survival import choose_settings
+from get_core.training.survival import choose_resolution, choose_settings
 
 _INHERITED = {"trained_on": "pretrained_on", "terms": "terms"}
 """What stays true of a model's card after fine-tuning, and under which name."""
@@ -106,6 +106,13 @@ def make_plan(
         settings = model.config.graph_settings
         chosen, more = choose_settings(dataset, training, settings, recipe.model, progress)
         model.config, notes = replace(model.config, **chosen), notes + more  # type: ignore[arg-type]
+        # Weights that were given suit the layers and the samples that they have.
+        fixed = recipe.model if first is None else vars(model.config)
+        finer, more = choose_resolution(training, model.config, fixed)
+        notes += more
+        if finer:
+            adapted = replace(recipe, model=recipe.model | chosen | finer)
+            model = initial_model(dataset, adapted, None, training)
 
     card = {new: card[old] for old, new in _INHERITED.items() if old in card}
     card = {"trained_on": dataset.name, **card, **recipe.card, "training_meshes": len(training)}

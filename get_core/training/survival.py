@@ -1,11 +1,12 @@
 """Check that the truth survives the way to the working mesh and back, and choose a way that does.
 
 A skin hides what lies inside it, and a floor that is set aside is never seen. Whatever a network
-learns, it cannot be right there.
+learns, it cannot be right there. Nor can it be on labels that are much finer than its samples.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,11 +16,11 @@ from get_core._support.quantities import Quantity
 from get_core.data import Dataset, Example
 from get_core.geometry import GraphSettings
 from get_core.geometry.sampling import edge_lengths, farthest_points, lifting_weights
-from get_core.mesh import Mesh, Surface, face_average, make_surface
-from get_core.mesh.polygons import element_areas
+from get_core.mesh import Mesh, Surface, make_surface
 from get_core.mesh.signals import read_quantity
 from get_core.mesh.topology import areas
-from get_core.parts.dual import one_hot, winners
+from get_core.nn import ModelConfig
+from get_core.tasks.segmentation.resolution import TOO_FINE, lost_share, there_and_back, way_to
 
 _STEPS = {"drop_floor": ("floor", "Setting floors aside"), "skin": ("skin", "Making a skin")}
 """Each setting that can hide truth, the kind of repair that shows it at work, and its name."""
@@ -30,6 +31,10 @@ _MOST_OF_ONE, _MOST_ON_AVERAGE = 0.25, 0.08
 _IN_ONE_PIECE = 0.9
 """If the largest piece has this share of the area, a skin joins little, and may lose nothing."""
 _WORTH_A_WARNING = 0.5
+_MESHES_FOR_RESOLUTION = 6
+_MOST_FOR_DETAIL = 0.15
+"""The decoder puts borders between the samples. Labels that lose more than this need more samples."""
+_MOST_CHOSEN_SAMPLES = 4096
 
 
 class _Tally:
@@ -55,11 +60,9 @@ class _Tally:
 
     def _add_classes(self, example: Example, mesh: Mesh, carry: csr_array) -> None:
         known, count = example.classes >= 0, len(self._classes)
-        way, area = _way(mesh, carry, example.on, known)
+        way, area = way_to(mesh, carry, example.on, known)
         truth = example.classes[known]
-        votes = way.T @ (one_hot(truth, count) * area[:, None])
-        votes = csr_array(votes * (1 / votes.sum(1).clip(1e-300))[:, None])
-        back = winners(way @ votes)
+        back = there_and_back(way, area, truth)
         wrong = (back != truth) | (way.sum(1) == 0)
         taken = np.bincount(back, area * (back != truth) * (way.sum(1) > 0), count)
         self._lost += np.bincount(truth, area * wrong, count) + taken
@@ -70,17 +73,11 @@ class _Tally:
         known = np.isfinite(signal.values).all(1)
         if signal.on == "mesh" or not known.any():
             return
-        way, area = _way(mesh, carry, signal.on, known)
+        way, area = way_to(mesh, carry, signal.on, known)
         truth = signal.values[known] - area @ signal.values[known]
         there = way.T @ (truth * area[:, None]) / (way.T @ area).clip(1e-300)[:, None]
         self._lost[index] += area @ np.square(way @ there - truth).sum(1)
         self._whole[index] += area @ np.square(truth).sum(1)
-
-
-def _way(mesh: Mesh, carry: csr_array, on: str, known: np.ndarray) -> tuple[csr_array, np.ndarray]:
-    """`carry` for the known elements, and each one's share of their area."""
-    way, area = face_average(mesh) @ carry if on == "faces" else carry, element_areas(mesh, on)
-    return way[known], area[known] / (area[known].sum() or 1)
 
 
 def _from_working(surface: Surface) -> csr_array:
@@ -163,3 +160,39 @@ def choose_settings(
             "and back, so the model cannot learn it well"
         )
     return chosen, notes
+
+
+def choose_resolution(
+    training: Sequence[Example], config: ModelConfig, fixed: Collection[str]
+) -> tuple[dict[str, Any], list[str]]:
+    """The options that a segmenter needs for labels this fine, of those that are not `fixed`."""
+    if config.task != "segmentation" or (config.detail and config.signals):
+        return {}, []  # The decoder reads signals at every vertex, however few the samples are.
+    order = np.random.default_rng(0).permutation(len(training))[:_MESHES_FOR_RESOLUTION]
+    meshes = [(training[i], training[i].load()) for i in order]
+    if all(mesh.vertex_count <= config.samples for _, mesh in meshes):
+        return {}, []
+    surfaces = [_surface(mesh, config.graph_settings) for _, mesh in meshes]
+
+    def lost_at(samples: int) -> float:
+        shares = [
+            lost_share(mesh, _from_samples(surface, samples), example.on, example.classes)
+            for (example, mesh), surface in zip(meshes, surfaces, strict=True)
+        ]
+        return float(np.mean(shares))
+
+    if (lost := lost_at(samples := config.samples)) < TOO_FINE:
+        return {}, []
+    cause = f"{samples:,} samples are too few for these labels, and lose {lost:.0%} of their area"
+    chosen: dict[str, Any] = {}
+    if not config.detail and "detail" not in fixed:
+        chosen = {name: True for name in ("detail", "relief") if name not in fixed}
+    most = _MOST_FOR_DETAIL if config.detail or chosen else TOO_FINE
+    while lost > most and "samples" not in fixed and 2 * samples <= _MOST_CHOSEN_SAMPLES:
+        chosen["samples"] = samples = 2 * samples
+        lost = lost_at(samples)
+    if chosen:
+        options = ", ".join(f"{name} = {str(x).lower()}" for name, x in chosen.items())
+        return chosen, [f"{cause}, so the model gets {options}"]
+    remedy = "more samples" if config.detail else "more samples or detail = true"
+    return {}, [f"warning: {cause}; train a new model with {remedy} under [model]"] * (lost > most)

@@ -5,9 +5,12 @@ import pytest
 import trimesh
 
 from get_core import load_model
+from get_core._support.progress import silent
 from get_core.training import Recipe, Schedule, open_dataset, train
+from get_core.training.plan import make_plan
 from get_core.training.recipe import Augmentation
-from tests.shapes import blob
+from get_core.training.run import Run
+from tests.shapes import blob, sphere
 
 pytestmark = pytest.mark.slow
 
@@ -47,3 +50,34 @@ def test_a_skin_that_was_asked_for_stays_with_a_warning(tmp_path):
 def test_a_skin_that_loses_little_stays_and_is_told(tmp_path):
     config, log = trained(tmp_path, [ball(), ball(1, 1.0)], lambda x: x.vertices[:, 1] > 0)
     assert config.skin and "made one skin" in log and "only" not in log
+
+
+def planned(tmp_path, stripes, **options):
+    """A model's config and the notes, for a globe with so many stripes."""
+    vertices, faces = sphere(5)
+    (folder := tmp_path / "data").mkdir()
+    trimesh.Trimesh(vertices, faces, process=False).export(folder / "a.ply")
+    latitude = np.arccos(vertices[:, 2].clip(-1, 1)) / np.pi
+    np.savetxt(folder / "a.txt", (latitude * stripes).astype(int) % 2, "%d")
+    plan = make_plan(
+        open_dataset(folder), Run(tmp_path / "run"), Recipe(model=options), None, silent
+    )
+    assert hasattr(plan.model, "detail") == plan.model.config.detail
+    return plan.model.config, "\n".join(plan.notes)
+
+
+def test_coarse_labels_change_nothing(tmp_path):
+    config, notes = planned(tmp_path, 3)
+    assert (config.samples, config.detail, notes) == (1024, False, "")
+
+
+def test_fine_labels_get_the_decoder_and_more_samples(tmp_path):
+    config, notes = planned(tmp_path, 37)
+    assert config.detail and config.relief and "too few" in notes and "warning" not in notes
+    assert config.samples > 1024 and config.radius**2 * config.samples == pytest.approx(40.96)
+
+
+def test_too_few_samples_that_were_asked_for_stay_with_a_warning(tmp_path):
+    config, notes = planned(tmp_path, 37, samples=1024, detail=False)
+    assert (config.samples, config.detail, config.relief) == (1024, False, False)
+    assert notes.startswith("warning: 1,024 samples are too few")

@@ -12,6 +12,7 @@ from get_core.tasks.classes.judge import ClassJudge
 from get_core.tasks.classes.matching import model_labels
 from get_core.tasks.segmentation.kinds import ErrorKinds, error_kinds
 from get_core.tasks.segmentation.prediction import SegmentationPrediction
+from get_core.tasks.segmentation.resolution import too_few_samples
 from get_core.tasks.truth import GroundTruth
 
 _COLLAPSED = 0.98
@@ -33,6 +34,12 @@ class SegmentationJudge(ClassJudge[SegmentationPrediction]):
 
     def error_shares(self, truth: GroundTruth) -> dict[str, float]:
         return {} if self.true_indices(truth)[1] == "mesh" else self.error_kinds(truth).shares
+
+    def error_cause(self, truth: GroundTruth) -> str:
+        prediction, (true, on) = self.prediction, self.true_indices(truth)
+        if on == "mesh":
+            return ""
+        return too_few_samples(prediction.geometry, on, true, prediction.indices(on))
 
     def error_kinds(self, truth: GroundTruth) -> ErrorKinds:
         geometry, (true, on) = self.prediction.geometry, self.true_indices(truth)

@@ -13,6 +13,7 @@ from get_core._support.brief import Brief
 from get_core.geometry import Geometry
 from get_core.mesh import Mesh
 from get_core.tasks.segmentation.elements import Elements, elements_of
+from get_core.tasks.segmentation.resolution import too_few_samples
 
 REMEDIES = {
     "shifted borders": (
@@ -53,12 +54,14 @@ class ErrorKinds(Brief):
         kinds: For each element: −1 for unlabelled, 0 for right, and then 1, 2 and 3 in that order.
         on: Whether the elements are the file's "vertices" or its "faces".
         patches: For each kind that occurs, the vertices of its largest patch, from the middle out.
+        cause: Says so if the samples are too few for the labels, and is empty otherwise.
     """
 
     shares: dict[str, float]
     kinds: Int[np.ndarray, " elements"]
     on: str
     patches: dict[str, Int[np.ndarray, " vertices"]]
+    cause: str = ""
 
     @property
     def largest(self) -> dict[str, int]:
@@ -67,7 +70,9 @@ class ErrorKinds(Brief):
 
     @property
     def remedies(self) -> dict[str, str]:
-        """`REMEDIES`, with what helps only labels on faces if that is where these are."""
+        """The `cause` if there is one, or else `REMEDIES` as they suit these elements."""
+        if self.cause:
+            return dict.fromkeys(REMEDIES, self.cause)
         on_faces = {"shifted borders": f"{REMEDIES['shifted borders']} {_TENSION}"}
         return REMEDIES | (on_faces if self.on == "faces" else {})
 
@@ -84,7 +89,7 @@ def error_kinds(geometry: Geometry, on: str, true: np.ndarray, chosen: np.ndarra
         for kind, name in enumerate(REMEDIES, BORDER)
         if shares[name]
     }
-    return ErrorKinds(shares, kinds, on, patches)
+    return ErrorKinds(shares, kinds, on, patches, too_few_samples(geometry, on, true, chosen))
 
 
 def _kinds(elements: Elements, truth: np.ndarray, chosen: np.ndarray) -> np.ndarray:
