@@ -33,7 +33,7 @@ _IN_ONE_PIECE = 0.9
 _WORTH_A_WARNING = 0.5
 _MESHES_FOR_RESOLUTION = 6
 _MOST_FOR_DETAIL = 0.15
-"""The decoder puts borders between the samples. Labels that lose more than this need more samples."""
+"""The decoder puts borders between the samples. Labels that lose more need more samples."""
 _MOST_CHOSEN_SAMPLES = 4096
 
 
