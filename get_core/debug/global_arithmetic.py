@@ -86,7 +86,7 @@ def global_arithmetic(
     turn = of_pairs(module.turns(pairs))
     x, y, scalars = of_head("value")[neighbour].swapaxes(0, 1)
     carried = (x + 1j * y) * (turn @ [1, 1j])[:, None]
-    where = of_pairs(places(graph, pairs)).reshape(-1, 3, 3).swapaxes(1, 2)
+    where = of_pairs(places(graph)).reshape(-1, 3, 3).swapaxes(1, 2)
     value = np.concatenate([np.stack([carried.real, carried.imag, scalars], 1), where], axis=2)
     weight = of_pairs(steps["weights"])[:, head]
     return GlobalArithmetic(

@@ -8,6 +8,7 @@ from jaxtyping import Bool, Float, Int, Shaped
 from torch import Tensor
 from torch.nn.functional import pad
 
+from get_core.geometry.shared import shared
 from get_core.geometry.values import Tensors, join
 
 PerPair = Float[Tensor, "meshes size size"]
@@ -42,6 +43,7 @@ class Pairs(Tensors):
         return f"Pairs({' × '.join(map(str, self.joined.shape))})"
 
     @property
+    @shared
     def direction(self) -> Float[Tensor, "meshes size 2 size"]:
         """The vector at p that points to q, with its strength as its length."""
         angle = self.direction_angle

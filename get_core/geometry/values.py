@@ -17,6 +17,11 @@ Device = torch.device | str
 class Tensors:
     """A dataclass of tensors."""
 
+    @property
+    def requires_grad(self) -> bool:
+        """Whether any of its tensors does."""
+        return any(getattr(x, "requires_grad", False) for x in vars(self).values())
+
     def to(
         self, device: Device | torch.dtype | None = None, dtype: torch.dtype | None = None
     ) -> Self:

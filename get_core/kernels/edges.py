@@ -1,13 +1,13 @@
 """What the attention kernels need to know of each edge."""
 
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
 from get_core.geometry.graph import Level
+from get_core.geometry.shared import shared
 from get_core.groups import monomial_powers
 from get_core.kernels.transport import TRANSPORT_RULES, Turns
 
@@ -35,9 +35,7 @@ class Edges(NamedTuple):
         return f"Edges({samples} samples, {edges} edges, {terms} monomials)"
 
 
-_tables: WeakKeyDictionary[Level, dict[tuple, Edges]] = WeakKeyDictionary()
-
-
+@shared
 def edge_table(level: Level, *, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
     """The table for one level, shared by all the layers that read that level alike.
 
@@ -48,19 +46,6 @@ def edge_table(level: Level, *, order: int, degree: int, rule: str, area_weights
         rule: A name in `TRANSPORT_RULES`.
         area_weights: Whether a neighbour counts by its area.
     """
-    options = order, degree, rule, area_weights
-    geometry = level.log_map, level.transport_angle, level.area
-    # A table with a gradient serves one backward pass only.
-    if torch.compiler.is_compiling() or any(x.requires_grad for x in geometry):
-        return _table(level, *options)
-    known = _tables.setdefault(level, {})
-    key = (*options, torch.is_inference_mode_enabled())
-    if key not in known:
-        known[key] = _table(level, *options)
-    return known[key]
-
-
-def _table(level: Level, order: int, degree: int, rule: str, area_weights: bool) -> Edges:
     return Edges(
         offsets=level.offsets,
         centre=level.centre,

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from get_core._support.errors import InputError
 from get_core.geometry import Graph, Pairs
+from get_core.geometry.shared import shared
 from get_core.kernels import TRANSPORT_RULES
 from get_core.nn.linear import EquivariantLinear
 from get_core.nn.pooling import sample_weights
@@ -85,7 +86,12 @@ class GlobalAttention(nn.Module):
     def forward(
         self, features: Float[Tensor, "coarse order in_fields"], graph: Graph
     ) -> Float[Tensor, "coarse order out_fields"]:
-        pairs = _pairs_for(features, graph)
+        pairs = _pairs_of(graph)
+        if len(features) != len(graph.coarse):
+            raise InputError(
+                f"global attention takes a row for each of the {len(graph.coarse)} coarse samples, "
+                f"not {len(features)} rows; use Pool first"
+            )
 
         def by_head(fields: Tensor) -> Float[Tensor, "meshes size heads dimension head_fields"]:
             return pairs.by_mesh(fields.unflatten(2, (self.heads, -1)).transpose(1, 2))
@@ -98,7 +104,7 @@ class GlobalAttention(nn.Module):
         weights = self.weights(self._softmax(self.scores(scores), graph, pairs))
 
         values = self._mean_values(weights, by_head(self.value(features)), pairs)
-        looked_at = (weights @ places(graph, pairs).mT).unflatten(3, (_PLACE_FIELDS, 3)).mT
+        looked_at = (weights @ places(graph).mT).unflatten(3, (_PLACE_FIELDS, 3)).mT
         heads = pairs.by_sample(torch.cat([values, looked_at], dim=4))
         return self.mix(self.head_outputs(heads).transpose(1, 2).flatten(2))
 
@@ -131,15 +137,12 @@ class GlobalAttention(nn.Module):
         share = torch.linspace(0, 1, self.heads, dtype=steps.dtype, device=steps.device)
         at_knots = _FARTHEST * (steps / (_KNOTS - 1)).square()
         table = _BIAS_GAIN * self.knots - _STEEPEST * share[:, None].square() * at_knots
-        position = (pairs.distance / _FARTHEST).clamp(1e-12, 1).sqrt() * (_KNOTS - 1)
-        hats = (1 - (position[:, :, None] - steps[:, None]).abs()).relu()
+        hats = _hats(pairs)
         return table.expand(*hats.shape[:2], -1, -1) @ hats
 
     def turns(self, pairs: Pairs) -> Float[Tensor, "meshes size 2 size"]:
         """The complex number that takes a vector at q into p's frame, faded by its strength."""
-        angle = pairs.transport_angle
-        parts = TRANSPORT_RULES[self.transport](angle.flatten(), self.order)[..., 0].unbind(1)
-        return torch.stack([x.view_as(angle) * pairs.transport_strength for x in parts], dim=2)
+        return _turns(pairs, self.transport, self.order)
 
     def _softmax(self, scores: Scores, graph: Graph, pairs: Pairs) -> Scores:
         """Weights in proportion to area × exp(score), over the samples that are joined to p."""
@@ -152,10 +155,7 @@ class GlobalAttention(nn.Module):
         if self.uniform_heads:
             scores = scores.clone()
             scores[:, :, list(self.uniform_heads)] = 0
-        area = pairs.by_mesh(sample_weights(graph.coarse, self.area_weights))
-        # Not −∞, which would fill the rows of the padding with NaN.
-        prior = torch.where(pairs.joined, area.clamp(min=1e-30).log()[:, None], -1e30)
-        return (scores + prior[:, :, None]).softmax(3)
+        return (scores + _prior(graph, self.area_weights)).softmax(3)
 
     def _mean_values(
         self, weights: Scores, values: Float[Tensor, "meshes size heads 3 fields"], pairs: Pairs
@@ -173,11 +173,13 @@ class GlobalAttention(nn.Module):
         return torch.cat([carried, mean(weights, scalars)], dim=3)
 
 
-def places(graph: Graph, pairs: Pairs) -> Float[Tensor, "meshes size 9 size"]:
+@shared
+def places(graph: Graph) -> Float[Tensor, "meshes size 9 size"]:
     """Where q lies from p, as three `local` fields.
 
     They are the direction with the distance, the log map with the chord's length, and the chord.
     """
+    pairs = _pairs_of(graph)
     positions = pairs.by_mesh(graph.positions[graph.coarse_sample]).mT.contiguous()
     frames = pairs.by_mesh(graph.frames[graph.coarse_sample])
     chord = _LENGTH_SCALE * (positions[:, None] - positions.mT[..., None])
@@ -186,7 +188,30 @@ def places(graph: Graph, pairs: Pairs) -> Float[Tensor, "meshes size 9 size"]:
     return torch.cat([direction, distance, distance * direction, length, frames @ chord], dim=2)
 
 
-def _pairs_for(features: Tensor, graph: Graph) -> Pairs:
+@shared
+def _hats(pairs: Pairs) -> Float[Tensor, "meshes size knots size"]:
+    """Each knot's share in each pair's bias."""
+    position = (pairs.distance / _FARTHEST).clamp(1e-12, 1).sqrt() * (_KNOTS - 1)
+    steps = torch.arange(_KNOTS, dtype=position.dtype, device=position.device)
+    return (1 - (position[:, :, None] - steps[:, None]).abs()).relu()
+
+
+@shared
+def _turns(pairs: Pairs, rule: str, order: int) -> Float[Tensor, "meshes size 2 size"]:
+    angle = pairs.transport_angle
+    parts = TRANSPORT_RULES[rule](angle.flatten(), order)[..., 0]
+    return torch.stack([x.view_as(angle) * pairs.transport_strength for x in parts.T], dim=2)
+
+
+@shared
+def _prior(graph: Graph, area_weights: bool) -> Float[Tensor, "meshes size 1 size"]:
+    """The log of q's area. Not −∞ where nothing joins, which would fill the padding with NaN."""
+    pairs = _pairs_of(graph)
+    area = pairs.by_mesh(sample_weights(graph.coarse, area_weights))
+    return torch.where(pairs.joined, area.clamp(min=1e-30).log()[:, None], -1e30)[:, :, None]
+
+
+def _pairs_of(graph: Graph) -> Pairs:
     if not isinstance(graph, Graph):
         raise InputError("global attention takes the whole graph, and not one of its levels")
     if graph.pairs is None:
@@ -194,10 +219,5 @@ def _pairs_for(features: Tensor, graph: Graph) -> Pairs:
             "the graph lacks the pairs that global attention reads; use "
             "get_core.geometry_for(model, mesh).graph, or give your own settings "
             "`pairs=True`"
-        )
-    if len(features) != len(graph.coarse):
-        raise InputError(
-            f"global attention takes a row for each of the {len(graph.coarse)} coarse samples, "
-            f"not {len(features)} rows; use Pool first"
         )
     return graph.pairs

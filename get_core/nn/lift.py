@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.linalg import cross
 
 from get_core.geometry import Graph, Points
+from get_core.kernels.sums import weighted_sums
 
 
 def interpolate(
@@ -18,8 +19,7 @@ def interpolate(
         weight: Replaces the points' own weights, entry by entry.
     """
     weight = points.weight if weight is None else weight
-    terms = values.flatten(1).index_select(0, points.sample) * weight[:, None]
-    sums = terms.new_zeros(len(points), terms.shape[1]).index_add_(0, points.point, terms)
+    sums = weighted_sums(values.flatten(1), points.point, points.sample, weight, len(points))
     return sums.unflatten(1, values.shape[1:])
 
 

@@ -17,6 +17,7 @@ from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.build import Sampled
 from get_core.geometry.sampling import edge_lengths
 from get_core.geometry.values import Tensors, join
+from get_core.kernels.sums import weighted_sums
 from get_core.mesh import Mesh, as_mesh, triangulate
 from get_core.mesh.remesh import deform, subdivide
 from get_core.nn import ModelConfig
@@ -59,8 +60,7 @@ class Item(Tensors):
                 return rows[:1]
             votes = len(rows) == len(graph.fine)
             return mesh_means(rows, graph.fine, area_weights=True) if votes else rows
-        terms = rows.index_select(0, self.column) * self.weight[:, None]
-        return rows.new_zeros(len(self.truth.values), rows.shape[1]).index_add_(0, self.row, terms)
+        return weighted_sums(rows, self.row, self.column, self.weight, len(self.truth.values))
 
     @staticmethod
     def batch(items: Sequence["Item"]) -> "Item":

@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed, nn
 
+State = dict[str, Tensor]
+
 _BETAS = (0.9, 0.99)
 _REFRESH = 10
 """Steps between updates of the bases."""
@@ -34,53 +36,94 @@ class Soap(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
+        stale = []
         for group in self.param_groups:
             alike: dict[torch.Size, list[Tensor]] = {}
             for weight in group["params"]:
                 if weight.grad is not None:
                     alike.setdefault(weight.shape, []).append(weight)
-            for weights in alike.values():
-                gradient = torch.stack([weight.grad for weight in weights])  # type: ignore[misc]
-                directions = _direction(gradient, self.state[weights[0]])
-                for weight, direction in zip(weights, directions, strict=True):
-                    weight.mul_(1 - group["lr"] * group["weight_decay"])
-                    weight.sub_(direction, alpha=group["lr"])
+            if not alike:
+                continue
+            gradients = [torch.stack([x.grad for x in weights]) for weights in alike.values()]  # type: ignore[misc]
+            states = [self.state[weights[0]] for weights in alike.values()]
+            directions = [x for stack in _directions(gradients, states) for x in stack]
+            stepped = [weight for weights in alike.values() for weight in weights]
+            torch._foreach_mul_(stepped, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_add_(stepped, directions, alpha=-group["lr"])
+            for gradient, state in zip(gradients, states, strict=True):
+                _gather_covariances(gradient, state)
+            stale += [x for x in states if _axes(x) and int(x["step"]) % _REFRESH == 0]
+        if stale:
+            _refresh(stale)
 
 
-def _direction(gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
-    """Adam's step for a stack of gradients, in bases that have not yet seen these gradients."""
-    axes = range(1, gradient.ndim) if gradient.ndim > 2 else range(0)
-    if not state:
-        state["step"] = torch.zeros(())
-        state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
-        for axis in axes:
-            eye = torch.eye(gradient.shape[axis]).to(gradient).repeat(len(gradient), 1, 1)
-            state[f"basis{axis}"], state[f"covariance{axis}"] = eye, torch.zeros_like(eye)
-    step, bases = int(state["step"].add_(1)), [state[f"basis{axis}"] for axis in axes]
-    mean = state["mean"].lerp_(gradient, 1 - _BETAS[0]) / (1 - _BETAS[0] ** step)
-    square = state["square"].lerp_(_turn(gradient, bases).square(), 1 - _BETAS[1])
-    turned = _turn(mean, bases) / ((square / (1 - _BETAS[1] ** step)).sqrt() + 1e-8)
-    direction = _turn(turned, [basis.mT for basis in bases])
-    for axis, basis in zip(axes, bases, strict=True):
+def _begin(gradient: Tensor, state: State) -> None:
+    state["step"] = torch.zeros(())
+    state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
+    for axis in _axes(state):
+        eye = torch.eye(gradient.shape[axis], dtype=gradient.dtype, device=gradient.device)
+        eye = eye.repeat(len(gradient), 1, 1)
+        state[f"basis{axis}"], state[f"covariance{axis}"] = eye, torch.zeros_like(eye)
+
+
+def _axes(state: State) -> range:
+    """Those of the stack that are turned. A vector of weights takes Adam's own step."""
+    count = state["mean"].ndim
+    return range(1, count) if count > 2 else range(0)
+
+
+def _directions(gradients: list[Tensor], states: list[State]) -> list[Tensor]:
+    """Adam's step for each stack of gradients, in bases that have not yet seen them."""
+    for gradient, state in zip(gradients, states, strict=True):
+        if not state:
+            _begin(gradient, state)
+    steps = [int(state["step"].add_(1)) for state in states]
+    bases = [[state[f"basis{axis}"] for axis in _axes(state)] for state in states]
+    means, squares = ([state[name] for state in states] for name in ("mean", "square"))
+    turned = list(map(_turn, gradients, bases))
+    torch._foreach_lerp_(means, gradients, 1 - _BETAS[0])
+    torch._foreach_lerp_(squares, torch._foreach_mul(turned, turned), 1 - _BETAS[1])
+    spreads = torch._foreach_div(squares, [1 - _BETAS[1] ** step for step in steps])
+    torch._foreach_sqrt_(spreads)
+    torch._foreach_add_(spreads, 1e-8)
+    torch._foreach_mul_(spreads, [1 - _BETAS[0] ** step for step in steps])
+    scaled = torch._foreach_div(list(map(_turn, means, bases)), spreads)
+    return [_turn(x, [basis.mT for basis in own]) for x, own in zip(scaled, bases, strict=True)]
+
+
+def _gather_covariances(gradient: Tensor, state: State) -> None:
+    for axis in _axes(state):
         rows = gradient.movedim(axis, 1).flatten(2)
-        covariance = state[f"covariance{axis}"].lerp_((rows @ rows.mT).nan_to_num(), 1 - _BETAS[1])
-        if step % _REFRESH == 0:
-            fresh = torch.linalg.eigh(covariance.cpu().double()).eigenvectors.float().to(basis)
-            if distributed.is_initialized():  # Machines that round otherwise would drift apart.
-                distributed.broadcast(fresh := fresh.contiguous(), src=0)
-            # Each new direction inherits the variance of the old ones, by its share of each.
-            square.copy_(_along(square, axis, (basis.mT @ fresh).square()))
-            basis.copy_(fresh)
-    return direction
+        state[f"covariance{axis}"].baddbmm_(rows, rows.mT, beta=_BETAS[1], alpha=1 - _BETAS[1])
 
 
-def _turn(stack: Tensor, bases: list[Tensor]) -> Tensor:
-    for axis, basis in enumerate(bases, start=1):
-        stack = _along(stack, axis, basis)
-    return stack
+def _refresh(states: list[State]) -> None:
+    """Find all new bases on the host, with one transfer each way."""
+    old = [state[f"covariance{axis}"] for state in states for axis in _axes(state)]
+    sizes, joined = [x.numel() for x in old], torch.cat([x.flatten() for x in old])
+    found = [
+        torch.linalg.eigh(flat.view(like.shape)).eigenvectors.flatten()
+        for flat, like in zip(joined.nan_to_num().cpu().double().split(sizes), old, strict=True)
+    ]
+    joined.copy_(torch.cat(found).float())
+    if distributed.is_initialized():  # Machines that round otherwise would drift apart.
+        distributed.broadcast(joined, src=0)
+    parts = iter(joined.split(sizes))
+    for state in states:
+        bases = [state[f"basis{axis}"] for axis in _axes(state)]
+        fresh = [next(parts).view(basis.shape) for basis in bases]
+        # Each new direction inherits the variance of the old ones, by its share of each.
+        shares = [(basis.mT @ new).square() for basis, new in zip(bases, fresh, strict=True)]
+        state["square"] = _turn(state["square"], shares)
+        torch._foreach_copy_(bases, fresh)
 
 
-def _along(stack: Tensor, axis: int, matrices: Tensor) -> Tensor:
-    """Multiply one axis of each member of the stack by that member's matrix."""
-    moved = stack.movedim(axis, -1)
-    return (moved.flatten(1, -2) @ matrices).view(moved.shape).movedim(-1, axis)
+def _turn(stack: Tensor, matrices: list[Tensor]) -> Tensor:
+    """Multiply each axis of each member by that member's matrix for the axis.
+
+    Each product moves the first axis to the end, so all come round again without a copy.
+    """
+    turned = stack
+    for matrix in matrices:
+        turned = torch.bmm(turned.reshape(*matrix.shape[:2], -1).mT, matrix)
+    return turned.view(stack.shape)
