@@ -19,11 +19,12 @@ from get_core._support.files import atomic_write
 from get_core._support.symmetries import random_rotation
 from get_core.analysis.prediction import geometry_for
 from get_core.nn import Model
-from get_core.training import Dataset, Recipe, open_dataset, train
-from get_core.training.recipe import Augmentation, Schedule
+from get_core.training import Dataset, Recipe, open_dataset, read_recipe, train
+from get_core.training.recipe import Augmentation
 
-SHORT = Schedule(epochs=4, keep="last")
-FULL = Schedule(epochs=50, rate=0.01, decay="steps", keep="last", balance=0, weight_decay=0)
+PAPER = read_recipe("paper")
+SHORT = replace(PAPER.train, epochs=4, keep="last")
+FULL = replace(SHORT, epochs=50, rate=0.01, decay="steps", balance=0, weight_decay=0)
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def main(
         if name in done:
             continue
         recipe = Recipe(
-            model={"samples": samples} | row.model,
+            model=PAPER.model | {"samples": samples} | row.model,
             train=replace(FULL if full else SHORT, seed=row.seed),
             augment=Augmentation(copies=0, shift=0, rotate=row.rotate_training),
         )

@@ -1,4 +1,4 @@
-"""The meshes and models that come with the package, by name."""
+"""The meshes, models and recipes that come with the package, by name."""
 
 import os
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Literal
 
 from get_core._support.errors import InputError
 
-Kind = Literal["mesh", "model"]
+Kind = Literal["mesh", "model", "recipe"]
 
 # A wheel holds the assets inside the package; a clone holds them beside it.
 _PACKAGE = Path(__file__).parents[1]
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
-_PATTERNS = {"mesh": "meshes/*.ply", "model": "models/*.safetensors"}
+_PATTERNS = {"mesh": "meshes/*.ply", "model": "models/*.safetensors", "recipe": "recipes/*.toml"}
 
 
 def shipped(kind: Kind) -> dict[str, Path]:

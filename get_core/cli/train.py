@@ -42,7 +42,9 @@ def command(
     data: DataArgument,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder.")],
     epochs: Annotated[int | None, typer.Option(min=1, help="By default, set by the size.")] = None,
-    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(help="A TOML file of settings, or 'paper' for the paper's.")
+    ] = None,
     init: Annotated[
         str | None,
         typer.Option(metavar="M", help="A model to fine-tune, or your own as FILE.py:FUNCTION."),

@@ -31,9 +31,11 @@ class Defaults:
     batch: int
     rate: float
     most_epochs: int
+    fewest_epochs: int = 3
     steps: int = 3000
     keep: Literal["best", "last"] = "best"
     optimiser: Literal["adamw", "soap"] = "adamw"
+    label_smoothing: float = 0.1
     deform: float = 1.0
     bend: float = 0.0
     model: dict[str, Any] = field(default_factory=dict)

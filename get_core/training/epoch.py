@@ -31,6 +31,7 @@ def run_epoch(
 ) -> float:
     """Draw as many meshes as there are, and return the mean loss."""
     schedule, config = recipe.train, graphs.config
+    smoothing = schedule.label_smoothing or 0.0
     per_step = schedule.batch * world
     steps = math.ceil(len(graphs.versions) / per_step)
     rng = np.random.default_rng([schedule.seed, epoch])
@@ -50,7 +51,7 @@ def run_epoch(
         first = step * per_step + rank * schedule.batch
         batch = unpacked(*items[first : first + schedule.batch])
         batch = augment(batch, recipe.augment, generator, config.targets, config.combed)
-        loss = graphs.objective(batch.run(network), batch.truth, config, schedule.label_smoothing)
+        loss = graphs.objective(batch.run(network), batch.truth, config, smoothing)
         optimiser.zero_grad()
         loss.backward()
         norm = nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=device.type != "mps")

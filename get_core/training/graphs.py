@@ -61,7 +61,7 @@ def build_graphs(
     """Those that the `store` has are not built again. Without one, all stay in memory."""
     settings, examples = config.graph_settings, training + validation
     weights = draw_weights(training, recipe.train)
-    total = min(recipe.augment.copies * len(training), _MAX_COPIES)
+    total = min((recipe.augment.copies or 0) * len(training), _MAX_COPIES)
     # The copies do not depend on the run's seed, so runs share them through the geometry cache.
     copies = np.bincount(draw(weights, total, np.random.default_rng(0)), minlength=len(training))
     graphs = TrainingGraphs(config, objective, [], weights, [], [], GeometrySummary())

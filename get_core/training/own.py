@@ -7,6 +7,7 @@ from torch import nn
 
 from get_core._support.errors import InputError
 from get_core._support.quantities import Quantity
+from get_core._support.task_names import TaskName
 from get_core.data import Dataset, Example
 from get_core.data.classes import is_named
 from get_core.geometry import GraphSettings
@@ -15,6 +16,7 @@ from get_core.nn.models.stock import has_stock_head, renew_head
 from get_core.training.recipe import Recipe
 from get_core.training.setup import ModelTableError, configured, with_units
 
+_ADAMW_RATE = 0.006
 _OPEN = {*(x.name for x in fields(GraphSettings)), "class_names", "tension", "closed"}
 """The options that shape no layer."""
 
@@ -33,10 +35,14 @@ def declared(module: nn.Module, dataset: Dataset, example: Example) -> Model:
     )
 
 
-def suited(recipe: Recipe, config: ModelConfig) -> Recipe:
+def suited(recipe: Recipe, model: Model, task: TaskName) -> Recipe:
     """Nothing says that a user's module keeps a batch's meshes apart, so it gets one a step."""
     schedule, augment = replace(recipe.train, batch=recipe.train.batch or 1), recipe.augment
-    if config.reads == "graph":
+    if task == model.config.task == "segmentation" and not has_stock_head(model):
+        # SOAP needs short axes, and the usual rate goes with it.
+        optimiser = schedule.optimiser or "adamw"
+        schedule = replace(schedule, optimiser=optimiser, rate=schedule.rate or _ADAMW_RATE)
+    if model.config.reads == "graph":
         return replace(recipe, train=schedule)
     if schedule.batch > 1 or augment.bend:
         raise InputError("a network that reads vertices and faces takes no `batch` and no `bend`")

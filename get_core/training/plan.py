@@ -90,7 +90,7 @@ def make_plan(
     first = None if init is None else declared(init, dataset, training[0])
     origin, card = identity(first), dict(first.card) if first else {}
     if first is not None and not is_stock(first):
-        recipe = suited(recipe, first.config).resolved(dataset.task, len(training), start)
+        recipe = suited(recipe, first, dataset.task).resolved(dataset.task, len(training), start)
         fit_to_data(model := first, dataset, recipe, begun)
         fits_linear = False
     else:
@@ -113,6 +113,8 @@ def make_plan(
         if finer:
             adapted = replace(recipe, model=recipe.model | chosen | finer)
             model = initial_model(dataset, adapted, None, training)
+            if "copies" in unset["augment"]:  # They have even fewer samples.
+                recipe = replace(recipe, augment=replace(recipe.augment, copies=0))
 
     card = {new: card[old] for old, new in _INHERITED.items() if old in card}
     card = {"trained_on": dataset.name, **card, **recipe.card, "training_meshes": len(training)}

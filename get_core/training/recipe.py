@@ -4,24 +4,25 @@ import math
 import os
 import tomllib
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta
 
 from get_core._support.errors import InputError
 from get_core._support.nesting import parse_shallow
 from get_core._support.settings import check_fields, from_mapping
+from get_core._support.shipped import locate
 from get_core._support.task_names import TaskName
 from get_core.data import Dataset
 from get_core.nn import ModelConfig
 from get_core.tasks import TASKS
 from get_core.tasks.base import Defaults
 
+_Value = TypeVar("_Value")
 _Count = Annotated[int, Meta(ge=0, le=10**9)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
-_FEWEST_EPOCHS = 3
+_COPIES = 2
 _TEACHING = Defaults(
     batch=1, rate=0.02, most_epochs=240, steps=240, keep="last", optimiser="soap", bend=30.0
 )
@@ -33,19 +34,23 @@ def defaults_for(task: TaskName, init: ModelConfig | None = None) -> Defaults:
     return _TEACHING if teaching else TASKS[task].defaults
 
 
+def _or(own: _Value | None, default: _Value) -> _Value:
+    return default if own is None else own
+
+
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     """The [train] table of a recipe. A zero or None is chosen to suit the task and the data.
 
     Args:
-        epochs: An epoch draws as many meshes as there are. By default about 3,000 steps, in at
-            least 3 epochs and at most 60 (100 for fields, 200 for classifiers).
+        epochs: An epoch draws as many meshes as there are. By default about 3,000 steps, in 10
+            to 60 epochs (3 to 100 for fields, 3 to 200 for classifiers).
         batch: The meshes that each process takes in one step: 1, or 10 for a stock classifier.
-        rate: The highest learning rate: 0.006, or 0.01 for fields and 0.02 for classifiers.
+        rate: The highest learning rate: 0.01, or 0.02 for classifiers.
         decay: "one_cycle" raises the rate and then lowers it smoothly. "steps" is the paper's:
             the rate falls to a tenth after 60% of the run, and halves again after 80%.
         weight_decay: Guards against overfitting. The gradient's norm is also clipped at 1.
-        label_smoothing: Guards against overfitting too.
+        label_smoothing: Guards against overfitting too: 0.02 for segmenters, and otherwise 0.1.
         seed: Seeds the weights, the split and every random draw.
         keep: The epoch that becomes the model: the "best" on the validation meshes, or the
             "last". With "last", no meshes are held out unless you name them.
@@ -53,7 +58,7 @@ class Schedule:
         per_class: Train a classifier on this many meshes of each class, and validate on the rest.
         balance: Keeps a long series of similar meshes from crowding out the rest. At 0 every
             mesh is drawn equally often, and at 1 every series is. Not for classifiers.
-        optimiser: "adamw", or for fields "soap" (Vyas et al. 2024). That is Adam in the
+        optimiser: "soap" (Vyas et al. 2024), or for classifiers "adamw". SOAP is Adam in the
             eigenvectors of each weight's gradients, and fits in fewer epochs.
         sources: A pattern of file names for each group of meshes that should get an equal share
             of the steps. A mesh belongs to the first that it matches; the rest form one more.
@@ -66,7 +71,7 @@ class Schedule:
     rate: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
     decay: Literal["one_cycle", "steps"] = "one_cycle"
     weight_decay: _Share = 0.02
-    label_smoothing: _Share = 0.1
+    label_smoothing: _Share | None = None
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     keep: Literal["best", "last"] | None = None
     validation: tuple[str, ...] = ()
@@ -83,7 +88,7 @@ class Schedule:
         """With defaults that give a small and a large data set a similar number of steps."""
         defaults = defaults_for(task, init)
         batch = self.batch or defaults.batch
-        epochs = max(round(defaults.steps * batch / meshes), _FEWEST_EPOCHS)
+        epochs = max(round(defaults.steps * batch / meshes), defaults.fewest_epochs)
         return replace(
             self,
             epochs=self.epochs or min(epochs, defaults.most_epochs),
@@ -91,6 +96,7 @@ class Schedule:
             rate=self.rate or defaults.rate,
             keep=self.keep or defaults.keep,
             optimiser=self.optimiser or defaults.optimiser,
+            label_smoothing=_or(self.label_smoothing, defaults.label_smoothing),
         )
 
     def rate_at(self, done: float) -> float:
@@ -108,7 +114,8 @@ class Augmentation:
     """The [augment] table of a recipe. Frames always turn at random, and vectors follow the mesh.
 
     Args:
-        copies: Remeshed copies of each mesh, which teach other resolutions. At most 2,048 in all.
+        copies: Remeshed copies of each mesh, which teach other resolutions: 2, or none for labels
+            that are finer than the samples. At most 2,048 in all.
         deform: How strongly the copies are warped: 1, or 0 for fields, as a warped copy keeps
             its parts but not its physics.
         scale: Jitter of the size.
@@ -120,7 +127,7 @@ class Augmentation:
             A mesh is coarse if it has fewer vertices than twice the model's samples.
     """
 
-    copies: Annotated[int, Meta(ge=0, le=64)] = 2
+    copies: Annotated[int, Meta(ge=0, le=64)] | None = None
     deform: Annotated[float, Meta(ge=0, le=3)] | None = None
     scale: Annotated[float, Meta(ge=0, le=0.9)] = 0.15
     mirror: bool = False
@@ -155,8 +162,9 @@ class Recipe:
         defaults, own = defaults_for(task, init), self.augment
         augment = replace(
             own,
-            deform=defaults.deform if own.deform is None else own.deform,
-            bend=defaults.bend if own.bend is None else own.bend,
+            copies=_or(own.copies, _COPIES),
+            deform=_or(own.deform, defaults.deform),
+            bend=_or(own.bend, defaults.bend),
         )
         return replace(self, train=self.train.resolved(task, meshes, init), augment=augment)
 
@@ -191,9 +199,11 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
 
     Args:
         path: A TOML file with any of the tables [model], [train], [augment], [card] and [units].
+            Or a shipped recipe's name: "paper" for the paper's segmenter, or a shipped model's.
     """
+    path = locate("recipe", path)
     try:
-        tables = parse_shallow(tomllib.loads, Path(path).read_text("utf-8-sig"))
+        tables = parse_shallow(tomllib.loads, path.read_text("utf-8-sig"))
         for name, table in tables.items():
             if not isinstance(table, dict):
                 home = (

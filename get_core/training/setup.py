@@ -38,8 +38,8 @@ def initial_model(
     """
     start = begun or (init and init.config)
     defaults = dict(TASKS[dataset.task].defaults.model)
-    if dataset.signals and dataset.task == "segmentation":
-        defaults["detail"] = True
+    if recipe.model.get("layer", "attention") != "attention" or recipe.model.get("order") == 1:
+        defaults.pop("global_blocks", None)  # A control gets no attention by the back door.
     if dataset.signals and dataset.task == "regression":
         defaults["linear"] = True
     if start:

@@ -185,9 +185,9 @@ def choose_resolution(
         return {}, []
     cause = f"{samples:,} samples are too few for these labels, and lose {lost:.0%} of their area"
     chosen: dict[str, Any] = {}
-    if not config.detail and "detail" not in fixed:
-        chosen = {name: True for name in ("detail", "relief") if name not in fixed}
-    most = _MOST_FOR_DETAIL if config.detail or chosen else TOO_FINE
+    if config.detail and not config.relief and "relief" not in fixed:
+        chosen["relief"] = True
+    most = _MOST_FOR_DETAIL if config.detail else TOO_FINE
     while lost > most and "samples" not in fixed and 2 * samples <= _MOST_CHOSEN_SAMPLES:
         chosen["samples"] = samples = 2 * samples
         lost = lost_at(samples)

@@ -48,7 +48,7 @@ def too_few_samples(geometry: Geometry, on: str, true: np.ndarray, chosen: np.nd
     # A model may do far better than the samples, by its decoder, or far worse, for other reasons.
     if lost < TOO_FINE or not lost / 2 < wrong < 4 * lost:
         return ""
-    remedy = "more samples" if spec and spec.detail else "detail = true and relief = true"
+    remedy = "more samples" if spec and spec.detail else "detail = true"
     return (
         f"The {len(geometry.sampled.samples):,} samples are too few for these labels: carried to "
         f"the samples and back, the true labels themselves are wrong on {lost:.0%} of the area. "

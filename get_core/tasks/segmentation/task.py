@@ -27,7 +27,23 @@ _MOST_TARGETS = 4096
 class Segmentation(ClassTask[SegmentationPrediction]):
     prediction = SegmentationPrediction
     judge = SegmentationJudge
-    defaults = Defaults(batch=1, rate=0.006, most_epochs=60)
+    defaults = Defaults(
+        batch=1,
+        rate=0.01,
+        most_epochs=60,
+        fewest_epochs=10,
+        optimiser="soap",
+        label_smoothing=0.02,
+        model={
+            "exact": True,
+            "profile": True,
+            "detail": True,
+            "order": 5,
+            "heads": 1,
+            "fine_blocks": 1,
+            "global_blocks": 4,
+        },
+    )
     does = "labels each vertex"
     sample_answers = "labels"
     has_parts = True
