@@ -1,39 +1,16 @@
 """Random creatures, hands, aircraft, furniture, vessels and gadgets, each as a list of parts.
 
-X is to the side, Y up and Z forward. A shape is about one unit across.
+A shape is about one unit across.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
+from sketching import X, Y, Z, blade, spread, wander
 from solids import Part, Solid, box, chain, lathe, rod, unit
-
-X, Y, Z = np.eye(3)
-
-
-def _spread(rng: Generator, low: float, high: float) -> float:
-    """Evenly on a log scale."""
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def _path(
-    rng: Generator, start: np.ndarray, heading: ArrayLike, length: float, links: int, bend: float
-) -> list[np.ndarray]:
-    points, heading = [start], unit(heading)
-    for _ in range(links):
-        points.append(points[-1] + heading * length / links * rng.uniform(0.8, 1.2))
-        heading = unit(heading + rng.normal(0, bend, 3))
-    return points
-
-
-def _blade(
-    root: np.ndarray, span: np.ndarray, chord: float, taper: float, thick: float, across: np.ndarray
-) -> Solid:
-    return rod(root, root + span, chord, taper * chord, flat=min(thick / chord, 1), across=across)
 
 
 def _head(rng: Generator, at: np.ndarray, size: float, facing: np.ndarray) -> list[Part]:
@@ -42,14 +19,14 @@ def _head(rng: Generator, at: np.ndarray, size: float, facing: np.ndarray) -> li
     for _ in range(rng.integers(4)):  # Cheeks, brows and jaws belong to the head.
         bump = at + rng.uniform() * (snout - at) + 0.45 * size * unit(rng.normal(size=3))
         skull.append(rod(bump, bump, size * rng.uniform(0.3, 0.6)))
-    parts = [Part(skull, _spread(rng, 0.01, 0.05), 0.02)]
+    parts = [Part(skull, spread(rng, 0.01, 0.05), 0.02)]
     for _ in range(rng.choice([0, 1, 1, 1, 2])):
         out = np.array([rng.uniform(0.3, 1.2), rng.uniform(0.2, 1.2), rng.uniform(-0.6, 0.2)])
         length, width = size * rng.uniform(0.6, 1.6), max(size * rng.uniform(0.18, 0.35), 0.014)
         flat = max(rng.uniform(0.5, 1), 0.012 / width)
         for side in (-1, 1):
             heading = unit(out * [side, 1, 1])
-            points = _path(rng, at + 0.75 * size * heading, heading, length, 2, 0.25)
+            points = wander(rng, at + 0.75 * size * heading, heading, length, 2, 0.25)
             parts.append(Part(chain(points, [width, 1.1 * width, 0.012], flat=flat, across=Z)))
     return parts
 
@@ -65,13 +42,13 @@ def beast(rng: Generator) -> list[Part]:
         trunk.append(rod(hump, hump, girth * rng.uniform(0.5, 0.75)))
     parts = [Part(trunk, inner_blend=0.03)]
     reach, thigh = rng.uniform(0.15, 0.5), girth * rng.uniform(0.28, 0.52)
-    ankle, blend = max(thigh * rng.uniform(0.25, 0.6), 0.015), _spread(rng, 0.015, 0.07)
+    ankle, blend = max(thigh * rng.uniform(0.25, 0.6), 0.015), spread(rng, 0.015, 0.07)
     for z in np.linspace(-1, 1, rng.choice([1, 2, 2, 2, 2, 2, 2, 3])):
         splay, hip = abs(rng.normal(0, 0.25)), rng.uniform(0.45, 0.7) * girth * flat
         for side in (-1, 1):
             start = z * half * Z + side * hip * X - girth * rng.uniform(0.2, 0.5) * Y
             heading = [side * splay, -1, rng.normal(0, 0.25)]
-            points = _path(rng, start, heading, reach + 0.5 * girth, 4, 0.2)
+            points = wander(rng, start, heading, reach + 0.5 * girth, 4, 0.2)
             sizes = [thigh, (thigh + ankle) / 2 * rng.uniform(0.8, 1.2), 1.3 * ankle, ankle, ankle]
             foot = points[-1] + rng.uniform(0, 2.5) * ankle * Z
             leg = [*chain(points, sizes), rod(points[-1], foot, ankle * rng.uniform(1, 1.6))]
@@ -79,10 +56,10 @@ def beast(rng: Generator) -> list[Part]:
     rise, size = unit([rng.normal(0, 0.15), rng.uniform(0, 1.4), 1]), girth * rng.uniform(0.4, 0.65)
     nape = spine[2] + 0.3 * girth * Y
     if rng.random() < 0.8:
-        points = _path(rng, nape, rise, 0.7 * girth + rng.uniform(0.12, 0.3), 2, 0.2)
+        points = wander(rng, nape, rise, 0.7 * girth + rng.uniform(0.12, 0.3), 2, 0.2)
         base, top = girth * rng.uniform(0.5, 0.8), size * rng.uniform(0.65, 0.95)
         neck = chain(points, [base, (base + top) / 2.1, top], flat=rng.uniform(0.65, 1))
-        parts.append(Part(neck, _spread(rng, 0.02, 0.08)))
+        parts.append(Part(neck, spread(rng, 0.02, 0.08)))
         skull = points[-1]
     else:
         size *= 1.3
@@ -90,13 +67,13 @@ def beast(rng: Generator) -> list[Part]:
     parts += _head(rng, skull, size, unit([rng.normal(0, 0.2), rng.uniform(-1.3, 0.1), 1]))
     if rng.random() < 0.75:
         start, heading = spine[0] + radii[0] * unit([0, 0.6, -1]) * 0.85, [0, rng.normal(-0.3), -1]
-        points = _path(rng, start, heading, rng.uniform(0.1, 0.45), 4, 0.3)
-        parts.append(Part(chain(points, _spread(rng, 0.018, 0.04) * rng.uniform(0.7, 1.3, 5))))
+        points = wander(rng, start, heading, rng.uniform(0.1, 0.45), 4, 0.3)
+        parts.append(Part(chain(points, spread(rng, 0.018, 0.04) * rng.uniform(0.7, 1.3, 5))))
     if rng.random() < 0.12:
         span, chord = np.array([0.55, rng.uniform(0, 0.4), -0.1]), rng.uniform(0.08, 0.16)
         for side in (-1, 1):
             root, across = (0.5 * Y + side * X) * 0.7 * girth, np.cross(span * [side, 1, 1], Z)
-            parts.append(Part([_blade(root, span * [side, 1, 1], chord, 0.6, 0.022, across)]))
+            parts.append(Part([blade(root, span * [side, 1, 1], chord, 0.6, 0.022, across)]))
     return parts
 
 
@@ -105,7 +82,7 @@ def doll(rng: Generator) -> list[Part]:
     plump, flat = rng.random() < 0.6, rng.uniform(0.65, 1)
     girth = rng.uniform(0.2, 0.3) if plump else rng.uniform(0.11, 0.17)
     half = rng.uniform(0.01, 0.08) if plump else rng.uniform(0.08, 0.16)
-    top, blend = girth * rng.uniform(0.85, 1.1), _spread(rng, 0.004, 0.05)
+    top, blend = girth * rng.uniform(0.85, 1.1), spread(rng, 0.004, 0.05)
     parts = [Part([rod(-half * Y, half * Y, girth, top, flat=flat, across=Z)])]
     size = girth * rng.uniform(0.5, 0.85)
     skull = (half + top + size * rng.uniform(0.4, 0.9)) * Y + rng.normal(0, 0.015, 3)
@@ -128,7 +105,7 @@ def doll(rng: Generator) -> list[Part]:
             if stump:
                 limb = [lathe(start, start + heading * length, [width, end], edge=0.015)]
             else:
-                points = _path(rng, start, heading, length, 2, 0.1 if plump else 0.4)
+                points = wander(rng, start, heading, length, 2, 0.1 if plump else 0.4)
                 limb = chain(points, [width, (width + end) / 2, end])
             parts.append(Part(limb, blend))
     return parts
@@ -144,7 +121,7 @@ def hand(rng: Generator) -> list[Part]:
         arm = wide * rng.uniform(0.5, 0.7)
         stump = lathe(-0.5 * long * Y, wrist, [0.8 * arm, 0.8 * arm, arm], edge=0.02)
         palm.append(stump if rng.random() < 0.6 else rod([0, -0.7 * long, 0], wrist, arm))
-    parts, blend = [Part(palm, inner_blend=0.08)], _spread(rng, 0.008, 0.035)
+    parts, blend = [Part(palm, inner_blend=0.08)], spread(rng, 0.008, 0.035)
     width, fan, curl = wide / count * rng.uniform(0.75, 0.98), rng.uniform(0.12, 0.45), rng.random()
     for x in np.linspace(-1, 1, count):
         points = [(wide - width) * x * X + (0.85 - 0.12 * abs(x)) * long * Y]
@@ -159,14 +136,14 @@ def hand(rng: Generator) -> list[Part]:
         parts.append(Part(chain(points, radii), blend))
     start = -0.85 * wide * X + rng.uniform(-0.55, 0) * long * Y + 0.03 * Z
     heading = [-1, rng.uniform(0.3, 1.6), rng.uniform(0, 0.9)]
-    points = _path(rng, start, heading, rng.uniform(0.28, 0.42), 3, 0.15)
+    points = wander(rng, start, heading, rng.uniform(0.28, 0.42), 3, 0.15)
     radii = width * np.linspace(rng.uniform(1.15, 1.6), 0.85, 4)
-    return [*parts, Part(chain(points, radii), _spread(rng, 0.02, 0.09))]
+    return [*parts, Part(chain(points, radii), spread(rng, 0.02, 0.09))]
 
 
 def flier(rng: Generator) -> list[Part]:
     """An aircraft, bird or fish: a spindle with blades."""
-    girth, blend = rng.uniform(0.045, 0.1), _spread(rng, 0.006, 0.04)
+    girth, blend = rng.uniform(0.045, 0.1), spread(rng, 0.006, 0.04)
     body = [z * Z for z in (-0.48, -0.15, 0.25, 0.46)]
     radii = girth * np.array([rng.uniform(0.3, 0.6), 0.95, 1, rng.uniform(0.3, 0.8)])
     hull = chain(body, radii, flat=rng.uniform(0.75, 1.15))
@@ -179,11 +156,11 @@ def flier(rng: Generator) -> list[Part]:
         for side in (-1, 1):
             along = span * np.array([side, lift, 0 if squared else -sweep])
             across = unit(np.cross(along, Z))
-            blade = _blade(root + side * 0.02 * X, along, chord, taper, thick, across)
+            wing = blade(root + side * 0.02 * X, along, chord, taper, thick, across)
             if squared:
                 axes = np.array([unit(along), across, Z])
-                blade = box(root + along / 2, [span / 2, 0.65 * thick, 0.8 * chord], 1, axes)
-            parts.append(Part([blade], blend))
+                wing = box(root + along / 2, [span / 2, 0.65 * thick, 0.8 * chord], 1, axes)
+            parts.append(Part([wing], blend))
 
     root = rng.uniform(-0.5, 0.5) * girth * Y + rng.uniform(0, 0.2) * Z
     pair(root, rng.uniform(0.35, 0.6), rng.uniform(0.075, 0.16), rng.random() < 0.25)
@@ -191,7 +168,7 @@ def flier(rng: Generator) -> list[Part]:
         pair(-0.41 * Z, rng.uniform(0.14, 0.22), rng.uniform(0.045, 0.07), rng.random() < 0.2)
     if rng.random() < 0.85:
         fin = np.array([0, rng.uniform(0.11, 0.19), -rng.uniform(0, 0.13)])
-        parts.append(Part([_blade(-0.39 * Z, fin, rng.uniform(0.05, 0.08), 0.7, thick, X)], blend))
+        parts.append(Part([blade(-0.39 * Z, fin, rng.uniform(0.05, 0.08), 0.7, thick, X)], blend))
     for side in (-1, 1) if rng.random() < 0.2 else ():
         pod = root + side * (girth + 0.1) * X - 0.035 * Y
         parts.append(Part([lathe(pod - 0.06 * Z, pod + 0.12 * Z, [0.025, 0.035, 0.03])], blend))
@@ -201,8 +178,8 @@ def flier(rng: Generator) -> list[Part]:
 def furniture(rng: Generator) -> list[Part]:
     """A chair, bench, stool or table."""
     wide, deep = rng.uniform(0.2, 0.3) * rng.choice([1, 1, 1, 1.6]), rng.uniform(0.19, 0.28)
-    thick, tall, bar = _spread(rng, 0.016, 0.05), rng.uniform(0.3, 0.55), _spread(rng, 0.015, 0.032)
-    rounding, blend, square = rng.uniform(0.3, 1), _spread(rng, 0.005, 0.04), rng.random() < 0.3
+    thick, tall, bar = spread(rng, 0.016, 0.05), rng.uniform(0.3, 0.55), spread(rng, 0.015, 0.032)
+    rounding, blend, square = rng.uniform(0.3, 1), spread(rng, 0.005, 0.04), rng.random() < 0.3
 
     def beam(start: np.ndarray, end: np.ndarray, radius: float = bar) -> Solid:
         if not square:
@@ -248,7 +225,7 @@ def furniture(rng: Generator) -> list[Part]:
 def vessel(rng: Generator) -> list[Part]:
     """A vase, jug, pot or cup."""
     height, belly = rng.uniform(0.4, 0.8), rng.uniform(0.17, 0.36)
-    levels, blend = np.linspace(0, 1, 48), _spread(rng, 0.006, 0.05)
+    levels, blend = np.linspace(0, 1, 48), spread(rng, 0.006, 0.05)
     cup, widest = rng.random() < 0.2, rng.uniform(0.3, 0.7)
     bottom, top = (
         belly * rng.uniform(0.3, 0.8),
@@ -258,7 +235,7 @@ def vessel(rng: Generator) -> list[Part]:
     sweep = np.where(levels < widest, 1 - levels / widest, (levels - widest) / (1 - widest))
     radii = np.sqrt(belly**2 - (belly**2 - ends**2) * sweep ** rng.uniform(1.5, 2.6))
     wall = rng.uniform(0.035, 0.06) if cup else 0
-    parts = [Part([lathe([0, 0, 0], height * Y, radii, wall=wall, edge=_spread(rng, 0.005, 0.04))])]
+    parts = [Part([lathe([0, 0, 0], height * Y, radii, wall=wall, edge=spread(rng, 0.005, 0.04))])]
     if not cup and rng.random() < 0.75:
         neck = rng.uniform(0.12, 0.5)
         knots = top * np.array(
@@ -278,7 +255,7 @@ def vessel(rng: Generator) -> list[Part]:
     def on_wall(level: float, out: np.ndarray) -> np.ndarray:
         return level * height * Y + (np.interp(level, levels, radii) - 0.015) * out
 
-    count, width = rng.choice([0, 1, 1, 2, 2, 3]), _spread(rng, 0.018, 0.04)
+    count, width = rng.choice([0, 1, 1, 2, 2, 3]), spread(rng, 0.018, 0.04)
     low, high, reach = rng.uniform(0.2, 0.6), rng.uniform(0.8, 0.97), rng.uniform(0.1, 0.22)
     for angle in 2 * np.pi * np.arange(count) / max(count, 1):
         out, along = np.cos(angle) * X + np.sin(angle) * Z, np.linspace(0, 1, 10)[:, None]
@@ -286,7 +263,7 @@ def vessel(rng: Generator) -> list[Part]:
         points = (1 - along) * on_wall(low, out) + along * on_wall(high, out) + bulge
         parts.append(Part(chain(points, [width] * 10), blend))
     if count < 2 and not cup and rng.random() < 0.5:
-        points = _path(rng, on_wall(0.45, -X), [-1, 0.6, 0], rng.uniform(0.2, 0.35), 3, 0.2)
+        points = wander(rng, on_wall(0.45, -X), [-1, 0.6, 0], rng.uniform(0.2, 0.35), 3, 0.2)
         parts.append(Part(chain(points, np.linspace(rng.uniform(0.05, 0.08), 0.025, 4)), blend))
     return parts
 
@@ -294,12 +271,12 @@ def vessel(rng: Generator) -> list[Part]:
 def gadget(rng: Generator) -> list[Part]:
     """Any solids, each stuck onto an earlier one. Some shapes are a single solid."""
     parts: list[Part] = []
-    anchors, blend = [(np.zeros(3), 0.0)], _spread(rng, 0.004, 0.05)
+    anchors, blend = [(np.zeros(3), 0.0)], spread(rng, 0.004, 0.05)
     for number in range(rng.integers(1, 9)):
         axes = Rotation.random(random_state=rng).as_matrix()
         if rng.random() < 0.5:
             axes = np.roll(np.eye(3), rng.integers(3), axis=0) * rng.choice([-1, 1])
-        size = _spread(rng, 0.035, 0.13) if number else rng.uniform(0.12, 0.25)
+        size = spread(rng, 0.035, 0.13) if number else rng.uniform(0.12, 0.25)
         anchor, depth = anchors[rng.integers(len(anchors)) if number == 0 else 1]
         if number > 2 and rng.random() < 0.4:
             anchor, depth = anchors[-1]
@@ -312,13 +289,13 @@ def gadget(rng: Generator) -> list[Part]:
             solids = [lathe(start, end, size * rng.uniform(0.4, 1.2, 2))]
         elif kind == 2:
             end = start + size * rng.choice([0, 1, 2]) * axes[0]
-            solids = [rod(end, end, 1.5 * size, flat=_spread(rng, 0.35, 2), across=axes[1])]
+            solids = [rod(end, end, 1.5 * size, flat=spread(rng, 0.35, 2), across=axes[1])]
         elif kind == 3:
             turns = np.linspace(0, 2 * np.pi, 25)[:, None]
             ring = start + length / 2 * ((1 - np.cos(turns)) * axes[0] + np.sin(turns) * axes[1])
             solids, end = chain(ring, [max(0.4 * size, 0.02)] * 25), ring[12]
         else:
-            points = _path(rng, start, axes[0], 1.3 * length, 4, 0.3)
+            points = wander(rng, start, axes[0], 1.3 * length, 4, 0.3)
             solids, end = chain(points, np.linspace(size, 0.5 * size, 5)), points[-1]
         parts.append(Part(solids, blend))
         anchors.append((end, 0.4 * size) if number or kind > 2 else ((start + end) / 2, size))

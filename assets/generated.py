@@ -1,10 +1,11 @@
 """A random closed shape with labelled parts, from a seed. `flow` and `parts` learn from these."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from families import FAMILIES, textbook
-from solids import nearest_part, union_mesh
+from numpy.random import Generator
+from solids import Part, nearest_part, union_mesh
 
 from get_core._support.progress import silent
 from get_core.mesh.coarsen import coarsen
@@ -20,16 +21,15 @@ class Shape(NamedTuple):
     """A number for each vertex."""
 
 
-def generate(seed: int, *, plain: bool = False) -> Shape:
-    """A `plain` shape is one smooth solid."""
-    rng, family = np.random.default_rng(seed), textbook if plain else FAMILIES[seed % len(FAMILIES)]
+def generate(family: Callable[[Generator], list[Part]], seed: int, *, rough: bool = True) -> Shape:
+    rng = np.random.default_rng(seed)
     parts = family(rng)
     vertices, faces = _largest_piece(*union_mesh(parts))
     count = rng.integers(900, 2000) if rng.random() < 0.12 else rng.integers(3000, 5001)
     coarse = coarsen(vertices, faces, np.zeros((0, 2), int), count, silent)
     vertices, faces = vertices[coarse.kept], coarse.faces
     labels = nearest_part(parts, vertices)
-    if not plain:
+    if rough:
         vertices = _roughened(vertices, faces, rng)
     return Shape(f"{family.__name__}-{seed:04}", vertices, faces, labels)
 
@@ -41,7 +41,7 @@ def _largest_piece(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray,
     return vertices[used], faces.reshape(-1, 3)
 
 
-def _roughened(vertices: np.ndarray, faces: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _roughened(vertices: np.ndarray, faces: np.ndarray, rng: Generator) -> np.ndarray:
     """Warp space at three scales, which keeps thin parts from turning inside out."""
 
     def waves(frequency: float, columns: int) -> np.ndarray:

@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "assets"))
 
 import trimesh
+from families import FAMILIES
 from generated import generate
 
 from tests.viewer.driver import Driver

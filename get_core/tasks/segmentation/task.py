@@ -40,6 +40,7 @@ class Segmentation(ClassTask[SegmentationPrediction]):
             "detail": True,
             "order": 5,
             "heads": 1,
+            "radius": 0.15,
             "fine_blocks": 1,
             "global_blocks": 4,
         },
