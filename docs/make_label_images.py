@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "assets"))
 
 import trimesh
-from families import FAMILIES
+from families import beast
 from generated import generate
 
 from tests.viewer.driver import Driver
@@ -35,7 +35,7 @@ def main() -> None:
     open_window((1280, 720), headless=True)
     with tempfile.TemporaryDirectory() as scratch, closing(Worker(background=False)) as worker:
         (folder := Path(scratch, "animals")).mkdir()
-        for shape in map(generate, SEEDS):
+        for shape in (generate(beast, seed) for seed in SEEDS):
             trimesh.Trimesh(shape.vertices, shape.faces).export(folder / f"{shape.name}.ply")
         state = State(str(min(folder.iterdir())), "parts", camera=CAMERA, smooth_edges=True)
         state.workspace, state.labelling = "label", LabelState(str(folder))
