@@ -25,26 +25,28 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from get_core.training.objective import Objective
-
 ROOT = Path(__file__).resolve().parents[1]
 # A borrowed machine often has a copy of the repository and no way to install it.
 sys.path.insert(0, str(ROOT))
 
 from get_core._support.progress import silent  # noqa: E402
+from get_core.analysis.prediction import geometry_for  # noqa: E402
 from get_core.analysis.replay import Replay  # noqa: E402
-from get_core.geometry import Graph, prepare  # noqa: E402
+from get_core.geometry import Graph, GraphSettings, prepare  # noqa: E402
 from get_core.kernels import Backend, use_backend  # noqa: E402
-from get_core.nn import SelfAttention, load_model  # noqa: E402
-from get_core.training import open_dataset, read_recipe  # noqa: E402
+from get_core.nn import GlobalAttention, SelfAttention, load_model  # noqa: E402
+from get_core.training import Recipe, open_dataset, read_recipe  # noqa: E402
 from get_core.training.epoch import run_epoch  # noqa: E402
 from get_core.training.graphs import build_graphs  # noqa: E402
+from get_core.training.objective import Objective  # noqa: E402
 from get_core.training.optimiser import make_optimiser  # noqa: E402
 from get_core.training.setup import initial_model  # noqa: E402
 
 FORWARD_MS, LAYER_SPEED_UP, EPOCH_S = 3, 5, 3
 HUMAN_SEG_MESHES = 381
-TEST_LIMIT_S = 330
+RECIPE_MESHES = 1400
+"""What the shipped models of bodies learn from. A recipe chooses its batch by this."""
+TEST_LIMIT_S = 300
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Setup:
     device: torch.device
     fused: Backend
     batch: int
+    """Of a single layer. A recipe chooses its own."""
     repeats: int
     meshes: int
     """The most that an epoch draws."""
@@ -91,47 +94,59 @@ class Setup:
         if measured:
             line += f" ({seconds[0] / seconds[1]:.1f}x)"
         verdict = f": {'met' if met else 'missed'}" if measured and self.fused == "triton" else ""
-        print(f"{line}; H100 target {target}{verdict}", flush=True)
+        print(f"{line}; H100 target {target}{verdict}" if target else line, flush=True)
         return measured
 
 
-def forward(setup: Setup) -> bool:
+def forward(name: str, setup: Setup) -> bool:
     """As the viewer runs it: upload the angles, regauge, replay and download the logits."""
-    model, graph = load_model("human", device=setup.device), prepare("body").graph
+    model = load_model(name, device=setup.device)
+    graph = geometry_for(model, "body").graph
     angles = np.random.default_rng(0).uniform(0, 2 * math.pi, len(graph.fine))
     seconds = setup.on_both(lambda: partial(Replay(model, graph), angles, np.eye(3)), setup.repeats)
-    title = f"Forward pass of human on body, {len(graph.fine)} samples, by Replay"
+    title = f"Forward pass of {name} on body, {len(graph.fine)} samples, by Replay"
     return setup.report(title, seconds, "ms", f"{FORWARD_MS} ms", seconds[1] <= FORWARD_MS / 1e3)
 
 
-def layer(setup: Setup) -> bool:
-    level = Graph.batch([prepare("body").graph.to(setup.device, torch.float32)] * setup.batch).fine
-    attention = SelfAttention(12, 12, 9, heads=2).to(setup.device)
-    features = torch.randn(len(level), 9, 12, device=setup.device, requires_grad=True)
+def layer(kind: str, setup: Setup) -> bool:
+    """A global layer has no kernel of its own, so its two paths should take equally long."""
+    body = prepare("body", GraphSettings(pairs=True)).graph.to(setup.device, torch.float32)
+    graph = Graph.batch([body] * setup.batch)
+    if kind == "local":
+        attention, where, shape = (
+            SelfAttention(12, 12, 9, heads=2),
+            graph.fine,
+            (len(graph.fine), 9, 12),
+        )
+    else:
+        attention, where, shape = GlobalAttention(64, 64, 5), graph, (len(graph.coarse), 5, 64)
+    attention.to(setup.device)
+    features = torch.randn(shape, device=setup.device, requires_grad=True)
 
     def run(backward: bool) -> None:
         with torch.set_grad_enabled(backward):
-            output = attention(features, level)
+            output = attention(features, where)
         if backward:
             output.sum().backward()
 
     def measure(passes: str, backward: bool) -> bool:
         seconds = setup.on_both(lambda: partial(run, backward), setup.repeats)
-        title = f"Layer at batch {setup.batch}, {len(level.neighbour):,} edges, {passes}"
-        met = seconds[0] >= LAYER_SPEED_UP * seconds[1]
-        return setup.report(title, seconds, "ms", f"{LAYER_SPEED_UP}x", met)
+        title = f"A {kind} layer at batch {setup.batch}, {passes}"
+        target = f"{LAYER_SPEED_UP}x" if kind == "local" else ""
+        return setup.report(title, seconds, "ms", target, seconds[0] >= LAYER_SPEED_UP * seconds[1])
 
     return all([measure("forward", False), measure("forward and backward", True)])
 
 
-def epoch(setup: Setup) -> bool:
-    """With the recipe of `human`, less the remeshed copies, which take long to build."""
+def epoch(name: str, setup: Setup) -> bool:
+    """With a recipe's own batch and optimiser, but not its copies, which take long to build."""
     archive = Path(os.environ.get("GET_DATA", "")) / "human_seg.tar.gz"
     real = "GET_DATA" in os.environ and archive.is_file()
     dataset = open_dataset(archive if real else "bodies")
     examples = dataset.splits["train"][: setup.meshes]
-    recipe = read_recipe(ROOT / "assets" / "recipes" / "human.toml")
-    schedule = replace(recipe.train, batch=setup.batch).resolved(dataset.task, len(examples))
+    recipe = Recipe() if name == "default" else read_recipe(name)
+    recipe = recipe.resolved(dataset.task, RECIPE_MESHES, gpu=True)
+    schedule = replace(recipe.train, sources=(), batch=min(recipe.train.batch, setup.meshes))
     recipe = replace(recipe, train=schedule, augment=replace(recipe.augment, copies=0))
     config = initial_model(dataset, recipe, None).config
     graphs = build_graphs(examples, [], config, recipe, Objective(), setup.device, silent)
@@ -141,13 +156,18 @@ def epoch(setup: Setup) -> bool:
 
     def make() -> Callable[[], object]:
         model = initial_model(dataset, recipe, None).to(setup.device)
-        optimiser, epochs = make_optimiser(model, schedule.weight_decay), count()
+        optimiser, epochs = (
+            make_optimiser(model, schedule.weight_decay, schedule.optimiser),
+            count(),
+        )
         return lambda: run_epoch(model, optimiser, graphs, recipe, next(epochs))
 
     seconds = setup.on_both(make, min(setup.repeats, 3))
-    steps = f"{math.ceil(len(graphs.versions) / setup.batch)} steps at batch {setup.batch}"
+    steps = f"{math.ceil(len(graphs.versions) / schedule.batch)} steps at batch {schedule.batch}"
     title = "Epoch of human_seg" if real else "Stand-in for an epoch, on bodies and NOT human_seg"
-    return setup.report(f"{title}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S)
+    return setup.report(
+        f"{title}, recipe {name}, {steps}", seconds, "s", f"{EPOCH_S} s", seconds[1] <= EPOCH_S
+    )
 
 
 def describe(device: torch.device) -> None:
@@ -189,7 +209,11 @@ def main() -> int:
     started = time.monotonic()
     describe(setup.device)
     passed = tests_pass(setup.device)
-    measured = all([measure(setup) for measure in (forward, layer, epoch)])
+    measured = all(
+        [forward(name, setup) for name in ("human", "human-exact")]
+        + [layer(kind, setup) for kind in ("local", "global")]
+        + [epoch(name, setup) for name in ("default", "human", "human-exact")]
+    )
     print(f"Tests {'passed' if passed else 'FAILED'}; {time.monotonic() - started:.0f} s in all.")
     return 0 if passed and measured else 1
 

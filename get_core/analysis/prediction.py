@@ -56,9 +56,12 @@ def run_model(model: Model, geometry: Geometry, motion: Motion | None = None) ->
         if inputs is None or graph.points is None or not config.detail:
             return prediction_of(geometry, config, array(model.outputs(graph)), model.familiar)
         decode, like, count = model.decoding(graph), graph.positions, geometry.mesh.vertex_count
-        chunks = np.array_split(np.arange(count), count // _CHUNK + 1)
-        points = (inputs.points(x).turn(torch.from_numpy(rotation)) for x in chunks)
-        decoded = np.concatenate([array(decode(x.to(like.device, like.dtype))) for x in points])
+        # A segmenter's rows can be very wide, and lose nothing in the network's own precision.
+        narrow = config.task == "segmentation" and like.dtype == torch.float32
+        decoded = np.empty((count, config.outputs), np.float32 if narrow else float)
+        for chunk in np.array_split(np.arange(count), count // _CHUNK + 1):
+            points = inputs.points(chunk).turn(torch.from_numpy(rotation))
+            decoded[chunk] = array(decode(points.to(like.device, like.dtype)))
         return prediction_of(geometry, config, array(decode(graph.points)), model.familiar, decoded)
 
 

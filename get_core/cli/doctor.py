@@ -1,12 +1,16 @@
 """`get-core doctor`."""
 
+import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from importlib import metadata
+from pathlib import Path
 
 from get_core.cli.console import DeviceOption, printable
 
@@ -33,7 +37,7 @@ if sys.platform == "win32":  # Polyscope's own line about the version can get lo
 
 
 def command(device: DeviceOption = "auto") -> None:
-    """Print what a bug report needs. On a GPU, also try the fused kernels again."""
+    """Print what a bug report needs, and have the fused GPU kernels tried again."""
     for title, text in _findings(device):
         print(printable(f"{title:16}{text}"), flush=True)
 
@@ -60,6 +64,15 @@ def _opengl() -> str:
     return f"does not start, and the viewer needs version 3.3 (status {done.returncode})"
 
 
+def _compiler() -> str:
+    """Triton builds a small C module before its first launch."""
+    compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
+    header = Path(sysconfig.get_path("include"), "Python.h")
+    return (
+        f"{compiler or 'gcc is missing'}; {header if header.is_file() else 'Python.h is missing'}"
+    )
+
+
 def _folders() -> Iterator[tuple[str, str]]:
     from get_core._support import jit
     from get_core.geometry import cache
@@ -68,7 +81,7 @@ def _folders() -> Iterator[tuple[str, str]]:
     size = sum(path.stat().st_size for path in cache.folder().glob("*.npz"))
     yield "Geometry cache", f"{cache.folder()} ({size / 1e6:,.0f} MB)"
     yield "Compiled code", str(jit.folder() or "cannot be saved")
-    yield "GPU proofs", str(proof.folder())
+    yield "GPU proofs", f"{proof.folder()} ({proof.forget()} forgotten)"
 
 
 def _network(name: str) -> Iterator[tuple[str, str]]:
@@ -78,6 +91,7 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
     from get_core.analysis.prediction import infer
     from get_core.groups import monomial_powers
     from get_core.kernels import dispatch, proof
+    from get_core.kernels.precision import uses_tf32
     from get_core.nn.models.device import choose_device, cuda_fault
 
     if not torch.version.cuda:
@@ -86,6 +100,7 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
         yield "CUDA", f"{torch.version.cuda}, which does not work here: {fault}"
     else:
         yield "CUDA", torch.version.cuda
+    yield "TF32", "on in training, and off in all that is measured" if uses_tf32() else "off"
     device = choose_device(name)
     yield "Device", f"{device}, with {torch.get_num_threads()} CPU threads"
     model = load_model("human", device=device)
@@ -95,6 +110,7 @@ def _network(name: str) -> Iterator[tuple[str, str]]:
     if device.type == "cuda":
         yield "GPU", ", ".join(f"{key} {x}" for key, x in proof.describe_gpu(device).items())
     if device.type == "cuda" and dispatch.HAS_TRITON:
+        yield "Triton's needs", _compiler()
         yield "Proof", f"the fused kernels {proof.prove(device, shape).reason}"
     else:
         yield "Proof", "not run, as it needs a CUDA GPU and Triton"

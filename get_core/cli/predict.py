@@ -1,11 +1,13 @@
 """`get-core predict`."""
 
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import typer
 
+from get_core._support.ahead import one_ahead
 from get_core._support.errors import InputError
 from get_core._support.shipped import shipped
 from get_core.cli.console import (
@@ -92,11 +94,11 @@ def command(
     signals, failures = parse_signals(signal), []
     for target in targets:  # Before anything is written.
         check_target(target, *inputs, split=split, overwrite=overwrite)
-    for source, target in zip_longest(meshes, targets):
+    work = partial(prepare, settings=network.config.graph_settings, flip=flip)
+    for (source, wait), target in zip_longest(one_ahead(work, meshes), targets):
         try:
             with progress_bar(log=False) as progress:
-                settings = network.config.graph_settings
-                geometry = prepare(source, settings, flip=flip, progress=progress)
+                geometry = wait(progress)
                 prediction = predict(network, geometry, signals=signals)
                 prediction = prediction.cut(parts) if parts else prediction
                 prediction = prediction.refined() if refine else prediction

@@ -91,6 +91,7 @@ class Graph(Tensors):
         points: The samples' own vertices, if the model has a decoder for single vertices.
         mesh: The file's own mesh, if that is what the network reads. Such a graph joins no batch.
         pairs: What global attention reads between all coarse samples, if the settings ask for it.
+        sizes: In a batch, the number of samples of each mesh.
     """
 
     fine: Level
@@ -107,6 +108,7 @@ class Graph(Tensors):
     points: Points | None = None
     mesh: FileMesh | None = None
     pairs: Pairs | None = None
+    sizes: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         meshes = f"{self.fine.mesh_count} meshes, " if self.fine.mesh_count > 1 else ""
@@ -199,6 +201,7 @@ class Graph(Tensors):
             placing=Signals.batch([g.placing for g in graphs]),
             points=Points.batch(points, samples) if points else None,
             pairs=Pairs.batch(pairs) if len(pairs) == len(graphs) else None,
+            sizes=tuple(size for g in graphs for size in g.sizes or [len(g.fine)]),
         )
 
 

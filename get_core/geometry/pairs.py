@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import accumulate
 
 import torch
 from jaxtyping import Bool, Float, Int, Shaped
 from torch import Tensor
-from torch.nn.functional import pad
 
 from get_core.geometry.shared import shared
 from get_core.geometry.values import Tensors, join
@@ -76,15 +76,14 @@ class Pairs(Tensors):
 
     @staticmethod
     def batch(parts: Sequence["Pairs"]) -> "Pairs":
-        size = max(x.joined.shape[1] for x in parts)
-
-        def stacked(name: str) -> Tensor:
-            tables = [getattr(x, name) for x in parts]
-            return torch.cat([pad(x, (0, size - x.shape[1]) * 2) for x in tables])
-
-        def widened(place: Tensor, old: int) -> Tensor:
-            return place // old * size + place % old
-
-        places = [widened(x.place, x.joined.shape[1]) for x in parts]
-        tables = {x.name: stacked(x.name) for x in fields(Pairs) if x.name != "place"}
-        return Pairs(place=join(places, [len(x.joined) * size for x in parts]), **tables)
+        size, meshes = max(x.joined.shape[1] for x in parts), [len(x.joined) for x in parts]
+        names = [x.name for x in fields(Pairs) if x.name != "place"]
+        whole = parts[0].distance.new_zeros(len(names), sum(meshes), size, size)
+        places = []
+        for part, first, count in zip(parts, accumulate([0, *meshes]), meshes, strict=False):
+            old, place = part.joined.shape[1], part.place
+            tables = torch.stack([getattr(part, name) for name in names])
+            whole[:, first : first + count, :old, :old] = tables
+            places.append(place if count == 1 else place.long() // old * size + place % old)
+        place = join(places, [count * size for count in meshes])
+        return Pairs(place, whole[0] > 0, *whole[1:])

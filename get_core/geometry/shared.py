@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import torch
 
+from get_core.geometry.tracing import is_traced
 from get_core.geometry.values import Tensors
 
 Owner = TypeVar("Owner", bound=Tensors)
@@ -24,10 +25,11 @@ def shared(
     @wraps(make)
     def remembered(owner: Owner, /, *options: Options.args, **named: Options.kwargs) -> Table:
         # A table with a gradient serves one backward pass only.
-        if torch.compiler.is_compiling() or owner.requires_grad:
+        if is_traced() or owner.requires_grad:
             return make(owner, *options, **named)
         known = _tables.setdefault(owner, {})
-        key = make, options, *named.items(), torch.is_inference_mode_enabled()
+        modes = torch.is_inference_mode_enabled(), *map(torch.is_autocast_enabled, ("cpu", "cuda"))
+        key = make, options, *named.items(), modes
         if key not in known:
             known[key] = make(owner, *options, **named)
         return known[key]

@@ -54,9 +54,12 @@ def turned(vectors: Float[Tensor, "n 3"], matrices: Float[Tensor, "*n 3 3"]) -> 
 
 def join(parts: Sequence[Tensor], sizes: Sequence[int] | None = None) -> Tensor:
     """Concatenate, shifting each part's indices by the sizes of those before it."""
+    joined = torch.cat(list(parts))
     if sizes is not None:
-        parts = [part + shift for part, shift in zip(parts, accumulate([0, *sizes]), strict=False)]
-    return torch.cat(list(parts))
+        joined = joined.long()
+        views = joined.split([len(part) for part in parts])
+        torch._foreach_add_(views, [0, *accumulate(sizes[: len(parts) - 1])])
+    return joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)

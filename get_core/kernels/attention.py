@@ -134,12 +134,18 @@ def _spectral_basis(order: int, degree: int, exact: bool) -> np.ndarray:
 class _TransposedProduct(torch.autograd.Function):
     """a @ bᵀ, with the gradient of b in b's own layout: autograd's would need a large copy."""
 
+    generate_vmap_rule = True
+
     @staticmethod
-    def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(a, b)
+    def forward(a: Tensor, b: Tensor) -> Tensor:
         return a @ b.mT
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+        ctx.save_for_backward(*inputs)
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor]:
         a, b = ctx.saved_tensors
-        return upstream @ b, upstream.mT @ a
+        upstream = upstream.to(b.dtype)  # Under `torch.autocast` it is narrower.
+        return upstream @ b, upstream.mT @ a.to(b.dtype)

@@ -13,6 +13,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from get_core._support.errors import InputError
+from get_core.geometry.tracing import is_traced, is_transformed
 from get_core.kernels import fused, plain, proof
 from get_core.kernels.edges import Edges, Score
 from get_core.kernels.proof import LayerShape
@@ -71,7 +72,10 @@ def attend(
     shape = LayerShape(order, width - 2 * heads, heads, terms, score == "square")
     # The fused paths have no gradient with respect to the geometry.
     fixed = not any(x.requires_grad for x in (edges.monomials, edges.turns, edges.weight))
-    backend = path_for(packed.device, shape, fusable=fixed and packed.dtype == torch.float32)
+    if packed.dtype in (torch.float16, torch.bfloat16):  # From `torch.autocast`.
+        packed = packed.to(edges.weight.dtype)
+    fusable = fixed and packed.dtype == torch.float32 and not is_transformed()
+    backend = path_for(packed.device, shape, fusable=fusable)
     if len(packed) != len(edges.weight):
         raise ValueError(f"features for {len(packed)} samples on a level of {len(edges.weight)}")
     if backend == "plain":
@@ -81,7 +85,7 @@ def attend(
 
 def fuses_on_cpu(*tensors: Tensor) -> bool:
     """Whether the CPU's linear maps and norms may take the place of PyTorch's own."""
-    if _is_traced():
+    if is_traced():
         return False
     suited = all(x.is_cpu and x.dtype == torch.float32 for x in tensors)
     return suited and _backend() in ("auto", "numba")
@@ -89,11 +93,7 @@ def fuses_on_cpu(*tensors: Tensor) -> bool:
 
 def can_read_values(tensor: Tensor) -> bool:
     """Whether Python may branch on what it holds, which a trace or a CUDA capture forbids."""
-    return not (_is_traced() or (tensor.is_cuda and torch.cuda.is_current_stream_capturing()))
-
-
-def _is_traced() -> bool:
-    return torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
+    return not (is_traced() or (tensor.is_cuda and torch.cuda.is_current_stream_capturing()))
 
 
 def _backend() -> str:

@@ -14,5 +14,6 @@ def group_means(
     if count == 1:
         return ((weight / weight.sum()) @ flat).view(1, *values.shape[1:])
     share = weight / weight.new_zeros(count).index_add_(0, group, weight)[group]
-    sums = flat.new_zeros(count, flat.shape[1]).index_add_(0, group, flat * share[:, None])
+    terms = flat * share[:, None]
+    sums = terms.new_zeros(count, flat.shape[1]).index_add(0, group, terms)
     return sums.view(count, *values.shape[1:])

@@ -7,6 +7,7 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
+from get_core.geometry.tracing import is_transformed
 from get_core.groups import fourier_matrix
 from get_core.kernels.constants import constant
 from get_core.kernels.edges import SCORE_FLOOR, Edges, Score
@@ -20,7 +21,7 @@ def attend(packed: Tensor, edges: Edges, heads: int, score: Score) -> tuple[Tens
     """
     inputs = packed, edges.weight, edges.monomials, edges.turns
     arguments = packed, heads, score, packed.new_full((), SCORE_FLOOR), *edges
-    if not (torch.is_grad_enabled() and any(x.requires_grad for x in inputs)):
+    if is_transformed() or not (torch.is_grad_enabled() and any(x.requires_grad for x in inputs)):
         return _attend(*arguments)
     return checkpoint(_attend, *arguments, use_reentrant=False, preserve_rng_state=False)
 

@@ -1,7 +1,8 @@
 """Decide whether the Triton kernels may run on this machine, by trying them in another process.
 
 A kernel that faults or hangs there harms nothing here. The verdict is remembered for each shape of
-layer, until the GPU, its driver, torch, Triton or the kernels change.
+layer, until the GPU, its driver, torch, Triton or the kernels change. A trial that did not finish
+is no verdict, as a missing compiler or a full GPU may be its cause.
 """
 
 import hashlib
@@ -27,6 +28,11 @@ LIMIT_SECONDS = 180.0
 TOLERANCE = 1e-3
 """Of a result's error, as a share of its norm. Rounding gives 1e-6."""
 
+_AFTER_A_VERDICT = "`get-core doctor` tries again."
+_AFTER_NO_VERDICT = (
+    "Triton needs gcc, Python.h and free memory on the GPU. The next start tries again, unless "
+    "you set GET_BACKEND=plain."
+)
 _log = logging.getLogger("get_core")
 
 
@@ -45,6 +51,7 @@ class LayerShape(NamedTuple):
 class Verdict:
     passed: bool
     reason: str
+    finished: bool = True
 
 
 def folder() -> Path:
@@ -75,19 +82,28 @@ def is_proved(device: torch.device, *shape: int) -> bool:
         _log.warning("Trying the fused kernels on this GPU, which is done once")
         verdict = prove(device, layer)
     if not verdict.passed:
-        _log.warning(
-            "Using the plain path, as the fused kernels %s. `get-core doctor` tries again.",
-            verdict.reason,
-        )
+        advice = _AFTER_A_VERDICT if verdict.finished else _AFTER_NO_VERDICT
+        _log.warning("Using the plain path, as the fused kernels %s. %s", verdict.reason, advice)
     return verdict.passed
 
 
 def prove(device: torch.device, shape: LayerShape) -> Verdict:
     """Run the trial, and remember its verdict in place of any earlier one."""
     verdict = _try(device, shape)
-    with suppress(ValueError), atomic_write(_entry(device, shape)) as file:
-        file.write(json.dumps(asdict(verdict)).encode())
+    if verdict.finished:
+        with suppress(ValueError), atomic_write(_entry(device, shape)) as file:
+            file.write(json.dumps(asdict(verdict)).encode())
     return verdict
+
+
+def forget() -> int:
+    """Delete every remembered verdict, and return how many there were."""
+    is_proved.cache_clear()
+    entries = list(folder().glob("[0-9a-f]" * 32 + ".json"))
+    for entry in entries:
+        with suppress(OSError):
+            entry.unlink()
+    return len(entries)
 
 
 def _entry(device: torch.device, shape: LayerShape) -> Path:
@@ -109,10 +125,11 @@ def _try(device: torch.device, shape: LayerShape) -> Verdict:
             timeout=LIMIT_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        return Verdict(False, f"did not finish their trial in {LIMIT_SECONDS:g} s")
+        return Verdict(False, f"did not finish their trial in {LIMIT_SECONDS:g} s", finished=False)
     if done.returncode:
         last = done.stderr.strip().rpartition("\n")[2][:200]
-        return Verdict(False, f"crashed in their trial ({last or f'status {done.returncode}'})")
+        cause = last or f"status {done.returncode}"
+        return Verdict(False, f"crashed in their trial ({cause})", finished=False)
     found = json.loads(done.stdout.splitlines()[-1])
     if not found["error"] <= TOLERANCE:
         return Verdict(False, f"differ from the plain path by {found['error']:.1e}")

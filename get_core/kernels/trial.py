@@ -14,6 +14,7 @@ from torch import Tensor
 
 from get_core.geometry import Level
 from get_core.kernels import Backend, attend, edge_table, use_backend
+from get_core.kernels.precision import full_precision
 from get_core.kernels.proof import LayerShape
 
 SAMPLES, MOST_NEIGHBOURS, REPEATS = 1024, 200, 5
@@ -37,6 +38,7 @@ def random_level(neighbours: Sequence[int]) -> Level:
     )
 
 
+@full_precision()
 def run_trial(device: str, backend: Backend, shape: LayerShape) -> dict[str, float]:
     order, fields, heads, terms, square = shape
     degree = (math.isqrt(8 * terms + 1) - 3) // 2

@@ -36,6 +36,7 @@ def interpolate_tangents(
         graph: The graph of those samples.
         points: The places, such as `graph.points`.
     """
+    vectors = vectors.to(points.normals.dtype)  # Under `torch.autocast` they are narrower.
     here, there = points.normals[:, :, None], graph.frames[:, 2, :, None]
     quarter_turned = interpolate(cross(there, vectors, dim=1), points)
     carried = tangential(interpolate(tangential(vectors, there), points), here)

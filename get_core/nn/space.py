@@ -12,21 +12,28 @@ SOFTENINGS = (0.025, 0.09)
 """Distances within which a source is spread out, on a surface of unit area."""
 _SOURCES = 4
 
-Kernels = list[Float[Tensor, "samples samples"]]
+Kernels = list[Float[Tensor, "softenings _ _"]]
+"""For each mesh of a batch."""
 
 
 def _places(graph: Graph) -> Float[Tensor, "samples 3"]:
     return graph.positions + graph.placing["origin"]
 
 
+def _by_mesh(rows: Tensor, graph: Graph) -> tuple[Tensor, ...]:
+    return rows.split(list(graph.sizes)) if graph.sizes else (rows,)
+
+
 def space_kernels(graph: Graph) -> Kernels:
-    """1 / distance³ between all samples of one mesh, which takes memory as their count squared."""
-    x, y, z = _places(graph).T.contiguous()
-    square = (x[:, None] - x).square() + (y[:, None] - y).square() + (z[:, None] - z).square()
-    # A sample does not pull itself. Its huge term would cancel, but for its rounding error.
-    mesh = graph.fine.mesh_index
-    square = square.masked_fill((mesh[:, None] != mesh) | (square == 0), torch.inf)
-    return [(square + softening**2).rsqrt() ** 3 for softening in SOFTENINGS]
+    """1 / distance³ between all samples of each mesh, which takes memory as their count squared."""
+    kernels = []
+    for places in _by_mesh(_places(graph), graph):
+        x, y, z = places.T.contiguous()
+        square = (x[:, None] - x).square() + (y[:, None] - y).square() + (z[:, None] - z).square()
+        # A sample does not pull itself. Its huge term would cancel, but for its rounding error.
+        square = square.masked_fill(square == 0, torch.inf)
+        kernels.append(torch.stack([(square + x**2).rsqrt() ** 3 for x in SOFTENINGS]))
+    return kernels
 
 
 class SpaceLayer(nn.Module):
@@ -48,6 +55,8 @@ class SpaceLayer(nn.Module):
         places = _places(graph)[:, :, None]
         # Σ k s (x_p − x_q) is x_p Σ k s − Σ k s x_q: one product for each kernel.
         moments = torch.cat([sources, sources * places], dim=1)
-        sums = torch.cat([(k @ moments.flatten(1)).view_as(moments) for k in kernels], dim=2)
+        pairs = zip(kernels, _by_mesh(moments.flatten(1), graph), strict=True)
+        sums = torch.cat([kernel @ own for kernel, own in pairs], dim=1)
+        sums = sums.unflatten(2, moments.shape[1:]).permute(1, 2, 0, 3).flatten(2)
         pulls = (places * sums[:, :1] - sums[:, 1:]) / torch.pi
         return features + self.read(graph.frames @ pulls)

@@ -29,6 +29,8 @@ class Defaults:
     """What a training run takes where its recipe is silent."""
 
     batch: int
+    gpu_batch: int = 0
+    """The most meshes of a step on a GPU, if more than `batch`."""
     rate: float
     most_epochs: int
     fewest_epochs: int = 3

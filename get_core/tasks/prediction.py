@@ -123,9 +123,12 @@ class Prediction:
 
     @cached_property
     def _at_vertices(self) -> Float[np.ndarray, "vertices columns"]:
+        return self._rows_at(slice(None))
+
+    def _rows_at(self, vertices: np.ndarray | slice) -> Float[np.ndarray, "chosen columns"]:
         if self.decoded is not None:
-            return self.decoded
-        return self.geometry.to_vertices(self.sample_logits)
+            return self.decoded[vertices].astype(float, copy=False)
+        return self.geometry.surface.to_file[vertices] @ self.working_logits
 
     @cached_property
     def _at_faces(self) -> Float[np.ndarray, "faces columns"]:

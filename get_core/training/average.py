@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import torch
 from torch import Tensor, nn
 
 
@@ -24,8 +25,8 @@ class Average:
             self.means = self._copy()
         elif count > 1:
             weights = self._model.state_dict()
-            for name, mean in self.means.items():
-                mean.lerp_(weights[name], 1 / count)
+            now = [weights[name] for name in self.means]
+            torch._foreach_lerp_([*self.means.values()], now, 1 / count)
 
     @contextmanager
     def applied(self) -> Iterator[None]:

@@ -1,12 +1,14 @@
 """The graphs that a run draws its batches from."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 import numpy as np
 import torch
+from torch import distributed
 
 from get_core._support.errors import InputError
 from get_core._support.progress import Progress
@@ -58,7 +60,10 @@ def build_graphs(
     progress: Progress,
     store: Store | None = None,
 ) -> TrainingGraphs:
-    """Those that the `store` has are not built again. Without one, all stay in memory."""
+    """Those that the `store` has are not built again. Without one, all stay in memory.
+
+    Under `torchrun` each process builds its share, and then reads the others' from the store.
+    """
     settings, examples = config.graph_settings, training + validation
     weights = draw_weights(training, recipe.train)
     total = min((recipe.augment.copies or 0) * len(training), _MAX_COPIES)
@@ -84,9 +89,18 @@ def build_graphs(
             finer = subdivide(base.surface.vertices, base.surface.faces)
             yield packed(make_item(config, example, remeshed(base, *finer, settings), device))
 
-    for index in range(len(examples)):
-        progress("Building graphs", index / len(examples))
-        items = store.fetch(index, partial(build, index)) if store else [*build(index)]
+    def fetch(indices: Sequence[int], stage: str) -> Iterator[list[Stored]]:
+        for done, index in enumerate(indices):
+            progress(stage, done / len(indices))
+            yield store.fetch(index, partial(build, index)) if store else [*build(index)]
+
+    every, stage = range(len(examples)), "Building graphs"
+    if store and distributed.is_initialized():
+        share = np.array_split(every, distributed.get_world_size())[distributed.get_rank()]
+        deque(fetch(share.tolist(), stage), maxlen=0)
+        distributed.barrier()
+        stage = "Reading graphs"
+    for index, items in enumerate(fetch(every, stage)):
         if index < len(training):
             graphs.versions.append(items)
         else:

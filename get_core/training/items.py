@@ -64,9 +64,9 @@ class Item(Tensors):
 
     @staticmethod
     def batch(items: Sequence["Item"]) -> "Item":
-        items = [x.to(torch.float32) for x in items]  # They may have been packed.
+        """The items may have been packed."""
         if len(items) == 1:
-            return items[0]
+            return items[0].to(torch.float32)
         samples = [len(x.reach) for x in items]
         points = [x.points for x in items if x.points is not None]
         return Item(
@@ -78,7 +78,7 @@ class Item(Tensors):
             column=join([x.column for x in items], [len(x) for x in points] or samples),
             weight=join([x.weight for x in items]),
             truth=Truth(*map(join, zip(*(x.truth for x in items), strict=True))),
-        )
+        ).to(torch.float32)
 
 
 def remeshed(

@@ -85,7 +85,8 @@ def train(
         process = stack.enter_context(_processes(choose_device(device)))
         if process.rank == 0:
             stack.enter_context(run.claimed())
-        plan = make_plan(dataset, run, recipe or own_recipe(dataset), init, progress)
+        recipe, gpu = recipe or own_recipe(dataset), process.device.type == "cuda"
+        plan = make_plan(dataset, run, recipe, init, progress, gpu=gpu)
         weights = weights_of(class_weights, plan.model.config.class_names, plan.training)
         objective = Objective(loss, weights, element_weights)
         description = plan.description(process.world) | objective.describe()

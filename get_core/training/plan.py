@@ -74,7 +74,13 @@ class Plan:
 
 
 def make_plan(
-    dataset: Dataset, run: Run, recipe: Recipe, init: nn.Module | None, progress: Progress
+    dataset: Dataset,
+    run: Run,
+    recipe: Recipe,
+    init: nn.Module | None,
+    progress: Progress,
+    *,
+    gpu: bool = False,
 ) -> Plan:
     if init is not None and not isinstance(init, nn.Module):
         raise InputError(f"`init=` must be a model or a module, not a {type(init).__name__}")
@@ -94,7 +100,7 @@ def make_plan(
         fit_to_data(model := first, dataset, recipe, begun)
         fits_linear = False
     else:
-        recipe = recipe.resolved(dataset.task, len(training), start)
+        recipe = recipe.resolved(dataset.task, len(training), start, gpu=gpu)
         model = initial_model(dataset, recipe, first, training, begun, resuming=run.has_state)
         fits_linear = starts_linear(model.config, start) and not run.has_state
 

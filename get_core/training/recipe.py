@@ -23,6 +23,7 @@ _Count = Annotated[int, Meta(ge=0, le=10**9)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
 _COPIES = 2
+_FEWEST_GPU_STEPS = 400
 _TEACHING = Defaults(
     batch=1, rate=0.02, most_epochs=240, steps=240, keep="last", optimiser="soap", bend=30.0
 )
@@ -45,7 +46,8 @@ class Schedule:
     Args:
         epochs: An epoch draws as many meshes as there are. By default about 3,000 steps, in 10
             to 60 epochs (3 to 100 for fields, 3 to 200 for classifiers).
-        batch: The meshes that each process takes in one step: 1, or 10 for a stock classifier.
+        batch: The meshes that each process takes in one step: 1, or 10 for a stock classifier. On
+            a GPU a segmenter takes up to 12, and enough epochs for 400 steps.
         rate: The highest learning rate: 0.01, or 0.02 for classifiers.
         decay: "one_cycle" raises the rate and then lowers it smoothly. "steps" is the paper's:
             the rate falls to a tenth after 60% of the run, and halves again after 80%.
@@ -84,14 +86,21 @@ class Schedule:
     def __post_init__(self) -> None:
         check_fields(self)
 
-    def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Schedule":
+    def resolved(
+        self, task: TaskName, meshes: int, init: ModelConfig | None = None, *, gpu: bool = False
+    ) -> "Schedule":
         """With defaults that give a small and a large data set a similar number of steps."""
         defaults = defaults_for(task, init)
         batch = self.batch or defaults.batch
         epochs = max(round(defaults.steps * batch / meshes), defaults.fewest_epochs)
+        epochs = self.epochs or min(epochs, defaults.most_epochs)
+        if gpu and defaults.gpu_batch and not self.batch:
+            batch = min(defaults.gpu_batch, meshes)
+            epochs = self.epochs or max(epochs, math.ceil(_FEWEST_GPU_STEPS * batch / meshes))
+            batch = max(min(batch, epochs * meshes // _FEWEST_GPU_STEPS), 1)
         return replace(
             self,
-            epochs=self.epochs or min(epochs, defaults.most_epochs),
+            epochs=epochs,
             batch=batch,
             rate=self.rate or defaults.rate,
             keep=self.keep or defaults.keep,
@@ -158,7 +167,9 @@ class Recipe:
     card: dict[str, Any] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
 
-    def resolved(self, task: TaskName, meshes: int, init: ModelConfig | None = None) -> "Recipe":
+    def resolved(
+        self, task: TaskName, meshes: int, init: ModelConfig | None = None, *, gpu: bool = False
+    ) -> "Recipe":
         defaults, own = defaults_for(task, init), self.augment
         augment = replace(
             own,
@@ -166,7 +177,8 @@ class Recipe:
             deform=_or(own.deform, defaults.deform),
             bend=_or(own.bend, defaults.bend),
         )
-        return replace(self, train=self.train.resolved(task, meshes, init), augment=augment)
+        train = self.train.resolved(task, meshes, init, gpu=gpu)
+        return replace(self, train=train, augment=augment)
 
     def unset(self) -> dict[str, list[str]]:
         """The settings of [train] and [augment] that are left to the defaults.

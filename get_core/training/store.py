@@ -30,7 +30,9 @@ from get_core.tasks.base import Truth
 from get_core.training.items import Item
 
 _MOST_HELD = 3e9
-"""The bytes that stay in the device's memory. Any other item is read each time that it is drawn."""
+"""The bytes that stay in the device's memory, and on a GPU at most a quarter of what is free.
+
+Any other item stays on the host, and is read from its file each time that it is drawn."""
 _EDGES = "fine", "coarse", "pairs"
 _KINDS = {x.__name__: x for x in (Item, Truth, Graph, Level, Pairs, Points, Signals, FileMesh)}
 _SOURCES = source_digest(Path(__file__).with_name("graphs.py")).hex()
@@ -58,7 +60,9 @@ class Store:
         self._folder, self._device = folder, device
         self._key = _SOURCES + json.dumps(description)
         self._held: dict[str, Any] = {}
-        self._held_bytes = 0
+        self._room = _MOST_HELD
+        if device.type == "cuda":
+            self._room = min(_MOST_HELD, torch.cuda.mem_get_info(device)[0] / 4)
         self._written: set[str] = set()
 
     def fetch(self, mesh: int, build: Callable[[], Iterable[Item]]) -> list[Stored]:
@@ -80,7 +84,7 @@ class Store:
             item = self._read(rest, hold)
             return replace(item, graph=replace(item.graph, **self._read(edges, hold)))
 
-        item = read(hold := self._held_bytes < _MOST_HELD)
+        item = read(hold := self._room > 0)
         return item if hold else OnDisk(item.names, read)
 
     def _write(self, value: Any) -> str:
@@ -103,10 +107,12 @@ class Store:
             raise InputError(f"{path}: is missing or damaged; resume the run to build it again")
         tensors = load(content)
         layout = json.loads(tensors.pop("layout").numpy().tobytes())
-        value = _decode(layout, {key: x.to(self._device) for key, x in tensors.items()})
+        quick = self._device.type == "cuda"  # The copies then wait for no kernel.
+        moved = {key: x.to(self._device, non_blocking=quick) for key, x in tensors.items()}
+        value = _decode(layout, moved)
         if hold:
             self._held[name] = value
-            self._held_bytes += len(content)
+            self._room -= len(content)
         return value
 
 

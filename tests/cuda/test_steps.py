@@ -1,15 +1,17 @@
 """What a step may cost on the device: no waiting, and memory in proportion to its size."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from benchmarks.launches import step_counts
 from get_core.analysis.summary import GeometrySummary
 from get_core.geometry import Graph, prepare
 from get_core.nn import SelfAttention
-from get_core.training import Recipe, open_dataset
+from get_core.training import Recipe, open_dataset, optimiser, read_recipe
 from get_core.training.epoch import run_epoch
 from get_core.training.graphs import TrainingGraphs
 from get_core.training.items import make_item
@@ -56,15 +58,30 @@ def test_a_training_step_never_waits_for_the_device(device, backend, options, tm
             torch.cuda.set_sync_debug_mode(mode)
 
     try:
-        optimiser = make_optimiser(model, 0.02)
         loss = run_epoch(
-            model, optimiser, graphs, recipe, 0, progress=lambda *_: set_mode(modes.pop(0))
+            model,
+            make_optimiser(model, 0.02),
+            graphs,
+            recipe,
+            0,
+            progress=lambda *_: set_mode(modes.pop(0)),
         )
     finally:
         set_mode("default")
     assert not modes
     assert math.isfinite(loss)
     assert not torch.equal(model.head.weight, before)
+
+
+@pytest.mark.parametrize("name", ["default", "human"])
+def test_a_step_of_a_real_recipe_makes_few_launches_and_no_wait(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(optimiser, "_REFRESH", 3)
+    dataset = open_dataset(write_study("segmentation", tmp_path).data)
+    recipe = Recipe() if name == "default" else read_recipe(name)
+    recipe = replace(recipe, model=recipe.model | {"class_names": ("0", "1")})
+    batch, (plain, refreshing) = step_counts(dataset, recipe, 2)
+    assert (plain["waits"], refreshing["waits"]) == (0, 2)
+    assert plain.total() < 300 * batch
 
 
 def peak_bytes(level, device):

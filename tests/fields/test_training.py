@@ -14,6 +14,7 @@ from get_core.training.items import Item, make_item, varied
 from get_core.training.recipe import Augmentation
 from get_core.training.setup import initial_model
 from tests.fields.cases import SMALL, along_surface, write_set
+from tests.training.rank import two_processes
 
 pytestmark = pytest.mark.slow
 
@@ -179,3 +180,17 @@ def test_labels_for_a_data_loader():
     geometry = prepare(data._examples[0].load())
     own = data._examples[0].classes[geometry.sample_vertices]
     assert (data[0].targets["label"].numpy() == own).mean() > 0.93
+
+
+@pytest.mark.slow
+def test_two_processes_learn_a_vector_alone_and_share_the_graphs(tmp_path):
+    """The head for numbers then gets no gradient."""
+    folder = write_set(tmp_path / "data", speckled, splits=["train"] * 4)
+    table = "".join(f"{name} = {json.dumps(x)}\n" for name, x in SMALL.items())
+    (folder / "train.toml").write_text(
+        f"[model]\n{table}[train]\nkeep = 'last'\n[augment]\ncopies = 0"
+    )
+    words = [folder, "--input", "push", "--target", "drift:tangent", "--epochs", "2"]
+    first, second = two_processes(*words, out=tmp_path / "run")[0]
+    assert torch.equal(first["weights"], second["weights"])
+    assert (first["built"], second["built"]) == (2, 2)

@@ -44,8 +44,6 @@ def printing(error=1e-6, plain=5, fused=1):
         (printing(error=0.3), "differ from the plain path by 3.0e-01"),
         (printing(error=float("nan")), "differ from the plain path by nan"),
         (printing(fused=10), "are only 0.5 times as fast"),
-        ("import os; os.kill(os.getpid(), 9)", "crashed in their trial (status"),
-        ("raise RuntimeError('no C compiler')", "RuntimeError: no C compiler"),
     ],
 )
 def test_a_failed_trial_means_the_plain_path_and_a_reason(machine, caplog, script, reason):
@@ -55,10 +53,28 @@ def test_a_failed_trial_means_the_plain_path_and_a_reason(machine, caplog, scrip
     assert proof.prove(CUDA, SHAPE).passed and machine("") == "triton"
 
 
-def test_a_hanging_trial_is_ended(machine, caplog, monkeypatch):
-    monkeypatch.setattr(proof, "LIMIT_SECONDS", 0.3)
-    assert machine("import time; time.sleep(600)") == "plain"
-    assert "did not finish" in caplog.text
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("import os; os.kill(os.getpid(), 9)", "crashed in their trial (status"),
+        ("raise RuntimeError('no C compiler')", "RuntimeError: no C compiler"),
+        ("import time; time.sleep(600)", "did not finish"),
+    ],
+)
+def test_a_trial_that_does_not_finish_is_tried_again(machine, caplog, monkeypatch, script, reason):
+    with monkeypatch.context() as patch:
+        patch.setattr(proof, "LIMIT_SECONDS", 0.3 if "sleep" in script else 60)
+        assert machine(script) == "plain"
+    assert reason in caplog.text and "Python.h" in caplog.text
+    assert machine(printing()) == "triton"
+
+
+def test_all_verdicts_can_be_forgotten(machine):
+    shapes = [SHAPE, SHAPE._replace(fields=14)]
+    assert [machine(printing(error=1), shape) for shape in shapes] == ["plain"] * 2
+    (other := proof.folder() / "notes.json").write_text("{}")
+    assert proof.forget() == 2 and other.exists()
+    assert [machine(printing(), shape) for shape in shapes] == ["triton"] * 2
 
 
 def test_a_pass_holds_for_one_shape_gpu_and_driver(machine):

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -11,6 +9,7 @@ from get_core.training import Recipe, epoch, evaluate, open_dataset, train
 from get_core.training.recipe import Augmentation, Schedule
 from get_core.training.run import Run
 from get_core.training.setup import describe_start, initial_model
+from tests.training.rank import two_processes
 
 pytestmark = pytest.mark.slow
 
@@ -202,25 +201,27 @@ def test_a_segmenter_with_tension_can_start_a_classifier(folder):
     assert model.config.task == "classification" and model.config.tension == 0
 
 
-@pytest.mark.parametrize("settings", ["", '[train]\noptimiser = "soap"\nkeep = "last"\n'])
+@pytest.mark.parametrize("settings", ["", '[train]\noptimiser = "adamw"\nkeep = "last"\n'])
 def test_two_processes_train_one_model(folder, tmp_path, settings):
     (folder / "train.toml").write_text(settings)
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    words = ["train", folder, "--out", tmp_path / "run", "--epochs", "4", "--device", "cpu"]
-    done = subprocess.run(
-        [*launcher, "-m", "tests.training.rank", *words], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    (first, second), log = two_processes(folder, "--epochs", "4", out=tmp_path / "run")
     run = Run(tmp_path / "run")
-    (first, first_drew), (second, second_drew) = (
-        torch.load(f"{run.folder}-rank{rank}.pt") for rank in (0, 1)
-    )
-    assert torch.equal(first, second) and torch.equal(first, weights(run.checkpoint(4)))
-    assert first_drew != second_drew
-    assert run.description()["processes"] == 2 and done.stderr.count("Epoch 4/4") == 1
+    assert torch.equal(first["weights"], second["weights"])
+    assert torch.equal(first["weights"], weights(run.checkpoint(4)))
+    assert first["drawn"] != second["drawn"]
+    assert run.description()["processes"] == 2 and log.count("Epoch 4/4") == 1
     assert not torch.equal(weights(run.checkpoint(1)), weights(run.checkpoint(3)))
     assert run.metrics()[-1]["loss"] < run.metrics()[0]["loss"]
+
+
+@pytest.mark.parametrize(
+    ("meshes", "asked", "batch", "epochs"),
+    [(1000, {}, 12, 10), (24, {}, 12, 200), (100, {"epochs": 8}, 2, 8), (24, {"batch": 3}, 3, 60)],
+)
+def test_a_gpu_takes_several_meshes_a_step_but_never_few_steps(meshes, asked, batch, epochs):
+    found = Schedule(**asked).resolved("segmentation", meshes, gpu=True)
+    assert (found.batch, found.epochs) == (batch, epochs)
+    assert Schedule().resolved("segmentation", meshes).batch == 1
 
 
 @pytest.mark.parametrize("gone", ["model.safetensors", "**/[me]*.safetensors"])

@@ -68,13 +68,15 @@ def planned(tmp_path, stripes, **options):
 
 def test_coarse_labels_change_nothing(tmp_path):
     config, notes = planned(tmp_path, 3)
-    assert (config.samples, config.detail, notes) == (1024, False, "")
+    assert (config.samples, config.relief, notes) == (1024, False, "")
 
 
-def test_fine_labels_get_the_decoder_and_more_samples(tmp_path):
+def test_fine_labels_get_relief_and_more_samples(tmp_path):
     config, notes = planned(tmp_path, 37)
     assert config.detail and config.relief and "too few" in notes and "warning" not in notes
-    assert config.samples > 1024 and config.radius**2 * config.samples == pytest.approx(40.96)
+    assert config.samples > 1024 and config.radius**2 * config.samples == pytest.approx(
+        0.15**2 * 1024
+    )
 
 
 def test_too_few_samples_that_were_asked_for_stay_with_a_warning(tmp_path):

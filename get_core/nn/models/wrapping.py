@@ -15,6 +15,7 @@ from get_core._support.quantities import spans
 from get_core._support.task_names import TaskName
 from get_core.geometry import Geometry, Graph, GraphSettings, Points, prepare
 from get_core.geometry.inputs import InputSpec
+from get_core.kernels.precision import full_precision
 from get_core.nn.attention import SelfAttention
 from get_core.nn.global_attention import GlobalAttention
 from get_core.nn.lift import interpolate, interpolate_tangents
@@ -298,11 +299,11 @@ def outputs_of(module: nn.Module) -> tuple[Output, ...]:
 
 @contextmanager
 def evaluating(model: nn.Module) -> Iterator[None]:
-    """Evaluation mode without gradients; every module's own mode comes back afterwards."""
+    """Evaluation mode without gradients or TF32; every module's own mode comes back afterwards."""
     modes = [(module, module.training) for module in model.modules()]
     model.eval()
     try:
-        with torch.no_grad():
+        with torch.no_grad(), full_precision():
             yield
     finally:
         for module, training in modes:

@@ -29,6 +29,7 @@ class Segmentation(ClassTask[SegmentationPrediction]):
     judge = SegmentationJudge
     defaults = Defaults(
         batch=1,
+        gpu_batch=12,
         rate=0.01,
         most_epochs=60,
         fewest_epochs=10,

@@ -26,15 +26,14 @@ def face_logits(
     """Each face's logits, after its neighbours have added up to `tension` to their own classes.
 
     Where that changes the winner, the old and the new one trade logits. All others stay, so the
-    probabilities are no surer than the network's. A coarsened mesh's faces are too small to gain,
-    and a skin's are not the file's.
+    probabilities are no surer than the network's.
     """
     surface = geometry.surface
     if decoded is None:
         logits, working = geometry.to_faces(sample_logits), geometry.sampled.lift @ sample_logits
     else:
         logits, working = face_average(geometry.mesh) @ decoded, decoded[surface.file_vertex]
-    if not tension or surface.coarsened or surface.skinned:
+    if not tension or not feels_tension(surface):
         return logits
     own = working[surface.faces].mean(1)
     neighbours, belief = tension * _perimeter_shares(surface), softmax(own, axis=1)
@@ -43,6 +42,11 @@ def face_logits(
         # Half steps keep two neighbours from trading classes for ever.
         belief = (belief + softmax(own + pull, axis=1)) / 2
     return promoted(logits, (logits + same_triangles(geometry.mesh, surface) @ pull).argmax(1))
+
+
+def feels_tension(surface: Surface) -> bool:
+    """A coarsened mesh's faces are too small to gain, and a skin's are not the file's."""
+    return not (surface.coarsened or surface.skinned)
 
 
 def promoted(logits: np.ndarray, chosen: Int[np.ndarray, " rows"]) -> np.ndarray:
