@@ -113,13 +113,11 @@ def layer(kind: str, setup: Setup) -> bool:
     body = prepare("body", GraphSettings(pairs=True)).graph.to(setup.device, torch.float32)
     graph = Graph.batch([body] * setup.batch)
     if kind == "local":
-        attention, where, shape = (
-            SelfAttention(12, 12, 9, heads=2),
-            graph.fine,
-            (len(graph.fine), 9, 12),
-        )
+        attention, where = SelfAttention(12, 12, 9, heads=2), graph.fine
+        shape = len(graph.fine), 9, 12
     else:
-        attention, where, shape = GlobalAttention(64, 64, 5), graph, (len(graph.coarse), 5, 64)
+        attention, where = GlobalAttention(64, 64, 5), graph
+        shape = len(graph.coarse), 5, 64
     attention.to(setup.device)
     features = torch.randn(shape, device=setup.device, requires_grad=True)
 

@@ -362,6 +362,19 @@ def arrows(student):
     assert abs(student.right()["off"]) < 3
 
 
+def reach(student):
+    assert student.point([-0.12, -0.5, 0.1])["beyond"] == 0
+    assert student.next()["beyond"] > 50
+    student.point([-0.12, -0.5, 0.1])
+    student.next()
+    assert 0 < student.do("any")["change"] < ROUNDING
+    student.next()
+    student.point([0.4, 0.2, 0.1])
+    student.wrong("inside the disc")
+    found = student.do("solve")
+    assert found["radii"] > 1 and found["ratio"] > 2
+
+
 @pytest.mark.parametrize("name", lessons())
 def test_lesson(shared_driver, name, monkeypatch):
     monkeypatch.setattr("viewer.experiment.SWEEP_STEPS", 2)

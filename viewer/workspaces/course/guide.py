@@ -11,7 +11,7 @@ def contents(ui: Ui, state: State) -> None:
     if not state.lesson.framed:
         state.lesson.framed, state.camera = True, state.camera.home
     ui.text("Gauge equivariance", size=theme.title)
-    ui.note("Ten lessons, in about an hour. You need linear algebra and basic neural networks.")
+    ui.note("Eleven lessons, in about an hour. You need linear algebra and basic neural networks.")
     ui.heading("Lessons")
     roomy = ui.height > ui.px(62) * len(lessons())
     for lesson in lessons().values():

@@ -118,6 +118,10 @@ def apply(settings: Mapping[str, Any], state: State, scene: Scene) -> None:
             state.neighbour = vertex_at(scene, value)
         elif name == "liveliest_head":
             state.layer, state.head = _liveliest(scene, _edges(state, scene))
+        elif name == "farthest_head":
+            state.layer, state.head = _farthest(scene, scene.sample_of[state.vertex or 0])
+        elif name == "select":
+            state.vertex = vertex_at(scene, value)
         elif name == "neighbour_rank":
             edges = _edges(state, scene)
             state.layer, state.head = number, head = _liveliest(scene, edges)
@@ -163,6 +167,18 @@ def _liveliest(scene: Scene, edges: slice) -> tuple[int, int]:
         for head, weights in enumerate(layer.weights[edges].T)
     }
     return max(spread, key=spread.__getitem__)
+
+
+def _farthest(scene: Scene, sample: int) -> tuple[int, int]:
+    """The global head that gives most weight, over the uniform, to places beyond two radii."""
+    pairs, point, excess = scene.pairs, scene.parent[sample], {}
+    assert pairs is not None
+    edges = slice(*pairs.offsets[point : point + 2])
+    far = np.abs(pairs.log_map[edges]) > 2 * scene.fine.radius
+    for number, layer in enumerate(scene.layers):
+        for head, weights in enumerate(layer.weights[edges].T if layer.is_global else ()):
+            excess[number, head] = (weights - 2 * layer.uniform[edges]).clip(0) @ far
+    return max(excess, key=excess.__getitem__)
 
 
 def _open(state: State, mesh: str, model: str, labels: str | None) -> None:

@@ -97,7 +97,7 @@ def _exhibit(ui: Ui, context: Context, step: Step, area: Rect) -> Rect:
 
 class Course(Workspace):
     title = "Course"
-    tip = "Learn gauge equivariance in ten lessons, on the real model."
+    tip = "Learn gauge equivariance in eleven lessons, on the real model."
     shows_notices = False
     fills = False
     takes_arrow_keys = True

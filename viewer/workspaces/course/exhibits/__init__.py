@@ -9,9 +9,11 @@ from viewer.workspaces.course.exhibits import (
     kernels,
     logmap,
     network,
+    reach,
     rotations,
     transport,
 )
 
-_LESSONS = comb, gauges, logmap, transport, fields, kernels, attention, network, rotations, arrows
+_GEOMETRY = comb, gauges, logmap, transport, fields, kernels
+_LESSONS = *_GEOMETRY, attention, network, rotations, arrows, reach
 EXHIBITS = {name: exhibit for lesson in _LESSONS for name, exhibit in lesson.EXHIBITS.items()}
