@@ -4,20 +4,27 @@ PSB is Labeled PSB, unpacked, with a folder for each class. People's parts are t
 regions, so four legs are four parts. A click is a random point at least half as far from its
 part's border as the furthest one, in each part that has over 0.3% of the area. With `--teach`,
 the first three meshes of each class teach, and the others are scored.
+
+`--pieces FOLDER` also scores models that artists built from pieces. Each is fused into one skin,
+whose faces belong to the nearest piece. One whose largest piece has 80% of the skin is left out.
 """
 
 import argparse
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from measure import body, report, seconds
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
-from get_core import load_model, predict
+from get_core import Mesh, load_mesh, load_model, make_surface, predict
 from get_core.data import Dataset
+from get_core.mesh import as_mesh
+from get_core.mesh.topology import areas, centroids
 from get_core.nn import Model
 from get_core.parts import Hierarchy, Walker
 from get_core.parts.agreement import rand_error
@@ -37,12 +44,29 @@ def clicks(dual: Dual, parts: np.ndarray, rng: np.random.Generator) -> np.ndarra
     return given
 
 
-def untaught(model: Model, dataset: Dataset) -> dict[str, float]:
+def fused(folder: Path) -> Iterator[tuple[Mesh, np.ndarray]]:
+    rng = np.random.default_rng(0)
+    for path in sorted(folder.glob("*.glb")):
+        mesh = load_mesh(path)
+        skin, pieces = (make_surface(mesh, skin=x, drop_floor=False) for x in (True, False))
+        if not skin.skinned:
+            continue
+        fine, coarse = (x.vertices / x.scale + x.centre for x in (skin, pieces))
+        area = areas(coarse, pieces.faces)
+        drawn = pieces.faces[rng.choice(len(area), 200_000, p=area / area.sum())]
+        points = np.einsum("pc,pcx->px", rng.dirichlet([1, 1, 1], len(drawn)), coarse[drawn])
+        piece = pieces.component[drawn[KDTree(points).query(centroids(fine, skin.faces))[1], 0]]
+        shares = np.bincount(piece, areas(fine, skin.faces))
+        if shares.max() < 0.8 * shares.sum():
+            yield as_mesh((fine, skin.faces)), piece
+
+
+def untaught(model: Model, meshes: Iterable[tuple[Mesh, np.ndarray]]) -> dict[str, float]:
     errors, shares, rng = [], [], np.random.default_rng(0)
-    for example in dataset.splits["train"]:
-        prediction = predict(model, example.load())
+    for mesh, classes in meshes:
+        prediction = predict(model, mesh)
         dual = file_dual(prediction.geometry.mesh, prediction.geometry.surface)
-        parts, walker = dual.regions(example.classes), Walker(prediction.patches)
+        parts, walker = dual.regions(classes), Walker(prediction.patches)
         errors.append(rand_error(prediction.face_labels, parts, dual.area))
         for _ in range(ROUNDS_OF_CLICKS):
             right = walker.spread(clicks(dual, parts, rng), "faces") == parts
@@ -82,24 +106,30 @@ def main() -> None:
     parser.add_argument("meshes", type=Path, metavar="PSB")
     parser.add_argument("--model", default="parts")
     parser.add_argument("--teach", action="store_true", help="takes about a minute a class")
+    parser.add_argument("--pieces", type=Path, metavar="FOLDER", help="of .glb files")
     options = parser.parse_args()
     model, by_class = load_model(options.model), {}
     speed(model)
     for folder in sorted(x for x in options.meshes.iterdir() if x.is_dir()):
         dataset = open_dataset(folder, task="segmentation")
-        by_class[folder.name] = scores = untaught(model, dataset)
+        meshes = ((x.load(), x.classes) for x in dataset.splits["train"])
+        by_class[folder.name] = scores = untaught(model, meshes)
         if options.teach:
             with tempfile.TemporaryDirectory() as run:
                 scores |= taught(model, dataset, Path(run))
         report(folder.name, "  ".join(f"{x:.3f}" for x in scores.values()))
     targets = {
-        "Rand error": "0.08",
-        "area right from clicks": "0.95",
-        "faces right, taught": "0.94",
+        "Rand error": "0.047",
+        "area right from clicks": "0.965",
+        "faces right, taught": "0.93",
     }
     for name in scores:
         mean = np.mean([x[name] for x in by_class.values()])
         report(f"The mean of the classes: {name}", f"{mean:.3f}", targets.get(name, ""))
+    if options.pieces:
+        things = list(fused(options.pieces))
+        for name, mean in untaught(model, things).items():
+            report(f"{len(things)} models of fused pieces: {name}", f"{mean:.3f}")
 
 
 if __name__ == "__main__":

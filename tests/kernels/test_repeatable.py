@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 pytestmark = pytest.mark.slow
 
 SCRIPT = """
