@@ -131,7 +131,7 @@ class _Wiring:
 
 def _through_space(level: Level, kernels: list[Tensor]) -> tuple[np.ndarray, ...]:
     """Half is the layer's skip. The rest goes by area and the inverse square of the distance."""
-    pull = sum(array(kernel) ** (2 / 3) for kernel in kernels) * array(level.area)
+    pull = array(torch.block_diag(*((x ** (2 / 3)).sum(0) for x in kernels))) * array(level.area)
     weights = pull / pull.sum(1, keepdims=True) + np.eye(len(level))
     return *weights.nonzero(), weights[weights != 0]
 

@@ -55,7 +55,7 @@ class Pairs(Tensors):
         padded = rows.new_zeros(meshes * size, *rows.shape[1:]).index_copy(0, self.place, rows)
         return padded.unflatten(0, (meshes, size))
 
-    def by_sample(self, rows: Float[Tensor, "meshes size ..."]) -> Float[Tensor, "coarse ..."]:
+    def by_sample(self, rows: Shaped[Tensor, "meshes size ..."]) -> Shaped[Tensor, "coarse ..."]:
         """The inverse of `by_mesh`."""
         return rows.flatten(0, 1).index_select(0, self.place)
 

@@ -44,6 +44,8 @@ def test_items_share_their_edges_and_past_the_limit_stay_on_disk(folder, tmp_pat
     first, second = kept.fetch(0, lambda: [item, replace(item, names=("b",))])
     assert first.graph.fine is second.graph.fine and len(list(tmp_path.glob("*/*.part"))) == 3
     monkeypatch.setattr(store, "_MOST_HELD", 1)
+    kept = store.Store(tmp_path / "graphs", {}, cpu)
+    kept.fetch(0, list)
     (third,) = kept.fetch(1, lambda: [replace(item, names=("c",))])
     assert isinstance(third, store.OnDisk) and third.names == ("c",)
     assert torch.equal(store.unpacked(third).graph.fine.log_map, item.graph.fine.log_map)

@@ -44,4 +44,4 @@ def supply(driver, model):
 
 def begin(run, data, **schedule):
     """Describe a run as training does before its first epoch."""
-    run.start({"model": {}, "train": schedule, "augment": {}}, data)
+    run.start({"model": {}, "train": schedule, "augment": {}}, data, {})
