@@ -6,7 +6,8 @@ from typing import Generic, TypeVar
 
 from get_core._support.progress import Progress, silent
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class _Pending(Generic[Result]):
