@@ -30,7 +30,9 @@ def assert_gives(name, source, tolerance=1e-3):
 
 @pytest.mark.parametrize("name", ["human", "human-exact", "human-naive", "parts", "flow"])
 def test_a_shipped_model_gives_its_released_rows(name):
-    assert_gives(name, name)
+    """One that has been retrained since is kept here, as a user may have kept it."""
+    kept = DATA / f"{name}.safetensors"
+    assert_gives(name, kept if kept.exists() else name)
 
 
 @pytest.mark.parametrize("name", QUANTITIES)

@@ -168,7 +168,9 @@ def test_a_non_finite_loss_names_the_mesh_and_keeps_the_checkpoint(folder, tmp_p
 def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
     model = initial_model(open_dataset(folder), Recipe(), exact_model)
     assert model.config.exact and model.config.class_labels == (1, 2)
-    assert torch.equal(model.middle[0].first.value_weight, exact_model.middle[0].first.value_weight)
+    assert torch.equal(
+        model.encoder[0].first.value_weight, exact_model.encoder[0].first.value_weight
+    )
     assert model.head.out_features == 2
     with pytest.raises(InputError, match="changes fields from 12 to 8, so"):
         initial_model(open_dataset(folder), Recipe(model={"fields": 8, "heads": 2}), exact_model)
