@@ -10,25 +10,24 @@ import polyscope as ps
 
 from viewer.results import Scene
 from viewer.scene import Focus, Lens
-from viewer.scene.camera import Framing
 from viewer.scene.easing import Easing
 from viewer.scene.hidden import dot_hidden_paths
 from viewer.scene.stage import EXPOSURE, linear
 from viewer.session import Message, Session
 from viewer.shell.dialogs import dialog
+from viewer.shell.figure import figure_column, take_figure
 from viewer.shell.framing import fill
 from viewer.shell.keys import handle_keys
-from viewer.shell.legend import legend
-from viewer.shell.notices import clear_of_cards
+from viewer.shell.memory import Memory
 from viewer.shell.pointer import handle_pointer
 from viewer.shell.shell import Shell
 from viewer.shell.switcher import switcher
-from viewer.shell.viewport import below_caption, split, viewport
+from viewer.shell.viewport import overlay, split, surround
 from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
 from viewer.theme import Theme
 from viewer.widgets import Rect, Ui, imgui
-from viewer.window import SMOOTH_PIXELS, draw_frame, set_view, supersample, wait_for_input
+from viewer.window import SMOOTH_PIXELS, capture, draw_frame, set_view, supersample, wait_for_input
 from viewer.workspaces.course.workspace import Course
 from viewer.workspaces.debug.workspace import Debug
 from viewer.workspaces.explore.workspace import Explore
@@ -61,9 +60,13 @@ def needs_network(state: State) -> bool:
 class App:
     """Needs an open window. Each `tick` is one frame."""
 
-    def __init__(self, session: Session, *, animate: bool = True) -> None:
+    def __init__(
+        self, session: Session, *, animate: bool = True, memory: Memory | None = None
+    ) -> None:
         self.session = session
-        self.shell = Shell(session, Easing() if animate else Easing(0), WORKSPACES)
+        self.shell = Shell(
+            session, Easing() if animate else Easing(0), WORKSPACES, memory or Memory()
+        )
         self.ui: Ui | None = None
         """Of the last frame."""
         self.lens: Lens | None = None
@@ -103,6 +106,8 @@ class App:
         shell.saved_views.update()
         if shell.exporting is not None and (outcome := shell.exporting.outcome()):
             shell.exporting, self.session.message = None, outcome
+        if shell.wants_preview and not self.busy:
+            self._preview_figure()
         smooth = self.state.smooth_edges or self._still
         if (look := (shell.theme.backdrop, smooth)) != self._look:
             self._look = look
@@ -110,6 +115,20 @@ class App:
             supersample(smooth)
         draw_frame()
         self.frames += 1
+
+    def _preview_figure(self) -> None:
+        """From frames that never reach the screen."""
+        shell = self.shell
+        shell.bare = shell.figure = True
+        try:
+            capture()
+            capture()
+            if self.ui is not None and "column" in self.ui.places:
+                figure = take_figure(self.ui)
+                figure.thumbnail((900, 600))
+                shell.figure_preview = np.asarray(figure)
+        finally:
+            shell.bare = shell.figure = shell.wants_preview = False
 
     def settle(self, timeout: float = float("inf")) -> None:
         """Draw until everything that the state asks for is on screen."""
@@ -199,7 +218,8 @@ class App:
             shell.stage.clear()
         shell.preview.show(session.preview, theme)
         hovered, workspace = session.hovered, shell.workspace
-        area = split(ui, shell, window if shell.bare else workspace.panels(ui, window))
+        room = self._lay_out(ui)
+        area = split(ui, shell, surround(ui, shell, room))
         ui.places["viewport"] = area
         if not io.WantCaptureMouse or (session.hovered == hovered and any(io.MouseDelta)):
             session.hovered = None
@@ -208,24 +228,29 @@ class App:
             dot_hidden_paths(ui, shell.stage, self.lens)
             handle_pointer(ui, workspace, shell.focus, self.lens)
         if not shell.bare:
-            viewport(ui, shell, area)
+            overlay(ui, shell, room)
             dialog(ui, shell, window)
             switcher(ui, shell)
-        elif shell.focus is not None and shell.stage.picture is not None:
-            legend(ui, shell.stage.picture, window)
-            workspace.annotate(ui, shell.focus, window)
+
+    def _lay_out(self, ui: Ui) -> Rect:
+        """Draw the panels, or what a picture has in their place. Returns the room that is left."""
+        shell, room = self.shell, self.shell.window
+        if not shell.bare:
+            return shell.workspace.panels(ui, room)
+        if shell.focus is None or shell.stage.picture is None:
+            return room
+        room = figure_column(ui, shell, room) if shell.figure else room
+        return shell.workspace.annotate(ui, shell.focus, room)
 
     def _aim(self, ui: Ui, area: Rect) -> None:
         """Point the camera at the scene, or else at the preview."""
         shell = self.shell
         if shell.focus is not None:
             scene = shell.focus.scene
-            if shell.workspace.shows_notices and not shell.bare:
-                area = clear_of_cards(ui, shell, scene, area)
-            if not shell.workspace.fills:
-                shell.easing.framing = Framing()
-            elif not shell.bare:
-                fill(shell, area, below_caption(ui, shell, area))
+            if shell.workspace.fills:
+                fill(shell, area)
+            else:
+                shell.easing.fit = 1.0
             self.lens = Lens(shell.easing.camera, scene.radius, shell.window, area)
             shell.preview.hand_over(scene, self.lens)
         else:

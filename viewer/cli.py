@@ -96,8 +96,9 @@ def parser() -> argparse.ArgumentParser:
     files = result.add_argument_group("writing files, with no window and no display")
     add = partial(files.add_argument, action=_Typed)
     add("--screenshot", type=Path, metavar="OUT.png", help="save a picture")
+    add("--figure", type=Path, metavar="OUT.png", help="save a cropped figure for a paper")
     add("--gif", type=Path, metavar="OUT.gif", help="save an animation")
-    add("--animate", choices=ANIMATIONS, default="shuffle", help="what the GIF shows (shuffle)")
+    add("--animate", choices=ANIMATIONS, help="what the GIF shows (shuffle, or an open lesson)")
     add("--panels", "--no-panels", nargs=0, help="with or without them (a PNG with, a GIF without)")
     add("--save-view", type=Path, metavar="OUT.json", help="save the view, to reopen as MESH")
     files.add_argument("--overwrite", action="store_true", help="replace a file that is not ours")
@@ -115,7 +116,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         reader.error("--animate needs --gif OUT.gif")
     if options.panels is not None and not (options.gif or options.screenshot):
         reader.error("--panels and --no-panels need --screenshot or --gif")
-    windowed = not (options.screenshot or options.gif or options.save_view)
+    windowed = not (options.screenshot or options.figure or options.gif or options.save_view)
     try:
         with closing(Worker(background=windowed)) as worker:
             if windowed:

@@ -26,7 +26,7 @@ ROUNDING = 1e-4
 def shuffle(state: State, kind: Shuffle) -> None:
     """Start one random test, from the surface as loaded."""
     if not is_test(state.pose):
-        # Unfolded, the cards would cover the model or its control.
+        # Unfolded, the notices would leave the model and its control little room.
         state.show_warnings = state.show_notes = False
     rng = np.random.default_rng([state.pose.seed, 1])
     seed, state.shuffle = int(rng.integers(2**31)), kind

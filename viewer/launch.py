@@ -17,7 +17,8 @@ from viewer.app import WORKSPACES, App, needs_network
 from viewer.export.render import render
 from viewer.results import Scene
 from viewer.session import Message, Session
-from viewer.shell.order import Order
+from viewer.shell.memory import Memory, usual_path
+from viewer.shell.order import FIGURE_SIZE, Order
 from viewer.shell.saving import SUFFIX, check_target, is_view, load_view, save_view
 from viewer.shell.saving.limits import check_against
 from viewer.shell.views import VIEWS
@@ -42,12 +43,12 @@ def launch(options: Namespace, warm: Worker | None = None) -> None:
 
 
 def _writes(options: Namespace) -> bool:
-    return bool(options.screenshot or options.gif or options.save_view)
+    return bool(options.screenshot or options.figure or options.gif or options.save_view)
 
 
 def _run(options: Namespace, worker: Worker) -> None:
     state, warning = first_state(options)
-    orders = _orders(options)
+    orders = _orders(options, state)
     for order in orders:
         check_target(order.path, order.suffix, state, overwrite=order.overwrite)
     if options.save_view and state.model == options.model and _code(options):
@@ -65,7 +66,7 @@ def _run(options: Namespace, worker: Worker) -> None:
     session.update()
     _raise_failure(session)
     open_window((1280, 720) if headless else options.size, headless=headless)
-    app = App(session, animate=not headless)
+    app = App(session, animate=not headless, memory=Memory(None if headless else usual_path()))
     if not headless:
         keep_open(app, options, warning, signals=dict(options.signal))
         return
@@ -113,7 +114,7 @@ def first_state(options: Namespace) -> tuple[State, str]:
         raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
     typed, code = options.typed, _code(options)
     if not is_view(options.mesh):
-        state, warning = State(mesh=options.mesh), ""
+        state, warning = State(mesh=options.mesh, choose_camera=True), ""
     elif code is not None and code.weights is None:
         state, warning = load_view(Path(options.mesh), WORKSPACES, typed - {"model"})
         if "code" in header(state.model):  # The function is for the view's weights.
@@ -193,14 +194,19 @@ def check_read(names: Iterable[str], scene: Scene) -> None:
         raise InputError(f"{model.name} has no input {unknown[0]!r}; it reads {reads}")
 
 
-def _orders(options: Namespace) -> list[Order]:
+def _orders(options: Namespace, state: State) -> list[Order]:
     orders = []
     if options.screenshot:
         panels = options.panels is not False
         orders.append(Order(options.screenshot, options.size or (1600, 1000), panels))
+    if options.figure:
+        orders.append(Order(options.figure, options.size or FIGURE_SIZE, False, figure=True))
     if options.gif:
-        size = options.size or ((1280, 720) if options.panels else (960, 600))
-        orders.append(Order(options.gif, size, bool(options.panels), options.animate))
+        teaching = state.workspace == "lesson" and state.lesson.name is not None
+        film = options.animate or ("lesson" if teaching else "shuffle")
+        panels = film == "lesson" if options.panels is None else options.panels
+        size = options.size or ((1280, 720) if panels else (960, 600))
+        orders.append(Order(options.gif, size, panels, film))
     return [replace(order, overwrite=options.overwrite) for order in orders]
 
 

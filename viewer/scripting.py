@@ -72,7 +72,7 @@ def show(
     """
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
-    state = State(labels=None if labels is None else os.fspath(labels))
+    state = State(labels=None if labels is None else os.fspath(labels), choose_camera=True)
     state.skin, state.fill_holes, state.drop_floor = skin, fill_holes, drop_floor
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug

@@ -75,6 +75,7 @@ class Theme:
     sidebar: float = 306
     inspector: float = 366
     readout: float = 220
+    map: float = 204
     padding: float = 15
     gap: float = 6
     row: float = 27

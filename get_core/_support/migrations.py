@@ -61,7 +61,16 @@ def run_description(description: dict[str, Any]) -> dict[str, Any]:
 
 
 def view_state(state: Any, version: int) -> Any:
-    """Before version 3, the viewer did not choose a head and a vertex by itself."""
-    if version > 2 or not isinstance(state, dict):
+    """Before version 3, the viewer did not choose a head by itself. Before version 4, the lessons
+    `attention` and `values` were one."""
+    if version > 3 or not isinstance(state, dict):
         return state
-    return {"layer": 0, "head": 0} | state | {"heads": {"choose_vertex": False}}
+    state = state if version > 2 else {"layer": 0, "head": 0} | state
+    if not isinstance(lesson := state.get("lesson"), dict):
+        return state
+    moved = {"attention:4": "values:0", "attention:5": "values:1", "attention:6": "attention:4"}
+    if place := moved.get(f"{lesson.get('name')}:{lesson.get('step')}"):
+        lesson = lesson | {"name": place.split(":")[0], "step": int(place.split(":")[1])}
+    if isinstance(done := lesson.get("done"), list):
+        lesson = lesson | {"done": [moved.get(str(x), x) for x in done]}
+    return state | {"lesson": lesson}

@@ -8,11 +8,12 @@ from get_core._support.outputs import Role, write_output
 from get_core.cli.console import say
 from get_core.data.class_list import names_for_file
 from get_core.mesh import Mesh
+from get_core.mesh.appearance import LEFT_BEHIND, may_have_materials
 from get_core.mesh.labels import Labels, to_faces
 from get_core.mesh.labels.text import as_text
 from get_core.mesh.load import naming
 from get_core.mesh.write import MeshArrays, mesh_bytes
-from get_core.parts.export import GROUPED, export_parts, label_colours
+from get_core.parts.export import GROUPED, SEPARATE, export_parts, label_colours
 from get_core.parts.mapping import check_labels
 
 
@@ -57,9 +58,11 @@ def write_labels(
                 on: Final = "vertices" if labels.on == "vertices" else "faces"
                 arrays = MeshArrays(on, label_colours(values), values)
                 file.write(mesh_bytes(suffix, mesh, arrays, role))
-    say_written(written)
+    say_written(written, mesh)
 
 
-def say_written(paths: list[Path], source: str = "") -> None:
+def say_written(paths: list[Path], mesh: Mesh, source: str = "") -> None:
     more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
     say(f"Wrote {paths[0]}{more}" + (f" for {source}" if source else ""))
+    if may_have_materials(mesh) and paths[0].suffix.lower() in SEPARATE:
+        say(LEFT_BEHIND)

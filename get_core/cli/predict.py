@@ -116,7 +116,7 @@ def command(
         if answer := task.announce(prediction):
             print(printable(f"{source}: {answer}"))
         if target:
-            say_written(written, source if len(meshes) > 1 else "")
+            say_written(written, geometry.mesh, source if len(meshes) > 1 else "")
     if failures:
         raise InputError(f"{len(failures)} of {len(meshes)} meshes failed: {', '.join(failures)}")
 

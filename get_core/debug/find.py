@@ -95,7 +95,7 @@ class RankedMesh(Generic[S]):
 def rank_meshes(scores: Iterable[S]) -> list[RankedMesh[S]]:
     """Meshes whose labels look swapped first, then the rest; within each, the least accurate first.
 
-    Two classes look swapped when each is most often predicted as the other on this mesh. If that
+    Two classes look swapped when over 70% of each is predicted as the other on this mesh. If that
     also holds over the other meshes, the fault is the model's and the mesh is not blamed.
     Fields rank by their relative error and parts by their Rand error, the largest first.
 

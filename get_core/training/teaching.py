@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from get_core._support.progress import Progress, silent
 from get_core.data import Dataset
-from get_core.nn import load_model
+from get_core.nn import Model, load_model
 from get_core.training.dataset import open_dataset
 from get_core.training.loop import train
 from get_core.training.recipe import Recipe
@@ -20,6 +21,7 @@ def teach(
     device: str = "auto",
     progress: Progress = silent,
     say: Callable[[str], None] = lambda line: None,
+    after_epoch: Callable[[Model, dict[str, Any]], object] | None = None,
 ) -> Path:
     """Fine-tune the model `parts` on a few labelled meshes, and return the new model's path.
 
@@ -31,9 +33,19 @@ def teach(
         progress: Called with a stage and the share of it that is done. If it raises, the run
             stops, and the same call resumes it.
         say: Called with each line of the log.
+        after_epoch: Called with the model and the epoch's metrics, as by `train`.
     """
     if not isinstance(data, Dataset):
         data = open_dataset(data, task="segmentation", progress=progress)
     say(data.describe())
     init = load_model("parts")
-    return train(data, out, recipe, init=init, device=device, progress=progress, say=say)
+    return train(
+        data,
+        out,
+        recipe,
+        init=init,
+        device=device,
+        progress=progress,
+        say=say,
+        after_epoch=after_epoch,
+    )

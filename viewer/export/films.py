@@ -10,14 +10,16 @@ from get_core._support.errors import InputError
 from viewer.app import App
 from viewer.experiment import undone
 from viewer.results import Scene
-from viewer.scene.camera import basis, vector
+from viewer.scene.camera import vector
 from viewer.scene.easing import Easing, ease
 from viewer.state import Camera, Gauge, Pose, State
+from viewer.workspaces.course import navigation
+from viewer.workspaces.course.lessons import lessons
 
 STOPS, STEPS = 4, 8
 """The gauges or neighbours that a film visits, and the frames from one to the next."""
 TURN_FRAMES = 40
-STEP_SECONDS, HOLD_SECONDS = 0.06, 0.9
+STEP_SECONDS, HOLD_SECONDS, READING_SECONDS = 0.06, 0.9, 3.5
 
 
 class Frame(NamedTuple):
@@ -60,7 +62,7 @@ def shuffle(app: App) -> Iterator[Frame]:
 
 def rotation(app: App) -> Iterator[Frame]:
     state = app.state
-    axis = np.array([0.35, 1, 0.2]) @ basis(state.camera)
+    axis = np.array([0.35, 1, 0.2]) @ state.camera.basis
     # The mesh turns about its middle, and would swing out of a close view.
     state.camera = replace(state.camera, target=Camera().target, zoom=1.0)
     for step in range(TURN_FRAMES):
@@ -77,7 +79,7 @@ def transport(app: App) -> Iterator[Frame]:
     if (first := focus.neighbour(disc)) is None:
         raise InputError("the selected vertex has no neighbour to carry a vector to")
     state.view = "transport"
-    if state.camera == state.camera.home:
+    if state.camera == app.shell.home:
         app.shell.fly_to_selection()
     for stop in range(STOPS):
         aim = disc.log_map[first] * np.exp(2j * np.pi * stop / STOPS)
@@ -89,8 +91,28 @@ def transport(app: App) -> Iterator[Frame]:
             yield Frame(seconds, (stop + state.carried) / STOPS)
 
 
+def lesson(app: App) -> Iterator[Frame]:
+    """Each step as it begins, while its slider moves, and when its task is done."""
+    state = app.state
+    name, first = state.lesson.name or "", state.lesson.step
+    steps = lessons()[name].steps[first:]
+    state.lesson.done = []
+    for number, step in enumerate(steps):
+        navigation.enter(state, name, first + number)
+        yield Frame(READING_SECONDS, number / len(steps))
+        own = state.lesson
+        slid = {x: getattr(own, x) for x in ("share", "angle", "turn") if x in step.solution}
+        for moment in range(1, STEPS) if slid and not step.is_question else ():
+            for field, start in slid.items():
+                setattr(own, field, start + moment / STEPS * (step.solution[field] - start))
+            yield Frame(2 * STEP_SECONDS, number / len(steps))
+        own.solving = True
+        yield Frame(READING_SECONDS, (number + 0.5) / len(steps))
+
+
 FILMS: dict[str, Callable[[App], Iterator[Frame]]] = {
     "shuffle": shuffle,
     "rotation": rotation,
     "transport": transport,
+    "lesson": lesson,
 }

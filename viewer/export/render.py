@@ -12,6 +12,7 @@ from get_core._support.outputs import write_output
 from get_core._support.progress import Progress, silent
 from viewer.app import App
 from viewer.export.films import FILMS
+from viewer.shell.figure import take_figure
 from viewer.shell.order import Order
 from viewer.shell.saving import check_target
 from viewer.window import SMOOTH_PIXELS, capture, resize, save_png
@@ -28,7 +29,10 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
         app.state.shuffling, app.state.dialog = False, None
         # A workspace may set its scene while it draws its panels.
         _settle(app)
-        if order.animation:
+        if order.animation == "lesson":
+            if app.state.workspace != "lesson" or app.state.lesson.name is None:
+                raise InputError(f"{order.path}: no lesson is open; name one with --lesson")
+        elif order.animation:
             app.state.workspace = "explore"
             if app.session.scene is not None and not app.session.scene.ran:
                 _settle(app)
@@ -36,13 +40,17 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
             if scene is None or not scene.explorable:
                 raise InputError(f"{order.path}: needs a model with attention and a finite output")
         app.state.smooth_edges = order.size[0] * order.size[1] <= SMOOTH_PIXELS
-        app.shell.bare = not order.panels
+        app.shell.bare, app.shell.figure = not order.panels, order.figure
         app.tick()
         resize(order.size)
         if order.animation is None:
             progress("Drawing", 0.0)
             _settle(app)
-            save_png(_picture(order), order.path, overwrite=order.overwrite)
+            save_png(
+                _figure(app, order) if order.figure else _picture(order),
+                order.path,
+                overwrite=order.overwrite,
+            )
             return
         frames, seconds = [], []
         for frame in FILMS[order.animation](app):
@@ -54,7 +62,14 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
         _save_gif(frames, seconds, order)
     finally:
         app.session.state, app.shell.easing, app.shell.bare = state, easing, False
+        app.shell.figure = False
         resize(size)
+
+
+def _figure(app: App, order: Order) -> np.ndarray:
+    if app.ui is None or "column" not in app.ui.places:
+        raise InputError(f"{order.path}: there is no mesh to make a figure of")
+    return np.asarray(take_figure(app.ui))
 
 
 def _picture(order: Order) -> np.ndarray:
@@ -79,7 +94,9 @@ def _settle(app: App) -> None:
 
 def _save_gif(frames: list[np.ndarray], seconds: list[float], order: Order) -> None:
     """One palette and no dithering, so that what holds still neither flickers nor takes space."""
-    distinct, counts = np.unique(_codes(np.stack(frames[:: len(frames) // 4])), return_counts=True)
+    distinct, counts = np.unique(
+        _codes(np.stack(frames[:: max(len(frames) // 4, 1)])), return_counts=True
+    )
     palette = _palette(_colours(distinct), counts)
     tree, images = KDTree(palette), []
     for frame in frames:

@@ -32,15 +32,17 @@ class RemoteModule:
 
 
 if TYPE_CHECKING:
-    from viewer.jobs import export, heads, parts, scene, surface, symmetry
+    from viewer.jobs import appearance, export, heads, outline, parts, scene, surface, symmetry
     from viewer.jobs.store import Store
     from viewer.results import Source
 else:
+    appearance = RemoteModule("viewer.jobs.appearance")
     export = RemoteModule("viewer.jobs.export")
     heads = RemoteModule("viewer.jobs.heads")
+    outline = RemoteModule("viewer.jobs.outline")
     parts = RemoteModule("viewer.jobs.parts")
     scene = RemoteModule("viewer.jobs.scene")
     surface = RemoteModule("viewer.jobs.surface")
     symmetry = RemoteModule("viewer.jobs.symmetry")
 
-__all__ = ["export", "heads", "parts", "scene", "surface", "symmetry"]
+__all__ = ["appearance", "export", "heads", "outline", "parts", "scene", "surface", "symmetry"]

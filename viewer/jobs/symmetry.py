@@ -47,13 +47,12 @@ def run_test(
     has_frames = config.reads == "graph"
     fitting = {
         "exact": of_bodies and has_frames,
-        "gauge": has_frames and (not pose.rotates or pose.regauges),
-        "rotation": pose.rotates,
+        "gauge": of_bodies and has_frames and (not pose.rotates or pose.regauges),
+        "rotation": of_bodies and pose.rotates,
     }
     # Where all frames turn alike the transport angles stay, and leaving them out breaks nothing.
     transports = any(isinstance(getattr(x, "transport", None), str) for x in loaded.model.modules())
     if transports and not of_bodies and (pose.gauge != "none" or pose.sample_angle):
-        fitting["gauge"] = False
         if config.targets:
             broken = loaded.without_transport
             moved = broken.moved(motion)
@@ -69,7 +68,7 @@ def run_test(
         if fitting[role] and name in models and models[name] != path:
             other = store.other_model(source, str(models[name]), same_surface)
             moved = other.moved(_motion(pose, other, loaded.order))
-            if of_bodies and drawn and role != "exact" and control_pass is None:
+            if drawn and role != "exact" and control_pass is None:
                 control_pass = _reference(name, role, loaded, other, moved)
                 measurements.append(control_pass.measurement)
             else:

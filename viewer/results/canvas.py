@@ -27,6 +27,16 @@ class Canvas(Triangles):
 
 
 @dataclass(frozen=True, eq=False)
+class Coated:
+    """A `get_core.mesh.appearance.Coat`."""
+
+    points: np.ndarray
+    faces: np.ndarray
+    colours: np.ndarray
+    uv: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Division:
     """A canvas in classes or parts: a label for each of its vertices, or −1."""
 

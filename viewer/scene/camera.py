@@ -1,26 +1,15 @@
 """Turntable arithmetic. The target sits in the middle of the viewport, not of the window."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from viewer.state import Camera, Vector
+from viewer.state import UPRIGHT, Camera, Vector
 from viewer.widgets import Rect
 
 FIELD_OF_VIEW = 30.0
 FILL = 0.45
 """The radius of the mesh on screen at zoom 1, over the viewport's shorter side."""
-UPRIGHT = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
-"""For each up axis, the rotation that turns it into y."""
-
-
-def basis(camera: Camera) -> np.ndarray:
-    """Rows right, up and towards the eye."""
-    yaw, pitch = np.radians([camera.yaw, camera.pitch])
-    right = np.array([np.cos(yaw), 0, -np.sin(yaw)])
-    back = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
-    return np.array([right, np.cross(back, right), back]) @ UPRIGHT[camera.up]
 
 
 def vector(values: np.ndarray) -> Vector:
@@ -49,30 +38,17 @@ def between(start: Camera, end: Camera, share: float) -> Camera:
     )
 
 
-class Framing(NamedTuple):
-    """Fits a mesh into its room more closely than its bounding sphere does."""
-
-    zoom: float = 1.0
-    drop: float = 0.0
-    """How far down the mesh is moved, in the mesh's units at zoom 1."""
-
-    @staticmethod
-    def of(radius: float, girth: float, viewport: Rect, free: Rect) -> "Framing":
-        """`girth` is the radius about the up axis, and `free` the rows that nothing covers."""
-        usual = max(FILL * min(viewport.width, viewport.height), 1)
-        room = max(0.485 * min(free.height, 0.95 * viewport.width * radius / girth), 1)
-        return Framing(room / usual, (free.centre[1] - viewport.centre[1]) * radius / room)
-
-    def __call__(self, camera: Camera) -> Camera:
-        target = camera.target + self.drop / camera.zoom * basis(camera)[1]
-        return replace(camera, target=vector(target), zoom=self.zoom * camera.zoom)
+def close_fit(radius: float, girth: float, viewport: Rect) -> float:
+    """The zoom at which a mesh fills the viewport. `girth` is its radius about the up axis."""
+    usual = max(FILL * min(viewport.width, viewport.height), 1)
+    return max(0.485 * min(viewport.height, 0.95 * viewport.width * radius / girth), 1) / usual
 
 
 class Lens:
     """A camera in a window: where things land on screen."""
 
     def __init__(self, camera: Camera, radius: float, window: Rect, viewport: Rect) -> None:
-        self.window, self.basis = window, basis(camera)
+        self.window, self.basis = window, camera.basis
         self.focal = window.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
         room = max(FILL * min(viewport.width, viewport.height), 1)
         distance = radius * np.hypot(self.focal / room, 1) / camera.zoom

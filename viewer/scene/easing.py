@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from viewer.results import Scene
-from viewer.scene.camera import Framing, between
+from viewer.scene.camera import between
 from viewer.state import Camera, Pose, State
 
 
@@ -21,7 +21,8 @@ class Easing:
     def __init__(self, duration: float = 0.45) -> None:
         self.duration = duration
         self.angles, self.rotation, self._camera = np.zeros(0), Rotation.identity(), Camera()
-        self.framing = Framing()
+        self.fit = 1.0
+        """What a zoom of 1 stands for."""
         self.turned, self.flown = 1.0, 1.0
         """How much of the change of pose, and of the camera's flight, is done."""
         self._scene: Scene | None = None
@@ -31,7 +32,7 @@ class Easing:
 
     @property
     def camera(self) -> Camera:
-        return self.framing(self._camera)
+        return replace(self._camera, zoom=self.fit * self._camera.zoom)
 
     @property
     def moving(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.jobs import remote
 from viewer.jobs.remote import Arguments, Result, SceneJob
 from viewer.results import Canvas, Fields, Geodesic, Layer, Link, Patch, Scene
-from viewer.scene.camera import UPRIGHT
+from viewer.results.front import usual_sample
 from viewer.session import Session
 from viewer.state import State
 from viewer.theme import Theme
@@ -60,12 +60,7 @@ class Focus:
         scene = self.scene
         if (chosen := scene.sample_at(self.state.vertex, self.state.sample)) is not None:
             return chosen
-        # Facing the camera a little above the middle (a body's chest), and kept by pooling.
-        kept, upright = scene.coarse.sample, UPRIGHT[self.state.camera.up]
-        place = (scene.positions[kept] - scene.middle) @ upright.T / scene.radius
-        front = scene.frames[kept, 2] @ upright[2]
-        off = np.linalg.norm(place[:, :2] - [0, 0.4], axis=1)
-        return int(kept[np.argmax(0.4 * front + 0.2 * place[:, 2] - off)])
+        return usual_sample(scene, self.state.camera.up)
 
     @cached_property
     def axes(self) -> np.ndarray:
@@ -79,6 +74,11 @@ class Focus:
     def in_frame(self, sample: int, vector: np.ndarray) -> complex:
         """The coordinates of a vector's tangential part, in the frame on screen."""
         return complex(self.axes[sample] @ vector)
+
+    def turn_on_screen(self, sample: int) -> float:
+        """The angle by which a flat plot of the sample's frame lies as it does on the mesh."""
+        right, up, _ = self.state.camera.basis @ self.state.pose.matrix()
+        return float(np.angle(self.axes[sample].conj() @ (right + 1j * up)))
 
     def above(self, samples: np.ndarray | int, height: float = 0.002) -> np.ndarray:
         """Just off the surface, where marks are not half buried."""

@@ -157,12 +157,10 @@ def carried_along(focus: Focus, path: Geodesic, shares: np.ndarray, length: floa
 
 
 def add_overlays(picture: Picture, focus: Focus) -> None:
-    """The selection and, if they are asked for, the samples, the floor and the repairs."""
+    """The selection and, if they are asked for, the floor and the repairs."""
     state, scene, theme = focus.state, focus.scene, focus.theme
     picture.marks["selected"] = Dots(focus.above(focus.sample, 0.009)[None], theme.marker, 0.008)
     picture.wireframe = state.show_wireframe
-    if state.show_samples:
-        picture.marks["samples"] = Dots(scene.positions, theme.ink, 0.0014)
     if state.show_floor and scene.floor is not None:
         picture.marks["floor"] = Solid(scene.floor.vertices, scene.floor.faces, theme.floor)
         picture.key.append(("set aside", theme.floor))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from viewer.results import Canvas
+from viewer.results.canvas import Coated
 from viewer.theme import Colour
 from viewer.widgets import Scale
 
@@ -58,7 +59,8 @@ class Solid:
     colour: Colour
 
 
-Mark = Dots | Arrows | Lines | Solid
+Mark = Dots | Arrows | Lines | Solid | Coated
+"""Those that are `Coated` are drawn in place of the mesh."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,6 @@ class Picture:
     """The legend's named colours."""
     arrow_key: list[tuple[str, Colour]] = field(default_factory=list)
     """The same for arrows, which must not be mistaken for classes of a like colour."""
-    has_legend: bool = True
-    """False where a workspace draws the key elsewhere."""
     caption: str = ""
     title: Title | None = None
     occupied: np.ndarray = field(default_factory=lambda: np.empty(0, int))

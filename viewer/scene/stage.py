@@ -7,6 +7,7 @@ import numpy as np
 import polyscope as ps
 
 from viewer.results import Canvas, Scene
+from viewer.results.canvas import Coated
 from viewer.scene.arrows import arrow_mesh
 from viewer.scene.camera import Lens
 from viewer.scene.crisp import tiles
@@ -52,6 +53,7 @@ class Stage:
             self._mesh.set_edge_color(linear(theme.ink))
             self._mesh.set_edge_width(0.6 if picture.wireframe else 0.0)
         wanted = {name: mark for name, mark in picture.marks.items() if len(mark.points)}
+        self._mesh.set_enabled(not any(isinstance(x, Coated) for x in wanted.values()))
         for name in self._marks.keys() - wanted.keys():
             self._marks.pop(name)[1].remove()
         for name, mark in wanted.items():
@@ -181,6 +183,8 @@ class Stage:
                 name, mark.points, mark.faces, material="clay", back_face_policy="identical"
             )
             structure.set_color(linear(mark.colour))
+        elif isinstance(mark, Coated):
+            structure = _coated(name, mark)
         elif isinstance(mark, Arrows):
             points, faces, colours = arrow_mesh(mark, thickness * mark.radius)
             structure = ps.register_surface_mesh(
@@ -201,12 +205,39 @@ class Stage:
         return structure
 
 
+def _coated(name: str, mark: Coated) -> Any:
+    mesh = ps.register_surface_mesh(
+        name, mark.points, mark.faces, material="clay", back_face_policy="identical"
+    )
+    mesh.set_selection_mode("faces_only")
+    if mark.uv is None:
+        mesh.add_color_quantity("colour", linear(mark.colours), enabled=True)
+        return mesh
+    # A texture repeats, so each triangle is moved onto its first copy.
+    corners = mark.uv[mark.faces]
+    corners = (corners - np.floor(corners.mean(1, keepdims=True))).reshape(-1, 2)
+    mesh.add_parameterization_quantity("uv", corners, defined_on="corners")
+    mesh.add_color_quantity(
+        "colour",
+        linear(mark.colours),
+        enabled=True,
+        defined_on="texture",
+        param_name="uv",
+        image_origin="lower_left",
+    )
+    return mesh
+
+
 def _same_colours(old: Picture, new: Picture) -> bool:
     names = "colours", "margins", "face_colours"
     return all(np.array_equal(getattr(old, name), getattr(new, name)) for name in names)
 
 
 def _same(old: Mark, new: Mark) -> bool:
-    return type(old) is type(new) and all(
-        np.array_equal(getattr(old, field.name), getattr(new, field.name)) for field in fields(new)
+    return old is new or (
+        type(old) is type(new)
+        and all(
+            np.array_equal(getattr(old, field.name), getattr(new, field.name))
+            for field in fields(new)
+        )
     )

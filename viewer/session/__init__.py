@@ -12,6 +12,7 @@ from get_core._support.factory import Factory
 from viewer.experiment import Experiment
 from viewer.jobs import remote
 from viewer.results import Preview, Rerun, Scene, Source
+from viewer.results.front import home_camera
 from viewer.results.scene import lack_of
 from viewer.session.loading import Interrupted, Load, Opened, Phase, inputs_of, put_back
 from viewer.session.message import Message as Message
@@ -42,6 +43,8 @@ class Session:
         """Goes up whenever a result arrives."""
         self.restored = 0
         """Goes up whenever a whole state is put in place."""
+        self.meshes_opened = 0
+        """Goes up whenever a mesh that the person has opened is on screen."""
         self.switched = False
         """Whether the viewer chose the model for any shape, as the mesh is not a body."""
         self._load = Load()
@@ -194,9 +197,15 @@ class Session:
             return [request]
         if answer is not None:
             self.revision += 1
-            if self._load.new_mesh:
-                self.state.camera, self.state.pose = self.state.camera.home, Pose()
+            self._face(answer, afresh=self._load.new_mesh)
         return []
+
+    def _face(self, mesh: Scene | Preview, *, afresh: bool) -> None:
+        state = self.state
+        if afresh or state.choose_camera:
+            state.camera, state.choose_camera = home_camera(mesh, state.camera.up), False
+        if afresh:
+            state.pose = Pose()
 
     def _fall_back(self) -> None:
         """After a failure to open: to the scene, or else to the load before, or to the preview."""
@@ -283,12 +292,13 @@ class Session:
 
     def _show(self, scene: Scene) -> None:
         state, load = self.state, self._load
+        # A preview may have been turned.
+        self._face(scene, afresh=load.new_mesh and scene.source.stamps[0] != self._preview.file)
         if load.new_mesh:
+            self.meshes_opened += 1
             state.vertex = state.neighbour = state.radius = None
-            if scene.source.stamps[0] != self._preview.file:  # A preview may have been turned.
-                state.camera, state.pose = state.camera.home, Pose()
             state.show_repairs, state.evidence_class = False, None
-            state.show_warnings = state.show_notes = True
+            state.show_warnings, state.show_notes = True, False
             state.exact_flow, state.part_count = False, None
         notice, model = scene.notice, scene.source.model
         if load.choosing and model == BODY_MODEL != state.model:

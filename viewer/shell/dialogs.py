@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from get_core._support.shipped import shipped
-from viewer.session import Message
 from viewer.shell import exports
-from viewer.shell.catalogue import model_descriptions, suffixes
+from viewer.shell.catalogue import ARCHIVE_SUFFIXES, model_descriptions, suffixes
 from viewer.shell.keys import KEYS, POINTER, SWITCHING
 from viewer.shell.overrides import overrides_button, overrides_dialog
-from viewer.shell.paths import NATIVE, path_row
+from viewer.shell.paths import path_row
 from viewer.shell.saving import is_view
 from viewer.shell.shell import Shell
+from viewer.shell.views.heads.surveys import surveys_of
 from viewer.widgets import Rect, Ui
 
 _HALF_WIDTHS = {"help": 510, "menu": 180, "model": 340}
@@ -26,16 +26,9 @@ _OPEN = {
 
 def dialog(ui: Ui, shell: Shell, window: Rect) -> None:
     name = shell.state.dialog
-    if shell.picker is not None and shell.picker[1].ready(0):
-        (field, picker), shell.picker = shell.picker, None
-        chosen = picker.result()
-        if chosen:
-            _picked(shell, field, chosen[0] if isinstance(chosen, list) else chosen)
-        else:
-            shell.session.message = Message(f"No file was chosen. {NATIVE}")
     if name is None:
         return
-    (x, y), half = window.at(0.5, 0.14), ui.px(_HALF_WIDTHS.get(name, 290))
+    (x, y), half = window.at(0.5, 0.08), ui.px(_HALF_WIDTHS.get(name, 290))
     rect = Rect(x - half, y, x + half, window.bottom)
     with ui.panel(f"dialog:{name}", rect, floating=True):
         if name in DIALOGS:
@@ -46,30 +39,32 @@ def dialog(ui: Ui, shell: Shell, window: Rect) -> None:
             shell.state.dialog = None
 
 
-def _picked(shell: Shell, field: str, path: str) -> None:
-    if field in _OPEN:
-        shell.state.dialog = None
-        if field == "view" or (field == "mesh" and is_view(path)):
-            shell.saved_views.open(Path(path))
-        else:
-            shell.session.open(field, path)
-    else:
-        shell.drafts[field] = path
-
-
 def _open(kind: str, ui: Ui, shell: Shell) -> None:
     (title, meaning), endings = _OPEN[kind], suffixes(kind)
     ui.text(title, size=ui.theme.title)
     ui.note(f"{meaning} You can also drop it on the window.\nFile types: {'  '.join(endings)}")
-    path = path_row(ui, shell, kind, "Open", endings)
+    path = path_row(ui, shell, kind, "Open", endings, browse=kind not in ("mesh", "model"))
     if kind == "mesh":
         path = _shipped_meshes(ui, shell) or path
         ui.heading("For any mesh")
         overrides_button(ui, shell)
-    elif kind == "model":
+    elif kind == "model" and not shell.picker.browsing:
         path = _shipped_models(ui, shell) or path
-    if path:
-        _picked(shell, kind, path)
+    if not path:
+        return
+    shell.state.dialog, shell.drafts[kind] = None, ""
+    if kind == "view" or (kind == "mesh" and is_view(path)):
+        shell.saved_views.open(Path(path))
+    else:
+        shell.session.open(kind, path)
+
+
+def _heads_data(ui: Ui, shell: Shell) -> None:
+    ui.text("Survey the heads on many meshes", size=ui.theme.title)
+    ui.note("Any folder of meshes, or a data set, such as the built-in bodies.")
+    if path := path_row(ui, shell, "data", "Survey", ARCHIVE_SUFFIXES, browse=True):
+        shell.state.dialog = None
+        surveys_of(shell.session).open_data(shell.state, path)
 
 
 def _shipped_meshes(ui: Ui, shell: Shell) -> str | None:
@@ -106,6 +101,7 @@ def _help(ui: Ui, shell: Shell) -> None:
 
 DIALOGS: dict[str, Callable[[Ui, Shell], None]] = {
     **{kind: partial(_open, kind) for kind in _OPEN},
+    "heads data": _heads_data,
     "surface": overrides_dialog,
     "export": exports.export,
     "save": exports.save,

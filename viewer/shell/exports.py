@@ -3,17 +3,25 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from viewer.results import Scene
-from viewer.shell.order import ANIMATIONS, Order
-from viewer.shell.paths import Target, path_row, suggest, target_row, typed_path
+from viewer.shell.order import ANIMATIONS, FIGURE_SIZE, Order
+from viewer.shell.paths import Target, path_row, suggest, target_row
+from viewer.shell.picker import typed_path
 from viewer.shell.refusals import why_kept
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
 from viewer.tasks import DISPLAYS, parts
-from viewer.widgets import Rect, Ui
+from viewer.widgets import Rect, Ui, imgui
+from viewer.widgets.equation import texture
 
 _KINDS = {
     "results": ("Results", "The network's answer, for other programs."),
+    "figure": (
+        "Figure",
+        "For a paper: cropped, on a transparent ground, with its legend and plot.",
+    ),
     "picture": ("Picture", "A high-resolution PNG of what is on screen, with its legend."),
     "animation": ("Animation", "A GIF of a gauge shuffle, a rotation or a transport."),
 }
@@ -47,7 +55,7 @@ _ELEMENTS = {
     "faces": ("On faces", "One result for each face of the file."),
 }
 _PANELS = {
-    "without": ("Mesh and legend", "Without the panels, as for a paper."),
+    "without": ("Mesh and legend", "Without the panels."),
     "with": ("Whole window", "With the panels."),
 }
 _WIDTHS = {"picture": (1920, 3840, 5760), "animation": (640, 960, 1280)}
@@ -59,8 +67,12 @@ def export(ui: Ui, shell: Shell) -> None:
         ui.note("Open a mesh first.")
         return
     kind = _choose(ui, shell, "kind", _KINDS, "results")
+    if kind != "figure" or imgui.IsWindowAppearing():
+        shell.figure_preview = None
     if kind == "results":
         _results(ui, shell, scene)
+    elif kind == "figure":
+        _figure(ui, shell, scene)
     else:
         _image(ui, shell, scene, kind)
 
@@ -83,7 +95,8 @@ def save(ui: Ui, shell: Shell) -> None:
 def _choose(
     ui: Ui, shell: Shell, name: str, options: dict[str, tuple[str, str]], first: str
 ) -> str:
-    shell.drafts[name] = ui.choice(name, options, shell.drafts.get(name, first))
+    known = shell.drafts.get(name, first)
+    shell.drafts[name] = ui.choice(name, options, known if known in options else first)
     return shell.drafts[name]
 
 
@@ -104,6 +117,8 @@ def _results(ui: Ui, shell: Shell, scene: Scene) -> None:
         number = f"{parts.count(shell.focus)} parts, and " if shell.focus.scene.hierarchy else ""
         borders = "refined" if shell.state.refine_borders else "not refined"
         ui.note(f"As on screen: {number}borders {borders}.")
+    if layout != "labels":
+        ui.note("The parts keep their shape. Any materials, textures and UVs are left out.")
     if target := _results_row(ui, shell, scene, split=layout == "split"):
         shell.session.export(
             target.path,
@@ -120,7 +135,7 @@ def _results_row(ui: Ui, shell: Shell, scene: Scene, *, split: bool) -> Target |
     refusal = "" if split else why_kept(path, scene)
     if not (split or refusal):
         return target_row(ui, shell, "export", "Export", suffix)
-    confirmed = path_row(ui, shell, "export", "Export")
+    confirmed = path_row(ui, shell, "export", "Export", (suffix,), writes=True)
     if refusal:
         ui.text(f"That file {refusal}, so it is kept. Choose another name.", ui.theme.caution)
     if refusal or confirmed is None:
@@ -142,10 +157,29 @@ def _set_format(drafts: dict[str, str], suffix: str) -> None:
     drafts["format"] = suffix
 
 
+def _figure(ui: Ui, shell: Shell, scene: Scene) -> None:
+    ui.heading(_KINDS["figure"][1].rstrip("."))
+    if not shell.picker.browsing:
+        rect = ui.reserve(ui.width, ui.px(300))
+        ui.box(rect, ui.theme.marker)
+        if (pixels := shell.figure_preview) is None:
+            shell.wants_preview = True
+        else:
+            size, room = np.array(pixels.shape[1::-1]), np.array([rect.width, rect.height])
+            half = 0.48 * size * (room / size).min()
+            image = texture("figure", pixels.tobytes(), lambda: pixels / np.float32(255))
+            ui.list.AddImage(image, tuple(rect.centre - half), tuple(rect.centre + half))
+    suggest(shell, "figure", f"{Path(scene.name).stem}-{shell.state.view}-figure.png")
+    if target := target_row(ui, shell, "figure", "Export", ".png"):
+        shell.export(Order(target.path, FIGURE_SIZE, False, None, target.overwrite, figure=True))
+
+
 def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:
     ui.heading(_KINDS[kind][1].rstrip("."))
-    film = _choose(ui, shell, "film", ANIMATIONS, "shuffle") if kind == "animation" else None
-    panels = _choose(ui, shell, "panels", _PANELS, "without") == "with"
+    teaching = shell.state.workspace == "lesson" and shell.state.lesson.name is not None
+    films = {name: x for name, x in ANIMATIONS.items() if (name == "lesson") == teaching}
+    film = _choose(ui, shell, "film", films, next(iter(films))) if kind == "animation" else None
+    panels = _choose(ui, shell, "panels", _PANELS, "with" if teaching else "without") == "with"
     shape = shell.window if panels else Rect(0, 0, 8, 5)
     sizes = {str(x): (x, min(round(x * shape.height / shape.width), 8192)) for x in _WIDTHS[kind]}
     options = {name: (f"{x} × {y}", "The size in pixels.") for name, (x, y) in sizes.items()}

@@ -5,15 +5,14 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.results import Scene
-from viewer.scene.camera import UPRIGHT, Framing
+from viewer.scene.camera import close_fit
 from viewer.shell.context import Context
-from viewer.state import Pose, Vector
+from viewer.state import UPRIGHT, Pose, Vector
 from viewer.tasks.inputs import ARROW_REACH
 from viewer.widgets import Rect
 
 
-def fill(context: Context, area: Rect, free: Rect) -> None:
-    """`free` has the rows of `area` that nothing covers."""
+def fill(context: Context, area: Rect) -> None:
     if context.focus is None or (picture := context.stage.picture) is None:
         return
     scene, state = context.focus.scene, context.state
@@ -22,8 +21,7 @@ def fill(context: Context, area: Rect, free: Rect) -> None:
     girth = scene.radius if steady else _girth(scene, state.camera.up, state.pose.rotation)
     # The arrows of the wind stand outside the mesh.
     reach = ARROW_REACH if "steered" in picture.marks else 1
-    framing = Framing.of(scene.radius, girth, area, free)
-    context.easing.framing = framing._replace(zoom=framing.zoom / reach)
+    context.easing.fit = close_fit(scene.radius, girth, area) / reach
 
 
 @lru_cache(maxsize=1)

@@ -41,7 +41,7 @@ def _step_view(step: int, shell: Shell) -> None:
     place = names.index(state.view) if state.view in names else 0
     state.view = names[(place + step) % len(names)]
     # From the back of a hall a neighbourhood needs a close-up. A camera set by hand stays.
-    if state.present and state.camera in (state.camera.home, shell.close_up()):
+    if state.present and state.camera in (shell.home, shell.close_up()):
         (shell.fly_home if state.view == "segmentation" else shell.fly_to_selection)()
 
 
@@ -59,10 +59,11 @@ def _next_head(shell: Shell) -> None:
 
 
 def _next_up(shell: Shell) -> None:
-    camera = shell.state.camera
-    shell.state.camera = replace(
-        camera, up="z" if camera.up == "y" else "x" if camera.up == "z" else "y"
-    )
+    state, at_home = shell.state, shell.state.camera == shell.home
+    up = state.camera.up
+    state.camera = replace(state.camera, up="z" if up == "y" else "x" if up == "z" else "y")
+    if at_home:
+        state.camera = shell.home
 
 
 def _help(shell: Shell) -> None:
@@ -113,6 +114,7 @@ KEYS = [
     Key("Home", "Home", "Show the whole mesh", lambda shell: shell.fly_home()),
     Key("U", "U", "Change which axis is up: y, z or x", _next_up),
     Key("W", "W", "Wireframe", partial(_toggle, "show_wireframe")),
+    Key("C", "C", "The file's own colours and textures", partial(_toggle, "show_appearance")),
     Key("P", "P", "Presenter mode", partial(_toggle, "present")),
     Key("T", "T", "Light or dark theme", _next_theme),
     Key("Equal", "+  −", "Larger or smaller interface", lambda shell: shell.rescale(SCALE_STEP)),

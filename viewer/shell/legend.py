@@ -6,63 +6,48 @@ from viewer.widgets import Rect, Scale, Ui, as_colour, imgui
 from viewer.widgets.colours import digits_for
 from viewer.widgets.painter import Point, packed
 
-MOST_ENTRIES = 20
-MOST_IN_STRIP = 10
-_LINE, _INDENT, _STRIP_BAR = 21, 21, 90
+MOST_ENTRIES = 16
+_LINE, _INDENT, _BAR = 21, 21, 130
 
 
-def legend(ui: Ui, picture: Picture, viewport: Rect) -> None:
-    """In the viewport's lower left corner."""
+def legend(ui: Ui, picture: Picture, area: Rect, hint: str = "", *, ground: bool = True) -> float:
+    """In rows along the foot of the area, with the hint if there is room. Returns their top."""
     theme, px, scale = ui.theme, ui.px, picture.scale
-    room = int((viewport.height / px(1) - (150 if scale else 90)) / _LINE) - len(picture.arrow_key)
-    entries = _entries(ui, picture, min(MOST_ENTRIES, max(room, 2)))
-    if not (picture.has_legend and (entries or scale)):
-        return
+    entries = _entries(ui, picture, MOST_ENTRIES)
     widths = [ui.measure(label, theme.small)[0] + px(_INDENT) for label, _, _ in entries]
-    title = ui.shorten(scale.title, px(280), theme.small) if scale else ""
-    width = max(*widths, px(190) if scale else 0, ui.measure(title, theme.small)[0])
-    height = px(_LINE * len(entries) + (60 if scale else 0))
-    left, bottom = viewport.left + px(24), viewport.bottom - px(20)
-    rect = ui.places["legend"] = Rect(left, bottom - height, left + width, bottom)
-    ui.box(rect.inset(-px(11), -px(8), -px(11), -px(8)), theme.panel, 0.9)
-    for row, entry in enumerate(entries):
-        _entry(ui, (left, rect.top + px(_LINE * (row + 0.5))), *entry)
-    if scale is None:
-        return
-    bar = Rect(left, bottom - px(33), rect.right, bottom - px(21))
-    ui.write((left, bar.top - px(13)), title, size=theme.small)
-    _bar(ui, bar, scale)
-    for share, label in zip((0, 0.5, 1), _numbers(scale), strict=True):
-        ui.write(bar.at(share, 1.3), label, theme.muted, theme.small, anchor=(share, 0))
-    if scale.tip and rect.holds(*imgui.GetMousePos()) and not imgui.GetIO().WantCaptureMouse:
-        ui.tooltip(scale.tip)
-
-
-def legend_strip(ui: Ui, picture: Picture, area: Rect) -> float:
-    """The legend in rows along the foot of the area, for pictures that fill it. Returns its top."""
-    theme, px, scale = ui.theme, ui.px, picture.scale
-    entries = _entries(ui, picture, MOST_IN_STRIP)
-    widths = [ui.measure(label, theme.small)[0] + px(_INDENT) for label, _, _ in entries]
+    title = ui.shorten(scale.title, min(px(330), area.width - px(30)), theme.small) if scale else ""
     if scale:
-        low, _, high = _numbers(scale)
-        title = f"{ui.shorten(scale.title, px(240), theme.small)}:  {low} "
-        widths.append(ui.measure(f"{title} {high}", theme.small)[0] + px(_STRIP_BAR))
-    places, x, row = [], area.left + px(theme.padding), 0
-    for width in widths:
-        if x + width > area.right - px(6):
+        low, high = _ends(scale)
+        widths.append(ui.measure(title, theme.small)[0] - px(4))
+        widths.append(ui.measure(f"{low}  {high}", theme.small)[0] + px(_BAR))
+    if not (widths or hint):
+        return area.bottom
+    places: list[Point] = []
+    x, row = area.left + px(theme.padding), 0
+    for number, width in enumerate(widths):
+        # A bar stays beside its title, if one row can hold both.
+        whole = sum(widths[number:]) + px(12) if number == len(entries) else width
+        if places and x + whole > area.right - px(6):
             x, row = area.left + px(theme.padding), row + 1
         places.append((x, px(4 + _LINE * (row + 0.5))))
         x += width + px(12)
     rect = ui.places["legend"] = area._replace(top=round(area.bottom - px(8 + _LINE * (row + 1))))
-    ui.box(rect, theme.well, square=True)
+    if ground:
+        ui.box(rect, theme.well, square=True)
+    if hint and x + ui.measure(hint, theme.small)[0] + px(24) < area.right:
+        at = area.right - px(theme.padding), rect.bottom - px(4 + _LINE / 2)
+        ui.write(at, hint, theme.muted, theme.small, anchor=(1, 0.5))
     for (x, y), entry in zip(places, entries, strict=False):
         _entry(ui, (x, rect.top + y), *entry)
     if scale:
-        x, y = places[-1][0], rect.top + places[-1][1]
-        ui.write((x, y), title, size=theme.small)
-        x += ui.measure(title, theme.small)[0]
-        _bar(ui, Rect(x, y - px(6), x + px(_STRIP_BAR), y + px(6)), scale)
-        ui.write((x + px(_STRIP_BAR), y), f" {high}", size=theme.small)
+        (left, above), (x, y) = ((x, rect.top + y) for x, y in places[-2:])
+        ui.write((left, above), title, size=theme.small)
+        ui.write((x, y), low, size=theme.small)
+        x += ui.measure(f"{low} ", theme.small)[0]
+        _bar(ui, Rect(x, y - px(6), x + px(_BAR), y + px(6)), scale)
+        ui.write((x + px(_BAR + 4), y), high, size=theme.small)
+        if scale.tip and rect.holds(*imgui.GetMousePos()) and not imgui.GetIO().WantCaptureMouse:
+            ui.tooltip(scale.tip)
     return rect.top
 
 
@@ -98,7 +83,6 @@ def _bar(ui: Ui, bar: Rect, scale: Scale) -> None:
         ui.list.AddRectFilledMultiColor(*corners, start, end, end, start)
 
 
-def _numbers(scale: Scale) -> list[str]:
-    """At the bar's start, middle and end."""
+def _ends(scale: Scale) -> list[str]:
     digits = digits_for(max(abs(scale.low), abs(scale.high)), scale.high - scale.low)
-    return [f"{value:.{digits}g}{scale.unit}" for value in scale.steps(3)]
+    return [f"{value:.{digits}g}{scale.unit}" for value in (scale.low, scale.high)]

@@ -1,4 +1,4 @@
-"""Two cards over the mesh: why not to trust the result, and what was done to the mesh."""
+"""Two notices above the mesh: why not to trust the result, and what was done to the mesh."""
 
 from viewer.results import Scene
 from viewer.session import BODY_MODEL, SHAPE_MODEL
@@ -7,55 +7,32 @@ from viewer.shell.overrides import describe_overrides, overrides_button
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui
 
-_WIDTH, _MARGIN = 256, 10
-_COLUMN_HEIGHT = 660
-"""The least room in which the cards stand one above the other."""
 _NOTE_LINES = 5
 """A longer list is cut short, and has the rest in its tip."""
 
 
-def notices(ui: Ui, context: Context, scene: Scene, area: Rect, top: float) -> None:
-    """In a column on the right of `area`, or in its two upper corners if it is too low."""
+def notices(ui: Ui, context: Context, scene: Scene, area: Rect) -> float:
+    """Along the top of `area`, each a line until it is unfolded. Returns their foot."""
     state, theme, px = context.state, ui.theme, ui.px
-    right, stacked = area.right - px(_MARGIN), _stacked(ui, context, area)
-    first = notes = Rect(right - px(_WIDTH), top, right, area.bottom)
-    if not stacked:
-        left = area.left + px(_MARGIN)
-        first = first._replace(left=left, right=min(left + px(_WIDTH), notes.left - px(theme.gap)))
-    switched = _switched(context)
+    room, switched = area.inset(px(6), px(2), px(6), 0), _switched(context)
     if scene.warnings or switched:
         title = "Warning" if len(scene.warnings) == 1 else "Warnings"
         title, colour = ("Not a body", theme.text) if switched else (title, theme.caution)
-        with ui.panel("warnings", first, floating=True, behind=True, slim=True):
-            state.show_warnings = _fold(ui, "show_warnings", title, colour, state.show_warnings)
-            if switched and state.show_warnings:
-                _switch(ui, context)
-            for sentence in scene.warnings if state.show_warnings else ():
-                ui.text(sentence, theme.caution if switched else None, theme.small)
-        if stacked:
-            notes = notes._replace(top=ui.places["warnings"].bottom + px(theme.gap))
-    if _has_notes(scene):
-        with ui.panel("mesh notes", notes, floating=True, behind=True, slim=True):
-            state.show_notes = _fold(ui, "show_notes", "This mesh", theme.text, state.show_notes)
-            if state.show_notes:
+        with ui.panel("warnings", room, floating=True, behind=True, slim=True):
+            gist = "" if state.show_warnings else " ".join(scene.warnings)
+            if _fold(ui, context, "show_warnings", title, colour, gist):
+                if switched:
+                    _switch(ui, context)
+                for sentence in scene.warnings:
+                    ui.text(sentence, theme.caution if switched else None, theme.small)
+        room = room._replace(top=ui.places["warnings"].bottom + px(4))
+    if gist := _gist(scene):
+        with ui.panel("mesh notes", room, floating=True, behind=True, slim=True):
+            if _fold(ui, context, "show_notes", "This mesh", theme.text, gist):
                 for part in (_skin, _floor, _repairs, _choices):
                     part(ui, context, scene)
-
-
-def clear_of_cards(ui: Ui, context: Context, scene: Scene, area: Rect) -> Rect:
-    """The mesh's room: beside the cards, while one is unfolded."""
-    state, width = context.state, ui.px(_WIDTH + _MARGIN)
-    if context.stage.twin:
-        return area
-    warned = state.show_warnings and bool(scene.warnings or _switched(context))
-    noted = state.show_notes and _has_notes(scene)
-    left, right = (False, warned or noted) if _stacked(ui, context, area) else (warned, noted)
-    beside = area.inset(width * left, 0, width * right, 0)
-    return beside if beside.width > 0.4 * area.height else area
-
-
-def _stacked(ui: Ui, context: Context, area: Rect) -> bool:
-    return area.height >= ui.px(_COLUMN_HEIGHT) and not context.stage.twin
+        room = room._replace(top=ui.places["mesh notes"].bottom + px(4))
+    return room.top
 
 
 def _switched(context: Context) -> bool:
@@ -67,23 +44,36 @@ def _switch(ui: Ui, context: Context) -> None:
     text = f"So the viewer has switched to the model {SHAPE_MODEL}, which divides any shape."
     ui.text(text, size=ui.theme.small)
     tip = "Go back to the model of bodies, and keep it for every mesh."
-    if ui.button("keep model", f"Use {BODY_MODEL} anyway", tip, quiet=True):
+    if ui.button("keep model", f"Use {BODY_MODEL} anyway", tip, ui.px(220), quiet=True):
         context.session.open("model", BODY_MODEL)
 
 
-def _has_notes(scene: Scene) -> bool:
-    changed = scene.skin or scene.floor_aside or scene.repairs or scene.coarsened
-    chosen = scene.source.flip or scene.source.overrides
-    return bool(changed or chosen or scene.notes or scene.components > 1 or scene.outside_guessed)
+def _gist(scene: Scene) -> str:
+    """What was done to the mesh, in a few words. Empty if nothing was."""
+    facts = {
+        "has a skin": scene.skin,
+        "a floor is set aside": scene.floor_aside,
+        "repaired": scene.repairs,
+        "drawn coarser": scene.coarsened and not scene.skin,
+        "parts of its file are passed over": scene.notes,
+        f"{scene.components:,} separate surfaces": scene.components > 1,
+        "its outside is a guess": scene.outside_guessed or scene.source.flip,
+        "your own settings": scene.source.overrides,
+    }
+    return "  ·  ".join(words for words, holds in facts.items() if holds)
 
 
-def _fold(ui: Ui, name: str, title: str, colour: Colour, unfolded: bool) -> bool:
-    """A card's title, and the button that folds it."""
-    place = ui.reserve(ui.width - ui.px(66), ui.px(ui.theme.row))
+def _fold(ui: Ui, context: Context, name: str, title: str, colour: Colour, gist: str) -> bool:
+    """A notice's line, with the button for the state's field `name`. Returns that field."""
+    theme, unfolded = ui.theme, getattr(context.state, name)
+    place = ui.reserve(ui.width - ui.px(66), ui.px(theme.row))
     ui.write(place.at(0, 0.5), title, colour)
+    rest = place.inset(ui.measure(title)[0] + ui.px(12), 0, 0, 0)
+    ui.write(rest.at(0, 0.5), ui.shorten(gist, rest.width, theme.small), theme.muted, theme.small)
     ui.same_line()
-    label, tip = "Hide" if unfolded else "Show", "Fold or unfold this card."
-    return unfolded != ui.button(name, label, tip, quiet=True)
+    if ui.button(name, "Hide" if unfolded else "Show", "Fold or unfold this notice.", quiet=True):
+        setattr(context.state, name, not unfolded)
+    return unfolded
 
 
 def _skin(ui: Ui, context: Context, scene: Scene) -> None:

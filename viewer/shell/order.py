@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+FIGURE_SIZE = (2560, 1600)
 ANIMATIONS = {
     "shuffle": ("Gauge shuffle", "The frames jump to random gauges; the network runs on each."),
     "rotation": ("Rotation", "The mesh makes one full turn; the network runs on every frame."),
     "transport": ("Transport", "The vector is carried along geodesics to four neighbours."),
+    "lesson": ("This lesson", "Each step from this one on, and its task as it is done."),
 }
 
 
@@ -18,6 +20,8 @@ class Order:
     animation: str | None = None
     """One of `ANIMATIONS` for a GIF, and None for a PNG."""
     overwrite: bool = False
+    figure: bool = False
+    """Whether a PNG without panels is made a figure, which is cropped from that size."""
 
     @property
     def suffix(self) -> str:

@@ -12,6 +12,7 @@ from viewer.session import Message, Session
 from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.export_process import ExportProcess
+from viewer.shell.memory import Memory
 from viewer.shell.order import Order
 from viewer.shell.preview import PreviewStage
 from viewer.shell.saving.file import is_view, may_be_labels
@@ -28,8 +29,13 @@ BARE_LEAST: Size = (880, 520)
 
 
 class Shell(Context):
-    def __init__(self, session: Session, easing: Easing, kinds: dict[str, type[Workspace]]) -> None:
-        super().__init__(session, easing)
+    def __init__(
+        self, session: Session, easing: Easing, kinds: dict[str, type[Workspace]], memory: Memory
+    ) -> None:
+        super().__init__(session, easing, memory)
+        self.figure_preview: np.ndarray | None = None
+        self.wants_preview = False
+        """Set it to have the `figure_preview` made before the next frame."""
         self.saved_views = SavedViews(session, kinds)
         self.preview = PreviewStage(easing.duration)
         self.exporting: ExportProcess | None = None
@@ -52,6 +58,8 @@ class Shell(Context):
         if session.restored != self._restored:
             self.workspaces = {name: kind(self) for name, kind in self._kinds.items()}
             self._restored, self._current, self.stale = session.restored, self.workspace, True
+        if self.wanted_lesson is not None:
+            self.switch("lesson")
         if self.workspace is not self._current:
             self._current.leave()
             self._current = self.workspace

@@ -1,4 +1,4 @@
-"""What lies over the mesh: the caption, the legend, notices, messages and progress."""
+"""What lies round the mesh: captions, notices and the legend; and over it, messages."""
 
 import time
 
@@ -18,55 +18,52 @@ _COMPILING = (
 )
 
 
-def viewport(ui: Ui, shell: Shell, rect: Rect) -> None:
-    theme, px = ui.theme, ui.px
-    inner = rect.inset(px(22), px(14), px(16), px(14))
-    # With two pictures side by side, `rect` is only the left one's.
-    beside = rect.width if shell.stage.twin else 0
-    told = _message(ui, shell, rect.inset(0, 0, -beside, 0))
-    if (picture := shell.stage.picture) is not None:
-        legend(ui, picture, rect)
-        _plate(ui, inner, "" if told else picture.caption, (0, 0), theme.text, theme.body)
-        if not shell.state.present:
-            both = inner.inset(0, 0, -beside, 0)
-            _plate(ui, both, shell.workspace.hint(), (1, 1), theme.muted, theme.small)
-    elif shell.session.preview is not None:
-        up = f"{shell.state.camera.up.upper()} up (U)"
-        hint = f"Drag to orbit\nScroll to zoom  ·  {up}  ·  ? for keys"
-        _plate(ui, inner, hint, (1, 1), theme.muted, theme.small)
-    elif not shell.session.busy:
-        hint = "Open a mesh, or drop one here."
-        ui.write(rect.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
-    if (scene := shell.session.scene) and picture and shell.workspace.shows_notices:
-        top = (told.bottom if told else below_caption(ui, shell, rect).top) + px(8)
-        notices(ui, shell, scene, rect.inset(0, 0, -beside, 0), top)
-    _progress(ui, shell, rect.inset(0, told.bottom - rect.top if told else 0, -beside, 0))
-
-
-def below_caption(ui: Ui, shell: Shell, area: Rect) -> Rect:
-    picture, px = shell.stage.picture, ui.px
-    if picture is None or not picture.caption:
-        return area
-    return area.inset(0, ui.measure(picture.caption, wrap=area.width - px(38))[1] + px(20), 0, 0)
+def surround(ui: Ui, shell: Shell, room: Rect) -> Rect:
+    """Draw the captions, the notices and the legend. Returns the room that they leave."""
+    if (picture := shell.stage.picture) is None or shell.focus is None:
+        return room
+    theme, px, top = ui.theme, ui.px, room.top
+    pair = [picture] if picture.twin is None else [picture, picture.twin]
+    for place, one in enumerate(pair if picture.twin or not shell.bare else ()):
+        if one.caption:
+            at = room.at(place / len(pair), 0)[0] + px(theme.padding), room.top + px(10)
+            wrap = room.width / len(pair) - px(2 * theme.padding)
+            top = max(top, at[1] + ui.measure(one.caption, wrap=wrap)[1] + px(6))
+    if not shell.figure:  # It hides a mesh that is zoomed past its room.
+        ui.box(room._replace(bottom=top), theme.backdrop, square=True)
+    for place, one in enumerate(pair if top > room.top else ()):
+        at = room.at(place / len(pair), 0)[0] + px(theme.padding), room.top + px(10)
+        wrap = room.width / len(pair) - px(2 * theme.padding)
+        ui.write(at, one.caption, anchor=(0, 0), wrap=wrap)
+    if shell.workspace.shows_notices and not shell.bare:
+        top = notices(ui, shell, shell.focus.scene, room._replace(top=top))
+    hint = "" if shell.bare or shell.state.present else shell.workspace.hint()
+    bottom = room.bottom if shell.figure else legend(ui, picture, room, hint)
+    return Rect(room.left, min(top, bottom - 0.2 * room.height), room.right, bottom)
 
 
 def split(ui: Ui, shell: Shell, area: Rect) -> Rect:
     """With two pictures, each gets half the area. Returns the first one's."""
-    stage, theme, px = shell.stage, ui.theme, ui.px
-    if stage.twin is None or stage.twin.picture is None or shell.focus is None:
+    if shell.stage.twin is None or shell.focus is None:
         return area
     middle = area.centre[0]
     half = area._replace(right=middle)
     lens = Lens(shell.easing.camera, shell.focus.scene.radius, shell.window, half)
-    stage.split(lens, middle, half.width)
-    ui.line((middle, area.top), (middle, area.bottom), theme.panel, 3)
-    captions = [(area._replace(left=middle), stage.twin.picture)]
-    if shell.bare and stage.picture is not None:
-        captions.append((half, stage.picture))
-    for rect, picture in captions:
-        inner = rect.inset(px(22), px(14), px(16), px(14))
-        _plate(ui, inner, picture.caption, (0, 0), theme.text, theme.body)
+    shell.stage.split(lens, middle, half.width)
+    if not shell.figure:
+        ui.line((middle, area.top), (middle, area.bottom), ui.theme.panel, 3)
     return half
+
+
+def overlay(ui: Ui, shell: Shell, room: Rect) -> None:
+    theme, told = ui.theme, _message(ui, shell, room)
+    if shell.stage.picture is None and shell.session.preview is not None:
+        hint = f"Drag to orbit  ·  {shell.state.camera.up.upper()} up (U)  ·  ? for keys"
+        _plate(ui, room.inset(0, 0, ui.px(16), ui.px(14)), hint, (1, 1), theme.muted, theme.small)
+    elif shell.stage.picture is None and not shell.session.busy:
+        hint = "Open a mesh, or drop one here."
+        ui.write(room.centre, hint, theme.muted, theme.title, anchor=(0.5, 0.5))
+    _progress(ui, shell, room._replace(top=told.bottom if told else room.top))
 
 
 def _plate(ui: Ui, area: Rect, text: str, corner: Point, colour: Colour, size: float) -> None:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 
 from viewer.scene import Focus, Lens, Picture
 from viewer.shell.context import Context
-from viewer.shell.framing import fill
 from viewer.state import State
 from viewer.theme import TIGHT, Size
 from viewer.widgets import Rect, Ui
@@ -71,17 +70,19 @@ class Workspace(ABC):
         return False
 
     def hint(self) -> str:
-        """What the pointer and the keys do, in two lines."""
+        """What the pointer and the keys do, in a few words."""
         up = f"{self.context.state.camera.up.upper()} up (U)"
-        return f"Click to select  ·  drag to orbit\nScroll to zoom  ·  {up}  ·  ? for keys"
+        return f"{up}  ·  ? for keys"
 
     def dialog(self, ui: Ui, name: str) -> None:
         """Draw a dialog of its own."""
 
-    def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
-        """Add to a picture that has no panels."""
-        if self.fills:
-            fill(self.context, window, window)
+    def annotate(self, ui: Ui, focus: Focus, room: Rect) -> Rect:
+        """Add to a picture that has no panels. Returns the room that is left for the mesh."""
+        return room
+
+    def flat(self, ui: Ui, focus: Focus) -> None:
+        """Draw the plot that goes beside the mesh in a figure."""
 
     @staticmethod
     def check(state: State) -> None:

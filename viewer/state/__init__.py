@@ -32,6 +32,9 @@ SYMMETRIES: dict[Gauge, Symmetry] = {"cyclic": "cyclic_gauge", "any": "any_gauge
 """Saved views and lessons keep the short names."""
 SCALES, ZOOMS, RADII = (0.5, 3.0), (0.3, 40.0), (0.04, 0.6)
 """The ranges of the interface's scale, the camera's zoom and the log map's radius."""
+UPRIGHT = {"y": np.eye(3), "z": np.eye(3)[[0, 2, 1]] * [[1], [1], [-1]], "x": np.eye(3)[[2, 0, 1]]}
+"""For each up axis, the rotation that turns it into y."""
+
 OVERRIDABLE = ("skin", "fill_holes", "drop_floor")
 _INPUTS = ("mesh", "model", "labels", "flip", *OVERRIDABLE)
 
@@ -99,8 +102,12 @@ class Camera:
     up: Literal["y", "z", "x"] = "y"
 
     @property
-    def home(self) -> "Camera":
-        return Camera(up=self.up)
+    def basis(self) -> np.ndarray:
+        """Rows right, up and towards the eye."""
+        yaw, pitch = np.radians([self.yaw, self.pitch])
+        right = np.array([np.cos(yaw), 0, -np.sin(yaw)])
+        back = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
+        return np.array([right, np.cross(back, right), back]) @ UPRIGHT[self.up]
 
 
 @dataclass
@@ -124,6 +131,8 @@ class State:
     dialog: str | None = None
     camera: Camera = field(default_factory=Camera)
 
+    choose_camera: bool = False
+    """Whether the camera has yet to be turned to the side that shows the mesh best."""
     theme: Literal["dark", "light"] = "dark"
     scale: Annotated[float, Meta(ge=SCALES[0], le=SCALES[1])] = 1.0
     """Of the interface, over the size that suits the window."""
@@ -172,7 +181,6 @@ class State:
     show_frames: bool = False
     frames_in_tests: bool = True
     """Whether a gauge test shows the frames even without `show_frames`."""
-    show_samples: bool = True
     show_grid: bool = True
     show_wireframe: bool = False
     smooth_edges: bool = False
@@ -187,8 +195,10 @@ class State:
     """Whether results are drawn on a skin, in place of the file's own mesh."""
     show_floor: bool = False
     show_warnings: bool = True
-    """This and the next say whether the cards over the mesh are unfolded."""
-    show_notes: bool = True
+    """This and the next say whether the notices above the mesh are unfolded."""
+    show_notes: bool = False
+    show_appearance: bool = False
+    """Whether the file's own colours and textures are drawn in place of the answer."""
 
     heads: HeadsState = field(default_factory=HeadsState)
     debug: DebugState = field(default_factory=DebugState)

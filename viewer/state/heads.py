@@ -29,9 +29,5 @@ class HeadsState:
     pointed: int | None = None
     """The sample that it then looks from, in place of the selected one."""
 
-    choose_vertex: bool = True
-    """Whether the attention view may select a telling vertex while none is selected."""
-    chosen_vertex: int | None = field(default=None, compare=False)
-    """The one that it selected last. It moves that one with the head, but never the user's."""
     chosen_head: tuple[str, int, int] | None = field(default=None, compare=False)
-    """The model, layer and head that it chose. For another model it chooses again."""
+    """The model, layer and head that the viewer chose. For another model it chooses again."""

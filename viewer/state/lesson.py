@@ -10,6 +10,10 @@ class LessonState:
     step: int = 0
     done: list[str] = field(default_factory=list)
     """The steps whose task has been done, as "lesson:step"."""
+    talk: list[str] = field(default_factory=list)
+    """The lessons that Next and Back keep to, in this order. With none, it is all of them."""
+    own_mesh_path: str | None = None
+    """The lecturer's mesh, for the steps that hold on any."""
     placed: bool = False
     """Whether the step has set its selection and camera, which needs its mesh to be open."""
     framed: bool = False
@@ -59,6 +63,10 @@ class LessonState:
     def handed_in(self) -> bool:
         """Whether the answer on screen is the one that was checked."""
         return self.checked == self.answer
+
+    def at(self, name: str | None = None, step: int = 0) -> "LessonState":
+        """A fresh one, with only what lasts from step to step."""
+        return LessonState(name, step, self.done, self.talk, self.own_mesh_path)
 
     def hand_in(self) -> None:
         self.checked = self.answer

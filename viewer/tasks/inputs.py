@@ -4,7 +4,6 @@ import numpy as np
 
 from get_core._support.quantities import Quantity
 from viewer.scene import Dots, Focus, Picture
-from viewer.scene.camera import basis
 from viewer.state import read_numbers
 from viewer.tasks import fields
 from viewer.widgets import Ui
@@ -38,7 +37,7 @@ def steered(focus: Focus) -> Quantity | None:
 
 def to_screen(focus: Focus) -> np.ndarray:
     """From the file's axes to right, up and towards the eye."""
-    return basis(focus.state.camera) @ focus.state.pose.matrix()
+    return focus.state.camera.basis @ focus.state.pose.matrix()
 
 
 def steer(focus: Focus, quantity: Quantity, direction: np.ndarray) -> None:

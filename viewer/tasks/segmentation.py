@@ -68,6 +68,8 @@ class SegmentationDisplay(ClassDisplay):
             division = refined.on(scene, canvas) if refined else Division.of(logits)
             result = _against(focus, division, truth, shown, whole_key=True)
         result.caption = (MAPS | LABELLED_MAPS)[shown][1]
+        if shown == "parts":
+            result.caption = f"The network {scene.model.name} has named the parts of this mesh."
         return result
 
     def controls(self, ui: Ui, focus: Focus) -> None:

@@ -1,10 +1,12 @@
 """Controls. Each has a name, by which scripts and tests find it, apart from the text it shows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
 
+from viewer.theme import Colour
 from viewer.widgets.fonts import font_for
 from viewer.widgets.gui import imgui
 from viewer.widgets.layout import Rect
@@ -23,6 +25,33 @@ class Ui(Painter):
 
     def same_line(self) -> None:
         imgui.SameLine()
+
+    @contextmanager
+    def region(
+        self, name: str, width: float, height: float, *, wide: bool = False
+    ) -> Iterator[None]:
+        """A part of a panel that scrolls, sideways if it is `wide`. A size of 0 takes the rest."""
+        outer, bounds = self.list, self._bounds
+        imgui.BeginChild(
+            name, (width, height), 0, imgui.ImGuiWindowFlags_HorizontalScrollbar * wide
+        )
+        self.list = imgui.GetWindowDrawList()
+        if wide:
+            self._bounds = bounds._replace(left=-np.inf, right=np.inf)
+        try:
+            yield
+        finally:
+            imgui.EndChild()
+            self.list, self._bounds = outer, bounds
+
+    def cell(self, name: str, rect: Rect, tip: str) -> bool:
+        """An `area` anywhere in the panel. Returns whether it was clicked."""
+        imgui.SetCursorScreenPos((rect.left, rect.top))
+        return self.area(name, rect.width, rect.height, tip)[1]
+
+    def outline(self, rect: Rect, colour: Colour) -> None:
+        corners = (0, 0), (1, 0), (1, 1), (0, 1), (0, 0)
+        self.polyline(np.array([rect.at(*corner) for corner in corners]), colour, 2)
 
     def area(
         self, name: str, width: float | None = None, height: float | None = None, tip: str = ""

@@ -1,8 +1,10 @@
-"""Polyscope's own Dear ImGui. A widget from imgui-bundle's copy would crash in its callback."""
+"""Polyscope's own Dear ImGui and ImPlot. Those of imgui-bundle would crash in its callback."""
 
 from typing import Any
 
 import polyscope.imgui
+import polyscope.implot
 
 imgui: Any = polyscope.imgui
-"""It has no type stubs."""
+implot: Any = polyscope.implot
+"""They have no type stubs."""

@@ -80,10 +80,12 @@ class Painter:
         floating: bool = False,
         behind: bool = False,
         slim: bool = False,
+        clear: bool = False,
     ) -> Iterator[None]:
         """A fixed window. A floating one lies over the others and is as tall as its content.
 
-        With `behind`, it never covers another floating one. A `slim` one suits a single row.
+        With `behind`, it never covers another floating one. A `slim` one suits a single row, and a
+        `clear` one has no ground.
         """
         theme, outer, window = self.theme, self.list, self._bounds
         imgui.SetNextWindowPos((rect.left, rect.top))
@@ -98,7 +100,7 @@ class Painter:
         padding = self.px(theme.padding), self.px(6 if slim else theme.padding - 3)
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowPadding, padding)
         with self._colours(
-            WindowBg=packed(theme.panel),
+            WindowBg=packed(theme.panel, 0.0 if clear else 1.0),
             PopupBg=packed(theme.control),
             Border=packed(theme.muted, 0.6),
             Text=packed(theme.text),
@@ -147,14 +149,24 @@ class Painter:
                 self.tooltip(text)
 
     def tooltip(self, text: str) -> None:
+        with self.tip_box() as shown:
+            if shown:
+                self.text(text, size=self.theme.small, wrap=self.px(340))
+
+    @contextmanager
+    def tip_box(self) -> Iterator[bool]:
+        """Beside the pointer. Yields whether it is in sight."""
         outer, bounds = self.list, self._bounds
         self._bounds = Rect(0, 0, *imgui.GetIO().DisplaySize)
-        with self._colours(PopupBg=packed(self.theme.control), Border=packed(self.theme.hovered)):
-            if imgui.BeginTooltip():
-                self.list = imgui.GetWindowDrawList()
-                self.text(text, size=self.theme.small, wrap=self.px(340))
-                imgui.EndTooltip()
-        self.list, self._bounds = outer, bounds
+        with self._colours(PopupBg=packed(self.theme.well), Border=packed(self.theme.hovered)):
+            shown = imgui.BeginTooltip()
+            self.list = imgui.GetWindowDrawList()
+            try:
+                yield shown
+            finally:
+                if shown:
+                    imgui.EndTooltip()
+                self.list, self._bounds = outer, bounds
 
     def measure(self, text: str, size: float | None = None, wrap: float = 0.0) -> Point:
         pixels, text = round(self.px(size or self.theme.body)), _printable(text)

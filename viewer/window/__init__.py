@@ -170,6 +170,13 @@ def capture(*, panels: bool = True) -> np.ndarray:
     return ps.screenshot_to_buffer(transparent_bg=False, include_UI=panels)[..., :3].copy()
 
 
+def capture_clear(*, panels: bool) -> np.ndarray:
+    """As `capture`, in RGBA on a transparent ground."""
+    pixels = ps.screenshot_to_buffer(transparent_bg=True, include_UI=panels).astype(np.float32)
+    pixels[..., :3] *= 255 / pixels[..., 3:].clip(1)  # OpenGL has multiplied them by their alpha.
+    return pixels.clip(0, 255).astype(np.uint8)
+
+
 def save_png(pixels: np.ndarray, path: Path, *, overwrite: bool = False) -> None:
     with write_output(path, "export", overwrite=overwrite) as file:
         Image.fromarray(pixels).save(file, "PNG")

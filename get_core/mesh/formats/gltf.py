@@ -28,6 +28,10 @@ def read_gltf(path: Path, progress: Progress) -> Mesh:
 
 
 def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part, Matrix]]:
+    return ((part, matrix) for _, part, matrix in shown_primitives(data, notes))
+
+
+def shown_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Json, Part, Matrix]]:
     places = _places_of_meshes(data, notes)
     primitives = [
         (primitive, places[mesh])
@@ -44,7 +48,7 @@ def _placed_primitives(data: GltfData, notes: list[str]) -> Iterator[tuple[Part,
         positions, indices, colours = data.primitive(primitive)
         part = Part(positions, *_faces(indices, primitive.get("mode", _TRIANGLES)), colours)
         for matrix in matrices:
-            yield part, matrix
+            yield primitive, part, matrix
 
 
 def _places_of_meshes(data: GltfData, notes: list[str]) -> dict[int, list[Matrix]]:

@@ -80,6 +80,26 @@ class GltfData:
             indices = self.accessor(primitive["indices"]) if numbered else np.arange(len(positions))
         return positions, indices.ravel(), self._colours(primitive, decoded, len(positions))
 
+    def texture_places(self, primitive: Json, number: int) -> np.ndarray | None:
+        """One of a primitive's sets of UVs, if it has that."""
+        if (name := f"TEXCOORD_{number}") not in primitive["attributes"]:
+            return None
+        packed = _DRACO in primitive.get("extensions", {})
+        return self._attribute(
+            primitive, name, self._draco_primitive(primitive)[0] if packed else {}
+        )
+
+    def image(self, texture: int) -> bytes:
+        """The file of a texture's picture. An extension may name one in a newer format."""
+        entry = self.entry("textures", texture)
+        sources = (
+            x["source"] for x in (entry, *entry.get("extensions", {}).values()) if "source" in x
+        )
+        image = self.entry("images", next(sources, -1))
+        return (
+            self._fetch(image["uri"]) if "uri" in image else bytes(self._view(image["bufferView"]))
+        )
+
     def _attribute(self, primitive: Json, name: str, decoded: dict[str, np.ndarray]) -> np.ndarray:
         index = primitive["attributes"][name]
         if name in decoded:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from get_core.tasks.scores import MeshScore, Report
 _MOST_CLASSES = 16
 """With more, the matrix gives way to the worst classes and confusions."""
 _WORST = 10
+_NEARLY_ALWAYS = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +66,9 @@ def _swapped(own: np.ndarray, others: np.ndarray) -> tuple[int, int] | None:
 
 
 def _exchanges(confusion: np.ndarray) -> set[tuple[int, int]]:
-    usual, present = confusion.argmax(1), np.flatnonzero(confusion.sum(1)).tolist()
-    return {(a, b) for a, b in combinations(present, 2) if usual[a] == b and usual[b] == a}
+    """Classes that are merely confused get each other's name only about half the time."""
+    taken = confusion > _NEARLY_ALWAYS * confusion.sum(1, keepdims=True)
+    return {(a, b) for a, b in np.argwhere(np.triu(taken & taken.T, 1)).tolist()}
 
 
 @dataclass(frozen=True, eq=False)

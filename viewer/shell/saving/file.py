@@ -16,9 +16,9 @@ from viewer.shell.saving.limits import Workspaces, check_limits
 from viewer.shell.saving.paths import Stamp, find, named_files, portable, resolve
 from viewer.state import State
 
-FORMAT, VERSION, SUFFIX = "get-viewer view", 3, ".json"
+FORMAT, VERSION, SUFFIX = "get-viewer view", 4, ".json"
 MOST_BYTES = 2**20
-_UNSAVED = ("dialog", "smooth_edges", "choose_model")
+_UNSAVED = ("dialog", "smooth_edges", "choose_model", "choose_camera")
 """They belong to the moment and to the machine."""
 
 
@@ -46,7 +46,7 @@ def check_target(path: Path, suffix: str, state: State, *, overwrite: bool) -> N
 def save_view(state: State, path: Path, *, overwrite: bool = False) -> None:
     check_target(path, SUFFIX, state, overwrite=overwrite)
     state, stamps = deepcopy(state), {}
-    state.heads.chosen_vertex = state.heads.chosen_head = None  # Saving makes them the user's.
+    state.heads.chosen_head = None  # Saving makes it the user's.
     for name, owner, field in named_files(state):
         written, stamp = portable(getattr(owner, field), path.parent)
         setattr(owner, field, written)

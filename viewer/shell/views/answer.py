@@ -27,6 +27,8 @@ def inspect(ui: Ui, focus: Focus) -> None:
 VIEW = View(
     "Segmentation",
     "The model's answer: parts, a classifier's evidence or fields; and its errors and inputs.",
+    "The same shape should get the same answer, however its frames lie.",
+    "network",
     picture,
     controls,
     inspect,

@@ -8,15 +8,16 @@ import numpy as np
 from get_core._support.head_figures import Discs
 from viewer.results import Layer
 from viewer.scene import Disc, Dots, Focus, Picture, marks
+from viewer.shell.network_map import pick_head
+from viewer.shell.network_map.pictures import RATIO
 from viewer.shell.views import distance_plot, global_head
 from viewer.shell.views.base import View, grid_checkbox, link_to_surface
 from viewer.shell.views.heads.overview import CAVEAT, overview
 from viewer.shell.views.heads.surveys import first_look, surveys_of
 from viewer.shell.views.heads.table import FIGURES
-from viewer.shell.views.heads.telling import choose_what_is_open, discs_of
-from viewer.tasks import display
+from viewer.shell.views.heads.telling import choose_head, discs_of
 from viewer.widgets import DiscPlot, Scale, Ui, imgui
-from viewer.widgets.charts import heat_map, histogram
+from viewer.widgets.plotting import histogram
 
 DIRECTIONS, ARROWS = 18, 512
 _FAINTEST = 0.02
@@ -43,6 +44,8 @@ _SCALES = {
 }
 _DIRECTED = Scale("Directed (uniform: 0)", "inferno", 0, 1, "", FIGURES["directedness"].tip)
 
+_unfolded: set[str] = set()
+
 
 def _scale(focus: Focus, quantity: str) -> Scale:
     if quantity == "direction":
@@ -51,7 +54,7 @@ def _scale(focus: Focus, quantity: str) -> Scale:
     layer = focus.scene.layers[focus.layer]
     low, high = layer.ranges[quantity]
     if layer.is_global and quantity == "relative":
-        return global_head.RATIO
+        return RATIO
     if quantity == "weights":
         title += f" (uniform: about {layer.uniform.mean():.2g})"
     elif quantity == "entropy":
@@ -89,7 +92,7 @@ def picture(focus: Focus) -> Picture:
     scene, state, result = focus.scene, focus.state, marks.blank(focus)
     if focus.layers is None:
         return result
-    choose_what_is_open(focus)
+    choose_head(focus)
     layer = focus.layers[focus.layer]
     disc = focus.disc(layer, global_head.pointed(focus))
     result.caption = f"Layer {focus.layer} ({layer.name}), head {focus.head}. "
@@ -134,19 +137,7 @@ def _add_directions(result: Picture, focus: Focus, layer: Layer) -> None:
 
 
 def controls(ui: Ui, focus: Focus) -> None:
-    state, layers = focus.state, focus.scene.layers
-    layer = layers[focus.layer]
-    shown = f"{focus.layer}  ·  {ui.shorten(layer.name, ui.width - ui.px(110))}"
-    tip = f"{layer.name} works on the {'pooled' if layer.coarse else 'fine'} samples"
-    tip += ", and looks across the whole shape. " if layer.is_global else ". "
-    tip += f"The keys [ and ] step through layers 0 to {len(layers) - 1}."
-    moved = ui.slider("layer", "Layer", shown, focus.layer, (0, len(layers) - 1), 1, tip)
-    if moved is not None:
-        state.layer = int(moved)
-    tip = "Each head has its own weights. The key H takes the next."
-    moved = ui.slider("head", "Head", str(focus.head), focus.head, (0, focus.heads - 1), 1, tip)
-    if moved is not None:
-        state.head = int(moved)
+    state, layer = focus.state, focus.scene.layers[focus.layer]
     chosen = state.attention_map == "weights"
     if ui.button("attention:weights", *MAPS["weights"], ui.columns(3), chosen=chosen):
         state.attention_map = "weights"
@@ -173,30 +164,32 @@ def inspect(ui: Ui, focus: Focus) -> None:
     if focus.layers is None:
         ui.note("Recording this pass's attention…")
     else:
-        _inspect_head(ui, focus, focus.layers)
+        _inspect_head(ui, focus, focus.layers[focus.layer])
     surveys.update(focus)
     if state.heads.overview and state.dialog is None:
         overview(ui, focus, surveys)
 
 
-def _inspect_head(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
-    """With large type, the disc and its figures matter most."""
-    layer, room = layers[focus.layer], ui.height / ui.px(1)
-    disc, roomy, tight = focus.disc(layer, global_head.pointed(focus)), room > 820, room < 660
+def _inspect_head(ui: Ui, focus: Focus, layer: Layer) -> None:
+    """Its statistics take the place of the rest while they are unfolded."""
+    state, disc = focus.state, focus.disc(layer, global_head.pointed(focus))
     worth = found.sentence if (found := first_look(focus)) else "Measuring…"
-    lines = max(ui.measure(worth, ui.theme.small, ui.width)[1] / ui.px(1), 2 * ui.theme.small)
-    _disc(ui, focus, layer, disc, room - lines - (540 if roomy else 200 if tight else 420))
+    _disc(ui, focus, layer, disc, min(ui.height / ui.px(1) - 320, 330))
+    if ui.button("one edge", "The arithmetic of one edge", "Open this head in Debug."):
+        state.workspace, state.debug.tool = "debug", "drill"
+    if not ui.fold("statistics", "Statistics", _unfolded):
+        ui.heading("What attention is worth on this mesh", CAVEAT)
+        ui.text(worth, size=ui.theme.small, tip=CAVEAT)
+        return
     _figures(ui, focus, layer, disc)
-    if layer.is_global and not tight:
-        global_head.list_places(ui, focus, layer, disc)
-    elif not tight:
-        _by_direction(ui, focus, layer, disc)
-    if roomy:
-        _features(ui, focus, layers)
-    ui.heading("What attention is worth on this mesh", CAVEAT)
-    ui.text(worth, size=ui.theme.small, tip=CAVEAT)
-    if not tight:
-        display(focus).summary(ui, focus, 3)
+    (global_head.list_places if layer.is_global else _by_direction)(ui, focus, layer, disc)
+
+
+def flat(ui: Ui, focus: Focus, size: float) -> None:
+    if focus.layers is not None:
+        layer = focus.layers[focus.layer]
+        ui.text(f"Layer {focus.layer}, head {focus.head}")
+        _disc(ui, focus, layer, focus.disc(layer), size)
 
 
 def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
@@ -226,7 +219,7 @@ def _disc(ui: Ui, focus: Focus, layer: Layer, disc: Disc, size: float) -> None:
     if disc.centre != focus.sample:
         title = f"{MAPS[shown][0]} round its parent, vertex {vertex}"
     ui.heading(title, f"{scale.title}, in the colours of the legend, at each one's log map.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=size)
+    plot = DiscPlot(ui, "disc", disc.radius, size=size, turn=focus.turn_on_screen(disc.centre))
     plot.dots(disc.log_map, scale(values), 2.8 + 4.4 * scale.share(values))
     plot.axes()
     direction = _alone(disc, uniform).direction(weights)[0]
@@ -265,30 +258,18 @@ def _by_direction(ui: Ui, focus: Focus, layer: Layer, disc: Disc) -> None:
     sector = (np.angle(disc.log_map) * DIRECTIONS // (2 * np.pi)).astype(int) % DIRECTIONS
     others = disc.samples != disc.centre
     shares, even = (np.bincount(sector, x * others, DIRECTIONS) for x in (weights, uniform))
-    histogram(ui, shares, even, 76, tip)
-
-
-def _features(ui: Ui, focus: Focus, layers: list[Layer]) -> None:
-    tip = (
-        "The size of each output field (row) of each layer (column) at this vertex, over that "
-        "layer's mean. Click a column to see that layer."
-    )
-    ui.heading("Feature size by layer (1×: its mean)", tip)
-    table = np.zeros((max(layer.norms.shape[1] for layer in layers), len(layers)))
-    for column, layer in enumerate(layers):
-        norms = layer.norms[focus.scene.parent[focus.sample] if layer.coarse else focus.sample]
-        stretched = norms[np.arange(len(table)) * len(norms) // len(table)]
-        table[:, column] = stretched / max(layer.norms.mean(), 1e-30)
-    scale = Scale("Feature size", "viridis", 0, 2, "×", tip)
-    if (clicked := heat_map(ui, "features", table, scale, focus.layer, 84)) is not None:
-        focus.state.layer = clicked
+    histogram(ui, shares, even, 84)
 
 
 VIEW = View(
     "Attention",
     "Where the selected vertex looks, for each layer and head.",
+    "Each head picks the places that a point listens to. Choose one on the map.",
+    "attention",
     picture,
     controls,
     inspect,
+    flat,
+    pick_head,
     needs_record=True,
 )

@@ -20,10 +20,17 @@ from viewer.widgets import DiscPlot, Ui
 class View:
     title: str
     tip: str
+    why: str
+    """Why it matters."""
+    lesson: str
     picture: Callable[[Focus], Picture]
     """What is drawn on the surface. Called only when something has changed."""
     controls: Callable[[Ui, Focus], None]
     inspect: Callable[[Ui, Focus], None]
+    flat: Callable[[Ui, Focus, float], object] | None = None
+    """Its flat plot alone, at a size."""
+    strip: Callable[[Ui, Focus], None] | None = None
+    """Under the mesh."""
     needs_record: bool = False
     """Whether every forward pass must record its attention while this view is up."""
     named_by_task: bool = False
@@ -89,7 +96,7 @@ def verdict(symmetry_test: SymmetryTest, model: ModelInfo, theme: Theme) -> tupl
     """What the loaded model's change amounts to, and why."""
     word = "equivariant" if any(target.turns for target in model.targets) else "invariant"
     if symmetry_test.readings[0].error < ROUNDING:
-        return word.capitalize(), "What is left is float32 rounding.", theme.good
+        return word.capitalize(), "That is only rounding.", theme.good
     if model.drifts and not symmetry_test.pose.is_cyclic(model.order):
         why = f"The paper's model is exact only for multiples of {360 / model.order:.3g}°."
         return "Drifts, as expected", why, theme.caution

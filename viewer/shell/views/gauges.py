@@ -36,10 +36,10 @@ def controls(ui: Ui, focus: Focus) -> None:
         state.frame_count = int(moved)
 
 
-def inspect(ui: Ui, focus: Focus) -> None:
+def flat(ui: Ui, focus: Focus, size: float) -> None:
     theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
     ui.heading("Tangent plane", "Held still while the frame turns. Drag in it to turn the vector.")
-    plot = DiscPlot(ui, "disc", 1.15, size=room_for_disc(ui, 276), turn=turn)
+    plot = DiscPlot(ui, "disc", 1.15, size=size, turn=focus.turn_on_screen(focus.sample))
     if plot.held:
         focus.state.vector_angle = float(np.degrees(np.angle(plot.pointer) + turn) % 360)
     ui.line(plot.at(vector), plot.at(vector.real), theme.muted)
@@ -48,6 +48,11 @@ def inspect(ui: Ui, focus: Focus) -> None:
     ui.line(plot.centre, plot.at(vector.real), theme.first_axis, 5)
     ui.line(plot.centre, plot.at(1j * vector.imag), theme.second_axis, 5)
     plot.arrow(vector, theme.vector, "v", 3.2)
+
+
+def inspect(ui: Ui, focus: Focus) -> None:
+    theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
+    flat(ui, focus, room_for_disc(ui, 306))
     ui.fact("Frame turned by", degrees(turn), "From the frame as loaded, seen from outside.")
     ui.heading("Changes with the frame")
     tip = "v = x e₁ + y e₂. Turning the frame by g turns these coordinates by −g."
@@ -63,7 +68,10 @@ def inspect(ui: Ui, focus: Focus) -> None:
 VIEW = View(
     "Gauges",
     "The frame at each sample. Turn one: a vector's coordinates change, and the vector stays.",
+    "A surface has no common up, so each point picks its own axes.",
+    "gauges",
     picture,
     controls,
     inspect,
+    flat,
 )

@@ -10,11 +10,9 @@ from viewer.scene import Disc, Dots, Focus, Lines, Picture, marks
 from viewer.session import Session
 from viewer.shell.views.distance_plot import DistancePlot, plotted
 from viewer.theme import THEMES
-from viewer.widgets import Scale, Ui, imgui
+from viewer.widgets import Ui, imgui
 
 CAPTION = "It looks across the whole shape."
-_TIP = "At 1× a place gets just its share of the surface. One scale serves all layers and heads."
-RATIO = Scale("Attention α ÷ uniform", "inferno", 0.25, 16, "×", _TIP, logarithmic=True)
 MARKS = THEMES["dark"]
 """Most of the surface is painted dark, in the light theme too."""
 MOST_PLACES = 3

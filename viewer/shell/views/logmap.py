@@ -78,16 +78,22 @@ def controls(ui: Ui, focus: Focus) -> None:
     grid_checkbox(ui, focus.state)
 
 
-def inspect(ui: Ui, focus: Focus) -> None:
+def flat_disc(ui: Ui, focus: Focus, size: float) -> DiscPlot:
     theme, disc, radius = focus.theme, focus.disc(), _radius(focus)
     samples, flat = _members(focus)
     ui.heading("Log map", "Each sample at its geodesic distance, in its direction from here.")
-    plot = DiscPlot(ui, "disc", radius, size=room_for_disc(ui, 250))
+    plot = DiscPlot(ui, "disc", radius, size=size, turn=focus.turn_on_screen(disc.centre))
     if radius > disc.radius:
         ui.ring(plot.centre, plot.pixels * disc.radius / radius, theme.text, 1.5)
     plot.dots(flat, _colours(flat), 4.4)
     plot.axes()
     link_to_surface(plot, focus, samples, flat, lambda x: f"u = {pair(flat[x], 3)}")
+    return plot
+
+
+def inspect(ui: Ui, focus: Focus) -> None:
+    theme, disc, radius, samples = focus.theme, focus.disc(), _radius(focus), _members(focus)[0]
+    plot = flat_disc(ui, focus, room_for_disc(ui, 280))
     tip = "The centre counts too. Past the network's radius, a ring in the plot marks that."
     ui.fact(f"Samples within {radius:.2f}", f"{len(samples):,}", tip)
     if (place := focus.neighbour(disc)) is not None and disc.samples[place] in samples:
@@ -108,7 +114,10 @@ def inspect(ui: Ui, focus: Focus) -> None:
 VIEW = View(
     "Log map",
     "The geodesic disc round the selected vertex, with its polar grid, and the same laid flat.",
+    "A filter needs a flat patch to read. This is how each point gets one.",
+    "logmap",
     picture,
     controls,
     inspect,
+    flat_disc,
 )

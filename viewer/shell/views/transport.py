@@ -83,15 +83,21 @@ def controls(ui: Ui, focus: Focus) -> None:
     ui.note("Choose a neighbour with Shift-click on the surface, or a click in the disc.")
 
 
-def inspect(ui: Ui, focus: Focus) -> None:
+def flat(ui: Ui, focus: Focus, size: float) -> DiscPlot:
     theme, disc = focus.theme, focus.disc()
     ui.heading("Neighbours", "The samples within the network's radius. Click one to choose it.")
-    plot = DiscPlot(ui, "disc", disc.radius, size=room_for_disc(ui, 274))
+    plot = DiscPlot(ui, "disc", disc.radius, size=size, turn=focus.turn_on_screen(disc.centre))
     plot.dots(disc.log_map, np.tile(theme.neighbour, (len(disc.samples), 1)), 3.2)
     plot.axes()
     plot.arrow(0.6 * disc.radius * focus.vector, theme.vector, "v")
     angles = disc.transport_angle
     link_to_surface(plot, focus, disc.samples, disc.log_map, lambda x: f"θ = {degrees(angles[x])}")
+    return plot
+
+
+def inspect(ui: Ui, focus: Focus) -> None:
+    theme, disc, plot = focus.theme, focus.disc(), flat(ui, focus, room_for_disc(ui, 304))
+    angles = disc.transport_angle
     if (place := focus.neighbour(disc)) is None:
         ui.note("This sample has no neighbour within the network's radius.")
         return
@@ -116,7 +122,10 @@ def inspect(ui: Ui, focus: Focus) -> None:
 VIEW = View(
     "Parallel transport",
     "Carry a vector from the selected vertex over the surface, without turning it.",
+    "A layer adds up its neighbours' vectors, so it must first bring them over.",
+    "transport",
     picture,
     controls,
     inspect,
+    flat,
 )

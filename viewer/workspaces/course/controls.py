@@ -80,8 +80,8 @@ def _all_frames(ui: Ui, focus: Focus) -> None:
 
 
 def _tilt(ui: Ui, focus: Focus) -> None:
-    angle, tip = focus.state.pose.rotation[2], "Rotate the body about the z axis."
-    moved = ui.slider("tilt", "Rotate the body", f"{angle:.0f}°", angle, (0, 180), 2, tip)
+    angle, tip = focus.state.pose.rotation[2], "Rotate the mesh about the z axis."
+    moved = ui.slider("tilt", "Rotate the mesh", f"{angle:.0f}°", angle, (0, 180), 2, tip)
     if moved is not None:
         focus.state.pose = Pose(rotation=(0.0, 0.0, float(moved)))
 

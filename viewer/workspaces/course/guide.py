@@ -1,6 +1,8 @@
 """The course's left-hand panels: the list of lessons, the steps of one, and the way on."""
 
-from viewer.state import State
+from pathlib import Path
+
+from viewer.state import Camera, State
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.course import navigation
 from viewer.workspaces.course.lessons import Step, lessons
@@ -9,20 +11,25 @@ from viewer.workspaces.course.lessons import Step, lessons
 def contents(ui: Ui, state: State) -> None:
     theme = ui.theme
     if not state.lesson.framed:
-        state.lesson.framed, state.camera = True, state.camera.home
+        state.lesson.framed, state.camera = True, Camera(up=state.camera.up)
     ui.text("Gauge equivariance", size=theme.title)
-    ui.note("Eleven lessons, in about an hour. You need linear algebra and basic neural networks.")
-    ui.heading("Lessons")
-    roomy = ui.height > ui.px(62) * len(lessons())
+    ui.note("Twelve lessons, in about an hour. You need linear algebra and basic neural networks.")
+    own = state.lesson
+    ui.heading("Lessons. Tick some to give them as one talk.")
+    roomy = ui.height > ui.px(66) * len(lessons())
     for lesson in lessons().values():
-        count = len(lesson.steps)
-        done = sum(f"{lesson.name}:{step}" in state.lesson.done for step in range(count))
+        name, count = lesson.name, len(lesson.steps)
+        ticked = ui.checkbox(f"talk:{name}", "", name in own.talk, "Add it to a talk.", ui.px(20))
+        if ticked != (name in own.talk):
+            own.talk = [x for x in lessons() if (ticked if x == name else x in own.talk)]
+        ui.same_line()
+        done = sum(f"{name}:{step}" in own.done for step in range(count))
         label, hint = f"{lesson.number}   {lesson.title}", f"{done} of {count} done"
-        if ui.entry(f"lesson:{lesson.name}", label, hint, lesson.summary, False):
-            navigation.enter(state, lesson.name, 0)
+        if ui.entry(f"lesson:{name}", label, hint, lesson.summary, False):
+            navigation.enter(state, name, 0)
         if roomy:
             rect = ui.reserve(ui.width, ui.px(26))
-            at = rect.left + ui.px(29), rect.top
+            at = rect.left + ui.px(55), rect.top
             ui.write(at, lesson.summary, theme.muted, theme.small, anchor=(0, 0))
 
 
@@ -44,8 +51,13 @@ def progress(ui: Ui, state: State, step: Step) -> None:
 
 def footer(ui: Ui, state: State, step: Step | None) -> None:
     if step is None:
-        ui.note("Your own mesh and model come back when you leave the course.")
-        if ui.button("next", "Start  →", "Open the first lesson (right arrow).", primary=True):
+        mesh, talk = state.lesson.own_mesh_path, state.lesson.talk
+        label = f"Stop using {Path(mesh).name}" if mesh else "Teach on my own mesh…"
+        if ui.button("own mesh", label, "Most steps can run on any mesh. The others say why not."):
+            navigation.use_mesh(state, None)
+            state.dialog = None if mesh else "mesh"
+        label = f"Start the talk of {len(talk)}  →" if talk else "Start  →"
+        if ui.button("next", label, "Open the first lesson (right arrow).", primary=True):
             navigation.move(state, 1)
         return
     own, third = state.lesson, ui.columns(3)

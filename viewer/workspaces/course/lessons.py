@@ -40,6 +40,8 @@ class Step:
     """The symbols that only the figure or the legend shows, in LaTeX."""
     controls: list[str] = field(default_factory=list)
     mesh: str
+    only: str = ""
+    """Why it does not hold on any mesh, to end a sentence."""
     model: str = "human"
     former_model: str | None = None
     """The one that an older saved view of this step names."""

@@ -8,15 +8,17 @@ import numpy as np
 
 from viewer.experiment import reset, shuffle, undone
 from viewer.results import Scene
+from viewer.results.front import home_camera, usual_sample
 from viewer.scene.camera import facing
-from viewer.state import Camera, Pose, State
-from viewer.state.lesson import LessonState
+from viewer.state import ZOOMS, Camera, Pose, State
 from viewer.workspaces.course.lessons import Step, find, lessons
 
 _LASTING = {"workspace", "dialog", "theme", "scale", "present", "smooth_edges", "choose_model"}
 _OTHERS = {"lesson", "debug", "labelling", "heads"}
 _SCENE = [x.name for x in fields(State) if x.name not in _LASTING | _OTHERS]
 """What the course keeps apart from the other workspaces: the files, selection, camera and so on."""
+_CLOSE_UP = 0.33
+"""The radius that a close view of the lecturer's mesh shows."""
 
 
 def current(state: State) -> Step | None:
@@ -27,17 +29,28 @@ def current(state: State) -> Step | None:
     return lesson.steps[state.lesson.step]
 
 
+def mesh_for(state: State, step: Step) -> str:
+    return step.mesh if step.only else state.lesson.own_mesh_path or step.mesh
+
+
+def use_mesh(state: State, mesh: str | None) -> None:
+    """Teach on this mesh from now on, or with None on the course's own."""
+    state.lesson.own_mesh_path = mesh
+    if current(state):
+        enter(state, state.lesson.name or "", state.lesson.step)
+
+
 def enter(state: State, name: str, number: int) -> None:
     """Start a step afresh. `place` finishes the job once the step's mesh is open."""
     step, old = find(name, number), state.lesson
     former = old.former_mesh_path, old.former_model_path, old.former_labels_path
     if not old.name and not old.placed:
         former = _files(state)
-    new = state.lesson = LessonState(name, number, old.done)
+    new = state.lesson = old.at(name, number)
     new.former_mesh_path, new.former_model_path, new.former_labels_path = former
     state.workspace = "lesson"
     selection = state.vertex, state.neighbour
-    _open(state, step.mesh, step.model, None)
+    _open(state, mesh_for(state, step), step.model, None)
     if step.keeps_selection and old.placed and (old.name, old.step) == (name, number - 1):
         state.vertex, state.neighbour = selection
 
@@ -51,11 +64,11 @@ def leave(state: State, before: State | None) -> None:
     old = state.lesson
     if old.name or old.placed:
         _open(state, old.former_mesh_path, old.former_model_path, old.former_labels_path)
-        state.camera = Camera()
+        state.camera, state.choose_camera = Camera(), True
     # Another mesh may have been opened from the list of lessons.
     if before is not None and _files(before) == _files(state):
         _take_scene(state, before)
-    state.lesson = LessonState(done=old.done)
+    state.lesson = old.at()
 
 
 def resume(state: State, left: State) -> None:
@@ -76,7 +89,9 @@ def _take_scene(state: State, other: State) -> None:
 
 def move(state: State, by: int) -> None:
     """To the next or the previous step. The list of lessons lies beyond both ends."""
-    every = [(x.name, number) for x in lessons().values() for number in range(len(x.steps))]
+    talk = state.lesson.talk
+    names = talk if talk and state.lesson.name in (None, *talk) else lessons()
+    every = [(x, number) for x in names for number in range(len(lessons()[x].steps))]
     here = every.index((state.lesson.name or "", state.lesson.step)) if current(state) else -1
     if 0 <= here + by < len(every):
         enter(state, *every[here + by])
@@ -84,22 +99,27 @@ def move(state: State, by: int) -> None:
         show_list(state)
 
 
-def is_staged(step: Step, scene: Scene) -> bool:
-    return (scene.source.mesh, scene.source.model) == (step.mesh, step.model)
+def is_staged(state: State, step: Step, scene: Scene) -> bool:
+    return (scene.source.mesh, scene.source.model) == (mesh_for(state, step), step.model)
 
 
 def place(state: State, step: Step, scene: Scene) -> Camera:
     """Make the step's selection and first settings. Returns the camera that it wants."""
-    state.lesson.placed, camera = True, Camera()
-    if state.vertex is None or not step.keeps_selection:
-        state.vertex = None if step.at is None else vertex_at(scene, step.at)
+    state.lesson.placed, own = True, scene.source.mesh != step.mesh
+    camera = home_camera(scene, state.camera.up) if own else Camera()
+    if step.at is None:
+        state.vertex = None
+    elif state.vertex is None or not step.keeps_selection:
+        usual = scene.vertex_of(usual_sample(scene, camera.up))
+        state.vertex = usual if own else vertex_at(scene, step.at)
     state.lesson.anchor = state.vertex
     apply(step.start, state, scene)
     if state.vertex is not None and step.camera.keys() == {"zoom"}:
         sample = scene.sample_of[state.vertex]
         point = scene.positions[sample] - scene.middle
-        return facing(camera, point, scene.frames[sample, 2], step.camera["zoom"])
-    settings: dict[str, Any] = step.camera
+        zoom = float(np.clip(scene.radius / _CLOSE_UP, 1, ZOOMS[1])) if own else step.camera["zoom"]
+        return facing(camera, point, scene.frames[sample, 2], zoom)
+    settings: dict[str, Any] = {} if own else step.camera
     return replace(camera, **settings)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from get_core._support.errors import InputError
 from viewer.state import State
-from viewer.workspaces.course.lessons import lessons
+from viewer.workspaces.course.lessons import find, lessons
 
 
 class _ListLessons(Action):
@@ -17,7 +17,11 @@ class _ListLessons(Action):
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the course").add_argument
-    add("--lesson", metavar="NAME", help="open a lesson, which chooses its own mesh and model")
+    add(
+        "--lesson",
+        metavar="NAME[,NAME]",
+        help="open a lesson or a talk of several, on MESH if given",
+    )
     add("--step", type=int, metavar="K", help="the lesson's step, counted from 0")
     add("--list-lessons", action=_ListLessons, nargs=0, help="print the lessons and exit")
 
@@ -26,8 +30,16 @@ def apply(options: Namespace, state: State) -> None:
     from viewer.workspaces.course.navigation import enter
 
     if options.lesson is not None:
-        enter(state, options.lesson, options.step or 0)
+        names = list(dict.fromkeys(name.strip() for name in options.lesson.split(",")))
+        for name in names:
+            find(name, 0)
+        if len(names) > 1:
+            state.lesson.talk = names
+        if options.mesh != "body" and not options.mesh.lower().endswith(".json"):
+            state.lesson.own_mesh_path = options.mesh
+        enter(state, names[0], options.step or 0)
+        state.choose_camera = False
         # Nobody is there to do the task.
-        state.lesson.solving = options.screenshot is not None
+        state.lesson.solving = bool(options.screenshot or options.figure)
     elif options.step is not None:
         raise InputError("--step needs --lesson NAME; --list-lessons prints the names")

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from viewer.theme import Colour
-from viewer.widgets import Ui, imgui
+from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.equation import texture, typeset, typesetter
-from viewer.workspaces.course.formulas import MATHS, fill
+from viewer.workspaces.course.formulas import MATHS, Symbol, fill, symbols_in
 
 LEADING = 1.14
 """The height of a line, over the size of its type."""
@@ -86,6 +86,21 @@ def _draw_formula(ui: Ui, x: float, y: float, latex: str, size: float) -> None:
     down, across = np.divide(image.shape[:2], _density()).tolist()
     uploaded = texture(f"symbol {formula}".replace("#", ""), None, lambda: image / np.float32(255))
     ui.list.AddImage(uploaded, corner, (corner[0] + across, corner[1] + down))
+    place = ui.places[f"symbol:{latex}"] = Rect(x, y, x + across, y + down)
+    explain(ui, place, symbols_in([latex]))
+
+
+def explain(ui: Ui, place: Rect, symbols: list[Symbol]) -> None:
+    """While the pointer is on the place, say what each symbol means."""
+    if not (symbols and imgui.IsWindowHovered() and place.holds(*imgui.GetMousePos())):
+        return
+    theme, indent, width = ui.theme, ui.px(40), ui.px(330)
+    with ui.tip_box() as shown:
+        for symbol in symbols if shown else ():
+            row = ui.reserve(indent + width, height(ui, symbol.meaning, theme.body, width))
+            latex = r"\Vert\cdot\Vert" if symbol.latex == r"\Vert" else symbol.latex
+            write(ui, row[:2], f"${latex}$", theme.text, theme.body, indent)
+            write(ui, (row.left + indent, row.top), symbol.meaning, theme.text, theme.body, width)
 
 
 def paragraph(ui: Ui, text: str, colour: Colour, size: float) -> None:

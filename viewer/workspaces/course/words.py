@@ -6,12 +6,12 @@ from viewer.theme import Theme
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.course import prose, questions
 from viewer.workspaces.course.controls import CONTROLS
-from viewer.workspaces.course.formulas import Numbers, Symbol, with_wide_numbers
+from viewer.workspaces.course.formulas import Numbers, with_wide_numbers
 from viewer.workspaces.course.lessons import Step
 
 LARGEST = 1.3
 """Over the theme's body type."""
-_HEADING, _MARGIN, _SYMBOL_COLUMN = 24, 9, 2.2
+_HEADING, _MARGIN = 24, 9
 _fits: dict[tuple[Step, Theme, float, float], tuple[float, float]] = {}
 
 
@@ -27,10 +27,6 @@ def words(
     ui.text(step.title, size=theme.title)
     for paragraph in step.text.splitlines():
         prose.paragraph(ui, paragraph, theme.text, size)
-    if step.symbols:
-        _skip(pause)
-        ui.heading("Symbols")
-        _symbols(ui, step.symbols, _smaller(theme, size))
     _skip(pause)
     ui.heading(_stage(own, step))
     finished = own.solved if step.is_question else f"{own.name}:{own.step}" in own.done
@@ -43,11 +39,26 @@ def words(
         prose.paragraph(ui, step.result, theme.good, size)
     elif step.is_question:
         _skip(pause / 2)
-        if ui.button("check", "Check my answer", "Have it worked out (Enter).", primary=True):
-            own.hand_in()
+        check_button(ui, own)
         if said := questions.feedback(step, own, numbers):
             colour = theme.bad if said.startswith(questions.NOT_YET) else theme.text
             prose.paragraph(ui, said, colour, size)
+
+
+def cue(ui: Ui, own: LessonState, step: Step, numbers: Numbers | None) -> None:
+    """For a lecturer, who tells the rest: the task, or what has come of it."""
+    theme, said = ui.theme, questions.feedback(step, own, numbers) if step.is_question else ""
+    text, colour = (said, theme.bad) if said else (step.task, theme.caution)
+    if own.solved if step.is_question else f"{own.name}:{own.step}" in own.done:
+        text, colour = step.result, theme.good
+    sizes = LARGEST * theme.body, theme.body
+    size = next((x for x in sizes if prose.height(ui, text, x, ui.width) <= ui.height), theme.small)
+    prose.paragraph(ui, text, colour, size)
+
+
+def check_button(ui: Ui, own: LessonState) -> None:
+    if ui.button("check", "Check my answer", "Have it worked out (Enter).", primary=True):
+        own.hand_in()
 
 
 def _skip(pixels: float) -> None:
@@ -62,10 +73,6 @@ def _stage(own: LessonState, step: Step) -> str:
     return "Question"
 
 
-def _smaller(theme: Theme, size: float) -> float:
-    return max(0.88 * size, theme.small)
-
-
 def _why_height(ui: Ui, text: str, size: float) -> float:
     return prose.height(ui, text, size, ui.width - 2 * ui.px(_MARGIN)) + ui.px(size + 2 * _MARGIN)
 
@@ -76,25 +83,6 @@ def _why(ui: Ui, text: str, size: float) -> None:
     ui.box(rect, theme.control)
     ui.write(inner[:2], "Why we need this", theme.loaded_model, size, anchor=(0, 0))
     prose.write(ui, (inner.left, inner.top + ui.px(size + 5)), text, theme.text, size, inner.width)
-
-
-def _symbol_heights(ui: Ui, symbols: list[Symbol], size: float) -> list[float]:
-    width = ui.width - ui.px(_SYMBOL_COLUMN * size)
-    return [prose.height(ui, symbol.meaning, size, width) + ui.px(1) for symbol in symbols]
-
-
-def _symbols(ui: Ui, symbols: list[Symbol], size: float) -> None:
-    heights, indent = _symbol_heights(ui, symbols, size), ui.px(_SYMBOL_COLUMN * size)
-    rect = ui.reserve(ui.width, sum(heights))
-    top = rect.top
-    for symbol, height in zip(symbols, heights, strict=True):
-        colour = getattr(ui.theme, symbol.colour)
-        latex = r"\Vert\cdot\Vert" if symbol.latex == r"\Vert" else symbol.latex
-        prose.write(ui, (rect.left, top), f"${latex}$", colour, size, indent)
-        prose.write(
-            ui, (rect.left + indent, top), symbol.meaning, colour, size, rect.width - indent
-        )
-        top += height
 
 
 def _height(ui: Ui, step: Step, size: float) -> float:
@@ -109,8 +97,6 @@ def _height(ui: Ui, step: Step, size: float) -> float:
     rows += [px(theme.row + 6)] * len(step.controls)
     if step.why:
         rows.append(_why_height(ui, step.why, size))
-    if step.symbols:
-        rows += px(_HEADING), sum(_symbol_heights(ui, step.symbols, _smaller(theme, size)))
     button = px(theme.row + 6 + theme.gap)
     hints = [button + paragraph(questions.NOT_YET + with_wide_numbers(x.say)) for x in step.hints]
     rows.append(max([paragraph(step.result), *hints]))

@@ -15,8 +15,10 @@ from viewer.state import State
 from viewer.state.lesson import LessonState
 from viewer.widgets import Rect, Ui
 from viewer.widgets.equation import equations
-from viewer.workspaces.course import guide, navigation, questions, words
+from viewer.workspaces.course import guide, navigation, prose, questions, words
+from viewer.workspaces.course.controls import CONTROLS
 from viewer.workspaces.course.exhibits import EXHIBITS
+from viewer.workspaces.course.exhibits.base import WIDE
 from viewer.workspaces.course.formulas import Numbers, fill
 from viewer.workspaces.course.lessons import Step, lessons, within
 
@@ -43,7 +45,7 @@ def _staged(context: Context, step: Step) -> Focus | None:
     if (
         focus is None
         or not context.state.lesson.placed
-        or not navigation.is_staged(step, focus.scene)
+        or not navigation.is_staged(context.state, step, focus.scene)
     ):
         return None
     return _turned(focus)
@@ -72,32 +74,87 @@ def _solve(step: Step, focus: Focus) -> None:
         own.hand_in()
 
 
-def _exhibit(ui: Ui, context: Context, step: Step, area: Rect) -> Rect:
-    theme, own, exhibit = ui.theme, context.state.lesson, EXHIBITS[step.exhibit]
+def _exhibit(ui: Ui, context: Context, step: Step, figure: Rect, foot: Rect) -> None:
+    """The figure, and the equations in the `foot`."""
+    theme, own = ui.theme, context.state.lesson
     focus, measured = _staged(context, step), numbers(context)
     if measured is not None:
         _judge(own, step, measured)
     if not own.solved:
         measured = {**(measured or {}), **dict.fromkeys(step.hidden, r"\text{?}")}
-    width = exhibit.width * area.width
-    right = round(area.right - max(width, ui.px(theme.inspector)))
-    low = round(area.bottom - min(ui.px(0.8 * theme.readout), 0.2 * area.height))
-    with ui.panel("figure", Rect(right, 0, area.right, low)):
+    with ui.panel("figure", figure):
         if focus is not None:
-            exhibit.figure(ui, focus)
+            EXHIBITS[step.exhibit].figure(ui, focus)
         elif not context.session.busy:
-            ui.note(f"This step needs {step.mesh} and {step.model}. Start again opens them.")
-    with ui.panel("equations", area._replace(top=low)):
+            ui.note(f"This step needs its own mesh and {step.model}. Start again opens them.")
+    with ui.panel("equations", foot, slim=True):
         rect = ui.reserve(ui.width, ui.height - 1)
         ui.box(rect, theme.well)
         lines = [fill(line, measured, theme) for line in step.equations]
         equations(ui, lines, rect.inset(*(ui.px(n) for n in (10, 3, 10, 3))))
-    return Rect(area.left, 0, right, low)
+        prose.explain(ui, rect, step.symbols)
+
+
+def _foot_height(ui: Ui) -> float:
+    return ui.px(2 * (ui.theme.row + ui.theme.padding + ui.theme.gap))
+
+
+def _for_reading(ui: Ui, context: Context, step: Step | None, window: Rect) -> Rect:
+    """The panels that can change the step come last, so that a frame shows one step only."""
+    theme, px, state = ui.theme, ui.px, context.state
+    left = round(min(px(1.4 * theme.sidebar), 0.33 * window.width))
+    foot, tabs = round(window.bottom - _foot_height(ui)), round(px(theme.switcher))
+    room = window._replace(left=left)
+    if step is not None:
+        width = max(EXHIBITS[step.exhibit].width * room.width, px(theme.inspector))
+        right = round(room.right - width)
+        low = round(room.bottom - min(px(0.8 * theme.readout), 0.2 * room.height))
+        _exhibit(ui, context, step, Rect(right, 0, room.right, low), room._replace(top=low))
+        room = Rect(left, 0, right, low)
+    ui.box(Rect(0, 0, left, tabs), theme.panel, square=True)
+    ui.box(Rect(0, tabs - 1, left, tabs), theme.rule, square=True)
+    with ui.panel("guide", Rect(0, tabs, left, foot), slim=True):
+        if step is None:
+            guide.contents(ui, state)
+        else:
+            focus, measured, own = _staged(context, step), numbers(context), state.lesson
+            guide.progress(ui, state, step)
+            words.words(ui, own, step, focus, measured)
+    with ui.panel("footer", Rect(0, foot, left, window.bottom)):
+        guide.footer(ui, state, step)
+    return room
+
+
+def _for_presenting(ui: Ui, context: Context, step: Step, window: Rect) -> Rect:
+    """The lecturer tells the story, so the scene gets the room of its paragraphs."""
+    theme, px, state = ui.theme, ui.px, context.state
+    wide = EXHIBITS[step.exhibit].width == WIDE
+    right = round(window.right - max(px(theme.inspector), 0.4 * window.width * wide))
+    left, tabs, top = (round(px(x)) for x in (theme.sidebar, theme.switcher, 2 * theme.switcher))
+    low, rows = round(window.bottom - _foot_height(ui)), len(step.controls) + step.is_question
+    split = round(px(rows * (theme.row + 6 + theme.gap) + 8 * bool(rows)))
+    figure = Rect(right, split, window.right, low)
+    _exhibit(ui, context, step, figure, Rect(0, low, right, window.bottom))
+    if rows:
+        with ui.panel("controls", Rect(right, 0, window.right, split), slim=True):
+            for name in step.controls if (focus := _staged(context, step)) else ():
+                assert focus is not None
+                CONTROLS[name](ui, focus)
+            if step.is_question:
+                words.check_button(ui, state.lesson)
+    with ui.panel("cue", Rect(left, 0, right, top), slim=True):
+        words.cue(ui, state.lesson, step, numbers(context))
+    with ui.panel("title", Rect(0, tabs, left, top), slim=True):
+        told = "\n".join(filter(None, [step.why, step.text])).replace("$", "").replace("\\", "")
+        ui.write(ui.reserve(ui.width, ui.height - 1, told).at(0, 0.5), step.title)
+    with ui.panel("footer", Rect(right, low, window.right, window.bottom)):
+        guide.footer(ui, state, step)
+    return Rect(0, top, right, low)
 
 
 class Course(Workspace):
     title = "Course"
-    tip = "Learn gauge equivariance in eleven lessons, on the real model."
+    tip = "Learn gauge equivariance in twelve lessons, on the real model."
     shows_notices = False
     fills = False
     takes_arrow_keys = True
@@ -110,9 +167,23 @@ class Course(Workspace):
         """The step that the person left."""
         self._findings: Findings | None = None
         """Of the person's own tests."""
+        self._meshes_opened = context.session.meshes_opened
+        own = context.state.lesson
+        own.done = list(dict.fromkeys(context.memory.get("course") + own.done))
+
+    def update(self) -> None:
+        context, state = self.context, self.context.state
+        if context.wanted_lesson is not None:
+            navigation.enter(state, context.wanted_lesson, 0)
+            context.wanted_lesson = None
+        if self._meshes_opened != context.session.meshes_opened:
+            self._meshes_opened = context.session.meshes_opened
+            navigation.use_mesh(state, state.mesh)
+        context.memory.set("course", state.lesson.done)
 
     def take_out(self) -> None:
         state, session = self.context.state, self.context.session
+        self._meshes_opened = session.meshes_opened
         self._outside, self._findings = deepcopy(state), session.experiment.set_aside(session.scene)
         session.experiment = Experiment(session.worker)
         if self._inside is not None:
@@ -147,28 +218,13 @@ class Course(Workspace):
         return step is not None and questions.take_pointer(step, focus, self.context.stage, lens)
 
     def panels(self, ui: Ui, window: Rect) -> Rect:
-        theme, px, context, state = ui.theme, ui.px, self.context, self.context.state
-        step = navigation.current(state)
-        left = round(min(px(1.4 * theme.sidebar), 0.33 * window.width))
-        foot = round(window.bottom - px(2 * theme.row + 2 * theme.padding + 2 * theme.gap))
-        viewport = window._replace(left=left)
-        # The panels that can change the step come last, so that a frame shows one step only.
-        if step is not None:
-            viewport = _exhibit(ui, context, step, viewport)
-        tabs = round(px(theme.switcher))
-        ui.box(Rect(0, 0, left, tabs), theme.panel, square=True)
-        ui.box(Rect(0, tabs - 1, left, tabs), theme.rule, square=True)
-        with ui.panel("guide", Rect(0, tabs, left, foot), slim=True):
-            if step is None:
-                guide.contents(ui, state)
-            else:
-                focus, measured, own = _staged(context, step), numbers(context), state.lesson
-                guide.progress(ui, state, step)
-                words.words(ui, own, step, focus, measured)
-        with ui.panel("footer", Rect(0, foot, left, window.bottom)):
-            guide.footer(ui, state, step)
-        guide.keys(state)
-        return viewport
+        context, step = self.context, navigation.current(self.context.state)
+        if step is not None and context.state.present:
+            room = _for_presenting(ui, context, step, window)
+        else:
+            room = _for_reading(ui, context, step, window)
+        guide.keys(context.state)
+        return room
 
     def picture(self, focus: Focus) -> Picture:
         """This is also where a step takes up its scene and its clicks."""
@@ -180,7 +236,7 @@ class Course(Workspace):
             return result
         if state.model == focus.scene.source.model == step.former_model:
             state.model = step.model
-        if not navigation.is_staged(step, focus.scene):
+        if not navigation.is_staged(state, step, focus.scene):
             # The camera is still the last step's, and one set for a pair would crop a single body.
             last = self.context.stage.picture
             return replace(marks.blank(focus), twin=last and last.twin and marks.blank(focus))
@@ -189,10 +245,17 @@ class Course(Workspace):
         if state.lesson.solving:
             _solve(step, _turn(focus))
         navigation.collect_click(state, step)
-        return EXHIBITS[step.exhibit].picture(_turned(focus))
+        result = EXHIBITS[step.exhibit].picture(_turned(focus))
+        if step.only and state.lesson.own_mesh_path not in (None, step.mesh):
+            result.caption += f" This step keeps to the {step.mesh}, as {step.only}."
+        result.caption = result.caption.strip()
+        return result
+
+    def flat(self, ui: Ui, focus: Focus) -> None:
+        if (step := navigation.current(focus.state)) and (staged := _staged(self.context, step)):
+            EXHIBITS[step.exhibit].figure(ui, staged)
 
     def hint(self) -> str:
-        """Lessons bring their own meshes, which already stand upright."""
         step, click = navigation.current(self.context.state), "Drag to orbit"
         if step is not None and step.aims:
             click = "Drag near the point to aim"
@@ -200,10 +263,12 @@ class Course(Workspace):
             click = "Click to answer  ·  drag to orbit"
         elif step is not None and (step.clicks or step.at is not None):
             click = f"Click to {'add a point' if step.clicks else 'select'}  ·  drag to orbit"
-        return f"{click}\nScroll to zoom  ·  ? for keys"
+        return click
 
     @staticmethod
     def check(state: State) -> None:
+        if unknown := [name for name in state.lesson.talk if name not in lessons()]:
+            raise InputError(f"there is no lesson {unknown[0]!r}")
         if (lesson := state.lesson.name) is not None:
             if lesson not in lessons():
                 raise InputError(f"there is no lesson {lesson!r}")

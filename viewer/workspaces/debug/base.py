@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from viewer.scene import Picture
-from viewer.session import Message
 from viewer.shell.context import Context
-from viewer.shell.paths import browse, typed_path
 from viewer.shell.selection import selection_controls
 from viewer.widgets import Ui
 from viewer.widgets.charts import progress_bar
@@ -21,8 +19,6 @@ Panel = Callable[[Ui, Context, DebugFocus], None]
 @dataclass(frozen=True)
 class Tool:
     title: str
-    question: str
-    """What it answers, in a few words beside its title."""
     tip: str
     picture: Callable[[DebugFocus], Picture]
     controls: Panel
@@ -31,6 +27,8 @@ class Tool:
     """On the right."""
     strips: tuple[Panel, ...] = ()
     """Side by side, under the mesh."""
+    map: Panel | None = None
+    """Under the mesh too, above the strips."""
     listing: Panel | None = None
     """A long list that scrolls by itself, under `inspect`."""
     edited: bool = False
@@ -79,33 +77,6 @@ def stepper(
     """A slider over 0 to `count` − 1."""
     moved = ui.slider(name, label, shown or str(value), value, (0, count - 1), 1, tip)
     return value if moved is None else int(moved)
-
-
-def layer_slider(ui: Ui, focus: DebugFocus) -> None:
-    layers, layer = focus.scene.layers, focus.layer
-    shown = f"{layer}  ·  {ui.shorten(layers[layer].name, ui.width - ui.px(110))}"
-    tip = "The attention layer. The keys [ and ] step through them."
-    if (moved := stepper(ui, "layer", "Layer", layer, len(layers), tip, shown)) != layer:
-        focus.state.layer, focus.state.debug.module = moved, None
-
-
-def path_row(
-    ui: Ui, context: Context, name: str, hint: str, current: str | None, *, folder: bool
-) -> str | None:
-    """A field that starts with the `current` path, and its buttons. Returns a confirmed path."""
-    shown = context.drafts.get(name, (current or "").encode(errors="replace").decode())
-    entered, typed = ui.field(name, hint, shown)
-    if typed != shown:
-        context.drafts[name] = typed
-    path, width = typed_path(typed) if name in context.drafts else current, ui.columns(2)
-    tip = "The system's dialog, which on Linux needs zenity or kdialog."
-    if ui.button(f"browse {name}", "Browse…", tip, width):
-        browse(context, name, "select_folder" if folder else "open_file", hint)
-    ui.same_line()
-    confirmed = ui.button(f"open {name}", "Open", "Or press Enter in the field.", width) or entered
-    if confirmed and not path:
-        context.session.message = Message("Type a path into the field first, or click Browse.")
-    return path if confirmed and path else None
 
 
 def module_name(path: str | None) -> str:

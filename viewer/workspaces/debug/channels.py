@@ -6,7 +6,6 @@ from viewer.experiment import ROUNDING
 from viewer.scene import Picture
 from viewer.widgets import Rect, Scale, Ui, top_of
 from viewer.workspaces.debug.data import DebugFocus
-from viewer.workspaces.debug.plots import cell
 from viewer.workspaces.debug.results import Channel
 
 MOST_BARS = 256
@@ -57,5 +56,5 @@ def spreads_strip(ui: Ui, focus: DebugFocus, channel: Channel) -> None:
         bar = column.inset(gap, 0, gap, 0)._replace(top=plot.bottom - height)
         number = first + place
         ui.box(bar, theme.vector if number == channel.number else theme.hovered, square=True)
-        if cell(ui, f"channel:{number}", column, f"Channel {number}: {spread:.3g}"):
+        if ui.cell(f"channel:{number}", column, f"Channel {number}: {spread:.3g}"):
             focus.state.debug.field = number

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.results import ModelInfo
 from viewer.widgets import Rect, Scale, Ui, as_colour, imgui
-from viewer.workspaces.debug.plots import outline, titled_scale
+from viewer.widgets.charts import titled_scale
 from viewer.workspaces.debug.results import Survey
 
 Cell = tuple[int, int]
@@ -52,7 +52,7 @@ def confusion_matrix(ui: Ui, survey: Survey, model: ModelInfo, chosen: Cell | No
             anchor=(0.5, 0),
         )
     if chosen is not None and np.isin(chosen, kept).all():
-        outline(ui, place(*np.searchsorted(kept, chosen).tolist()), theme.bad)
+        ui.outline(place(*np.searchsorted(kept, chosen).tolist()), theme.bad)
 
     below = imgui.GetCursorScreenPos()
     imgui.SetCursorScreenPos(plot[:2])

@@ -125,6 +125,10 @@ class DebugData:
             self._next_look = began + max(LOOK_SECONDS, 50 * (time.monotonic() - began))
         return self._stale
 
+    def open_second_model(self, path: str) -> None:
+        self.session.state.debug.compare_path = path
+        self.session.worker.cancel("debug/compare/second_model")
+
     def open_run(self, path: str) -> None:
         debug = self.session.state.debug
         debug.tool, debug.run_path, debug.follow = "training", path, True

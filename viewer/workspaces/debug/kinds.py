@@ -1,11 +1,8 @@
 """The kinds of a segmenter's errors, which several tools show."""
 
-import numpy as np
-
-from viewer.results import Division
-from viewer.scene import Picture
-from viewer.tasks import display, regions
-from viewer.theme import Colour, Theme, rgb
+from viewer.scene import Lines, Picture
+from viewer.scene.contours import zero_set
+from viewer.tasks import display
 from viewer.widgets import Rect, Ui, imgui
 from viewer.workspaces.debug import remote, surface
 from viewer.workspaces.debug.data import DebugFocus
@@ -16,11 +13,6 @@ MEANINGS = {
     "stray islands": "Small spots of a class that does not belong there.",
     "wrong parts": "Most of a part, or a large region, has another class.",
 }
-_AMBER, _VIOLET = rgb("ffb000"), rgb("8a63ff")
-
-
-def colours(theme: Theme) -> dict[str, Colour]:
-    return dict(zip(MEANINGS, (_AMBER, _VIOLET, theme.bad), strict=True))
 
 
 def of_mesh(focus: DebugFocus) -> Kinds | None:
@@ -31,22 +23,21 @@ def of_mesh(focus: DebugFocus) -> Kinds | None:
     return focus.ask("kinds", "Sorting the errors", remote.verdicts.kinds, scene.truth.path)
 
 
-def answer(focus: DebugFocus) -> Picture:
-    """As `surface.answer`, with each kind of error in a colour of its own."""
-    if focus.state.debug.surface != "errors" or (found := of_mesh(focus)) is None:
-        return surface.answer(focus)
-    canvas, theme, triangles = focus.canvas, focus.theme, found.working_triangles
-    if found.faces is not None and canvas.file_face is not None:
-        triangles = found.faces[canvas.file_face]
-    # The last is the colour of −1.
-    key = [("right", theme.surface), *colours(theme).items(), ("unlabelled", theme.far_vector)]
-    # With equal margins a vertex is drawn as large as it is counted.
-    division = Division(
-        found.vertices[canvas.file_vertex], np.ones(len(canvas.vertices)), triangles
-    )
-    result = regions.painted(canvas, division, np.array([colour for _, colour in key]))
-    result.key = key if (found.vertices < 0).any() else key[:-1]
-    result.caption = "Where the prediction differs from the labels, by the kind of error."
+def chosen(focus: DebugFocus, shares: dict[str, float]) -> str:
+    """The person's, or else the commonest."""
+    kind = focus.state.debug.kind
+    return kind if kind in shares else max(shares, key=shares.__getitem__)
+
+
+def picture(focus: DebugFocus) -> Picture:
+    """The errors as everywhere, with a line round those of the chosen kind."""
+    result = surface.answer(focus)
+    if focus.state.debug.surface == "errors" and (found := of_mesh(focus)) is not None:
+        canvas, kind, ink = focus.canvas, chosen(focus, found.shares), focus.theme.accent
+        inside = found.vertices[canvas.file_vertex] == 1 + list(MEANINGS).index(kind)
+        rim = zero_set((2.0 * inside - 1)[canvas.faces], canvas.vertices[canvas.faces])
+        result.marks["kind"] = Lines.of_segments(rim, ink, 0.002)
+        result.key.append((f"round {kind}", ink))
     return result
 
 
@@ -56,7 +47,7 @@ def percent(share: float) -> str:
 
 def share_row(ui: Ui, name: str, kind: str, shares: dict[str, float], chosen: bool = False) -> bool:
     """A kind's share of the area, over a bar of its share of all errors. Returns a click."""
-    theme, px, colour = ui.theme, ui.px, colours(ui.theme)[kind]
+    theme, px, colour = ui.theme, ui.px, ui.theme.bad
     tip = f"{MEANINGS[kind]} The number is a share of the labelled area, and the bar of the errors."
     rect, clicked = ui.area(f"{name}:{kind}", tip=tip)
     ui.box(rect, theme.chosen if chosen else theme.control if imgui.IsItemHovered() else theme.well)
@@ -64,7 +55,6 @@ def share_row(ui: Ui, name: str, kind: str, shares: dict[str, float], chosen: bo
         end = shares[kind] / sum(shares.values())
         ui.box(Rect(*rect.at(0, 0.88), *rect.at(end, 1)), colour, square=True)
     inner = rect.inset(px(8), 0, px(8), px(2))
-    ui.dot((inner.left + px(6), inner.centre[1]), px(6), colour)
-    ui.write((inner.left + px(20), inner.centre[1]), kind.capitalize())
+    ui.write(inner.at(0, 0.5), kind.capitalize())
     ui.write(inner.at(1, 0.5), percent(shares[kind]), anchor=(1, 0.5))
     return clicked

@@ -141,9 +141,6 @@ class Kinds:
     largest: dict[str, Landing]
     vertices: np.ndarray
     """The kind at each of the file's vertices."""
-    faces: np.ndarray | None
-    working_triangles: np.ndarray | None
-    """These two are for labels on faces."""
 
 
 @dataclass(frozen=True, eq=False)

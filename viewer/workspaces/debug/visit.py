@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewer.results import Scene, Source
-from viewer.scene.camera import UPRIGHT, facing
+from viewer.scene.camera import facing
 from viewer.session import Message
 from viewer.shell.context import Context
+from viewer.state import UPRIGHT
 from viewer.workspaces.debug.results import Landing, Likeness
 
 STEEPEST = 15.0

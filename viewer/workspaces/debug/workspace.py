@@ -13,6 +13,7 @@ from viewer.shell.workspace import Workspace
 from viewer.state.debug import ToolName
 from viewer.tasks.base import add_left_out
 from viewer.widgets import Rect, Ui
+from viewer.workspaces.debug import opening
 from viewer.workspaces.debug.base import Panel, Tool, edits
 from viewer.workspaces.debug.data import DebugData, DebugFocus
 from viewer.workspaces.debug.tools import (
@@ -29,22 +30,18 @@ from viewer.workspaces.debug.tools import (
     training,
 )
 
-GROUPS: dict[str, dict[ToolName, Tool]] = {
-    "Its mistakes": {"find": find.TOOL, "errors": errors.TOOL, "similar": similar.TOOL},
-    "Inside the network": {
+QUESTIONS: dict[str, dict[ToolName, Tool]] = {
+    "Where is it wrong?": {"find": find.TOOL, "errors": errors.TOOL},
+    "Why here?": {"attribute": attribute.TOOL, "similar": similar.TOOL},
+    "What is inside?": {
         "drill": drill.TOOL,
         "features": features.TOOL,
-        "attribute": attribute.TOOL,
         "intervene": intervene.TOOL,
     },
-    "The whole model": {
-        "diagnose": diagnose.TOOL,
-        "symmetry": symmetry.TOOL,
-        "compare": compare.TOOL,
-        "training": training.TOOL,
-    },
+    "Is it symmetric and sound?": {"symmetry": symmetry.TOOL, "diagnose": diagnose.TOOL},
+    "What changed?": {"compare": compare.TOOL, "training": training.TOOL},
 }
-TOOLS = {name: tool for group in GROUPS.values() for name, tool in group.items()}
+TOOLS = {name: tool for group in QUESTIONS.values() for name, tool in group.items()}
 LISTING_TOP = 410
 _FILES = {
     "mesh": ("Mesh…", "Open a mesh (O)."),
@@ -90,6 +87,8 @@ class Debug(Workspace):
 
     def leave(self) -> None:
         self.data.stop_searching()
+        if self.context.state.dialog in opening.DIALOGS:
+            self.context.state.dialog = None
         if self._tool == "features":
             reset(self.context.state)  # Nothing else would show that the frames are turned.
 
@@ -151,7 +150,14 @@ class Debug(Workspace):
         for place, strip in enumerate(strips):
             start, end = (round(area.at(x / len(strips), 0)[0]) for x in (place, place + 1))
             draw(f"strip {place}", strip, Rect(start, area.bottom, end, bottom))
+        if tool.map is not None and not (obstacle or awaiting):
+            top = area.bottom - round(px(theme.map))
+            draw("map", tool.map, area._replace(top=top))
+            area = area._replace(bottom=top)
         return area
+
+    def dialog(self, ui: Ui, name: str) -> None:
+        opening.dialog(ui, self.context, self.data, name)
 
 
 def _header(ui: Ui, context: Context, awaiting: bool) -> None:
@@ -168,12 +174,17 @@ def _header(ui: Ui, context: Context, awaiting: bool) -> None:
             ui.same_line()
         if ui.button(f"open {kind}", label, tip, width):
             state.dialog = kind
-    for heading, group in GROUPS.items():
-        ui.heading(heading)
-        for name, tool in group.items():
-            chosen = name == state.debug.tool
-            if ui.entry(f"tool:{name}", tool.title, tool.question, tool.tip, chosen):
-                state.debug.tool, state.debug.open_worst = name, False
+    ui.heading("Your question")
+    chosen = state.debug.tool
+    shown: dict[ToolName, tuple[str, str]] = {}
+    for number, (question, group) in enumerate(QUESTIONS.items(), 1):
+        tip, is_open = "\n".join(x.tip for x in group.values()), state.debug.tool in group
+        shown |= {name: (x.title, x.tip) for name, x in group.items() if is_open}
+        if ui.entry(f"question:{number}", question, "", tip, is_open) and not is_open:
+            chosen = next(iter(group))
+    ui.reserve(1, ui.px(2))
+    if (chosen := ui.choice("tool", shown, chosen)) != state.debug.tool:
+        state.debug.tool, state.debug.open_worst = chosen, False
 
 
 def _edits_note(ui: Ui, focus: DebugFocus, tool: Tool) -> None:

@@ -42,10 +42,11 @@ def banner(ui: Ui, context: Context) -> None:
         ui.write((x, rect.bottom - px(19)), title.outcome, colour, size, anchor=(0.5, 0.5))
 
 
-def large_titles(ui: Ui, picture: Picture, window: Rect) -> float:
+def large_titles(ui: Ui, picture: Picture, window: Rect, *, ground: bool) -> float:
     """For a picture without panels, which may be shown small. Returns their foot."""
     theme, px = ui.theme, ui.px
-    ui.box(window._replace(bottom=px(LARGE_HEIGHT)), theme.panel, square=True)
+    if ground:
+        ui.box(window._replace(bottom=px(LARGE_HEIGHT)), theme.panel, square=True)
     for place, title in enumerate(_titles(picture)):
         x, room = window.at(0.25 + place / 2, 0)[0], window.width / 2 - px(12)
         name = ui.shorten(title.whose, room, theme.title)

@@ -14,9 +14,12 @@ Card = tuple[str, list[tuple[str, str, str, Colour]]]
 """A title, and for each number its name, its value, a remark and its colour."""
 
 
-def figure(ui: Ui, focus: Focus, window: Rect) -> None:
+def figure(ui: Ui, focus: Focus, room: Rect) -> Rect:
+    """Returns the room that is left beside them."""
     if card := _transport(focus) or _test(focus):
-        _draw(ui, card, window)
+        _draw(ui, card, room)
+        return room.inset(0, 0, ui.px(_WIDTH + 45), 0)
+    return room
 
 
 def _transport(focus: Focus) -> Card | None:

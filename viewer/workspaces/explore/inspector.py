@@ -11,17 +11,12 @@ def inspector(unfolded: set[str], ui: Ui, context: Context) -> None:
         return
     scene, asked = focus.scene, context.state.vertex
     vertex = scene.vertex_of(focus.sample)
-    ui.text(f"Vertex {vertex}", size=ui.theme.title, tip="Its place in the file, counted from 0.")
-    tip = f"The network runs on {len(scene.samples):,} samples, so a selection snaps to one."
-    if scene.model.reads_mesh:
-        tip = f"A selection snaps to one of {len(scene.samples):,} evenly spread vertices."
-        ui.note("Selected" if asked in (None, vertex) else f"Snapped from vertex {asked}", tip)
-    elif asked in (None, vertex) and scene.skin:
-        ui.note("The nearest to the selected sample of the skin", tip)
-    elif asked in (None, vertex):
-        ui.note(f"One of the network's {len(scene.samples):,} samples", tip)
-    else:
-        ui.note(f"Snapped from vertex {asked} to the nearest sample", tip)
+    title = ui.reserve(ui.width, ui.px(ui.theme.title))
+    ui.write(title.at(0, 0.5), "The selected point", size=ui.theme.title)
+    tip = "Vertices count from 0, in the file's order. "
+    tip += f"A selection snaps to one of {len(scene.samples):,} evenly spread samples."
+    snapped = "Click the mesh for another." if asked in (None, vertex) else f"Snapped from {asked}."
+    ui.note(f"Vertex {vertex}. {snapped}", tip)
     selection_controls(ui, context, scene)
     context.view.inspect(ui, focus)
     room = "model facts" in unfolded or ui.height > ui.px(ui.theme.row)

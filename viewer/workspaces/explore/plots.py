@@ -8,7 +8,7 @@ from viewer.results.symmetry import NO_TRANSPORT
 from viewer.shell.context import Context
 from viewer.tasks import DISPLAYS
 from viewer.widgets import Rect, Ui, imgui
-from viewer.widgets.charts import bar_plot, log_plot
+from viewer.widgets.plotting import bar_plot, log_plot
 from viewer.workspaces.explore.symmetry import CHANGE
 from viewer.workspaces.explore.wording import percent, short_name
 
@@ -23,7 +23,7 @@ _PLOTS = {
     "time": ("Each test", "What each of the latest tests changed."),
     "sweep": ("Sweep", "Turn all frames through 360°, and plot the output change against angle."),
 }
-_TEST_WIDTH = 82
+_TEST_WIDTH = 96
 
 Rows = list[tuple[float, list[Measurement]]]
 """The readings at each share of a plot's width."""
@@ -40,7 +40,7 @@ def plots(ui: Ui, context: Context) -> None:
         ui.same_line()
     sweeping = state.plot == "sweep"
     labels = DISPLAYS[scene.model.task].plots_labels and not sweeping
-    title = "Labels changed" if labels else "How far the output moved (1e-2 is 1%)"
+    title = "Labels changed" if labels else "How far the output moved"
     strip = ui.reserve(ui.width, ui.px(theme.row), "" if labels else CHANGE)
     ui.write(strip.at(0.01, 0.5), title, theme.muted, theme.small)
     room = int((ui.width - ui.px(54)) / ui.px(_TEST_WIDTH))

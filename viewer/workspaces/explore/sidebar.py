@@ -3,21 +3,18 @@
 from viewer.results import Scene
 from viewer.shell.context import Context
 from viewer.shell.views import VIEWS
-from viewer.widgets import Ui
+from viewer.widgets import Ui, imgui
 
 _FILES = {
     "mesh": ("Open mesh…", "Your own mesh, or a shipped one (O). Dropping a file works too."),
     "model": ("Load model…", "A shipped model, or a checkpoint of your own (M)."),
     "labels": ("Open labels…", "True parts, to see where the model is wrong (L)."),
-    "export": ("Export…", "A picture, an animation, or the network's results (E)."),
+    "export": ("Export…", "A figure, an animation, or the network's results (E)."),
     "view": ("Open view…", "Bring back a saved view (V). Dropping its file works too."),
     "save": ("Save view…", "Keep the mesh, model, selection, gauge and camera in a file (S)."),
 }
 _OVERLAYS = {
-    "show_samples": (
-        "Samples",
-        "The points that can be selected, and that get_core's layers run on.",
-    ),
+    "show_appearance": ("Own colours", "The colours and textures of the mesh's file (C)."),
     "show_wireframe": ("Wireframe", "The edges of the mesh on screen."),
     "smooth_edges": (
         "Always smooth",
@@ -83,13 +80,24 @@ def _overlays(ui: Ui, context: Context) -> None:
             setattr(state, name, ui.checkbox(name, label, getattr(state, name), tip, width))
 
 
+def _why(ui: Ui, context: Context) -> None:
+    """One paragraph, which is also the way to the view's lesson."""
+    theme, text = ui.theme, f"{context.view.why}  Lesson →"
+    height = ui.measure(text, theme.small, ui.width)[1]
+    rect, clicked = ui.area("lesson", height=height, tip="Open this view's lesson in the course.")
+    ink = theme.text if imgui.IsItemHovered() else theme.loaded_model
+    ui.write(rect[:2], text, ink, theme.small, anchor=(0, 0), wrap=rect.width)
+    if clicked:
+        context.wanted_lesson = context.view.lesson
+
+
 def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
-    state, (mesh, model, *others) = context.state, _FILES
+    state = context.state
     if (scene := context.session.scene) is not None:
         _describe(ui, scene)
-    _files(ui, context, [mesh, model])
-    if ui.fold("more files", "Labels, export and saved views", unfolded):
-        _files(ui, context, others)
+    _files(ui, context, list(_FILES)[:4])
+    if ui.fold("more files", "Saved views", unfolded):
+        _files(ui, context, list(_FILES)[4:])
     if context.focus is None:
         return
     ui.heading("View")
@@ -100,6 +108,8 @@ def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
     if len(context.views) < len(VIEWS):
         ui.note("Other views need get_core's layers. To see inside this model, open Debug.")
     ui.heading(context.view.title_for(context.focus))
+    if "display" not in unfolded:
+        _why(ui, context)
     context.view.controls(ui, context.focus)
     if ui.fold("display", "Display", unfolded):
         _overlays(ui, context)

@@ -89,14 +89,15 @@ def readout(ui: Ui, context: Context) -> None:
             ui.note("Its controls are run too. On a new machine, their kernels are compiled first.")
         return
     (own, *control), error = titles(focus), symmetry_test.readings[0].error
-    ui.text(own.words, own.colour if current else theme.muted, theme.title)
-    ui.text(own.count[0].upper() + own.count[1:], None if current else theme.muted)
+    colour, picture = own.colour if current else theme.muted, context.stage.picture
+    if not (picture and picture.title):  # Or the titles above the two meshes say it.
+        ui.text(own.words, colour, theme.title)
+        ui.text(own.count[0].upper() + own.count[1:], None if current else theme.muted)
     half, marks = ui.columns(2), display(focus).marks_changes
-    if not is_undone(symmetry_test.pose):
+    if not is_undone(pose := symmetry_test.pose):
         name, why, _ = verdict(symmetry_test, focus.scene.model, theme)
-        ui.note(f"{name}: the output moved by {percent(error)} ({error:.1e}). {why}", CHANGE)
-        if ui.height > ui.px(72):
-            ui.note(group(symmetry_test.pose, focus.scene.model.order))
+        tip = f"{name}, with a change of {error:.1e}. {group(pose, focus.scene.model.order)}"
+        ui.text(f"The output moved by {percent(error)}. {why}", tip=f"{tip}\n{CHANGE}")
     if control:
         tip = "In the first view, draw a control beside the model. It is given the same test."
         state.show_control = ui.checkbox(

@@ -1,11 +1,18 @@
 """A symmetry test in plain words. The names of the groups come second."""
 
 from viewer.experiment import is_undone
+from viewer.results import ModelInfo
 from viewer.state import Pose
 
 
 def sub(number: int) -> str:
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def invitation(model: ModelInfo) -> str:
+    if model.reads_mesh:
+        return "Press R to rotate the mesh, and see whether this answer holds."
+    return "Press G to shuffle each point's axes, and see whether this answer holds."
 
 
 def short_name(pose: Pose) -> str:

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from viewer.experiment import is_test
+from viewer.jobs import remote
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.session import Message
 from viewer.shell.context import Context
-from viewer.shell.framing import fill
-from viewer.shell.legend import legend_strip
 from viewer.shell.views import VIEWS
 from viewer.shell.workspace import Workspace
 from viewer.tasks import comparison, display, inputs
@@ -23,9 +22,22 @@ from viewer.workspaces.explore.inspector import inspector
 from viewer.workspaces.explore.plots import plots
 from viewer.workspaces.explore.sidebar import menu, short_sidebar, sidebar
 from viewer.workspaces.explore.topbar import topbar
+from viewer.workspaces.explore.wording import invitation
 
 LOW_READOUT = 184
-READOUT_WIDTH = 380
+READOUT_WIDTH = 330
+FLAT_SIZE = 280
+
+
+def _coat(picture: Picture, focus: Focus) -> None:
+    coats = focus.ask("coats", "Reading the textures", remote.appearance.coats)
+    if coats:
+        picture.marks |= {f"coat {number}": x for number, x in enumerate(coats)}
+        picture.key, picture.scale = [], None
+        picture.caption = "The mesh in its file's own colours. C brings the network's back."
+    elif coats is not None:
+        focus.state.show_appearance = False
+        focus.session.message = Message(f"No colours or textures were found in {focus.scene.name}.")
 
 
 class Explore(Workspace):
@@ -75,13 +87,15 @@ class Explore(Workspace):
         facts = partial(inspector, self._unfolded_facts)
         parts.append(("inspector", facts, Rect(right, top, window.right, bottom)))
         area = Rect(left, top, right, low if testing else bottom)
+        if context.view.strip is not None and (focus := context.focus) is not None:
+            area = area._replace(bottom=area.bottom - round(px(theme.map)))
+            with ui.panel("map", Rect(left, area.bottom, right, area.bottom + px(theme.map))):
+                context.view.strip(ui, focus)
         if testing:
             parts.append(("readout", symmetry.readout, readout))
             parts.append(("plots", plots, Rect(split, low, right, bottom)))
         if (picture := context.stage.picture) and picture.title:
-            area = Rect(
-                left, top + round(px(banner.HEIGHT)), right, legend_strip(ui, picture, area)
-            )
+            area = area._replace(top=top + round(px(banner.HEIGHT)))
             parts.append(("banner", banner.banner, Rect(left, top, right, area.top)))
         for name, draw, rect in parts:
             with ui.panel(name, rect):
@@ -90,10 +104,18 @@ class Explore(Workspace):
 
     def picture(self, focus: Focus) -> Picture:
         picture = self._compared(focus) or self._alone(focus)
+        if focus.state.show_appearance and picture.twin is None:
+            _coat(picture, focus)
         for one in filter(None, (picture, picture.twin)):
             marks.add_overlays(one, focus)
             if one.title:
-                one.caption, one.has_legend = "", False
+                one.caption = ""
+        state = focus.state
+        first_look = not (
+            focus.session.experiment.count or is_test(state.pose) or state.show_appearance
+        )
+        if first_look and focus.state.view == "segmentation" and not picture.twin:
+            picture.caption = f"{picture.caption} {invitation(focus.scene.model)}".strip()
         return picture
 
     def _compared(self, focus: Focus) -> Picture | None:
@@ -129,25 +151,18 @@ class Explore(Workspace):
                 comparison.add_titles(picture, focus)
         return picture
 
-    def hint(self) -> str:
-        """It would lie on the second of two meshes."""
-        return "" if self.context.stage.twin else super().hint()
-
     def pointer(self, ui: Ui, focus: Focus, lens: Lens) -> bool:
         return self._handle.pointer(ui, self.context, focus, lens)
 
     def dialog(self, ui: Ui, name: str) -> None:
         menu(ui, self.context)
 
-    def annotate(self, ui: Ui, focus: Focus, window: Rect) -> None:
-        free = window
+    def annotate(self, ui: Ui, focus: Focus, room: Rect) -> Rect:
         if (picture := self.context.stage.picture) and picture.title:
-            top = banner.large_titles(ui, picture, window)
-            free = window._replace(top=top, bottom=legend_strip(ui, picture, window))
-        else:
-            figure(ui, focus, window)
-        fill(
-            self.context,
-            window._replace(right=window.centre[0]) if self.context.stage.twin else window,
-            free,
-        )
+            top = banner.large_titles(ui, picture, room, ground=not self.context.figure)
+            return room._replace(top=top)
+        return room if self.context.figure else figure(ui, focus, room)
+
+    def flat(self, ui: Ui, focus: Focus) -> None:
+        if (draw := self.context.view.flat) is not None:
+            draw(ui, focus, FLAT_SIZE)

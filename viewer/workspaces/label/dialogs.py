@@ -48,7 +48,7 @@ def accept(context: Context, editor: Editor) -> None:
 def _folder(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Label a folder of meshes", size=ui.theme.title)
     ui.note("Or one mesh, with those beside it. You can also drop it on the window.")
-    if path := path_row(ui, context, "label folder", "Open", folder=True):
+    if path := path_row(ui, context, "label folder", "Open", suffixes("mesh"), browse=True):
         context.state.dialog = None
         editor.open(path)
 
@@ -56,7 +56,8 @@ def _folder(ui: Ui, context: Context, editor: Editor) -> None:
 def _file(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Start from a label file", size=ui.theme.title)
     ui.note("Where it has −1, the labels follow from the rest. The file is not changed.")
-    if (path := path_row(ui, context, "label file", "Start", suffixes("labels"))) and editor.ready:
+    path = path_row(ui, context, "labels", "Start", suffixes("labels"), browse=True)
+    if path and editor.ready:
         context.state.dialog = None
         editor.start_from_file(Path(path))
 
@@ -64,7 +65,7 @@ def _file(ui: Ui, context: Context, editor: Editor) -> None:
 def _model(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Start from a prediction", size=ui.theme.title)
     ui.note("A model's classes are matched to yours by name, and added if they are new.")
-    chosen = path_row(ui, context, "label model", "Start", suffixes("model"))
+    chosen = path_row(ui, context, "model", "Start", suffixes("model"))
     offered = [(name, name, description) for name, description in _SHIPPED.items()]
     taught = editor.collection.model if editor.collection else None
     if (earlier := editor.earlier_model) and earlier not in (*_SHIPPED, str(taught)):

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from viewer.scene import Lines, Picture
+from viewer.results import Division
+from viewer.scene import Dots, Lines, Picture
+from viewer.scene.contours import zero_set
+from viewer.tasks import regions
 from viewer.theme import Theme
 from viewer.widgets import as_colour
 from viewer.workspaces.label.classes import Class, Classes
@@ -10,17 +13,59 @@ from viewer.workspaces.label.results import PaintSurface
 
 INFERRED = 0.6
 """How much of its class's colour an element has that was not painted."""
+UNSURE = 0.3
+"""From this chance of another class on, a place is marked."""
+_SMOOTHED = range(1000, 100_001)
+"""Fewer triangles are themselves the shape, and more are too small to show their teeth."""
+_MOST_SMOOTHED_CLASSES, _DOT_GAP = 64, 0.012
+_PAINT_WEIGHT = 2.5
+"""Paint wins a vertex from more of the rest, so that a dot stays in sight."""
 
 
 def draw(
-    surface: PaintSurface, labels: np.ndarray, painted: np.ndarray, classes: Classes, theme: Theme
+    surface: PaintSurface,
+    labels: np.ndarray,
+    painted: np.ndarray,
+    classes: Classes,
+    theme: Theme,
+    *,
+    exact: bool,
 ) -> Picture:
+    """Borders are smooth, unless they are to be `exact`ly those of the faces."""
     labels, painted = labels[surface.element], painted[surface.element]
-    colours = classes.colours_of(np.where(painted >= 0, painted, labels), theme.surface)
-    colours = np.where(painted[:, None] >= 0, colours, pale(colours, theme))
-    picture = Picture(colours, canvas=surface.canvas, on_faces=True)
-    picture.marks["paint"] = Lines.of_segments(borders(surface, painted), theme.outline, 0.001)
+    # Odd codes are for paint.
+    codes = np.where(painted >= 0, 2 * painted.astype(int) + 1, 2 * labels.astype(int))
+    codes, kind = np.unique(codes, return_inverse=True)
+    strong, colours = codes % 2 == 1, classes.colours_of(codes // 2, theme.surface)
+    colours = np.where(strong[:, None], colours, pale(colours, theme))
+    if exact or len(kind) not in _SMOOTHED or len(codes) > _MOST_SMOOTHED_CLASSES:
+        picture = Picture(colours[kind], canvas=surface.canvas, on_faces=True)
+        rim = borders(surface, painted)
+    else:
+        shares = _at_vertices(surface, kind, len(codes)) * np.where(strong, _PAINT_WEIGHT, 1)
+        division = Division.of(np.c_[shares, np.zeros(len(shares))])
+        picture = regions.painted(surface.canvas, division, colours)
+        signed = np.where(strong[division.labels], 1, -1) * division.margins.clip(1e-3)
+        rim = zero_set(signed[surface.triangles], surface.corners)
+    picture.marks["paint"] = Lines.of_segments(rim, theme.outline, 0.001)
     return picture
+
+
+def _at_vertices(surface: PaintSurface, kind: np.ndarray, count: int) -> np.ndarray:
+    """Vertices × kinds: the share of the triangles round each that are of each kind."""
+    places = surface.triangles * count + kind[:, None]
+    votes = np.bincount(places.ravel(), minlength=len(surface.points) * count).reshape(-1, count)
+    return votes / votes.sum(1, keepdims=True).clip(1)
+
+
+def add_doubt(
+    picture: Picture, surface: PaintSurface, doubt: np.ndarray, painted: np.ndarray, theme: Theme
+) -> None:
+    """Evenly strewn dots, where a proposal is unsure and nothing has been painted."""
+    unsure = np.flatnonzero(((doubt > UNSURE) & (painted < 0))[surface.element])
+    spread = np.unique(np.floor(surface.centres[unsure] / _DOT_GAP), axis=0, return_index=True)[1]
+    picture.marks["doubt"] = Dots(surface.centres[unsure[spread]], theme.flipped, 0.0028)
+    picture.key.append(("the model is unsure here", theme.flipped))
 
 
 def add_parts(picture: Picture, surface: PaintSurface, parts: np.ndarray, theme: Theme) -> None:

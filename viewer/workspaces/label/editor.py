@@ -14,10 +14,10 @@ from viewer.results import Source, name_model
 from viewer.session import Message, Session
 from viewer.worker import Request
 from viewer.workspaces.label import remote
-from viewer.workspaces.label.collection import Collection, MeshEntry
+from viewer.workspaces.label.collection import TAUGHT_FILE, Collection, MeshEntry
 from viewer.workspaces.label.draft import Draft
 from viewer.workspaces.label.results import PaintSurface, Start, Taught
-from viewer.workspaces.label.storage import stamp
+from viewer.workspaces.label.storage import read_record, stamp
 from viewer.workspaces.label.strokes import Strokes
 
 MOST_TRIANGLES = 200_000
@@ -33,11 +33,14 @@ class Editor:
         self.entry: MeshEntry | None = None
         self.draft: Draft | None = None
         self.teaching: Request[Taught] | None = None
+        self.doubt: np.ndarray | None = None
+        """Of the proposal on screen, at each element."""
         self.earlier_model: str | None = None
         """The segmenter that was open before, as its prediction is a likely start."""
         self.path: str | None = None
         """The state's `data_path` that the collection was read from."""
         self._again = False
+        self._prepared: tuple | None = None
         self._wanted: MeshEntry | None = None
         """The mesh that was last asked for, which may not have opened."""
         self._awaited = False
@@ -105,6 +108,7 @@ class Editor:
                 if self.collection.refresh():
                     self.session.revision += 1
                     self._update_list()
+                self._look_for_early_model()
         self._follow_path()
         self._follow_scene()
         if self._awaited and self._wanted is not None and not self.session.busy:
@@ -122,6 +126,33 @@ class Editor:
         if self.teaching is not None and self.teaching.done:
             taught, self.teaching = self.teaching.value, None
             self._take_taught(taught)
+        if self.ready and not self.session.busy:
+            self._prepare_next()
+
+    def _look_for_early_model(self) -> None:
+        """Teaching offers one as soon as it is good enough, and goes on."""
+        assert self.collection is not None
+        if self.teaching is not None and not self.teaching.done:
+            taught = read_record(self.collection.root / TAUGHT_FILE, Taught)
+            if taught.model and taught.model != self.collection.taught.model:
+                self.collection.taught = taught
+                self.session.revision += 1
+                self._propose()
+
+    def _prepare_next(self) -> None:
+        assert self.collection is not None and self._source is not None
+        entry, model = self.collection.next_to_do(self.entry), self.collection.model
+        wanted = entry, model, self._source
+        if wanted == self._prepared or entry is None or entry is self.entry:
+            return
+        self._prepared = wanted
+        with suppress(OSError):
+            stamps = (entry.path, entry.path.stat().st_mtime_ns), self._source.stamps[1]
+            source = replace(self._source, mesh=str(entry.path), stamps=stamps, flip=False)
+            title, job = "Preparing the next mesh", remote.mesh.get_ready
+            self.session.worker.request(
+                "label/next", title, job, source, str(model) if model else None
+            )
 
     def open(self, path: str) -> None:
         if self.teaching is not None:
@@ -135,6 +166,8 @@ class Editor:
             self.session.fail("The strokes on this mesh could not be saved. Try again to leave it.")
             return
         state, entry.fault = self.session.state, ""
+        if self._prepared and self._prepared[0] is not entry:
+            self.session.worker.cancel("label/next")
         self._wanted, self._awaited = entry, True
         state.model, state.labels = "parts", None
         if Path(os.path.abspath(state.mesh)) != entry.path:
@@ -260,6 +293,7 @@ class Editor:
         if self._source is None and self.session.busy:  # It is about to be replaced.
             return
         self._source, self.draft, self._surface, self._start = scene.source, None, None, None
+        self.doubt = None
         worker.cancel("label surface")
         worker.cancel("label start")
         self.entry = self.collection.mesh_at(Path(os.path.abspath(scene.source.stamps[0][0])))
@@ -304,6 +338,7 @@ class Editor:
     def _take_start(self, start: Start | None, origin: Path, *, asked: bool) -> None:
         if start is None or self.collection is None or (draft := self.draft) is None:
             return
+        self.doubt = start.doubt if origin == self.collection.model else None
         if asked or (origin == self.collection.model and draft.strokes.edited):
             with self._editing():
                 strokes = self._started(draft, start, origin, asked=asked)

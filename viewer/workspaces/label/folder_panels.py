@@ -1,17 +1,21 @@
 """The panels on the right: the folder's meshes, accepting one, and teaching."""
 
 import time
+from functools import partial
+
+import numpy as np
 
 from viewer.shell.context import Context
 from viewer.theme import Colour, Theme
 from viewer.widgets import Ui, imgui
 from viewer.widgets.charts import progress_bar
+from viewer.widgets.equation import texture
 from viewer.workspaces.label.collection import Collection, MeshEntry
 from viewer.workspaces.label.dialogs import accept
 from viewer.workspaces.label.editor import Editor
-from viewer.workspaces.label.rows import row
+from viewer.workspaces.label.thumbnails import Thumbnails
 
-FOLDER_HEIGHT, ACTIONS_HEIGHT = 76, 270
+FOLDER_HEIGHT, ACTIONS_HEIGHT, _ROW = 76, 270, 44
 
 
 def folder(ui: Ui, context: Context, collection: Collection | None) -> None:
@@ -48,12 +52,32 @@ def status(entry: MeshEntry, collection: Collection, theme: Theme) -> tuple[str,
     return "unlabelled", "It has no labels yet.", theme.muted
 
 
-def mesh_list(ui: Ui, editor: Editor, collection: Collection, *, scroll: bool) -> None:
+def mesh_list(
+    ui: Ui, editor: Editor, collection: Collection, thumbnails: Thumbnails, *, scroll: bool
+) -> None:
+    theme, px, drawn = ui.theme, ui.px, 0
     for entry in collection.ordered:
-        word, meaning, colour = status(entry, collection, ui.theme)
-        tip, chosen = f"{entry.name}\n{meaning}", entry is editor.entry
-        if row(ui, f"mesh:{entry.name}", entry.name, word, tip, colour, chosen=chosen):
+        word, meaning, colour = status(entry, collection, theme)
+        name, chosen = f"mesh:{entry.name}", entry is editor.entry
+        rect, clicked = ui.area(name, height=px(_ROW), tip=f"{entry.name}\n{meaning}")
+        if clicked:
             editor.go(entry)
+        if not imgui.IsItemVisible():
+            del ui.places[name]
+        else:
+            if chosen or imgui.IsItemHovered():
+                ui.box(rect, theme.chosen if chosen else theme.control)
+            if (pixels := thumbnails.of(entry.path)) is not None:
+                image = texture(
+                    f"mesh {drawn}",
+                    (entry.path, pixels.tobytes()),
+                    partial(np.divide, pixels, np.float32(255)),
+                )
+                ui.list.AddImage(image, rect[:2], (rect.left + rect.height, rect.bottom))
+            inner, drawn = rect.inset(px(_ROW + 8), 0, px(9), 0), drawn + 1
+            ui.write(inner.at(0, 0.3), ui.shorten(entry.name, inner.width))
+            ui.dot((inner.left + px(5), inner.at(0, 0.73)[1]), px(5), colour)
+            ui.write((inner.left + px(16), inner.at(0, 0.73)[1]), word, size=theme.small)
         if chosen and scroll and not imgui.IsItemVisible():
             imgui.SetScrollHereY(0.5)
 

@@ -23,6 +23,8 @@ class Start:
     """By label. Empty if the numbers are the folder's own."""
     faces: np.ndarray
     """The same on the file's faces, where they are exact."""
+    doubt: np.ndarray | None = None
+    """From a segmenter: at each element, the chance that it gives to the other classes."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A row of the list of classes or of meshes."""
+"""A row of the list of classes."""
 
 from viewer.theme import Colour
 from viewer.widgets import Ui, imgui

@@ -11,10 +11,11 @@ from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
 from viewer.widgets import Rect, Ui
 from viewer.workspaces.label import drawing, folder_panels, keys, tool_panels
-from viewer.workspaces.label.collection import MeshEntry
+from viewer.workspaces.label.collection import Collection, MeshEntry
 from viewer.workspaces.label.dialogs import DIALOGS
 from viewer.workspaces.label.editor import Editor
 from viewer.workspaces.label.painter import Painter
+from viewer.workspaces.label.thumbnails import Thumbnails
 
 _HINTS = {
     "click": "Click to paint a dot  ·  drag to orbit",
@@ -39,12 +40,17 @@ class Label(Workspace):
         self._before: tuple[str, str] | None = None
         """The mesh and the model that were open on entering. None while it is not current."""
         self._listed: MeshEntry | None = None
+        self._remembered: Collection | None = None
+        self._thumbnails = Thumbnails(context.session)
 
     def update(self) -> None:
         own = self.context.state.labelling
         if self._before is None:
             self._enter()
         self.editor.update()
+        if self.editor.collection is not None and self.editor.collection is not self._remembered:
+            self._remembered = self.editor.collection
+            self.context.memory.add_recent("label folder", str(self._remembered.root))
         classes = self.editor.collection.classes if self.editor.collection else None
         if classes and classes.members and classes.get(own.label) is None:
             own.label = classes.members[0].label
@@ -64,6 +70,8 @@ class Label(Workspace):
             self.editor.open(str(mesh))
         elif collection is not None:
             self.editor.go(collection.next_to_do() or collection.meshes[0])
+        elif (last := self.context.memory.get("label folder")) and os.path.exists(last[0]):
+            self.editor.open(last[0])
         else:
             state.dialog = "label folder"
 
@@ -123,7 +131,7 @@ class Label(Workspace):
         with ui.panel("label meshes", Rect(right, top, window.right, low)):
             if collection is not None:
                 moved = editor.entry is not self._listed
-                folder_panels.mesh_list(ui, editor, collection, scroll=moved)
+                folder_panels.mesh_list(ui, editor, collection, self._thumbnails, scroll=moved)
                 self._listed = editor.entry
         with ui.panel("label actions", Rect(right, low, window.right, bottom)):
             if collection is not None:
@@ -138,7 +146,10 @@ class Label(Workspace):
         if draft is None:
             return marks.blank(focus, focus.canvas)
         painted = draft.strokes.painted if self._painter.pending is None else self._painter.pending
-        picture = drawing.draw(draft.surface, draft.labels, painted, collection.classes, theme)
+        classes, exact = collection.classes, focus.state.show_wireframe
+        picture = drawing.draw(draft.surface, draft.labels, painted, classes, theme, exact=exact)
+        if editor.doubt is not None and draft.strokes.replaceable and not entry.done:
+            drawing.add_doubt(picture, draft.surface, editor.doubt, painted, theme)
         if chosen := collection.classes.get(own.label):
             drawing.add_key(picture, chosen, theme)
         if own.tool == "fill":
@@ -157,9 +168,7 @@ class Label(Workspace):
 
     def hint(self) -> str:
         up = f"{self.context.state.camera.up.upper()} up (U)"
-        return (
-            f"{_HINTS[self.context.state.labelling.tool]}\nScroll to zoom  ·  {up}  ·  ? for keys"
-        )
+        return f"{_HINTS[self.context.state.labelling.tool]}  ·  {up}  ·  ? for keys"
 
     def dialog(self, ui: Ui, name: str) -> None:
         if name in DIALOGS:

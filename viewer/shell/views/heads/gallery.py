@@ -1,34 +1,25 @@
 """Every head as a small picture of the mesh: where it looks from the selected vertex."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
-from viewer.results import Layer, Scene
+from viewer.results import Layer
 from viewer.results.heads import HeadRow, Overview
-from viewer.scene import Disc, Focus, marks
-from viewer.scene.camera import basis
-from viewer.scene.miniature import Miniature, miniature
+from viewer.scene import Focus
+from viewer.shell.network_map.pictures import head_on_mesh, shared_scale, small_mesh, turned
 from viewer.shell.views import global_head
 from viewer.shell.views.heads.pictures import ratio_bar
-from viewer.shell.views.heads.table import region
 from viewer.shell.views.heads.telling import open_head
 from viewer.state import Camera, Pose
-from viewer.widgets import Rect, Scale, Ui, imgui
-from viewer.widgets.colours import blend
+from viewer.widgets import Rect, Ui, imgui
 from viewer.widgets.equation import texture
 
 _FOOT, _LEGEND, _MARGIN, _LINE = 42, 260, 5, 17
 _NARROWEST, _LOWEST = 140, 84
 """The least width of a card and height of its picture. If the cards do not fit so, they scroll."""
 _TEXT = 3 * _LINE + 2 * _MARGIN
-_LOCAL_RATIO = replace(global_head.RATIO, high=4)
-
-
-def shared_scale(scene: Scene) -> Scale:
-    """Of the weights over uniform ones, for all the model's heads."""
-    return _LOCAL_RATIO if scene.pairs is None else global_head.RATIO
 
 
 def gallery(ui: Ui, focus: Focus, found: Overview | None) -> None:
@@ -37,7 +28,7 @@ def gallery(ui: Ui, focus: Focus, found: Overview | None) -> None:
         ui.note("Recording this pass's attention…")
         return
     rows = {(row.layer, row.head): row for row in found.rows} if found else {}
-    with region(ui, "cards", 0, ui.height - ui.px(_FOOT + ui.theme.gap)):
+    with ui.region("cards", 0, ui.height - ui.px(_FOOT + ui.theme.gap)):
         number, head = _cards(ui, focus, layers, rows) or (focus.layer, focus.head)
     foot, scale = ui.reserve(ui.width, ui.height), shared_scale(focus.scene)
     row, wrap = rows.get((layers[number].name, head)), foot.width - ui.px(_LEGEND + 200)
@@ -56,13 +47,13 @@ def _cards(
     """In the model's order. Returns the layer and head under the pointer."""
     theme, px, scene, state, pointed = ui.theme, ui.px, focus.scene, focus.state, None
     heads = [(number, head) for number, x in enumerate(layers) for head in range(len(x.weights.T))]
-    view = scene, replace(state.camera.home, yaw=state.camera.yaw, pitch=state.camera.pitch)
-    turned = _turned(*view, pose := Pose(rotation=state.pose.rotation))
-    columns, width, height = _grid(ui, len(heads), np.ptp(turned[:, :2], axis=0))
+    view = scene, replace(state.camera, target=Camera.target, zoom=1.0)
+    pose = Pose(rotation=state.pose.rotation)
+    columns, width, height = _grid(ui, len(heads), np.ptp(turned(*view, pose)[:, :2], axis=0))
     density = imgui.GetIO().DisplayFramebufferScale[1] or 1.0
     room = np.array([width - px(2 * _MARGIN), height - px(_TEXT)])
     size = np.maximum(density * room, 8).astype(int)
-    small = _miniature(*view, pose, (int(size[0]), int(size[1])))
+    small = small_mesh(*view, pose, (int(size[0]), int(size[1])))
     discs = [focus.disc(layer) for layer in layers]
     for place, (number, head) in enumerate(heads):
         if place % columns:
@@ -74,10 +65,11 @@ def _cards(
         chosen = (number, head) == (focus.layer, focus.head)
         ui.box(rect, theme.chosen if chosen else theme.hovered if hovered else theme.control)
         corner = np.round([rect.left + px(_MARGIN), rect.top + px(_MARGIN + _LINE)])
+        ratios = layer.weights[disc.edges, head] / layer.uniform[disc.edges]
         image = texture(
             f"head {place}",
             (small, layer, head, disc.centre, theme),
-            partial(_image, focus, small, layer, disc, head),
+            partial(head_on_mesh, focus, small, layer, disc, ratios),
         )
         ui.list.AddImage(image, tuple(corner), tuple(corner + size / density))
         x, y = (corner + small.places[scene.samples[disc.centre]] / density).tolist()
@@ -89,8 +81,6 @@ def _cards(
             vertex = small.vertex_at(*(imgui.GetMousePos() - corner) * density)
             focus.select(int(scene.nearest_sample[vertex]))
         elif clicked:
-            state.heads.chosen_vertex = None  # The user has chosen the head for this vertex.
-            focus.select(focus.sample)
             open_head(focus, number, head)
     return pointed
 
@@ -122,22 +112,3 @@ def _label(ui: Ui, card: Rect, title: str, row: HeadRow | None) -> None:
         text = ui.shorten(" ".join(part), inner.width, theme.small)
         at = inner.centre[0], inner.bottom - ui.px(_LINE * (1 - number))
         ui.write(at, text, size=theme.small, anchor=(0.5, 1))
-
-
-@lru_cache(maxsize=1)
-def _turned(scene: Scene, camera: Camera, pose: Pose) -> np.ndarray:
-    """The vertices as the camera sees them."""
-    return scene.vertices @ (basis(camera) @ pose.matrix()).T
-
-
-@lru_cache(maxsize=1)
-def _miniature(scene: Scene, camera: Camera, pose: Pose, size: tuple[int, int]) -> Miniature:
-    return miniature(_turned(scene, camera, pose), scene.faces, size)
-
-
-def _image(focus: Focus, small: Miniature, layer: Layer, disc: Disc, head: int) -> np.ndarray:
-    """What the head cannot see is grey."""
-    ratios = layer.weights[disc.edges, head] / layer.uniform[disc.edges]
-    total, cover = (small.blend @ marks.spread(focus, layer, disc, ratios)).T
-    colours = shared_scale(focus.scene)(total / cover.clip(min=1e-30))
-    return small.image(blend(np.array(focus.theme.floor), colours, 3 * cover - 1))

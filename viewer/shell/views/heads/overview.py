@@ -1,6 +1,5 @@
 """The overview of all heads, which covers the window while it is open."""
 
-import os
 from pathlib import Path
 from typing import cast
 
@@ -10,7 +9,7 @@ from viewer.scene import Focus
 from viewer.shell.views.heads.gallery import gallery
 from viewer.shell.views.heads.pictures import mean_disc, parts_table, ratio_bar
 from viewer.shell.views.heads.surveys import Surveys
-from viewer.shell.views.heads.table import layer_number, region, table
+from viewer.shell.views.heads.table import layer_number, table
 from viewer.state.debug import Split
 from viewer.state.heads import Scope
 from viewer.widgets import Rect, Ui, imgui
@@ -24,7 +23,6 @@ _ACCURACY = (
     "Each mesh is scored as in Debug's Find. Over many meshes this is the mean of their scores, "
     "while Find counts them all together. Debug's Errors goes by area."
 )
-_NATIVE = "Browse opens the system's file dialog, which on Linux needs zenity or kdialog."
 _SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
 _SCOPES: dict[Scope, tuple[str, str]] = {
     "point": ("This point", "A picture for each head, of where it looks from the selected vertex."),
@@ -47,7 +45,7 @@ def overview(ui: Ui, focus: Focus, surveys: Surveys) -> None:
             found = surveys.data.overview if surveys.data else None
         height = window.bottom - imgui.GetCursorScreenPos()[1] - ui.px(theme.padding - 3)
         if heads.over == "point":
-            with region(ui, "gallery", 0, height):
+            with ui.region("gallery", 0, height):
                 gallery(ui, focus, found)
         elif found is None:
             ui.reserve(ui.width, height)
@@ -73,35 +71,20 @@ def _title(ui: Ui, focus: Focus) -> None:
 
 
 def _data_row(ui: Ui, focus: Focus, surveys: Surveys) -> None:
-    if surveys.picker is not None and surveys.picker.ready(0):
-        chosen, surveys.picker = surveys.picker.result(), None
-        if chosen:
-            surveys.draft = chosen
-            surveys.open_data(focus, chosen)
-        elif not focus.state.heads.data_path:
-            surveys.fault = f"No folder was chosen. {_NATIVE}"
-    draft = _suggestion(focus) if surveys.draft is None else surveys.draft
-    width = ui.width - ui.px(2 * (_BUTTON + ui.theme.gap))
-    entered, typed = ui.field("heads data", "A folder of meshes, or a data set", draft, width)
-    surveys.draft = surveys.draft if typed == draft else typed
+    path = focus.state.heads.data_path or _suggestion(focus)
+    label = ui.shorten(f"Survey {path}", ui.px(560))
+    if ui.button("survey", label, "Read it afresh.", ui.px(580), chosen=True):
+        surveys.open_data(focus.state, path)
     ui.same_line()
-    if ui.button("heads browse", "Browse…", _NATIVE, ui.px(_BUTTON)) and surveys.picker is None:
-        # Imported here, as it would add to the start-up time.
-        from imgui_bundle import portable_file_dialogs
-
-        surveys.picker = portable_file_dialogs.select_folder("Survey the heads")
-    ui.same_line()
-    confirmed = ui.button("survey", "Survey", "Or press Enter.", chosen=True)
-    if (entered or confirmed) and (path := os.path.expanduser(typed.strip().strip("\"'"))):
-        surveys.open_data(focus, path)
+    if ui.button("open heads data", "Other meshes…", "Any folder, or a data set.", ui.px(160)):
+        focus.state.dialog = "heads data"
 
 
 def _suggestion(focus: Focus) -> str:
     """The data that is open anywhere, or else the open mesh's folder."""
     state, mesh = focus.state, focus.scene.source.stamps[0][0]
     folder = "bodies" if mesh.is_relative_to(ASSETS) else str(Path(mesh).resolve().parent)
-    path = state.heads.data_path or state.debug.data_path or folder
-    return path.encode(errors="replace").decode()
+    return state.debug.data_path or folder
 
 
 def _status(ui: Ui, focus: Focus, surveys: Surveys) -> None:
@@ -144,7 +127,7 @@ def _progress_in_words(focus: Focus, surveys: Surveys) -> str:
     elif heads.data_path:
         text = f"The model {scene.model.name} on {Path(heads.data_path).name}."
     else:
-        return surveys.fault or "Name a data set, such as the built-in bodies, or any folder."
+        return surveys.fault or "Nothing has been surveyed yet."
     if (request := surveys.running) is not None:
         return f"{text} {request.stage or request.title}…"
     if heads.over == "mesh" and surveys.mesh is None:
@@ -153,13 +136,13 @@ def _progress_in_words(focus: Focus, surveys: Surveys) -> str:
 
 
 def _body(ui: Ui, focus: Focus, surveys: Surveys, found: Overview, height: float) -> None:
-    with region(ui, "table", ui.width - ui.px(_SIDE), height):
+    with ui.region("table", ui.width - ui.px(_SIDE), height):
         if (pointed := table(ui, focus, found)) is not None:
             surveys.pointed = pointed.layer, pointed.head
     imgui.SameLine(0, ui.px(ui.theme.padding))
     rows = {(row.layer, row.head): row for row in found.rows}
     selected = focus.scene.layers[focus.layer].name, focus.head
-    with region(ui, "side", 0, height):
+    with ui.region("side", 0, height):
         alone = "on this mesh" if focus.state.heads.over == "mesh" else "on one mesh"
         where = f"over {found.meshes} meshes" if found.meshes > 1 else alone
         ui.heading(f"What attention is worth {where}")

@@ -1,7 +1,6 @@
 """Ask the workers for the surveys that the state wants. Knows nothing of the GUI."""
 
 import time
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from viewer.jobs import remote
@@ -9,6 +8,7 @@ from viewer.results import Source
 from viewer.results.heads import DataOverview, Overview
 from viewer.scene import Focus
 from viewer.session import Session
+from viewer.state import State
 from viewer.worker import Request, Worker
 
 _EACH, _DATA = "heads one by one", "heads over data"
@@ -38,9 +38,6 @@ class Surveys:
         self.running: Request | None = None
         self.fault = ""
         """Why the last data could not be surveyed."""
-        self.draft: str | None = None
-        self.picker: Any = None
-        """The system's dialog for a folder, while it is open."""
         self.pointed: tuple[str, int] | None = None
         self._opened = time.monotonic()
         self._subject: tuple | None = None
@@ -82,9 +79,9 @@ class Surveys:
                 return
             self.data = request.value
 
-    def open_data(self, focus: Focus, path: str) -> None:
+    def open_data(self, state: State, path: str) -> None:
         """Read afresh, as its files may have changed."""
-        heads = focus.state.heads
+        heads = state.heads
         heads.data_path, heads.split, heads.surveying = path, None, True
         self._opened, self.fault = time.monotonic(), ""
 

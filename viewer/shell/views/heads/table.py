@@ -1,7 +1,6 @@
 """The overview's table: a row for each head, sorted by any figure."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from viewer.results.heads import HeadRow, Overview
@@ -98,25 +97,12 @@ def table(ui: Ui, focus: Focus, found: Overview) -> HeadRow | None:
     if order != "layer":
         rows = sorted(rows, key=lambda row: (-row.figures[order], -row.figures.get("change", 0)))
     pointed = None
-    with region(ui, "rows", 0, 0):
+    with ui.region("rows", 0, 0):
         if resorted:
             imgui.SetScrollY(0)
         for row in reversed(rows) if heads.reverse else rows:
             pointed = row if _row(ui, focus, row, spans, width) else pointed
     return pointed
-
-
-@contextmanager
-def region(ui: Ui, name: str, width: float, height: float) -> Iterator[None]:
-    """A part of a panel that scrolls by itself. A size of 0 takes all that is left."""
-    outer = ui.list
-    imgui.BeginChild(name, (width, height))
-    ui.list = imgui.GetWindowDrawList()
-    try:
-        yield
-    finally:
-        imgui.EndChild()
-        ui.list = outer
 
 
 def _header(ui: Ui, focus: Focus, columns: list[Column], order: Column, width: float) -> bool:

@@ -1,15 +1,11 @@
-"""Choose the head and the vertex that show most, from the record that the window already has."""
+"""Choose the head that shows most, from the record that the window already has."""
 
 import numpy as np
 
 from get_core._support.head_figures import Discs
 from viewer.results import Layer, Scene
 from viewer.scene import Focus
-from viewer.scene.camera import basis
 
-_HIDING = 0.025
-"""On a surface of unit area: a sample hides those that lie this near to its line of sight."""
-_NOTHING_TO_SEE = 0.01
 _NEAR = 0.2
 """A global head tells less by the weight that it moves to places nearer than this."""
 
@@ -18,13 +14,6 @@ def discs_of(scene: Scene, layer: Layer) -> Discs:
     """In the frames as loaded."""
     level = scene.level_of(layer)
     return Discs(level.offsets, level.log_map, layer.uniform)
-
-
-def choose_what_is_open(focus: Focus) -> None:
-    """Fill in the layer, the head and the vertex, where nobody has chosen them."""
-    choose_head(focus)
-    if focus.state.vertex is None and focus.state.heads.choose_vertex and not focus.session.opening:
-        _choose_vertex(focus)
 
 
 def choose_head(focus: Focus) -> None:
@@ -50,8 +39,6 @@ def choose_head(focus: Focus) -> None:
 def open_head(focus: Focus, layer: int, head: int) -> None:
     state = focus.state
     state.layer, state.head, state.heads.overview = layer, head, False
-    if state.vertex in (None, state.heads.chosen_vertex):
-        _choose_vertex(focus)
 
 
 def _departures(scene: Scene, layer: Layer) -> list[float]:
@@ -66,30 +53,3 @@ def _gained(layer: Layer, discs: Discs, head: int) -> np.ndarray:
     """What each edge has over its uniform weight. Round a point, that sums to its departure."""
     gained = (layer.weights[:, head] - layer.uniform).clip(0)
     return gained * (discs.lengths / _NEAR).clip(max=1) if layer.is_global else gained
-
-
-def _choose_vertex(focus: Focus) -> None:
-    """Far from uniform, with many neighbours in sight. In a close-up the selection stays."""
-    state, scene = focus.state, focus.scene
-    layer = scene.layers[focus.layer]
-    level, discs = scene.level_of(layer), discs_of(scene, layer)
-    seen = _in_sight(focus)[level.sample]
-    gained, visible = _gained(layer, discs, focus.head), seen[level.neighbour]
-    shown = np.sqrt(discs.total(visible * gained if layer.is_global else visible))
-    telling = discs.total(gained) * seen
-    if state.camera.zoom <= 1 and telling.max() > _NOTHING_TO_SEE:
-        focus.sample = int(level.sample[np.argmax(telling * shown)])
-    focus.select(focus.sample)
-    state.heads.chosen_vertex = state.vertex
-
-
-def _in_sight(focus: Focus) -> np.ndarray:
-    """For each sample, how squarely it faces the camera: 0 if it is turned away or hidden."""
-    scene, state = focus.scene, focus.state
-    axes = basis(state.camera) @ state.pose.matrix()
-    across, up, forward = axes @ scene.positions.T
-    cells = np.floor(np.c_[across, up] / _HIDING)
-    cell = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
-    foremost = np.full(len(cell), -np.inf)
-    np.maximum.at(foremost, cell, forward)
-    return (scene.frames[:, 2] @ axes[2]).clip(0) * (forward > foremost[cell] - 2 * _HIDING)

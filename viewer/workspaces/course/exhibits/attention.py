@@ -9,11 +9,12 @@ import numpy as np
 from get_core.groups import representation
 from viewer.scene import Dots, Focus, Lines, Picture, marks
 from viewer.shell.views.base import link_to_surface
+from viewer.state import Pose
 from viewer.theme import Colour, Theme
 from viewer.widgets import Scale, Ui
 from viewer.widgets.colours import blend
 from viewer.workspaces.course import remote
-from viewer.workspaces.course.exhibits import transport
+from viewer.workspaces.course.exhibits import network, transport
 from viewer.workspaces.course.exhibits.base import (
     Exhibit,
     bars,
@@ -292,9 +293,42 @@ def _figure(draw: Callable[[Ui, Focus, Edge], None], ui: Ui, focus: Focus) -> No
         draw(ui, focus, edge)
 
 
+def _turned_output(focus: Focus) -> list[Head] | None:
+    """As loaded and, from a real pass, with the turn that has been handed in."""
+    own, layer = focus.state.lesson, focus.scene.layers[focus.layer]
+    pose = Pose(sample=focus.sample, sample_angle=own.turn * own.handed_in)
+    arguments = layer.name, focus.head, focus.sample, pose
+    return (
+        None
+        if layer.coarse
+        else focus.ask("turned", "Running the network", remote.network.head, *arguments)
+    )
+
+
+def shift_numbers(focus: Focus) -> Numbers | None:
+    own = focus.state.lesson
+    if not own.handed_in:
+        return {"turn": own.turn}
+    if (both := _turned_output(focus)) is None:
+        return None
+    before, now = (int(x.output.argmax()) for x in both)
+    return {"turn": own.turn, "places": (before - now) % len(both[0].output)}
+
+
+def _shift(ui: Ui, focus: Focus) -> None:
+    if (both := _turned_output(focus)) is None:
+        ui.note("Running…")
+        return
+    charts: list[Chart] = [("Output o, before", both[0].output, ui.theme.muted, None)]
+    if focus.state.lesson.handed_in:
+        charts.append(("After your turn", both[1].output, ui.theme.loaded_model, None))
+    _charts(ui, charts)
+
+
 _STAGES = {"query": _query, "score": _score, "weight": _weight, "sum": _sum, "gauge": _gauge}
 EXHIBITS = {
     "neighbours": Exhibit(numbers, partial(picture, "neighbours"), transport.edge_figure),
+    "shift": Exhibit(shift_numbers, network.turn_picture, _shift),
     "contest": Exhibit(
         contest_numbers, contest_picture, partial(_figure, _contest), solve=find_winner
     ),

@@ -14,6 +14,8 @@ from viewer.widgets import DiscPlot, Rect, Ui
 from viewer.workspaces.course.formulas import Numbers
 
 WIDE, NARROW = 0.62, 0.0
+_AXIS = 40
+"""The room for the numbers beside bars."""
 
 
 @dataclass(frozen=True)
@@ -114,10 +116,8 @@ def path_length(points: np.ndarray) -> float:
 
 
 def tilt(focus: Focus) -> float:
-    """The angle of the selected e₁, as loaded, from the level: a plot turned by it is upright."""
-    first, _, normal = focus.scene.frames[focus.sample]
-    right = np.cross([0, 1, 0], normal)
-    return float(np.arctan2(first @ np.cross(normal, right), first @ right))
+    """The angle on screen of the selected e₁, as loaded."""
+    return focus.turn_on_screen(focus.sample) - focus.angles[focus.sample]
 
 
 def disc_plot(ui: Ui, radius: float, below: float, turn: float = 0.0) -> DiscPlot:
@@ -147,13 +147,19 @@ def bars(
 ) -> Rect:
     """A field's value in each direction, numbered, with ticks at another's. Returns their area."""
     theme, (low, high), count = ui.theme, span, len(values)
-    plot = rect.inset(0, 0, 0, ui.px(theme.small))
+    plot = rect.inset(ui.px(_AXIS), 0, 0, ui.px(theme.small))
     ui.box(plot, theme.well)
 
     def level(value: float) -> float:
         return float(np.clip((high - value) / (high - low), 0, 1))
 
     ui.line(plot.at(0, level(0)), plot.at(1, level(0)), theme.rule)
+    room = ui.px(theme.small) / max(plot.height, 1)
+    for value, down in ((high, 0.0), (0.0, 0.5), (low, 1.0)):
+        if down != 0.5 or 1.4 * room < level(0) < 1 - 1.4 * room:
+            at = plot.left - ui.px(4), plot.at(0, level(value))[1]
+            label = f"{value + 0.0:.2g}" if abs(value) < 100 else f"{value:.0f}"
+            ui.write(at, label, theme.muted, theme.small, anchor=(1, down))
     for place, value in enumerate(values):
         left, right = (place + 0.16) / count, (place + 0.84) / count
         top, bottom = sorted([level(value), level(0)])
@@ -169,7 +175,7 @@ def bars(
 
 def span_of(*fields: np.ndarray) -> tuple[float, float]:
     """One scale that holds zero and all of these."""
-    return 1.1 * min(0.0, *(x.min() for x in fields)), 1.1 * max(1e-9, *(x.max() for x in fields))
+    return 1.1 * min(0.0, *(x.min() for x in fields)), 1.1 * max(1e-2, *(x.max() for x in fields))
 
 
 def spokes(order: int) -> np.ndarray:

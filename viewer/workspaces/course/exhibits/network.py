@@ -12,7 +12,7 @@ from viewer.state import Pose
 from viewer.tasks import comparison, display
 from viewer.theme import Colour
 from viewer.widgets import Ui
-from viewer.widgets.charts import log_plot
+from viewer.widgets.plotting import log_plot
 from viewer.workspaces.course import remote
 from viewer.workspaces.course.exhibits.base import (
     NARROW,
@@ -57,7 +57,7 @@ def numbers(focus: Focus) -> Numbers | None:
 
 def _alone(focus: Focus) -> Picture:
     result, pose = display(focus).picture(focus), focus.state.pose
-    result.caption = f"{MODELS[focus.scene.source.model][0]}, naming the parts of a body."
+    result.caption = f"{MODELS[focus.scene.source.model][0]}, naming body parts."
     if pose.regauges or not pose.rotates:
         marks.add_first_axes(result, focus, focus.scene.positions, focus.scene.frames)
     if (symmetry_test := _symmetry_test(focus)) is not None:
@@ -87,7 +87,7 @@ def _compared(focus: Focus) -> Picture | None:
 
 
 def picture(focus: Focus) -> Picture:
-    """The model beside its control. The parts go unnamed, or the legend would cover a body."""
+    """The model beside its control. The parts go unnamed, to keep the legend short."""
     if (result := _compared(focus)) is None:
         if focus.state.pose.regauges and _symmetry_test(focus) is None:
             # The pair is on its way, and the camera is set for it.
@@ -181,7 +181,7 @@ def order_numbers(focus: Focus) -> Numbers | None:
 
 def order_picture(focus: Focus) -> Picture:
     result = marks.blank(focus)
-    result.caption = "Untrained networks, on this body."
+    result.caption = "Untrained networks, on this mesh."
     marks.add_frames(result, focus, marks.OVERLAY_FRAMES)
     return result
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.results import Layer
 from viewer.scene import Disc, Focus, Picture, marks
+from viewer.shell.network_map.pictures import RATIO
 from viewer.shell.views import distance_plot, global_head
 from viewer.shell.views.base import link_to_surface
 from viewer.widgets import Ui
@@ -42,7 +43,7 @@ def numbers(focus: Focus) -> Numbers | None:
 
 def picture(focus: Focus) -> Picture:
     result, (layer, disc, ratios) = marks.blank(focus), _head(focus)
-    result.scale = global_head.RATIO
+    result.scale = RATIO
     result.caption = f"One {'global' if layer.is_global else 'local'} head of the exact model."
     marks.paint_weights(result, focus, layer, disc, ratios, 0 if layer.is_global else 1)
     if layer.is_global:
@@ -59,7 +60,7 @@ def figure(ui: Ui, focus: Focus, *, linked: bool = True) -> None:
     ui.heading("Weight ÷ uniform, against distance", distance_plot.TIP)
     plot = distance_plot.DistancePlot(ui, _EXTENT, ui.height / ui.px(1) - 10)
     points = distance_plot.plotted(np.abs(disc.log_map).clip(max=_EXTENT), ratios, _EXTENT)
-    plot.dots(points, global_head.RATIO(ratios))
+    plot.dots(points, RATIO(ratios))
     if linked:
         link_to_surface(plot, focus, disc.samples, points, lambda x: f"{ratios[x]:.2f}× uniform")
     elif (row := _answer(focus, disc)) is not None:
@@ -89,7 +90,7 @@ def question_numbers(focus: Focus) -> Numbers | None:
 
 def question_picture(focus: Focus) -> Picture:
     result, (layer, disc, ratios) = marks.blank(focus), _head(focus)
-    result.scale, result.caption = global_head.RATIO, "One global head of the exact model."
+    result.scale, result.caption = RATIO, "One global head of the exact model."
     marks.paint_weights(result, focus, layer, disc, ratios, 0)
     add_click(result, focus)
     return result

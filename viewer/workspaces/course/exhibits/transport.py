@@ -3,7 +3,6 @@
 import numpy as np
 
 from viewer.scene import Arrows, Dots, Focus, Lines, Picture, marks
-from viewer.scene.camera import basis
 from viewer.shell.views import transport
 from viewer.shell.views.base import degrees, link_to_surface, pair
 from viewer.theme import Colour
@@ -126,7 +125,7 @@ def _turn(focus: Focus, back: bool) -> float:
     else:
         gone = focus.state.lesson.share * path_length(journey.points)
         _, _, normal, first = _at(focus, journey, gone)
-    right, up, _ = basis(focus.state.camera)
+    right, up, _ = focus.state.camera.basis
     second = np.cross(normal, first)
     # The rotation that is nearest to the frame's foreshortened image.
     return float(np.arctan2(first @ up - second @ right, first @ right + second @ up))

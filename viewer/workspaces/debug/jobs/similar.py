@@ -9,9 +9,9 @@ from get_core.analysis.prediction import geometry_for
 from get_core.data import Example
 from get_core.debug.similar import Place, PlaceIndex
 from viewer.jobs.store import Store
+from viewer.jobs.thumbnail import Cloud, strew, thumbnail
 from viewer.results import Source
 from viewer.workspaces.debug.jobs.data import listed, open_data
-from viewer.workspaces.debug.jobs.thumbnail import Cloud, strew, thumbnail
 from viewer.workspaces.debug.results import Likeness, Similar
 
 SHOWN = 6

@@ -14,9 +14,7 @@ from get_core._support.shipped import locate, shipped
 from get_core.analysis.prediction import predict
 from get_core.debug.subject import attention_layers
 from get_core.nn import load_model
-from get_core.parts import Mapping
 from get_core.tasks import TASKS, Prediction, judge
-from get_core.tasks.segmentation.kinds import RIGHT, UNLABELLED
 from viewer.jobs import fields, parts
 from viewer.jobs.scene import describe_output
 from viewer.jobs.store import Loaded, Store
@@ -74,14 +72,9 @@ def kinds(store: Store, source: Source, labels: str) -> Kinds:
     found = debug.error_kinds(prediction, judge(prediction).read_labels(Path(labels)))
     wrong = _shown_wrong(prediction, labels)
     largest = {name: landing(loaded, patch, wrong) for name, patch in found.patches.items()}
-    if found.on == "vertices":
-        return Kinds(found.shares, found.remedies, largest, found.kinds, None, None)
-    # Counted from 0, so that unlabelled faces vote too.
-    mesh, votes = prediction.geometry.mesh, found.kinds - UNLABELLED
-    triangles = Mapping(mesh, prediction.geometry.surface).from_file(votes, "faces")
-    triangles = np.where(triangles < 0, RIGHT, triangles + UNLABELLED)
-    vertices = vertex_votes(mesh, found.kinds)
-    return Kinds(found.shares, found.remedies, largest, vertices, found.kinds, triangles)
+    mesh = prediction.geometry.mesh
+    vertices = found.kinds if found.on == "vertices" else vertex_votes(mesh, found.kinds)
+    return Kinds(found.shares, found.remedies, largest, vertices)
 
 
 def outcome(store: Store, source: Source, edits: Edits, answer: Answer) -> Outcome:

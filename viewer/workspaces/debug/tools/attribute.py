@@ -165,8 +165,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 TOOL = Tool(
-    "Attribute",
-    "What drove the answer?",
+    "Influence",
     "Which parts of the surface drove this prediction.",
     picture,
     controls,

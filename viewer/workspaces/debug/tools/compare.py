@@ -9,12 +9,13 @@ from viewer.results import Division, Fields, ModelInfo
 from viewer.scene import Picture, marks
 from viewer.shell.catalogue import model_descriptions
 from viewer.shell.context import Context
+from viewer.shell.paths import path_button
 from viewer.state.debug import Difference
 from viewer.tasks import class_display, display, parts, regions, regression, segmentation
 from viewer.widgets import Scale, Ui, as_colour, palette, top_of
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote, surface
-from viewer.workspaces.debug.base import Tool, path_row, vertex_head, waiting
+from viewer.workspaces.debug.base import Tool, vertex_head, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.results import SecondModel
 
@@ -111,19 +112,14 @@ def picture(focus: DebugFocus) -> Picture:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, width = focus.state.debug, ui.columns(2)
     ui.heading("The second model")
-    path = path_row(
-        ui, context, "compare", "A checkpoint", focus.state.debug.compare_path, folder=False
-    )
+    path_button(ui, context, "compare", "Checkpoint", debug.compare_path)
     peers = focus.ask("peers", "Listing the shipped models", remote.verdicts.peers)
     for place, name in enumerate(peers or ()):
         if place % 2:
             ui.same_line()
         chosen = name == debug.compare_path
         if ui.button(f"compare:{name}", name, model_descriptions()[name], width, chosen=chosen):
-            path = name
-    if path:
-        debug.compare_path = path
-        focus.session.worker.cancel("debug/compare/second_model")
+            focus.data.open_second_model(name)
     ui.heading("On the right")
     debug.difference = ui.choice("difference", _MAPS, debug.difference)
     display(focus).subject_choice(ui, focus)
@@ -170,8 +166,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 TOOL = Tool(
-    "Compare",
-    "Is another model better?",
+    "Another model",
     "Two models side by side, and where they disagree.",
     picture,
     controls,

@@ -29,7 +29,7 @@ def _ink(ui: Ui, outcome: str) -> Colour:
 
 def picture(focus: DebugFocus) -> Picture:
     if focus.scene.finite:
-        return kinds.answer(focus)
+        return surface.answer(focus)
     result = marks.blank(focus)
     result.caption = "The model's output is not finite, so there is no prediction to show."
     return result
@@ -71,7 +71,7 @@ def _prediction(ui: Ui, focus: DebugFocus, report: Report) -> None:
     if not any(score["kinds"].values()):
         return
     clicked = [kinds.share_row(ui, "kind", kind, score["kinds"]) for kind in score["kinds"]]
-    tip = "Open Errors, which has each kind's remedy."
+    tip = "See each kind's remedy."
     if ui.button("why", "See what helps", tip) or any(clicked):
         focus.state.debug.tool = "errors"
 
@@ -133,7 +133,6 @@ def _show(focus: DebugFocus, finding: dict) -> None:
 
 TOOL = Tool(
     "Diagnose",
-    "Is anything faulty?",
     "Score the prediction, run every check of the network, and name the layers at fault.",
     picture,
     controls,

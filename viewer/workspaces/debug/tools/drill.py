@@ -4,23 +4,22 @@ import numpy as np
 
 from viewer.scene import Disc, Dots, Picture, marks
 from viewer.shell.context import Context
+from viewer.shell.network_map import pick_head
+from viewer.shell.network_map.pictures import shared_scale
 from viewer.shell.views import global_head
 from viewer.shell.views.base import degrees, link_to_surface, pair
-from viewer.shell.views.distance_plot import TIP, DistancePlot, plotted, scatter
-from viewer.shell.views.heads.gallery import shared_scale
+from viewer.shell.views.distance_plot import TIP, DistancePlot
 from viewer.shell.views.heads.telling import choose_head
 from viewer.widgets import DiscPlot, Rect, Ui
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.base import (
     Tool,
     edits,
-    layer_slider,
     stepper,
     vertex_head,
     waiting,
 )
 from viewer.workspaces.debug.data import DebugFocus
-from viewer.workspaces.debug.plots import cell, outline, small_disc, titled_scale
 from viewer.workspaces.debug.results import Glance
 from viewer.workspaces.debug.tools.global_score import global_score
 
@@ -39,11 +38,9 @@ def _ratios(focus: DebugFocus, glance: Glance, layer: int) -> tuple[Disc, np.nda
 
 
 def _edge(focus: DebugFocus, disc: Disc, ratios: np.ndarray) -> int:
-    """A sample with no neighbours still has the edge to itself."""
-    if focus.scene.layers[focus.layer].is_global:
-        chosen = global_head.chosen(focus, disc)
-        return int(np.argmax(ratios * (disc.samples != disc.centre))) if chosen is None else chosen
-    return focus.neighbour(disc) or 0
+    """The person's, or else the one that the head favours most. A lone sample has itself."""
+    chosen = global_head.chosen(focus, disc)
+    return int(np.argmax(ratios * (disc.samples != disc.centre))) if chosen is None else chosen
 
 
 def picture(focus: DebugFocus) -> Picture:
@@ -74,60 +71,18 @@ def picture(focus: DebugFocus) -> Picture:
 
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     state = focus.state
-    ui.heading("Drill down")
-    layer_slider(ui, focus)
-    head = stepper(ui, "head", "Head", focus.head, focus.heads, "The key H takes the next.")
-    if head != focus.head:
-        state.head = head
+    ui.heading("One head")
     if glance := _glance(focus):
         count, tip = glance.sums["value"].shape[2], "Which of the head's fields the table shows."
         shown = min(max(state.debug.field, 0), count - 1)
         if (moved := stepper(ui, "field", "Value field", shown, count, tip)) != shown:
             state.debug.field = moved
-    ui.note("Click a small plot for its head, and a dot of the large one for its edge.")
+    ui.note("Click a head on the map, and a dot of its plot for that edge.")
 
 
 def all_heads(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    theme, px, layers = ui.theme, ui.px, focus.scene.layers
-    scale = shared_scale(focus.scene)
-    titled_scale(ui, "Every layer and head at this vertex", scale)
-    if (glance := _glance(focus)) is None:
-        waiting(ui, focus, "glance")
-        return
-    rows = max(weights.shape[1] for weights in glance.weights)
-    width = min((ui.width - px(52)) / len(layers), px(110))
-    height = max(min((ui.height - px(22)) / rows, 1.25 * width), px(34))
-    grid = ui.reserve(ui.width, rows * height + px(20)).inset(px(52), px(20), 0, 0)
-    labels = ["layer", *(f"head {head}" for head in range(rows))]
-    for row, label in enumerate(labels):
-        y = grid.top + ((row - 0.5) * height if row else -px(11))
-        ui.write((grid.left - px(52), y), label, theme.muted, theme.small)
-    for number, layer in enumerate(layers):
-        disc, ratios = _ratios(focus, glance, number)
-        left, colours = grid.left + number * width, scale(ratios)
-        kind = ", global, against distance" if layer.is_global else ", pooled" * layer.coarse
-        ink = theme.text if number == focus.layer else theme.muted
-        ui.write(
-            (left + width / 2, grid.top - px(11)), str(number), ink, theme.small, anchor=(0.5, 0.5)
-        )
-        for head in range(ratios.shape[1]):
-            rect = Rect(
-                left, grid.top + head * height, left + width, grid.top + (head + 1) * height
-            )
-            if layer.is_global:
-                ui.box(rect.inset(*[px(2)] * 4), theme.control)
-                points = plotted(np.abs(disc.log_map), ratios[:, head], disc.radius)
-                scatter(ui, rect.inset(*[px(5)] * 4), points, colours[:, head], 1.3)
-            else:
-                small_disc(ui, rect, disc.log_map / disc.radius, colours[:, head])
-            tip = (
-                f"{layer.name}, head {head}{kind}: {len(ratios)} neighbours, "
-                f"from {ratios[:, head].min():.2f}× to {ratios[:, head].max():.2f}× uniform."
-            )
-            if cell(ui, f"disc:{number}:{head}", rect, tip):
-                focus.state.layer, focus.state.head = number, head
-            if (number, head) == (focus.layer, focus.head):
-                outline(ui, rect, theme.accent_hovered)
+    glance = _glance(focus)
+    pick_head(ui, focus, glance.weights if glance and edits(focus).count else None)
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -146,8 +101,9 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if is_global:
         plot, points = global_head.plot(ui, disc, values, scale(values), max(room - 420, 130))
     else:
+        turn = focus.turn_on_screen(disc.centre)
         size = max(room - 275 - 19 * len(sums["key"]), 150)
-        plot, points = DiscPlot(ui, "disc", disc.radius, size=size), disc.log_map
+        plot, points = DiscPlot(ui, "disc", disc.radius, size=size, turn=turn), disc.log_map
         plot.dots(points, scale(values), 2.8 + 4.4 * scale.share(values))
         plot.axes()
     plot.circle(points[place], ui.theme.path)
@@ -199,23 +155,22 @@ def _table(ui: Ui, focus: DebugFocus, glance: Glance, place: int) -> None:
     for row in range(len(key)):
         at = top.left, top.top + (row + 1.5) * step
         ui.write(at, f"{360 * row / len(key):.0f}°", theme.muted, theme.small)
-    cell(ui, "column:direction", top._replace(right=table.left), "The direction, from e₁.")
+    ui.cell("column:direction", top._replace(right=table.left), "The direction, from e₁.")
     for column, (label, (values, tip)) in enumerate(columns.items()):
         rect = Rect(*table.at(column / len(columns), 0), *table.at((column + 1) / len(columns), 1))
         for row, text in enumerate([label, *(f"{x + 0.0:.3f}" for x in values.round(3))]):
             at = rect.right, rect.top + (row + 0.5) * step
             ui.write(at, text, None if row else theme.muted, theme.small, anchor=(1, 0.5))
-        cell(ui, f"column:{label}", rect, tip)
+        ui.cell(f"column:{label}", rect, tip)
 
 
 TOOL = Tool(
-    "Drill down",
-    "Why this weight?",
+    "Attention",
     "Every layer and head at one vertex, down to the numbers of one edge.",
     picture,
     controls,
     inspect,
-    strips=(all_heads,),
+    map=all_heads,
     edited=True,
     needs_attention=True,
 )

@@ -25,16 +25,17 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (found := kinds.of_mesh(focus)) is None:
         ui.text("Kinds of errors", size=theme.title)
         if not display(focus).has_error_kinds:
-            ui.text("Only a segmenter's errors have kinds. Find shows this model's errors.")
+            ui.text("Only a segmenter's errors have kinds.")
         elif scene.truth is None:
             ui.text("This mesh has no labels. Open a label file, or a data set on the left.")
         else:
             waiting(ui, focus, "kinds")
         return
     ui.text(_title(found.shares), size=theme.title, tip=_AREA)
+    outlined = kinds.chosen(focus, found.shares)
     for kind, share in found.shares.items():
         ui.reserve(1, ui.px(6))
-        clicked = kinds.share_row(ui, "kind", kind, found.shares)
+        clicked = kinds.share_row(ui, "kind", kind, found.shares, kind == outlined)
         ui.note(kinds.MEANINGS[kind])
         if not share:
             continue
@@ -46,7 +47,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         search = ui.button(f"similar:{kind}", "Similar places", tip, width)
         if clicked or search:
             land(context, found.largest[kind])
-            focus.state.debug.surface = "errors"
+            focus.state.debug.surface, focus.state.debug.kind = "errors", kind
         if search:
             focus.state.debug.tool, focus.state.debug.similar_label = "similar", None
     if focus.state.vertex is not None:
@@ -57,11 +58,6 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 def _survey(focus: DebugFocus) -> Survey | None:
     survey = focus.data.survey
     return survey if survey and survey.kinds else None
-
-
-def _kind(focus: DebugFocus, survey: Survey) -> str:
-    chosen = focus.state.debug.kind
-    return chosen if chosen in survey.kinds else max(survey.kinds, key=survey.kinds.__getitem__)
 
 
 def over_the_data(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -76,7 +72,9 @@ def over_the_data(ui: Ui, context: Context, focus: DebugFocus) -> None:
     ui.text(ui.shorten(f"Over {meshes} of {survey.name}", ui.width), tip="The mean of the meshes.")
     ui.fact("Wrong", f"{kinds.percent(sum(survey.kinds.values()))} of the area", _AREA)
     for kind in survey.kinds:
-        if kinds.share_row(ui, "data kind", kind, survey.kinds, kind == _kind(focus, survey)):
+        if kinds.share_row(
+            ui, "data kind", kind, survey.kinds, kind == kinds.chosen(focus, survey.kinds)
+        ):
             focus.state.debug.kind = kind
     if survey.done < survey.total:
         progress_bar(ui, survey.done / survey.total)
@@ -85,7 +83,7 @@ def over_the_data(ui: Ui, context: Context, focus: DebugFocus) -> None:
 def worst_meshes(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if (survey := _survey(focus)) is None:
         return
-    kind = _kind(focus, survey)
+    kind = kinds.chosen(focus, survey.kinds)
     rows = sorted((x for x in survey.rows if x.kinds[kind]), key=lambda x: -x.kinds[kind])
     ui.text(f"Meshes with the most {kind}" if rows else f"No mesh has {kind}")
     for row in rows[:LISTED]:
@@ -95,10 +93,9 @@ def worst_meshes(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 TOOL = Tool(
-    "Errors",
-    "Of what kind?",
+    "Kinds of errors",
     "Shifted borders, stray islands and wrong parts, each with its remedy.",
-    kinds.answer,
+    kinds.picture,
     data_controls,
     inspect,
     strips=(over_the_data, worst_meshes),

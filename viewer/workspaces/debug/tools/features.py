@@ -4,21 +4,23 @@ import numpy as np
 
 from viewer.experiment import ROUNDING, reset, shuffle
 from viewer.scene import Arrows, Lines, Picture, marks
+from viewer.session import Message
 from viewer.shell.context import Context
+from viewer.shell.network_map import Spot, network_map, stages_of
 from viewer.shell.views.base import degrees
 from viewer.state.debug import Glyph
 from viewer.widgets import DiscPlot, Rect, Scale, Ui, top_of
+from viewer.widgets.charts import titled_scale
 from viewer.workspaces.debug import channels, remote
 from viewer.workspaces.debug.base import (
     Tool,
     edits,
-    layer_slider,
     stepper,
     vertex_head,
     waiting,
 )
 from viewer.workspaces.debug.data import DebugFocus
-from viewer.workspaces.debug.plots import cell, small_disc, titled_scale
+from viewer.workspaces.debug.plots import small_disc
 from viewer.workspaces.debug.results import Channel, Field, Kernel
 
 MOST_GLYPHS = 320
@@ -103,8 +105,6 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     last = next((x for (scene, *_), x in data.kept.items() if scene is focus.scene), None)
     if focus.scene.layers or isinstance(last, Field):
         debug.glyph = ui.choice("glyph", _GLYPHS, debug.glyph)
-    if focus.scene.layers:
-        layer_slider(ui, focus)
     if last is not None:
         _pickers(ui, focus, last)
     if focus.scene.model.reads_mesh:
@@ -121,19 +121,33 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 def _pickers(ui: Ui, focus: DebugFocus, last: Field | Channel) -> None:
-    debug, names = focus.state.debug, list(last.counts)
-    layers = [layer.name for layer in focus.scene.layers]
-    module = debug.module if debug.module in names else last.module
-    place, shown = names.index(module), ui.shorten(module, ui.width - ui.px(90))
-    tip = "Any module that puts out fields or channels, in the order in which they run."
-    if (moved := stepper(ui, "module", "Module", place, len(names), tip, shown)) != place:
-        debug.module = names[moved]
-        if debug.module in layers:
-            focus.state.layer, debug.module = layers.index(debug.module), None
+    """The map chooses a stage, and these a module inside it and one of its fields."""
+    debug = focus.state.debug
+    module = debug.module if debug.module in last.counts else last.module
+    stage = next((x for x in stages_of(focus) or () if x.holds(module)), None)
+    inner = [x for x in last.counts if stage and stage.holds(x)]
+    if stage and len(inner) > 1:
+        place, shown = inner.index(module), module.removeprefix(stage.path)[1:] or "its output"
+        tip = "The modules inside the chosen one, in the order in which they run."
+        if (moved := stepper(ui, "module", "Inside it", place, len(inner), tip, shown)) != place:
+            debug.module = inner[moved]
     count = last.counts[module]
     number = min(max(debug.field, 0), count - 1)
     what = "Channel" if isinstance(last, Channel) else "Field"
     debug.field = stepper(ui, "field", what, number, count, f"One {what.lower()} of its output.")
+
+
+def modules(ui: Ui, context: Context, focus: DebugFocus) -> None:
+    state, last = focus.state, next(iter(focus.data.kept.values()), None)
+    stage = next((x for x in stages_of(focus) or () if last and x.holds(last.module)), None)
+    chosen = [Spot(stage.path if stage else last.module)] if last else []
+    if spot := network_map(ui, focus, "Click a module", chosen=chosen, every_module=True):
+        if spot.layer is not None:
+            state.layer, state.debug.module = spot.layer, None
+        elif last is None or spot.path in last.counts:
+            state.debug.module = spot.path
+        else:
+            focus.session.message = Message(f"{spot.path} gives no values on the surface.")
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -215,16 +229,16 @@ def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
         if width > px(36) or target % 2 == 0:
             ui.write(rect.at(0.5, 1), angle, theme.muted, theme.small, anchor=(0.5, 0))
         tip = f"To the output at {angle}: from {values.min():.3f} to {values.max():.3f}."
-        cell(ui, f"kernel:{target}", rect, tip)
+        ui.cell(f"kernel:{target}", rect, tip)
 
 
 TOOL = Tool(
     "Features",
-    "What does a layer hold?",
     "Any layer's fields or channels on the surface, and the learned kernel.",
     picture,
     controls,
     inspect,
     strips=(kernel_strip,),
+    map=modules,
     edited=True,
 )

@@ -2,11 +2,12 @@
 
 from viewer.scene import Picture
 from viewer.shell.context import Context
+from viewer.shell.paths import path_button
 from viewer.tasks import display
 from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares, progress_bar
-from viewer.workspaces.debug import kinds, remote, surface
-from viewer.workspaces.debug.base import Tool, path_row
+from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug.base import Tool
 from viewer.workspaces.debug.confusion import Cell, confusion_matrix
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import visible
@@ -35,8 +36,7 @@ def _cell_name(focus: DebugFocus, cell: Cell) -> str:
 
 
 def picture(focus: DebugFocus) -> Picture:
-    # A cell's colour would be lost among those of the kinds.
-    result = surface.answer(focus) if _cell(focus) else kinds.answer(focus)
+    result = surface.answer(focus)
     if not display(focus).whole_mesh and (cell := _cell(focus)) and (found := _mistakes(focus)):
         # Magenta would be too like the red of the errors.
         colour = (
@@ -49,11 +49,8 @@ def picture(focus: DebugFocus) -> Picture:
 
 def data_controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, data = focus.state.debug, focus.data
-    ui.heading("Data", "A folder or an archive, as get-core eval takes. Dropping one works too.")
-    if path := path_row(
-        ui, context, "data", "A folder or an archive", debug.data_path, folder=True
-    ):
-        data.open_data(path)
+    ui.heading("Data")
+    path_button(ui, context, "data", "Data set", debug.data_path)
     if debug.data_path is None:
         tip, fits = "A small labelled set of humans.", display(focus).takes_labels
         if fits and ui.button("data:bodies", "Use the built-in bodies", tip):
@@ -164,7 +161,7 @@ def this_mesh(ui: Ui, context: Context, focus: DebugFocus) -> None:
         return
     if (row := data.row(scene)) and row.swapped:
         first, second = (scene.model.class_names[index] for index in row.swapped)
-        tip = "Each is most often predicted as the other on this mesh, and not on the others."
+        tip = "Each is nearly always predicted as the other on this mesh, and not on the others."
         text = f"The labels {first} and {second} look swapped in this mesh's file."
         ui.text(text, theme.caution, theme.small, tip=tip)
     if (found := _mistakes(focus)) is None:
@@ -199,8 +196,7 @@ def this_vertex(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 TOOL = Tool(
-    "Find",
-    "Where is it wrong?",
+    "Worst meshes",
     "The worst mesh of a data set, and where it is wrong.",
     picture,
     data_controls,

@@ -6,14 +6,16 @@ from viewer.experiment import ROUNDING
 from viewer.results import Scene
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
+from viewer.shell.network_map import Spot, network_map
 from viewer.state.debug import DebugState
 from viewer.tasks import class_display, display, parts
-from viewer.widgets import Rect, Ui, imgui
+from viewer.theme import Colour
+from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import class_shares
 from viewer.workspaces.debug import remote, surface
 from viewer.workspaces.debug.base import Tool, after, edits, outcome, waiting
 from viewer.workspaces.debug.data import DebugFocus
-from viewer.workspaces.debug.plots import cell, visible
+from viewer.workspaces.debug.plots import visible
 from viewer.workspaces.debug.results import Outcome
 
 _SLIGHT = 0.01
@@ -82,51 +84,31 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 def switchboard(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    theme, px, small = ui.theme, ui.px, ui.theme.small
-    debug, now, layers = focus.state.debug, edits(focus), focus.scene.layers
-    ui.text(
-        "Click a head to mute it, again to make its attention uniform, and again to restore it.",
-        size=small,
-    )
-    rows = max(layer.weights.shape[1] for layer in layers)
-    width = min((ui.width - px(52)) / len(layers), px(110))
-    height = min(max((ui.height - px(22)) / (rows + 1), px(22)), px(44))
-    grid = ui.reserve(ui.width, (rows + 1) * height + px(20)).inset(px(52), px(20), 0, 0)
+    theme, debug, now = ui.theme, focus.state.debug, edits(focus)
 
-    def switch(name: str, first: int, last: int, row: int, state: str, tip: str) -> bool:
-        left, top = grid.left + first * width, grid.top + row * height
-        rect = Rect(left, top, grid.left + (last + 1) * width - px(3), top + height - px(3))
-        clicked = cell(ui, name, rect, tip)
-        rest = theme.hovered if imgui.IsItemHovered() else theme.control
-        ui.box(rect, {"muted": theme.bad, "uniform": theme.caution}.get(state, rest))
-        ink = theme.panel if state in ("muted", "uniform") else theme.text
-        label = state if ui.measure(state, small)[0] < rect.width - px(2) else f"{state[:3]}."
-        ui.write(rect.centre, label, ink, small, anchor=(0.5, 0.5))
-        return clicked
+    def block(spot: Spot) -> str | None:
+        """That can be muted: itself, or else the one inside it."""
+        blocks = focus.scene.model.blocks
+        return next((x for x in sorted(blocks) if f"{x}.".startswith(f"{spot.path}.")), None)
 
-    for row, label in enumerate(["layer", *(f"head {n}" for n in range(rows)), "block"]):
-        y = grid.top + ((row - 0.5) * height if row else -px(11))
-        ui.write((grid.left - px(52), y), label, theme.muted, small)
-    for number, layer in enumerate(layers):
-        at = grid.left + (number + 0.5) * width, grid.top - px(11)
-        ui.write(at, str(number), theme.muted, small, anchor=(0.5, 0.5))
-        for head in range(layer.weights.shape[1]):
-            key = layer.name, head
-            muted, uniform = key in now.muted_heads, key in now.uniform_heads
-            state = "muted" if muted else "uniform" if uniform else "on"
-            if switch(
-                f"head:{number}:{head}", number, number, head, state, f"{key[0]}, head {head}"
-            ):
-                if not uniform or muted:
-                    debug.muted_heads = _toggled(now.muted_heads, key)
-                if muted != uniform:
-                    debug.uniform_heads = _toggled(now.uniform_heads, key)
-    for block in focus.scene.model.blocks:
-        inside = [n for n, x in enumerate(layers) if f"{x.name}.".startswith(f"{block}.")]
-        state = "muted" if block in now.muted_blocks else "on"
-        tip = f"{block}. A muted block passes its input on unchanged."
-        if inside and switch(f"block:{block}", inside[0], inside[-1], rows, state, tip):
-            debug.muted_blocks = _toggled(now.muted_blocks, block)
+    def paint(spot: Spot) -> tuple[Colour, str] | None:
+        key = spot.path, spot.head
+        if key in now.muted_heads or (spot.head is None and block(spot) in now.muted_blocks):
+            return theme.bad, "Muted"
+        return (theme.caution, "Uniform") if key in now.uniform_heads else None
+
+    title = "Click to mute (red), again for uniform (amber)"
+    if (spot := network_map(ui, focus, title, paint=paint)) is None:
+        return
+    if spot.head is not None:
+        key = spot.path, spot.head
+        muted, uniform = key in now.muted_heads, key in now.uniform_heads
+        if not uniform or muted:
+            debug.muted_heads = _toggled(now.muted_heads, key)
+        if muted != uniform:
+            debug.uniform_heads = _toggled(now.uniform_heads, key)
+    elif (name := block(spot)) is not None:
+        debug.muted_blocks = _toggled(now.muted_blocks, name)
 
 
 def _score(scene: Scene, share: float) -> str:
@@ -154,7 +136,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     title = f"{count} edit{'s' * (count > 1)}" if count else "No edits yet"
     ui.text(title, size=theme.title, tip="No weight or file is changed.")
     if not count:
-        ui.note("Click a head or a block under the mesh.")
+        ui.note("Click a head on the map, or a block's name. A muted block passes its input on.")
     if (output := outcome(focus)) is None:
         waiting(ui, focus, "outcome")
         return
@@ -189,11 +171,6 @@ def _harm_name(focus: DebugFocus) -> str:
 def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
     debug, theme, px = focus.state.debug, ui.theme, ui.px
     answer, harms = focus.data.answer(focus.scene), None
-    tip = "Open the overview in Explore: where each head looks, and how much it matters."
-    if ui.button("all heads", "What does each head do?", tip):
-        state = context.state
-        state.workspace, state.view = "explore", "attention"
-        state.heads.overview = state.heads.surveying = True
     if debug.ranking:
         harms = focus.ask("harms", "Muting each head in turn", remote.verdicts.harms, answer)
     if harms is None:
@@ -228,13 +205,12 @@ def ranking(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 TOOL = Tool(
-    "Intervene",
-    "What if a head is off?",
+    "Switch off",
     "Mute a head or a block, make attention uniform or swap the transport, and see what changes.",
     picture,
     controls,
     inspect,
-    strips=(switchboard,),
+    map=switchboard,
     listing=ranking,
     edited=True,
     needs_attention=True,

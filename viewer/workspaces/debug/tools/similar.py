@@ -1,20 +1,18 @@
 """Similar: the places in the training meshes that are most like the selection, and their labels."""
 
-from pathlib import Path
-
 import numpy as np
 
-from viewer.scene.camera import UPRIGHT
 from viewer.shell.context import Context
+from viewer.shell.paths import path_button
+from viewer.state import UPRIGHT
 from viewer.tasks import display
 from viewer.theme import Colour
 from viewer.widgets import Rect, Ui, as_colour, imgui, palette
 from viewer.widgets.equation import texture
 from viewer.worker import Request
-from viewer.workspaces.debug import kinds, remote, surface
-from viewer.workspaces.debug.base import Tool, path_row, progress, vertex_head
+from viewer.workspaces.debug import remote, surface
+from viewer.workspaces.debug.base import Tool, progress, vertex_head
 from viewer.workspaces.debug.data import SEARCH, DebugFocus
-from viewer.workspaces.debug.plots import cell, outline
 from viewer.workspaces.debug.results import Likeness, Similar
 from viewer.workspaces.debug.visit import Question, Visit
 
@@ -57,18 +55,10 @@ def _colour(found: Similar, label: str) -> Colour:
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     data = focus.data.training_data(focus.scene)
     ui.heading("Training meshes", "Open them again after you have mended a label file.")
-    path = path_row(
-        ui, context, "training", "A folder or an archive", data[0] if data else None, folder=True
-    )
-    if data is not None:
-        name = ui.shorten(Path(data[0]).name, ui.width - ui.px(90), ui.theme.small)
-        ui.note(f"Looking in {name}", data[0])
-    elif display(focus).takes_labels and ui.button(
-        "training:bodies", "Use the built-in bodies", "A small labelled set of humans."
-    ):
-        path = "bodies"
-    if path:
-        focus.data.open_training_data(path)
+    path_button(ui, context, "training", "Data set", data[0] if data else None)
+    tip, offered = "A small labelled set of humans.", data is None and display(focus).takes_labels
+    if offered and ui.button("training:bodies", "Use the built-in bodies", tip):
+        focus.data.open_training_data("bodies")
     surface.answer_choice(ui, focus)
 
 
@@ -136,14 +126,14 @@ def _card(
 ) -> bool:
     theme, px, visit = ui.theme, ui.px, focus.data.visit
     tip = f"Vertex {place.vertex} of {place.name}. Similarity {place.similarity:.3f}. {_SIMILARITY}"
-    clicked = cell(ui, f"place:{number}", rect, tip)
+    clicked = ui.cell(f"place:{number}", rect, tip)
     ui.box(rect, theme.control if imgui.IsItemHovered() else theme.well)
     if (
         visit
         and visit.place
         and (visit.place.name, visit.place.sample) == (place.name, place.sample)
     ):
-        outline(ui, rect, theme.accent_hovered)
+        ui.outline(rect, theme.accent_hovered)
     side = min(rect.width, rect.height - px(44))
     left = rect.centre[0] - side / 2
     picture = Rect(left, rect.top + px(2), left + side, rect.top + px(2) + side)
@@ -163,10 +153,9 @@ def _card(
 
 
 TOOL = Tool(
-    "Similar",
-    "What taught it that?",
+    "Similar places",
     "The places in the training meshes that the model takes to be most like the selected one.",
-    kinds.answer,
+    surface.answer,
     controls,
     inspect,
     strips=(gallery,),

@@ -6,12 +6,13 @@ from get_core._support.symmetries import Symmetry
 from viewer.experiment import ROUNDING
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
-from viewer.widgets import Rect, Scale, Ui
+from viewer.shell.network_map import Spot, network_map, stages_of
+from viewer.theme import Colour
+from viewer.widgets import Scale, Ui, as_colour
 from viewer.widgets.colours import blend
 from viewer.workspaces.debug import remote
 from viewer.workspaces.debug.base import Tool, edits, module_name, waiting
 from viewer.workspaces.debug.data import DebugFocus
-from viewer.workspaces.debug.plots import cell, outline
 from viewer.workspaces.debug.results import Breaks
 
 _TIP = (
@@ -19,8 +20,6 @@ _TIP = (
     "Each module gets a corrected input, so a fault is not passed on to later ones."
 )
 ERROR = Scale("Own equivariance error", "inferno", ROUNDING, 1, tip=_TIP, logarithmic=True)
-_FLOOR = -8
-"""The power of ten at the foot of the bars."""
 LISTED = 12
 
 
@@ -71,38 +70,29 @@ def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 
 def by_module(ui: Ui, context: Context, focus: DebugFocus) -> None:
-    theme, px = ui.theme, ui.px
-    ui.text("Each module's own error, from the input to the output", tip=_TIP)
     if (found := _breaks(focus)) is None:
         waiting(ui, focus, "breaks")
         return
-    plot = ui.reserve(ui.width, ui.height - px(2)).inset(px(40), px(4), px(66), px(6))
-    ui.box(plot, theme.well)
+    errors, stages = dict(zip(found.modules, found.errors.tolist(), strict=True)), stages_of(focus)
 
-    def level(error: float) -> float:
-        return plot.at(0, float(np.log10(np.clip(error, 10.0**_FLOOR, 1))) / _FLOOR)[1]
+    def worst(path: str) -> str:
+        """A stage answers for the modules inside it, and a block only for itself."""
+        stage = next((x for x in stages or () if x.path == path), None)
+        inside = [x for x in errors if stage and stage.holds(x)]
+        return max(inside, key=errors.__getitem__, default=path)
 
-    calm = plot._replace(top=level(ROUNDING))
-    ui.box(calm, theme.good, 0.1)
-    ui.write((plot.right + px(6), calm.centre[1]), "rounding", theme.good, theme.small)
-    for power in range(_FLOOR, 1, 2):
-        y, label = level(10.0**power), f"1e{power}" if power else "1"
-        ui.line((plot.left, y), (plot.right, y), theme.rule)
-        ui.write((plot.left - px(6), y), label, theme.muted, theme.small, anchor=(1, 0.5))
-    limit, count, suspect = level(found.limit), len(found.modules), _suspect(focus, found)
-    ink = theme.bad if found.errors.max() > found.limit else theme.muted
-    ui.line((plot.left, limit), (plot.right, limit), ink)
-    ui.write((plot.right + px(6), (plot.top + limit) / 2), "broken", ink, theme.small)
-    for place, (name, error) in enumerate(zip(found.modules, found.errors.tolist(), strict=True)):
-        column = Rect(*plot.at(place / count, 0), *plot.at((place + 1) / count, 1))
-        gap, top = 0.15 * column.width, min(level(error), plot.bottom - px(2))
-        bar = column.inset(gap, 0, gap, 0)._replace(top=top)
-        colour = theme.bad if error > found.limit else theme.caution
-        ui.box(bar, colour if error > ROUNDING else theme.hovered, square=True)
-        if place == suspect and (error > ROUNDING or focus.state.debug.suspect == name):
-            outline(ui, column, theme.text)
-        if cell(ui, f"bar:{name}", column, f"{module_name(name)}: {error:.1e}"):
-            focus.state.debug.suspect = name
+    def paint(spot: Spot) -> tuple[Colour, str]:
+        error = errors.get(worst(spot.path), 0.0)
+        colour = as_colour(ERROR(np.array(error))) if error > ROUNDING else ui.theme.hovered
+        return colour, f"Own error: {_written(error)}"
+
+    suspect = found.modules[_suspect(focus, found)]
+    chosen = [Spot(suspect), *(Spot(x.path) for x in stages or () if x.holds(suspect))]
+    title = "Grey is only rounding"
+    if spot := network_map(
+        ui, focus, title, chosen=chosen, every_module=True, paint=paint, scale=ERROR
+    ):
+        focus.state.debug.suspect = worst(spot.path)
 
 
 def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
@@ -142,12 +132,11 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Symmetry",
-    "Which layer breaks it?",
     "The equivariance error of every layer and vertex, so that a bad layer stands out.",
     picture,
     controls,
     inspect,
-    strips=(by_module,),
+    map=by_module,
     edited=True,
     needs_frames=True,
 )

@@ -5,9 +5,10 @@ import os
 
 from viewer.scene import Picture, marks
 from viewer.shell.context import Context
+from viewer.shell.paths import path_button
 from viewer.widgets import Ui
 from viewer.workspaces.debug import surface
-from viewer.workspaces.debug.base import Tool, path_row, stepper, waiting
+from viewer.workspaces.debug.base import Tool, stepper, waiting
 from viewer.workspaces.debug.data import DebugFocus
 from viewer.workspaces.debug.plots import curves
 from viewer.workspaces.debug.results import History
@@ -56,11 +57,8 @@ def picture(focus: DebugFocus) -> Picture:
 
 def controls(ui: Ui, context: Context, focus: DebugFocus) -> None:
     state, history = focus.state, focus.data.history
-    ui.heading("Run", "The folder that get-core train writes. Dropping one works too.")
-    if path := path_row(
-        ui, context, "run", "A run's folder", focus.state.debug.run_path, folder=True
-    ):
-        focus.data.open_run(path)
+    ui.heading("Run")
+    path_button(ui, context, "run", "Folder", state.debug.run_path)
     if history and history.checkpoints:
         epochs, epoch = list(history.checkpoints), _epoch(history, state.model)
         place = epochs.index(epoch) if epoch in epochs else len(epochs) - 1
@@ -113,7 +111,10 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     if history is None:
         return
     if focus.state.debug.data_path is None and focus.state.mesh == "body":
-        ui.text("To see the run on its own meshes, open its data in Find.", size=theme.small)
+        ui.text(
+            "To see the run on its own meshes, open its data under the first question.",
+            size=theme.small,
+        )
     planned = f" of {history.planned}" if history.planned else ""
     ui.fact("Epochs done", f"{len(history.metrics)}{planned}", "New ones appear by themselves.")
     if scores := _line(history, score := _validation(focus, history)):
@@ -139,7 +140,6 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
 
 TOOL = Tool(
     "Training",
-    "How did it learn?",
     "A run's curves and checkpoints, also while it trains.",
     picture,
     controls,

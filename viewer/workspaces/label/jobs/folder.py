@@ -5,12 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from get_core import load_mesh, load_model, predict
 from get_core._support.errors import InputError
-from get_core.data import Folder
+from get_core.data import Example, Folder
 from get_core.data.labelled import read_labelled
 from get_core.data.layouts import Layout
 from get_core.mesh.labels.find import LabelSearch
+from get_core.nn import Model, save_model
 from get_core.training import teaching
 from viewer.jobs.store import Store
 from viewer.workspaces.label.collection import CLASSES_FILE, TAUGHT_FILE, Collection, MeshEntry
@@ -18,6 +21,11 @@ from viewer.workspaces.label.label_files import check_labels, target_of
 from viewer.workspaces.label.listing import list_meshes
 from viewer.workspaces.label.results import FileCheck, Taught
 from viewer.workspaces.label.storage import locked, read_record, unused, write_record
+
+GOOD_ENOUGH = 0.9
+"""The share of each labelled mesh that a model must get right to make early proposals."""
+_CHECK_EVERY, _CHECKED = 8, 3
+"""Epochs between the checks of that, and how many meshes they take."""
 
 
 def survey(store: Store, source: str) -> Collection:
@@ -58,6 +66,13 @@ def survey(store: Store, source: str) -> Collection:
     return found
 
 
+def _share_right(model: Model, example: Example) -> float:
+    known = example.classes >= 0
+    return float(
+        np.mean((predict(model, example.load()).indices(example.on) == example.classes)[known])
+    )
+
+
 def teach(
     store: Store, source: str, labelled: tuple[Path, ...], others: tuple[Path, ...], device: str
 ) -> Taught:
@@ -72,13 +87,27 @@ def teach(
     )
     with locked(root):  # Another window may be teaching too.
         (run := unused(root / "runs", "taught")).mkdir(parents=True)
-    try:
-        path = teaching.teach(data, run, device=device, progress=store.progress)
-    except BaseException:
-        shutil.rmtree(run, ignore_errors=True)
-        raise
-    taught = Taught(path.relative_to(root).as_posix(), len(data.splits["train"]))
+    taught = Taught(None, len(data.splits["train"]))
     taught.outdated = [x.relative_to(root).as_posix() for x in outdated]
+
+    def offer_early(model: Model, metrics: dict) -> None:
+        """Once, when it labels its own teachers well."""
+        if taught.model or metrics["epoch"] % _CHECK_EVERY:
+            return
+        if min(_share_right(model, x) for x in data.splits["train"][:_CHECKED]) >= GOOD_ENOUGH:
+            save_model(model, early := run / "early.safetensors")
+            taught.model = early.relative_to(root).as_posix()
+            write_record(root / TAUGHT_FILE, taught)
+
+    try:
+        path = teaching.teach(
+            data, run, device=device, progress=store.progress, after_epoch=offer_early
+        )
+    except BaseException:
+        if taught.model is None:  # Otherwise proposals have come from it.
+            shutil.rmtree(run, ignore_errors=True)
+        raise
+    taught.model = path.relative_to(root).as_posix()
     model, doubts = load_model(path, device=device), {}
     for done, mesh in enumerate(others := others + outdated):
         store.progress("Making proposals", done / len(others))

@@ -2,25 +2,31 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
+from scipy.special import softmax
 
 from get_core._support.errors import InputError
 from get_core.data.accepted import Faces
 from get_core.geometry import Geometry
-from get_core.mesh import Mesh, face_average, triangulate
+from get_core.mesh import Mesh, face_average, load_mesh, triangulate
 from get_core.mesh.labels import Labels, read_labels, to_faces
 from get_core.mesh.labels.own import has_own_labels
 from get_core.mesh.topology import find_edges
 from get_core.parts import Elements, Walker
 from get_core.parts.dual import one_hot, placed, welded, winners
 from get_core.tasks import Prediction
+from viewer.jobs.preview import preview_of
 from viewer.jobs.store import Store
+from viewer.jobs.thumbnail import seen_from, strew
 from viewer.results import Source
+from viewer.results.front import home_camera
 from viewer.workspaces.label.label_files import check_labels
 from viewer.workspaces.label.results import PaintSurface, Start
 
@@ -91,7 +97,33 @@ def from_model(store: Store, source: Source, on: Elements, model: str) -> Start:
     faces = prediction.refined().face_labels
     names = dict(zip(config.class_labels, config.class_names, strict=True))
     names = names or {part: f"part {part}" for part in np.unique(faces[faces >= 0]).tolist()}
-    return _start(store.load(source).prediction, faces, on, names)
+    parts = store.load(source).prediction
+    if not config.class_names:
+        return _start(parts, faces, on, names)
+    percent = 100 * (1 - softmax(prediction.filled_logits("faces"), axis=1).max(1))
+    doubt = _start(parts, percent.round(-1).astype(int), on, {}).labels / 100
+    return replace(_start(parts, faces, on, names), doubt=doubt)
+
+
+def get_ready(store: Store, source: Source, model: str | None) -> None:
+    """Do now what opening this mesh will need. A fault is told when it is opened."""
+    with suppress(InputError):
+        store.load(source)
+        if model is not None:
+            store.other_model(source, model, source.overrides)
+
+
+def picture_of(store: Store, path: Path, up: Literal["x", "y", "z"]) -> np.ndarray | None:
+    """A small one, in RGBA bytes. None if the mesh cannot be read."""
+    try:
+        preview = preview_of(load_mesh(path, progress=store.progress))
+    except InputError:
+        return None
+    if preview is None:
+        return None
+    camera = home_camera(preview, up)
+    cloud = strew(preview.vertices, preview.faces, np.full((len(preview.vertices), 3), 200))
+    return seen_from(cloud, camera.basis, np.zeros(3))[0]
 
 
 def _start(parts: Prediction, faces: np.ndarray, on: Elements, names: dict[int, str]) -> Start:

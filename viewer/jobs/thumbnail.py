@@ -37,7 +37,13 @@ def thumbnail(
     cloud: Cloud, place: np.ndarray, normal: np.ndarray, up: np.ndarray
 ) -> tuple[np.ndarray, tuple[float, float]]:
     """The whole mesh in RGBA bytes, and how far across and down in it the place is."""
-    basis = _view(cloud, place, normal, up)
+    return seen_from(cloud, _view(cloud, place, normal, up), place)
+
+
+def seen_from(
+    cloud: Cloud, basis: np.ndarray, place: np.ndarray
+) -> tuple[np.ndarray, tuple[float, float]]:
+    """The same, for a camera whose rows are right, up and towards the eye."""
     points, size = cloud.points @ basis.T, SIZE * _FINE
     low, high = points[:, :2].min(0), points[:, :2].max(0)
 
