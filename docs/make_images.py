@@ -29,20 +29,17 @@ FLOW = State(
     signals={"wind": [0.8, -0.6, 0.0]},
     exact_flow=True,
     field_map="both",
-    show_samples=False,
     camera=Camera(yaw=20, pitch=35),
 )
 
 CREATURE = 0
 """The seed of a generated shape."""
-PARTS = State(
-    model="parts", refine_borders=True, show_samples=False, camera=Camera(yaw=40, pitch=20)
-)
+PARTS = State(model="parts", refine_borders=True, camera=Camera(yaw=40, pitch=20))
 
 # For each image: its state, the symmetry tests run first, and how close the camera comes.
 IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "segmentation": (State(), [], None),
-    "symmetry": (State(show_samples=False), ["rotation", "any", "cyclic"], None),
+    "symmetry": (State(), ["rotation", "any", "cyclic"], None),
     "gauges": (State(view="gauges"), ["cyclic"], 1.75),
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
@@ -53,7 +50,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
 
 README_SIZE = (880, 620)
 README = {
-    "shuffle.gif": State(show_samples=False, camera=Camera(target=(0, 0.2, 0), zoom=1.45)),
+    "shuffle.gif": State(camera=Camera(target=(0, 0.2, 0), zoom=1.45)),
     "parts.png": replace(PARTS, camera=Camera(target=(0, -0.03, 0), yaw=50, pitch=15, zoom=1.3)),
     "flow.png": replace(
         FLOW,

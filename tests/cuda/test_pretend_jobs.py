@@ -57,6 +57,8 @@ JOBS = {
     "network.head": (LABELS, lambda x: [LAYER, 0, 3, POSE]),
     "network.change": (LABELS, lambda x: [POSE]),
     "mesh.paint_surface": (("parts",), lambda x: [1000]),
+    "outline.stages": (ALL, lambda x: []),
+    "mesh.get_ready": (("parts",), lambda x: [x.source.model]),
     "mesh.from_file": (("parts",), lambda x: ["faces", Path(x.labels)]),
     "mesh.from_model": (("parts",), lambda x: ["faces", x.source.model]),
 }
@@ -65,7 +67,7 @@ JOBS = {
 ALWAYS_ON_THE_CPU = {
     *("surface.link", "surface.patch", "geometry.fan", "geometry.journey", "geometry.shortest"),
     *("network.turn_matrices", "network.untrained_errors", "surface.geodesics"),
-    *("data.history", "folder.survey", "verdicts.peers"),
+    *("data.history", "folder.survey", "verdicts.peers", "appearance.coats", "mesh.picture_of"),
 }
 
 

@@ -16,7 +16,8 @@ def start(driver, tool, mesh=BODY, model="human", **fields):
 
 def click(driver, *names):
     for name in names:
-        driver.click(name)
+        kind, _, tool = name.partition(":")
+        driver.tool(tool) if kind == "tool" else driver.click(name)
         driver.wait()
 
 

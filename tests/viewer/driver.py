@@ -10,8 +10,10 @@ from polyscope import imgui
 from viewer.app import App
 from viewer.results import Scene
 from viewer.scene.picture import Picture
+from viewer.shell.memory import Memory
 from viewer.state import State
 from viewer.window import allow_input, capture, open_window
+from viewer.workspaces.debug.workspace import QUESTIONS
 
 PATIENCE = 600
 """Seconds. Only a hang takes this long."""
@@ -44,6 +46,7 @@ class Driver:
     def reset(self, **state) -> None:
         """Start afresh with these settings, keeping the worker and whatever is already loaded."""
         self.session.restore(State(**state))
+        self.app.shell.memory = Memory()
         self.app.shell.drafts.clear()
         self.wait()
 
@@ -117,6 +120,18 @@ class Driver:
         imgui.GetIO().AddInputCharactersUTF8(text)
         self.tick()
         self.press("Enter")
+
+    def choose(self, dialog: str, path) -> None:
+        """Open a dialog by its button, and type a path into it."""
+        self.click(f"open {dialog}")
+        self.tick()
+        self.type("path", str(path))
+
+    def tool(self, name: str) -> None:
+        """Go to a debugging tool, by its question and then its tab."""
+        number = next(n for n, group in enumerate(QUESTIONS.values(), 1) if name in group)
+        self.click(f"question:{number}")
+        self.tool(name)
 
     def on_screen(self, point: np.ndarray) -> tuple[float, float]:
         """Where a point of the working mesh is drawn."""

@@ -27,11 +27,12 @@ def driver(shared_driver):
 
 def test_one_edge_adds_up_and_follows_an_edit(driver, ball):
     start(driver, "drill", ball)
-    assert len(listed(driver, "disc")) == 32
-    click(driver, "disc:3:1")
+    assert len(listed(driver, "head")) == 32
+    click(driver, "head:3:1")
     disc, plot = driver.app.shell.focus.disc(), driver.app.ui.places["disc"]
     place = np.abs(disc.log_map).argmax()
     offset = disc.log_map[place] / disc.radius * (plot.height / 2 - driver.app.ui.px(20))
+    offset *= np.exp(1j * driver.app.shell.focus.turn_on_screen(disc.centre))
     driver.click_at(plot.centre[0] + offset.real, plot.centre[1] - offset.imag)
     driver.wait()
     texts = driver.app.ui.texts
@@ -66,7 +67,7 @@ def test_roses_stay_put_unless_the_layer_is_broken(driver, ball):
     )
     assert not np.allclose(driver.picture.marks["own e1"].vectors, axis)
     assert len(listed(driver, "kernel")) == 5
-    driver.click("layer", 0.95)
+    driver.click("head:1:0")
     driver.wait()
     assert "far, field 0" in driver.text and float(value_of(driver, "Roses moved by")) > 0.01
     click(driver, "glyph:direction")
@@ -161,7 +162,7 @@ def test_broken_symmetry_stands_out_in_its_layer(driver, ball, fault):
     assert (
         re.search(r"^1 of \d+ modules", driver.text, re.M) and listed(driver, "module")[0] == "far"
     )
-    click(driver, "bar:near")
+    click(driver, "head:0:0")
     assert "that near adds is only rounding" in driver.text and calm()
 
 

@@ -39,7 +39,7 @@ def data(tmp_path_factory):
 
 def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
     start(driver, "find")
-    driver.type("data", str(data))
+    driver.choose("data", str(data))
     driver.wait()
     assert listed(driver, "mesh")[0] == "train/b 100%s##.ply" and len(listed(driver, "mesh")) == 3
     assert driver.scene.name == "b 100%s##.ply" and driver.text.count("swapped?") == 1
@@ -66,7 +66,7 @@ def test_swapped_labels_are_listed_first_and_traced_to_a_vertex(driver, data):
     click(driver, "mesh:train/c.ply")
     assert driver.scene.name == "c.ply" and "look swapped" not in driver.text
 
-    driver.type("data", str(data / "train" / "a.txt"))
+    driver.choose("data", str(data / "train" / "a.txt"))
     driver.wait()
     assert "not a readable tar or zip" in driver.text and len(listed(driver, "mesh")) == 3
 
@@ -118,7 +118,7 @@ def test_a_live_run_is_followed_and_scrubbed(driver, ball, tmp_path):
     assert "Left: epoch-0001" in driver.text and "Right: epoch-0003" in driver.text
     click(driver, "tool:training", "follow")
     assert "On screen: epoch 3" in driver.text
-    driver.type("run", str(tmp_path))
+    driver.choose("run", str(tmp_path))
     driver.wait()
     assert "is not a run" in driver.text and "3 of 5" in driver.text
 

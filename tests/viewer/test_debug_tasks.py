@@ -65,7 +65,7 @@ def open_tool(driver, root, task, tool, **fields):
 
 def test_find_ranks_fields_by_relative_error_and_leads_to_the_worst_vertex(driver, root):
     model, _ = open_tool(driver, root, "fields", "find")
-    driver.type("data", str(root / "data"))
+    driver.choose("data", str(root / "data"))
     driver.wait()
     report = evaluate(model, open_dataset(root / "data", targets=TARGETS)).as_json()
     assert listed(driver, "mesh") == sorted(report["meshes"], key=report["meshes"].get)[::-1]

@@ -164,11 +164,12 @@ def test_a_gauge_turns_the_coordinates_and_only_the_controls_arrows(flow):
     flow.state.pose = Pose("any", seed=3)
     flow.wait()
     own, control = flow.session.experiment.trial.readings
-    assert own.error < ROUNDING < control.error / 10 and "Equivariant" in flow.text
+    assert own.error < ROUNDING < control.error / 10 and "Nothing changed" in flow.text
     assert coordinates() != before
     assert flow.picture.marks["arrows"].vectors == pytest.approx(arrows, abs=1e-5)
-    assert not len(flow.picture.marks["moved"].points)
-    assert len(flow.picture.twin.marks["moved"].points) > 100
+    still = flow.picture.scale(np.array(0.0))
+    assert np.abs(flow.picture.colours - still).max() < 0.01
+    assert np.median(np.abs(flow.picture.twin.colours - still).max(1)) > 0.1
     assert "streamlines" in flow.picture.marks and "streamlines" in flow.picture.twin.marks
     do(flow, "show_control")
     assert flow.picture.twin is None
@@ -203,7 +204,8 @@ def test_the_debugging_tools_open(flow):
     do(flow, "workspace:debug")
     for name in TOOLS:
         if name != "diagnose":
-            do(flow, f"tool:{name}")
+            flow.tool(name)
+            flow.wait()
             assert flow.state.debug.tool == name and flow.session.message is None
 
 

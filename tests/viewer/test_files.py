@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -41,18 +40,9 @@ def test_the_model_list_describes_each_model_and_leaves_out_aliases(driver):
         assert f"{name}\n{get_core.load_model(name).card['description']}" in driver.text
 
 
-def test_every_mesh_format_is_offered_and_taken_when_dropped(driver, monkeypatch):
-    from imgui_bundle import portable_file_dialogs as native
-
-    asked = []
-    chosen = SimpleNamespace(ready=lambda _: True, result=lambda: ["torus"])
-    monkeypatch.setattr(native, "open_file", lambda *given: asked.extend(given) or chosen)
+def test_every_mesh_format_is_offered_and_taken_when_dropped(driver):
     driver.press("O")
     assert set(MESH_SUFFIXES) <= set(driver.text.split())
-    driver.click("browse")
-    driver.wait()
-    assert {f"*{suffix}" for suffix in MESH_SUFFIXES} <= set(asked[2][1].split())
-    assert driver.scene.name == "torus"
     assert {kind_of(f"a{suffix.upper()}") for suffix in MESH_SUFFIXES} == {"mesh"}
     assert kind_of("a.tar.gz") == "data"
     assert kind_of("lh.label.gii") == kind_of("LH.LABEL.GII.GZ") == "labels"

@@ -23,7 +23,6 @@ from viewer.scene.miniature import miniature
 from viewer.shell.views import global_head
 from viewer.shell.views.distance_plot import plotted
 from viewer.state.debug import DebugState
-from viewer.state.heads import HeadsState
 
 FINE, COARSE, GLOBAL = range(3)
 
@@ -59,10 +58,7 @@ def mixed(shared_driver):
 def driver(shared_driver, mixed):
     shared_driver.resize(1280, 720)
     shared_driver.move(5, 5)
-    heads = HeadsState(choose_vertex=False)  # So it is on the chest.
-    shared_driver.reset(
-        mesh=BODY, model=mixed[0], view="attention", layer=GLOBAL, head=0, heads=heads
-    )
+    shared_driver.reset(mesh=BODY, model=mixed[0], view="attention", layer=GLOBAL, head=0)
     return shared_driver
 
 

@@ -1,7 +1,6 @@
 """The overview of all heads, through real clicks."""
 
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +17,7 @@ from viewer.state.heads import HeadsState
 def listed(driver):
     """The layer and head of each row, from the top."""
     driver.tick()
-    names = (name.split(":") for name in driver.app.ui.places if name.startswith("head:"))
+    names = (name.split(":") for name in driver.app.ui.places if name.startswith("row:"))
     return [(int(layer), int(head)) for _, layer, head in names]
 
 
@@ -43,8 +42,8 @@ def test_it_shows_the_librarys_survey_sorts_it_and_opens_a_head(overview, ball, 
     overview.click("sort:reach")
     rows = listed(overview)
     assert rows == sorted(heads, key=lambda key: heads[key].reach)
-    overview.state.vertex, overview.state.heads.chosen_vertex = 5, None
-    overview.click("head:{}:{}".format(*rows[1]))
+    overview.state.vertex = 5
+    overview.click("row:{}:{}".format(*rows[1]))
     state = overview.state
     assert (state.layer, state.head, state.vertex) == (*rows[1], 5) and listed(overview) == []
 
@@ -57,30 +56,19 @@ def test_another_model_gets_its_own_most_telling_head(overview):
     assert (state.layer, state.head) == chosen
 
 
-def test_a_browsed_folder_is_surveyed_also_from_another_view(overview, ball, tmp_path, monkeypatch):
+def test_a_browsed_folder_is_surveyed_also_from_another_view(overview, ball, tmp_path):
     for name in ("a", "b"):
         shutil.copy(ball, tmp_path / f"{name}.ply")
-    chosen = iter(["", str(tmp_path)])
-    picker = SimpleNamespace(ready=lambda _: True, result=chosen.__next__)
-    monkeypatch.setattr("imgui_bundle.portable_file_dialogs.select_folder", lambda _: picker)
     overview.click("over:data")
-    overview.click("heads browse")
-    overview.tick()
-    assert "No folder was chosen" in overview.text
-    overview.click("heads browse")
+    overview.choose("heads data", tmp_path)
     overview.tick(2)
     overview.state.view = "segmentation"
     overview.wait()
     assert surveys_of(overview.session).data.done == 2
 
 
-def test_debug_points_to_it(overview):
+def test_a_stopped_survey_says_what_it_lacks(overview):
     state = overview.state
-    state.workspace, state.debug.tool, state.heads.overview = "debug", "intervene", False
-    overview.wait()
-    overview.click("all heads")
-    overview.wait()
-    assert state.workspace == "explore" and listed(overview)
     state.heads.surveying = False
     overview.tick(2)
     assert "not measured" in overview.text and "sort:change" in overview.app.ui.places
@@ -91,7 +79,7 @@ def test_a_folder_is_surveyed_stopped_and_resumed(overview, ball, tmp_path):
         shutil.copy(ball, tmp_path / f"{name}.ply")
     (tmp_path / "50% ##c.obj").write_text("v 0 0")
     overview.click("over:data")
-    overview.type("heads data", str(tmp_path))
+    overview.choose("heads data", str(tmp_path))
     overview.state.heads.surveying = False
     overview.wait()
     assert listed(overview) == [] and not overview.session.worker.pending

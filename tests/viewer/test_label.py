@@ -175,7 +175,7 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     assert centres[:, 2].min() > 0 and np.histogram(centres[:, 1], 6)[0].all()
     assert driver.state.camera == camera and driver.state.vertex is None
     driver.press("2")
-    driver.click("tool:fill")
+    driver.tool("fill")
     driver.state.labelling.parts = 2
     driver.press("RightBracket")
     driver.click_at(*spot(driver, 0.5))

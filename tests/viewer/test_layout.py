@@ -99,13 +99,13 @@ def test_a_window_at_rest_has_smooth_edges_and_a_moving_one_has_not(driver, monk
 
 def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
     places = driver.app.ui.places
-    assert not {"plots", "open view", "show_samples"} & places.keys()
+    assert not {"plots", "open view", "show_wireframe"} & places.keys()
     rows = np.array(driver.on_screen(driver.scene.vertices))[:, 1]
     assert rows.min() > 0 and rows.max() < 720 and np.ptp(rows) > 0.88 * 720
-    for fold, control in (("more files", "open view"), ("display", "show_samples")):
+    for fold, control in (("more files", "open view"), ("display", "show_wireframe")):
         driver.click(fold)
         driver.tick()
-        assert {"open view", "show_samples"} & driver.app.ui.places.keys() == {control}
+        assert {"open view", "show_wireframe"} & driver.app.ui.places.keys() == {control}
         assert_whole(driver)
     assert "Parameters" not in driver.text
     driver.click("model facts")

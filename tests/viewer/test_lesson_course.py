@@ -22,7 +22,7 @@ def viewer(*arguments, flags=()):
 def test_listing_lessons_imports_nothing_heavy():
     result = viewer("--list-lessons", flags=("-X", "importtime"))
     assert [line.split()[0] for line in result.stdout.splitlines()] == list(lessons())
-    assert result.returncode == 0 and len(lessons()) == 11
+    assert result.returncode == 0 and len(lessons()) == 12
     assert "torch" not in result.stderr and "polyscope" not in result.stderr
 
 

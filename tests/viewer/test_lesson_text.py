@@ -21,11 +21,11 @@ RELEASED = {
     "transport": [*["journey"] * 5, "edge"],
     "fields": ["field", "field", "rules", "rules repeated", "parity"],
     "kernels": ["filters", "filters", "scalar basis", "regular basis"],
-    "attention": ["neighbours", "query", "score", "weight", "sum", "gauge"],
+    "attention": ["neighbours", "query", "score", "weight"],
     "network": ["control", "symmetry test", "symmetry test", "symmetry test", "sweep", "orders"],
     "rotations": ["raw inputs", "symmetry test", "local inputs", "symmetry test"],
 }
-"""What the step numbers in saved views and in `--step` stand for."""
+"""What the step numbers in saved views and in `--step` stand for. A migration moves the rest."""
 
 
 def undefined(latex):

@@ -10,6 +10,8 @@ import pytest
 from get_core._support.settings import decode
 from viewer.experiment import ROUNDING, Experiment
 from viewer.state.lesson import LessonState
+from viewer.workspaces.course.exhibits import EXHIBITS
+from viewer.workspaces.course.exhibits.base import WIDE
 from viewer.workspaces.course.lessons import lessons
 from viewer.workspaces.course.navigation import vertex_at
 from viewer.workspaces.course.workspace import numbers
@@ -23,7 +25,7 @@ GEOMETRY = ("comb", "gauges", "logmap", "transport", "fields", "kernels")
 class Student:
     def __init__(self, driver, name):
         self.driver, self.name, self.step = driver, name, 0
-        # Presenter mode has the least room for the words.
+        # Presenter mode has the least room for the figures.
         driver.reset(workspace="lesson", mesh=lessons()[name].steps[0].mesh, present=True)
         driver.click(f"lesson:{name}")
         driver.wait()
@@ -56,11 +58,9 @@ class Student:
         return self.read()
 
     def in_frame(self, point):
-        """The same, in the selected frame. The disc is drawn with the world's y upwards."""
+        """The same, in the selected frame. The disc lies as it does on the mesh."""
         focus = self.driver.app.shell.focus
-        first, second, normal = self.driver.scene.frames[focus.sample]
-        right = np.cross([0, 1, 0], normal)
-        return self.disc(point * np.exp(-1j * np.arctan2(right @ second, right @ first)))
+        return self.disc(point * np.exp(1j * focus.turn_on_screen(focus.sample)))
 
     def aim(self, degrees):
         """Click beside the selected point, in a direction from its first axis as loaded."""
@@ -90,7 +90,10 @@ class Student:
         labels = [text for text in ui.texts if not set(text) & set("$\\^")]
         shown = {GLYPHS.get(x, x) for x in LETTER.findall("\n".join(labels))}
         assert shown <= {symbol.latex for symbol in step.symbols}
-        assert all(symbol.meaning in ui.texts for symbol in step.symbols)
+        scene, window = ui.places["viewport"], self.driver.app.shell.window
+        wide = EXHIBITS[step.exhibit].width == WIDE
+        room = ui.places["equations"].width * (ui.places["equations"].top - ui.places["cue"].bottom)
+        assert room > (0.43 if wide else 0.5) * window.width * window.height and scene.height > 400
 
     def next(self):
         """The task must have been noticed, and the next one must not be done already."""
@@ -276,7 +279,16 @@ def attention(student):
     assert choose(np.nanargmax)["floor"] == pytest.approx(1e-3)
     student.next()
     assert choose(np.nanargmin)["weights"] == pytest.approx(1)
-    student.next()
+    found = student.next()
+    scores = [found[name] for name in ("green", "magenta", "orange")]
+    dots = student.driver.picture.marks["candidates"].points
+    student.driver.click_at(*student.driver.on_screen(dots[np.argmin(scores)]))
+    student.wrong("Not yet. That one scores")
+    student.driver.click_at(*student.driver.on_screen(dots[np.argmax(scores)]))
+    assert student.right()["score"] == max(scores)
+
+
+def values(student):
     assert student.do("share", 0.99)["weight_added"] == pytest.approx(1)
     picture = student.driver.picture
     on_disc = picture.colours[student.driver.scene.samples[picture.occupied]]
@@ -288,13 +300,11 @@ def attention(student):
     marks = student.driver.picture.marks
     before, now = (x.points[1:] for name, x in marks.items() if name.startswith("output o"))
     assert np.linalg.norm(before[:, None] - now, axis=2).min(1).max() < 0.005
-    found = student.next()
-    scores = [found[name] for name in ("green", "magenta", "orange")]
-    dots = student.driver.picture.marks["candidates"].points
-    student.driver.click_at(*student.driver.on_screen(dots[np.argmin(scores)]))
-    student.wrong("Not yet. That one scores")
-    student.driver.click_at(*student.driver.on_screen(dots[np.argmax(scores)]))
-    assert student.right()["score"] == max(scores)
+    student.next()
+    student.aim(240)
+    assert student.wrong("to the right")["places"] == 6
+    student.aim(120)
+    assert student.right()["places"] == 3
 
 
 def network(student):

@@ -13,10 +13,9 @@ from get_core._support.shipped import shipped
 from viewer.app import WORKSPACES
 from viewer.shell import saving
 from viewer.state import Camera, Pose, State
-from viewer.state.heads import HeadsState
 
 VERSION_1 = Path(__file__).parent / "data" / "version-1.json"
-AS_SAVED = State(layer=0, head=0, heads=HeadsState(choose_vertex=False))
+AS_SAVED = State(layer=0, head=0)
 """An old view leaves nothing to the attention view's choice."""
 
 
@@ -39,7 +38,7 @@ def test_a_view_saved_by_dialog_comes_back_by_dialog_as_the_same_picture(driver,
     driver.wait()
     assert driver.state == state != State() and driver.session.message is None
     assert driver.picture.colours == pytest.approx(colours, abs=1e-3)
-    assert driver.app.lens.eye == pytest.approx(eye) and "Invariant" in driver.text
+    assert driver.app.lens.eye == pytest.approx(eye) and "Nothing changed" in driver.text
 
 
 def test_a_view_saved_by_release_c342efd_opens_whole(driver):

@@ -128,7 +128,7 @@ def test_the_debugging_tools_paint_the_files_own_mesh(driver, snowman):
     driver.click("surface:truth")
     driver.wait()
     assert set(drawn_classes(driver.picture, 8)[HEART]) == {2}
-    driver.click("tool:compare")
+    driver.tool("compare")
     driver.wait()
     driver.click("compare:human")
     driver.wait()

@@ -7,7 +7,6 @@ import get_core
 from get_core._support.palette import class_colours
 from get_core.debug import head_directions
 from viewer.state import Camera
-from viewer.state.heads import HeadsState
 
 
 def pixels_near(image, colour, rect):
@@ -184,20 +183,20 @@ def test_the_hint_names_the_axis_that_is_up(driver):
         driver.wait()
 
 
-@pytest.mark.parametrize("across", [0.1, 0.5])
+@pytest.mark.parametrize("number", [1, 8])
 def test_attention_is_the_networks_within_two_frames_and_with_no_new_pass(
-    driver, reference, across
+    driver, reference, number
 ):
     prediction, trace = reference
-    driver.state.layer, driver.state.head, driver.state.heads.choose_vertex = 0, 0, False
     driver.press("5")
+    driver.wait()
     driver.click("relative")
-    driver.click("layer", across)
+    driver.click(f"head:{number}:0")
     driver.press("H")
     driver.pick(sample := facing_neighbour(driver))
     driver.tick()
     layer = trace.layers[driver.state.layer]
-    assert layer.coarse == (across == 0.5) and driver.state.head == 1
+    assert layer.coarse == (number == 8) and driver.state.head == 1
     point = prediction.geometry.graph.parent[sample] if layer.coarse else sample
     weights = layer.weights[layer.level.edges_of(point), 1].numpy()
     drawn = driver.picture.marks["members"].colour
@@ -222,13 +221,15 @@ def test_attention_opens_on_the_most_telling_head_with_references_and_steady_arr
     layer, sample = trace.layers[state.layer], driver.app.shell.focus.sample
     assert means[state.layer][state.head] == max(x.max() for x in means) and not layer.coarse
     departure = layer.distance_from_uniform()[sample, state.head]
-    assert departure > means[state.layer][state.head]
+    assert state.vertex is None and "Making every head uniform relabels" in driver.text
+    assert "(uniform:" not in driver.text
+    driver.click("statistics")
     assert driver.scene.frames[sample, 2] @ driver.app.lens.basis[2] > 0.5
     uniform = layer.uniform[layer.level.edges_of(sample)]
     entropy = layer.entropy()[sample, state.head], -(uniform * uniform.log()).sum()
     assert "{:.2f}  (uniform: {:.2f})".format(*entropy) in driver.text
     assert f"{departure:.0%}  (uniform: 0%)" in driver.text
-    assert "Making every head uniform relabels" in driver.text
+    driver.click("statistics")
 
     driver.click("attention:direction")
     driver.tick()
@@ -246,7 +247,7 @@ def test_attention_opens_on_the_most_telling_head_with_references_and_steady_arr
     [
         {"layer": 0, "head": 0, "vertex": 7},
         {"layer": 3},
-        {"layer": 0, "head": 0, "vertex": None, "heads": HeadsState(choose_vertex=False)},
+        {"layer": 0, "head": 0, "vertex": None},
     ],
 )
 def test_attention_keeps_what_was_chosen(shared_driver, given):
@@ -269,4 +270,4 @@ def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, cla
     assert np.allclose(driver.picture.colours, expected, atol=0.01)
     driver.press("G")
     driver.wait()
-    assert "Invariant" in driver.text and "The class stayed" in driver.text
+    assert "Nothing changed" in driver.text and "The class stayed" in driver.text

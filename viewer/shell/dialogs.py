@@ -26,6 +26,8 @@ _OPEN = {
 
 def dialog(ui: Ui, shell: Shell, window: Rect) -> None:
     name = shell.state.dialog
+    if name != shell.last_dialog:
+        shell.last_dialog, shell.picker.browsing, shell.figure_preview = name, None, None
     if name is None:
         return
     (x, y), half = window.at(0.5, 0.08), ui.px(_HALF_WIDTHS.get(name, 290))

@@ -13,7 +13,7 @@ from viewer.shell.refusals import why_kept
 from viewer.shell.saving import SUFFIX
 from viewer.shell.shell import Shell
 from viewer.tasks import DISPLAYS, parts
-from viewer.widgets import Rect, Ui, imgui
+from viewer.widgets import Rect, Ui
 from viewer.widgets.equation import texture
 
 _KINDS = {
@@ -67,8 +67,6 @@ def export(ui: Ui, shell: Shell) -> None:
         ui.note("Open a mesh first.")
         return
     kind = _choose(ui, shell, "kind", _KINDS, "results")
-    if kind != "figure" or imgui.IsWindowAppearing():
-        shell.figure_preview = None
     if kind == "results":
         _results(ui, shell, scene)
     elif kind == "figure":

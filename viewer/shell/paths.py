@@ -30,7 +30,8 @@ def path_row(
     draft, appearing = context.drafts.get(name, ""), imgui.IsWindowAppearing()
     hint = "Type or paste a path; Tab completes it"
     entered, context.drafts[name] = ui.field("path", hint, draft, width, focus=appearing)
-    picker.browsing = browse if appearing else picker.browsing or draft != context.drafts[name]
+    browse = browse if picker.browsing is None else picker.browsing
+    picker.browsing = browse or draft != context.drafts[name]
     path = typed_path(context.drafts[name])
     folder, start = os.path.split(path)
     if imgui.IsItemActive() and imgui.IsKeyPressed(imgui.ImGuiKey_Tab):

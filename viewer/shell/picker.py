@@ -10,8 +10,8 @@ def typed_path(text: str) -> str:
 
 class Picker:
     def __init__(self) -> None:
-        self.browsing = False
-        """Whether the open dialog lists files."""
+        self.browsing: bool | None = None
+        """Whether the open dialog lists files. None leaves that to the dialog."""
         self._listed: tuple[str, int] | None = None
         self._names: list[str] = []
 

@@ -33,6 +33,7 @@ class Shell(Context):
         self, session: Session, easing: Easing, kinds: dict[str, type[Workspace]], memory: Memory
     ) -> None:
         super().__init__(session, easing, memory)
+        self.last_dialog: str | None = None
         self.figure_preview: np.ndarray | None = None
         self.wants_preview = False
         """Set it to have the `figure_preview` made before the next frame."""

@@ -52,6 +52,8 @@ class TaskDisplay(ABC):
     """Whether symmetry tests are plotted in labels changed, and not in the output's change."""
     whole_mesh = False
     """Whether the answer is one for the mesh, and the samples only vote for it."""
+    falls_apart = 0.15
+    """From this share of change on."""
     marks_changes = False
     unit = "labels"
     """What a symmetry test counts."""

@@ -10,8 +10,8 @@ from viewer.scene.picture import Title
 from viewer.state import State
 from viewer.tasks import DISPLAYS, display
 
-LITTLE, MUCH = 0.02, 0.15
-"""An answer has hardly changed below the first share, and has fallen apart above the second."""
+LITTLE = 0.02
+"""An answer has hardly changed below this share."""
 _KINDS = {"loaded": "The model", "gauge": "An ordinary network", "rotation": "A network on x, y, z"}
 
 
@@ -79,7 +79,7 @@ def _title(focus: Focus, symmetry_test: SymmetryTest, measurement: Measurement) 
         words, colour = "Nothing changed", theme.good
     elif share < LITTLE:
         words, colour = "Hardly changed", theme.text
-    elif share < MUCH:
+    elif share < DISPLAYS[measurement.task].falls_apart:
         words, colour = "Partly changed", theme.caution
     else:
         words, colour = "Fell apart", theme.bad

@@ -19,7 +19,7 @@ MAPS: dict[FieldMap, tuple[str, str]] = {
     "error": ("Error", "How far the prediction is from the truth at each vertex."),
     "both": ("Both", "The prediction and the truth side by side, on one scale."),
 }
-GAINS = (1, 2, 5, 10, 20, 50)
+_MOVED = Scale("", "inferno", 0, 50, "%", "Over its root mean square on the surface.")
 RELATIVE_ERROR = "The L2 norm of the error over that of the truth, by area, for the mesh as loaded."
 _MEAN_ERROR = "The L2 norm of the error over that of the truth, as a mean over the targets."
 
@@ -65,22 +65,19 @@ def beside_truth(picture: Picture, focus: Focus, target: Quantity) -> None:
 
 
 def beside_control(picture: Picture, focus: Focus, target: Quantity) -> None:
-    """Each also shows how its arrows moved, magnified alike so that the control's can be seen."""
+    """Both are coloured by how far their output moved, which streamlines alone would hide."""
     if focus.symmetry_test is None or focus.symmetry_test.control is None:
         return
-    (before, after), theme = focus.symmetry_test.control, focus.theme
+    scene, (before, after) = focus.scene, focus.symmetry_test.control
     twin = picture.twin = drawn(focus, target, after, "The control, with no transport.")
-    if (vectors := _vectors(focus, target)) is None or not focus.state.show_arrows:
-        return
-    moves = [
-        new.surface[vectors.name].samples - old.surface[vectors.name].samples
-        for old, new in ((focus.scene.values.predicted, focus.predicted), (before, after))
-    ]
-    top, typical = scale(focus, vectors).high, np.median(np.linalg.norm(moves[1], axis=1))
-    gain = next((x for x in GAINS if x * typical > top / 2), GAINS[-1])
-    for one, moved in zip((picture, twin), moves, strict=True):
-        one.marks["moved"] = fields.arrows(focus, vectors, gain * moved, top, theme.flipped, 0.006)
-    picture.arrow_key.append((f"change of {vectors.name}, × {gain}", theme.flipped))
+    for one, old, new in (
+        (picture, scene.values.predicted, focus.predicted),
+        (twin, before, after),
+    ):
+        first, second = (scene.on(focus.canvas, x.surface[target.name]) for x in (old, new))
+        usual = np.sqrt(np.nanmean(np.square(first).sum(1))) or 1
+        one.scale = replace(_MOVED, title=f"Change of {target.name}")
+        one.colours = one.scale(100 * np.linalg.norm(second - first, axis=1) / usual)
 
 
 def exact_button(ui: Ui, focus: Focus) -> None:
@@ -116,7 +113,7 @@ def _error(focus: Focus, target: Quantity) -> Picture:
 
 class RegressionDisplay(TaskDisplay):
     title = "Fields"
-    unit = "values"
+    falls_apart = 0.5
     takes_labels = False
     words = DebugWords(
         score="Relative error",
@@ -216,5 +213,5 @@ class RegressionDisplay(TaskDisplay):
         return f"{measurement.flipped:,} of {measurement.total:,} values moved"
 
     def changes(self, focus: Focus, symmetry_test: SymmetryTest) -> tuple[float, str]:
-        """A slight drift moves nearly every value, so the share is how far they moved."""
-        return symmetry_test.readings[0].error, super().changes(focus, symmetry_test)[1]
+        error = symmetry_test.readings[0].error
+        return error, f"the output moved by {error:.{0 if error < 5e-5 or error > 0.1 else 2}%}"

@@ -132,7 +132,7 @@ def _row(ui: Ui, focus: Focus, row: HeadRow, spans: dict[Column, float], width: 
     theme, px, layer = ui.theme, ui.px, layer_number(focus, row)
     wrap = ui.width - px(_DISC + 22)
     height = max(px(_DISC + 6), px(42) + ui.measure(row.sentence, theme.small, wrap)[1])
-    rect, clicked = ui.area(f"head:{layer}:{row.head}", height=height)
+    rect, clicked = ui.area(f"row:{layer}:{row.head}", height=height)
     if not imgui.IsItemVisible():
         return False
     hovered, chosen = imgui.IsItemHovered(), (layer, row.head) == (focus.layer, focus.head)

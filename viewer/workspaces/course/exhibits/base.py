@@ -158,7 +158,7 @@ def bars(
     for value, down in ((high, 0.0), (0.0, 0.5), (low, 1.0)):
         if down != 0.5 or 1.4 * room < level(0) < 1 - 1.4 * room:
             at = plot.left - ui.px(4), plot.at(0, level(value))[1]
-            label = f"{value + 0.0:.2g}" if abs(value) < 100 else f"{value:.0f}"
+            label = f"{round(value, 6) + 0.0:.2g}" if abs(value) < 100 else f"{value:.0f}"
             ui.write(at, label, theme.muted, theme.small, anchor=(1, down))
     for place, value in enumerate(values):
         left, right = (place + 0.16) / count, (place + 0.84) / count
@@ -175,7 +175,7 @@ def bars(
 
 def span_of(*fields: np.ndarray) -> tuple[float, float]:
     """One scale that holds zero and all of these."""
-    return 1.1 * min(0.0, *(x.min() for x in fields)), 1.1 * max(1e-2, *(x.max() for x in fields))
+    return 1.1 * min(0.0, *(x.min() for x in fields)), 1.1 * max(1e-9, *(x.max() for x in fields))
 
 
 def spokes(order: int) -> np.ndarray:

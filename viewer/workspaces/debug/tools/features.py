@@ -166,7 +166,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
     tip = "The dots are the stored numbers, and the curve is their Fourier series. The rose keeps "
     ui.heading(f"Field {field.number} {where}", tip + "its place while the frame turns under it.")
     reach = max(float(np.abs(field.rose_values[row]).max()), 1e-12)
-    plot = DiscPlot(ui, "rose", 1.05 * reach, size=260, turn=focus.angles[sample])
+    plot = DiscPlot(ui, "rose", 1.05 * reach, size=260, turn=focus.turn_on_screen(sample))
     plot.axes()
     flat = field.roses[row] @ focus.axes[sample]
     for start, end, value in zip(flat, np.roll(flat, -1), field.rose_values[row], strict=True):
