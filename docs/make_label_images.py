@@ -46,7 +46,7 @@ def main() -> None:
             for place in places:
                 driver.click_at(*place)
         driver.click("class:0")
-        driver.tool("brush")
+        driver.click("tool:brush")
         driver.drag((490, 315), (740, 312))
         driver.wait()
         save_png(

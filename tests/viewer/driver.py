@@ -46,7 +46,7 @@ class Driver:
     def reset(self, **state) -> None:
         """Start afresh with these settings, keeping the worker and whatever is already loaded."""
         self.session.restore(State(**state))
-        self.app.shell.memory = Memory()
+        self.app.shell.memory, self.app.fault = Memory(), None
         self.app.shell.drafts.clear()
         self.wait()
 
@@ -131,7 +131,7 @@ class Driver:
         """Go to a debugging tool, by its question and then its tab."""
         number = next(n for n, group in enumerate(QUESTIONS.values(), 1) if name in group)
         self.click(f"question:{number}")
-        self.tool(name)
+        self.click(f"tool:{name}")
 
     def on_screen(self, point: np.ndarray) -> tuple[float, float]:
         """Where a point of the working mesh is drawn."""

@@ -23,8 +23,9 @@ def test_a_wrong_part_is_traced_to_a_training_mesh_and_back(shared_driver, tmp_p
     start(driver, "errors", mesh := data / "test/d.ply", path)
     found = error_kinds(predict(load_model(path), mesh), TRUTH)
     assert value_of(driver, "Wrong parts") == f"{found.shares['wrong parts']:.1%}" != "0.0%"
-    marked = painted(driver.picture, driver.picture.key, "wrong parts")
-    assert np.array_equal(marked, found.kinds == PART) and "get-core train DATA" in driver.text
+    marked = painted(driver.picture, driver.picture.key, "wrong")
+    assert marked[found.kinds == PART].all() and len(driver.picture.marks["kind"].points)
+    assert "round wrong parts" in driver.text and "get-core train DATA" in driver.text
     assert "--tension" not in driver.text and "Label tab" in driver.text
 
     click(driver, "similar:wrong parts")

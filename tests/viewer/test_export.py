@@ -77,7 +77,7 @@ def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver,
     pixels = np.asarray(Image.open(tmp_path / "figure.png")) / 255
     assert pixels.shape == (1200, 1920, 3) and pixels[:200, :400].min() > 0.95
     for _, colour in driver.picture.key:
-        assert (np.abs(pixels[600:, :100] - colour).max(axis=2) < 0.01).sum() > 100
+        assert (np.abs(pixels[-100:] - colour).max(axis=2) < 0.01).sum() > 100
 
 
 def test_an_export_can_be_cancelled_and_a_wrong_ending_is_refused(driver, tmp_path):

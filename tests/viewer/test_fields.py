@@ -175,8 +175,8 @@ def test_a_gauge_turns_the_coordinates_and_only_the_controls_arrows(flow):
     assert flow.picture.twin is None
 
     do(flow, "rotation")
-    own, control = flow.session.experiment.trial.readings
-    assert own.error < ROUNDING < control.error
+    (own,) = flow.session.experiment.trial.readings  # No control of bodies joins it.
+    assert own.error < ROUNDING
     assert flow.picture.marks["arrows"].vectors == pytest.approx(arrows, abs=1e-5)
     assert flow.app.shell.stage.transform[:3, :3] == pytest.approx(flow.state.pose.matrix())
 

@@ -95,6 +95,9 @@ def test_repairs_are_told_and_marked_and_numbers_are_the_files(driver, tmp_path)
     faces = [shape.faces[0, ::-1], *shape.faces[1:]]
     path.write_text("\n".join(rows + [f"f {a + 2} {b + 2} {c + 2}" for a, b, c in faces]))
     driver.reset(mesh=str(path), vertex=100)
+    assert "repaired" in driver.text and "Repaired: " not in driver.text
+    driver.click("show_notes")
+    driver.tick(2)
     assert "Repaired: " in driver.text and "Vertex 100" in driver.text
     place = driver.scene.positions[driver.app.shell.focus.sample]
     assert place / np.linalg.norm(place) == pytest.approx(shape.vertices[99], abs=1e-3)
@@ -106,7 +109,7 @@ def test_repairs_are_told_and_marked_and_numbers_are_the_files(driver, tmp_path)
 def test_an_open_surface_can_be_flipped(driver, tmp_path):
     square = trimesh.Trimesh([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], [[0, 1, 2], [0, 2, 3]])
     square.subdivide().subdivide().subdivide().export(path := tmp_path / "sheet.ply")
-    driver.reset(mesh=str(path), view="transport")
+    driver.reset(mesh=str(path), view="transport", show_notes=True)
     side = driver.scene.frames[:, 2, 2].mean()
     driver.click("flip")
     driver.wait()
@@ -143,7 +146,7 @@ def test_a_dead_worker_is_reported_and_replaced(driver):
     process.kill()
     driver.press("G")
     driver.wait()
-    assert "The worker process died" in driver.text and "Invariant" in driver.text
+    assert "The worker process died" in driver.text and "Nothing changed" in driver.text
     assert driver.scene is scene and driver.session.worker.process is not process
 
 

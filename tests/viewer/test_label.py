@@ -106,6 +106,9 @@ def test_the_whole_job(window, tmp_path):
     driver.tick()
     painted = editor.draft.strokes.painted >= 0
     assert 0 < painted.sum() < 20 and (editor.draft.labels == 0).all()
+    assert driver.picture.margins is not None and (driver.picture.colours[:, 1] == 0).any()
+    driver.press("W")
+    driver.tick()
     colours = driver.picture.colours
     assert np.allclose(colours[painted], (1, 0, 128 / 255)) and (colours[~painted, 1] > 0.2).all()
     click_each_bead(driver)
@@ -175,7 +178,7 @@ def test_the_tools_the_camera_and_what_is_kept(window, tmp_path):
     assert centres[:, 2].min() > 0 and np.histogram(centres[:, 1], 6)[0].all()
     assert driver.state.camera == camera and driver.state.vertex is None
     driver.press("2")
-    driver.tool("fill")
+    driver.click("tool:fill")
     driver.state.labelling.parts = 2
     driver.press("RightBracket")
     driver.click_at(*spot(driver, 0.5))

@@ -101,7 +101,7 @@ def test_the_first_screen_is_filled_by_the_mesh_and_folds_the_rest(driver):
     places = driver.app.ui.places
     assert not {"plots", "open view", "show_wireframe"} & places.keys()
     rows = np.array(driver.on_screen(driver.scene.vertices))[:, 1]
-    assert rows.min() > 0 and rows.max() < 720 and np.ptp(rows) > 0.88 * 720
+    assert rows.min() > 0 and rows.max() < places["legend"].top and np.ptp(rows) > 0.88 * 720
     for fold, control in (("more files", "open view"), ("display", "show_wireframe")):
         driver.click(fold)
         driver.tick()

@@ -176,7 +176,7 @@ def logmap(student):
     student.driver.press("DownArrow")
     found = student.read()
     assert (found["x"], found["y"]) == pytest.approx((-0.2, 0.2), abs=0.02)
-    assert "here is the answer" in student.driver.text
+    assert "Here is the answer" in student.driver.text
 
 
 def transport(student):

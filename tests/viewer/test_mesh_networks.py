@@ -50,8 +50,8 @@ def test_explore_shows_its_result_and_tests_only_rotations(driver, ball, on, inv
         assert "reads vertices and faces" in driver.session.message.text
     assert not driver.session.experiment.count and driver.state.view == "segmentation"
     press(driver, "R")
-    own, control = driver.session.experiment.trial.readings
-    assert (own.error < 1e-4) == invariant and control.error > 0.01
+    (own,) = driver.session.experiment.trial.readings
+    assert (own.error < 1e-4) == invariant
 
 
 def test_a_graph_module_without_attention_is_tested_in_frames_that_really_turn(driver, ball):

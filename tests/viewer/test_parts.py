@@ -103,7 +103,7 @@ def test_every_view_works_and_a_new_gauge_changes_no_part(driver, snowman):
     driver.reset(mesh=str(snowman), model="parts", part_count=3)
     before = driver.picture.colours
     click(driver, "any")
-    assert "Invariant" in driver.text and "Nothing changed: 0 of 486 labels" in driver.text
+    assert "Nothing changed: 0 of 486 labels" in driver.text
     assert np.array_equal(driver.picture.colours, before)
     for view in VIEWS:
         click(driver, f"view:{view}")

@@ -100,7 +100,7 @@ def test_files_are_found_on_another_machine_and_changes_are_told(ball, tmp_path)
         (view()[:-9], "is damaged"),
         ("[" * 10**5, "is damaged"),
         ('{"asset": 1}', "is not a view"),
-        (view().replace("1", "4"), "needs a newer get-viewer"),
+        (view().replace("1", "5"), "needs a newer get-viewer"),
         (view(vertex="7"), "vertex must be a whole number"),
         (view(layer=True), "layer must be a whole number"),
         (view(view="x-ray"), "view must be one of"),

@@ -60,7 +60,7 @@ def drawn_classes(picture, count):
 
 
 def test_results_are_drawn_on_the_files_own_mesh_hidden_pieces_too(driver, snowman):
-    driver.reset(mesh=snowman)
+    driver.reset(mesh=snowman, show_notes=True)
     prediction = get_core.predict(get_core.load_model("human"), snowman)
     assert "Made one skin over 3 pieces." in driver.text and len(driver.picture.colours) == 336
     assert np.mean(drawn_classes(driver.picture, 8) == prediction.vertex_logits.argmax(1)) > 0.9
@@ -79,7 +79,7 @@ def test_results_are_drawn_on_the_files_own_mesh_hidden_pieces_too(driver, snowm
 
 
 def test_the_skin_is_shown_on_request_and_in_the_geometry_views(driver, snowman):
-    driver.reset(mesh=snowman)
+    driver.reset(mesh=snowman, show_notes=True)
     on_skin, own = len(driver.scene.vertices), driver.screenshot()
     driver.click("show_skin")
     driver.tick()
@@ -124,7 +124,7 @@ def test_a_click_reaches_samples_that_share_their_vertex(driver, blocks, show_sk
 
 
 def test_the_debugging_tools_paint_the_files_own_mesh(driver, snowman):
-    driver.reset(mesh=snowman, workspace="debug")
+    driver.reset(mesh=snowman, workspace="debug", show_notes=True)
     driver.click("surface:truth")
     driver.wait()
     assert set(drawn_classes(driver.picture, 8)[HEART]) == {2}
@@ -149,10 +149,10 @@ def test_a_file_too_large_to_draw_has_only_its_skin(snowman, monkeypatch):
 
 
 def test_a_floor_is_told_left_unpainted_and_out_of_the_framing(driver, snowman, tmp_path):
-    driver.reset(mesh=snowman)
+    driver.reset(mesh=snowman, show_notes=True)
     eye = driver.app.lens.eye
     floor = trimesh.creation.box([60, 0.2, 60]).apply_translation([0, -1.4, 0])
-    driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor))
+    driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor), show_notes=True)
     assert "A floor or plinth was set aside." in driver.text and len(driver.picture.colours) == 336
     assert driver.app.lens.eye == pytest.approx(eye, abs=0.02)
     x, y = map(int, driver.app.ui.places["viewport"].at(0.72, 0.8))
@@ -168,7 +168,7 @@ def test_a_floor_is_told_left_unpainted_and_out_of_the_framing(driver, snowman, 
 def test_holes_can_be_kept_open(driver, tmp_path):
     shape = trimesh.creation.icosphere(3).apply_scale([1, 1.3, 0.8])
     path = join(tmp_path / "holed.ply", trimesh.Trimesh(shape.vertices, shape.faces[1:]))
-    driver.reset(mesh=path)
+    driver.reset(mesh=path, show_notes=True)
     assert len(driver.scene.faces) >= 1280
     driver.click("open surface")
     driver.tick(2)
@@ -182,7 +182,7 @@ def test_holes_can_be_kept_open(driver, tmp_path):
 
 
 def test_exports_and_scores_follow_an_override(driver, snowman, tmp_path):
-    driver.reset(mesh=snowman)
+    driver.reset(mesh=snowman, show_notes=True)
     choose(driver, "skin:False")
     model = get_core.load_model("human")
     expected = get_core.predict(model, snowman, skin=False).vertex_labels
@@ -204,7 +204,7 @@ def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
     model = get_core.load_model("human")
     model.config = replace(model.config, skin=False)
     get_core.save_model(model, path := tmp_path / "bare.safetensors")
-    driver.reset(mesh=snowman)
+    driver.reset(mesh=snowman, show_notes=True)
     driver.app.shell.drop([str(path)])
     driver.wait()
     assert len(driver.scene.vertices) == 336 and "Made one skin" not in driver.text
@@ -226,9 +226,10 @@ def test_flags_set_the_overrides_and_saved_views_keep_them(tmp_path, opengl):
 
     assert state().overrides == ()
     chosen = state("--no-skin", "--keep-holes", "--drop-floor")
-    assert chosen == State(skin=False, fill_holes=False, drop_floor=True)
+    assert chosen == State(skin=False, fill_holes=False, drop_floor=True, choose_camera=True)
     save_view(chosen, path := tmp_path / "a.json")
-    assert json.loads(path.read_text())["version"] == 3 and state(str(path)) == chosen
+    assert json.loads(path.read_text())["version"] == 4
+    assert state(str(path)) == replace(chosen, choose_camera=False)
     assert state(str(path), "--skin", "--keep-floor") == State(
         skin=True, fill_holes=False, drop_floor=False
     )
@@ -242,17 +243,17 @@ def test_warnings_are_shown_whole_and_can_be_folded(driver, blocks, present):
     assert_whole(driver)
     places = driver.app.ui.places
     assert places["warnings"].bottom < places["mesh notes"].top
-    assert np.array(driver.on_screen(driver.scene.vertices))[:, 0].max() < places["warnings"].left
-    driver.session.fail("Something went wrong.")
-    driver.tick(3)
-    assert driver.app.ui.places["message"].bottom < driver.app.ui.places["warnings"].top
+    assert (
+        np.array(driver.on_screen(driver.scene.vertices))[:, 1].min() > places["mesh notes"].bottom
+    )
     driver.click("show_warnings")
-    assert warning not in driver.text and "Warning" in driver.text and "Your choice" in driver.text
     driver.click("show_notes")
-    assert "Your choice" not in driver.text
+    driver.tick(2)
+    assert driver.app.ui.places["warnings"].height < 50 and "Your choice: no skin." in driver.text
     driver.app.shell.drop([blocks])
     driver.wait()
-    assert warning in driver.text and "Your choice: no skin." in driver.text
+    assert warning in driver.text and "your own settings" in driver.text
+    assert "Your choice" not in driver.text
 
 
 def test_the_readers_notes_are_shown(driver, tmp_path):

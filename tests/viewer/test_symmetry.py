@@ -5,6 +5,7 @@ import pytest
 
 import get_core
 from viewer.state import Pose
+from viewer.workspaces.explore.wording import percent
 
 ROUNDING = 1e-4
 
@@ -29,7 +30,7 @@ def test_a_shuffle_shows_the_model_holding_still_beside_a_control_that_falls_apa
     assert np.array_equal(shuffled.colours, loaded) and flipped > len(loaded) / 5
     assert "Nothing changed: 0 of 6,881 labels" in driver.text
     assert f"Fell apart: {flipped:,} of 6,881 labels" in driver.text
-    assert f"{found['human']:.1e}" in driver.text and "in steps" in driver.app.ui.texts
+    assert f"moved by {percent(found['human'])}" in driver.text and "in steps" in driver.text
 
     driver.click("before")
     driver.wait()
@@ -51,7 +52,7 @@ def test_any_gauge_makes_the_papers_model_drift_and_marks_the_flips(driver):
     driver.click("any")
     found = errors(driver)
     assert found["human-exact"] < ROUNDING < found["human"]
-    assert "Drifts, as expected" in driver.text and "Hardly changed" in driver.text
+    assert "exact only for multiples of 40°" in driver.text and "Hardly changed" in driver.text
     flipped = driver.session.experiment.trial.readings[0].flipped
     assert (driver.picture.colours == driver.app.shell.theme.flipped).all(axis=1).sum() == flipped
     driver.click("show_control")
@@ -96,7 +97,7 @@ def test_a_loaded_control_is_called_not_invariant(driver, ball):
     driver.reset(mesh=str(ball), model="human-naive")
     driver.press("G")
     assert errors(driver).keys() == {"human-naive", "human-exact"}
-    assert "Not invariant" in driver.text
+    assert "yet the answer moved" in driver.text
 
 
 def test_the_slider_and_the_sweep_have_zeros_at_multiples_of_the_step(driver, ball, monkeypatch):

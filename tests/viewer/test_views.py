@@ -150,6 +150,7 @@ def test_the_log_map_follows_its_radius_and_is_linked_to_its_plot(driver):
     assert driver.session.hovered == driver.scene.sample_of[driver.state.neighbour]
     disc = driver.app.shell.focus.disc()
     chosen = disc.log_map[driver.app.shell.focus.neighbour(disc)]
+    chosen *= np.exp(1j * driver.app.shell.focus.turn_on_screen(disc.centre))
     assert chosen.real > 0 and chosen.imag > 0
     sample = facing_neighbour(driver)
     driver.move(*driver.on_screen(driver.scene.positions[sample]))
@@ -270,4 +271,4 @@ def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, cla
     assert np.allclose(driver.picture.colours, expected, atol=0.01)
     driver.press("G")
     driver.wait()
-    assert "Nothing changed" in driver.text and "The class stayed" in driver.text
+    assert "only rounding" in driver.text and "The class stayed" in driver.text

@@ -41,7 +41,7 @@ def between(start: Camera, end: Camera, share: float) -> Camera:
 def close_fit(radius: float, girth: float, viewport: Rect) -> float:
     """The zoom at which a mesh fills the viewport. `girth` is its radius about the up axis."""
     usual = max(FILL * min(viewport.width, viewport.height), 1)
-    return max(0.485 * min(viewport.height, 0.95 * viewport.width * radius / girth), 1) / usual
+    return max(0.495 * min(viewport.height, 0.95 * viewport.width * radius / girth), 1) / usual
 
 
 class Lens:

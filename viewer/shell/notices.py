@@ -51,11 +51,11 @@ def _switch(ui: Ui, context: Context) -> None:
 def _gist(scene: Scene) -> str:
     """What was done to the mesh, in a few words. Empty if nothing was."""
     facts = {
-        "has a skin": scene.skin,
+        scene.skin: scene.skin,
         "a floor is set aside": scene.floor_aside,
         "repaired": scene.repairs,
         "drawn coarser": scene.coarsened and not scene.skin,
-        "parts of its file are passed over": scene.notes,
+        f"on reading, {'; '.join(scene.notes)}": scene.notes,
         f"{scene.components:,} separate surfaces": scene.components > 1,
         "its outside is a guess": scene.outside_guessed or scene.source.flip,
         "your own settings": scene.source.overrides,

@@ -60,7 +60,7 @@ def chart(
 def line(ui: Ui, name: str, points: np.ndarray, colour: Colour, dots: float = 2.6) -> None:
     """Inside a `chart`. It is broken at NaN, and its dots have this radius."""
     ink = (*colour, 1.0)
-    implot.SetNextLineStyle(ink, ui.px(1.8))
+    implot.SetNextLineStyle(ink, ui.px(2.6))
     if dots:
         implot.SetNextMarkerStyle(implot.ImPlotMarker_Circle, ui.px(dots), ink, 0.0, ink)
     implot.PlotLine(f"##{name}", *np.array(points.T, float, order="C"))

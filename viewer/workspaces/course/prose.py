@@ -68,26 +68,28 @@ def write(
     ui: Ui, at: tuple[float, float], text: str, colour: Colour, size: float, width: float
 ) -> None:
     """One paragraph, from its upper left corner."""
-    noted = len(ui.texts)
+    noted, formulas = len(ui.texts), []
     for along, line, piece, is_maths in _lay_out(ui, text, size, width):
         x, y = at[0] + along, at[1] + line * round(LEADING * ui.px(size))
         if is_maths:
-            _draw_formula(
-                ui, x - ui.px(1), y + _BASELINE * (1 - _MATHS_SIZE) * ui.px(size), piece, size
-            )
+            y += _BASELINE * (1 - _MATHS_SIZE) * ui.px(size)
+            formulas.append((piece, _draw_formula(ui, x - ui.px(1), y, piece, size)))
         else:
             ui.write((x, y), piece, colour, size, anchor=(0, 0))
     ui.texts[noted:] = [text]
+    for latex, place in formulas:
+        ui.places[f"symbol:{latex}"] = place
+        if place.holds(*imgui.GetMousePos()):
+            explain(ui, place, symbols_in([latex]))
 
 
-def _draw_formula(ui: Ui, x: float, y: float, latex: str, size: float) -> None:
+def _draw_formula(ui: Ui, x: float, y: float, latex: str, size: float) -> Rect:
     formula = _formula(ui, latex, size)
     image, corner = _typeset(*formula), (round(x), round(y))
     down, across = np.divide(image.shape[:2], _density()).tolist()
     uploaded = texture(f"symbol {formula}".replace("#", ""), None, lambda: image / np.float32(255))
     ui.list.AddImage(uploaded, corner, (corner[0] + across, corner[1] + down))
-    place = ui.places[f"symbol:{latex}"] = Rect(x, y, x + across, y + down)
-    explain(ui, place, symbols_in([latex]))
+    return Rect(x, y, x + across, y + down)
 
 
 def explain(ui: Ui, place: Rect, symbols: list[Symbol]) -> None:

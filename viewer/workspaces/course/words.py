@@ -50,7 +50,8 @@ def cue(ui: Ui, own: LessonState, step: Step, numbers: Numbers | None) -> None:
     theme, said = ui.theme, questions.feedback(step, own, numbers) if step.is_question else ""
     text, colour = (said, theme.bad) if said else (step.task, theme.caution)
     if own.solved if step.is_question else f"{own.name}:{own.step}" in own.done:
-        text, colour = step.result, theme.good
+        verdict = "Here is the answer. " if own.shown else "Right! "
+        text, colour = verdict * step.is_question + step.result, theme.good
     sizes = LARGEST * theme.body, theme.body
     size = next((x for x in sizes if prose.height(ui, text, x, ui.width) <= ui.height), theme.small)
     prose.paragraph(ui, text, colour, size)

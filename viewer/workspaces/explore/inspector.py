@@ -15,7 +15,11 @@ def inspector(unfolded: set[str], ui: Ui, context: Context) -> None:
     ui.write(title.at(0, 0.5), "The selected point", size=ui.theme.title)
     tip = "Vertices count from 0, in the file's order. "
     tip += f"A selection snaps to one of {len(scene.samples):,} evenly spread samples."
-    snapped = "Click the mesh for another." if asked in (None, vertex) else f"Snapped from {asked}."
+    snapped = (
+        f"Snapped from vertex {asked}."
+        if asked not in (None, vertex)
+        else "Click the mesh for another."
+    )
     ui.note(f"Vertex {vertex}. {snapped}", tip)
     selection_controls(ui, context, scene)
     context.view.inspect(ui, focus)

@@ -114,7 +114,11 @@ class Explore(Workspace):
         first_look = not (
             focus.session.experiment.count or is_test(state.pose) or state.show_appearance
         )
-        if first_look and focus.state.view == "segmentation" and not picture.twin:
+        if (
+            first_look
+            and focus.state.view == "segmentation"
+            and not (picture.twin or inputs.shown(focus))
+        ):
             picture.caption = f"{picture.caption} {invitation(focus.scene.model)}".strip()
         return picture
 

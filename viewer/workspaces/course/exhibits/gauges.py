@@ -94,7 +94,7 @@ def field_numbers(focus: Focus) -> Numbers:
 
 def field_picture(focus: Focus) -> Picture:
     scene, theme, result = focus.scene, focus.theme, marks.blank(focus)
-    coordinates, some = focus.axes @ WIND, np.arange(marks.OVERLAY_FRAMES)
+    coordinates, some = focus.axes @ WIND, np.arange(len(focus.angles))[: marks.OVERLAY_FRAMES]
     scale = result.scale = SCALES.get(focus.state.lesson.colouring, SCALES["coordinate"])
     result.colours = scale(scene.lift @ _shown(focus, coordinates))
     vectors, normals = 0.045 * focus.in_space(some, coordinates[some]), scene.frames[some, 2]
