@@ -43,6 +43,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
     "gauges": (State(view="gauges"), ["cyclic"], 1.75),
     "transport": (State(view="transport"), [], 1.75),
     "logmap": (State(view="logmap"), [], 1.75),
+    "attention": (State(view="attention", model="human-exact"), [], None),
     "sweep": (State(mesh="body-running", plot="sweep", pose=Pose(angle=100)), [], None),
     "viewer-flow": (FLOW, [], None),
     "viewer-parts": (PARTS, [], None),

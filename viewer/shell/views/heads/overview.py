@@ -20,8 +20,7 @@ CAVEAT = (
     "is needed: a model trained without it may do as well."
 )
 _ACCURACY = (
-    "Each mesh is scored as in Debug's Find. Over many meshes this is the mean of their scores, "
-    "while Find counts them all together. Debug's Errors goes by area."
+    "Over many meshes this is the mean of their scores, while Debug counts them all together."
 )
 _SIDE, _BUTTON, _MOST_NOTES = 370, 92, 3
 _SCOPES: dict[Scope, tuple[str, str]] = {

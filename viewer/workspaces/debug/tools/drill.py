@@ -1,4 +1,4 @@
-"""Drill down: every head at the selected vertex, then one head, then the sums of one edge."""
+"""One head at the selected vertex, and the sums of one of its edges."""
 
 import numpy as np
 

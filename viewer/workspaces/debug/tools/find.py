@@ -14,9 +14,7 @@ from viewer.workspaces.debug.plots import visible
 from viewer.workspaces.debug.results import Mistakes, Row, Survey
 from viewer.workspaces.debug.visit import land
 
-_POOLED = (
-    "With all the meshes scored counted together. Errors goes by area, so it differs a little."
-)
+_POOLED = "Of all scored meshes together. The kinds of errors go by area, so they differ a little."
 
 
 def _cell(focus: DebugFocus) -> Cell | None:
