@@ -84,6 +84,12 @@ def test_a_swap_on_every_mesh_is_the_models():
     assert [(x.score.confusion[0, 0], x.swapped) for x in ranked] == [(i, None) for i in range(3)]
 
 
+def test_classes_that_are_confused_half_the_time_are_not_swapped():
+    matrices = [[[9, 0], [0, 9]]] * 3 + [[[4, 5], [5, 4]], [[1, 8], [8, 1]]]
+    ranked = debug.rank_meshes([ClassScore(None, np.array(x)) for x in matrices])
+    assert [x.swapped for x in ranked[:2]] == [(0, 1), None]
+
+
 def test_a_model_without_a_config_predicts(geometry):
     runner = as_model(Own(), class_names="xyz", class_labels=(4, 5, 6))
     assert set(predict(runner, geometry).vertex_labels) <= {4, 5, 6}

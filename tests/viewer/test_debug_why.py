@@ -47,7 +47,7 @@ def test_a_wrong_part_is_traced_to_a_training_mesh_and_back(shared_driver, tmp_p
     assert "score again" not in driver.app.ui.places
     np.savetxt(data / "train/b.txt", np.zeros_like(TRUTH), "%d")
     driver.until(lambda: "score again" in driver.app.ui.places)
-    click(driver, "open data")
+    click(driver, "score again")
     assert "blobs, train" in driver.text and value_of(driver, "Accuracy") != before
     assert "score again" not in driver.app.ui.places
 

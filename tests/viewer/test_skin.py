@@ -149,12 +149,14 @@ def test_a_file_too_large_to_draw_has_only_its_skin(snowman, monkeypatch):
 
 
 def test_a_floor_is_told_left_unpainted_and_out_of_the_framing(driver, snowman, tmp_path):
-    driver.reset(mesh=snowman, show_notes=True)
+    driver.reset(mesh=snowman)
     eye = driver.app.lens.eye
     floor = trimesh.creation.box([60, 0.2, 60]).apply_translation([0, -1.4, 0])
-    driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor), show_notes=True)
-    assert "A floor or plinth was set aside." in driver.text and len(driver.picture.colours) == 336
+    driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor))
     assert driver.app.lens.eye == pytest.approx(eye, abs=0.02)
+    driver.click("show_notes")
+    driver.tick(3)
+    assert "A floor or plinth was set aside." in driver.text and len(driver.picture.colours) == 336
     x, y = map(int, driver.app.ui.places["viewport"].at(0.72, 0.8))
     empty = driver.screenshot()[y, x].astype(int)
     driver.click("show_floor")
@@ -247,6 +249,7 @@ def test_warnings_are_shown_whole_and_can_be_folded(driver, blocks, present):
         np.array(driver.on_screen(driver.scene.vertices))[:, 1].min() > places["mesh notes"].bottom
     )
     driver.click("show_warnings")
+    driver.tick(2)
     driver.click("show_notes")
     driver.tick(2)
     assert driver.app.ui.places["warnings"].height < 50 and "Your choice: no skin." in driver.text

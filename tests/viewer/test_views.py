@@ -92,8 +92,7 @@ def test_a_vertex_by_number_snaps_says_so_and_is_flown_to(driver):
     driver.wait()
     assert f"Snapped from vertex {vertex}" in driver.text
     where = driver.on_screen(scene.positions[scene.sample_of[vertex]])
-    # The middle of what the caption leaves free.
-    room = driver.app.ui.places["viewport"].inset(0, driver.app.ui.px(37.5), 0, 0)
+    room = driver.app.ui.places["viewport"]
     assert where == pytest.approx(room.centre, abs=1)
     driver.type("vertex", "99999999")
     assert "There is no vertex 99999999" in driver.text and driver.state.vertex == vertex

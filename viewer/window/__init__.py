@@ -172,7 +172,10 @@ def capture(*, panels: bool = True) -> np.ndarray:
 
 def capture_clear(*, panels: bool) -> np.ndarray:
     """As `capture`, in RGBA on a transparent ground."""
+    ground = ps.get_background_color()
+    ps.set_background_color((0.0, 0.0, 0.0, 0.0))
     pixels = ps.screenshot_to_buffer(transparent_bg=True, include_UI=panels).astype(np.float32)
+    ps.set_background_color(ground)
     pixels[..., :3] *= 255 / pixels[..., 3:].clip(1)  # OpenGL has multiplied them by their alpha.
     return pixels.clip(0, 255).astype(np.uint8)
 

@@ -108,7 +108,7 @@ def sidebar(unfolded: set[str], ui: Ui, context: Context) -> None:
     if len(context.views) < len(VIEWS):
         ui.note("Other views need get_core's layers. To see inside this model, open Debug.")
     ui.heading(context.view.title_for(context.focus))
-    if "display" not in unfolded:
+    if not unfolded:
         _why(ui, context)
     context.view.controls(ui, context.focus)
     if ui.fold("display", "Display", unfolded):

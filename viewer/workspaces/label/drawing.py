@@ -18,8 +18,6 @@ UNSURE = 0.3
 _SMOOTHED = range(1000, 100_001)
 """Fewer triangles are themselves the shape, and more are too small to show their teeth."""
 _MOST_SMOOTHED_CLASSES, _DOT_GAP = 64, 0.012
-_PAINT_WEIGHT = 2.5
-"""Paint wins a vertex from more of the rest, so that a dot stays in sight."""
 
 
 def draw(
@@ -42,8 +40,10 @@ def draw(
         picture = Picture(colours[kind], canvas=surface.canvas, on_faces=True)
         rim = borders(surface, painted)
     else:
-        shares = _at_vertices(surface, kind, len(codes)) * np.where(strong, _PAINT_WEIGHT, 1)
-        division = Division.of(np.c_[shares, np.zeros(len(shares))])
+        shares = _at_vertices(surface, kind, len(codes))
+        # Paint takes every vertex that it touches, so that a dot stays in sight.
+        winner = (shares + strong * (shares > 0)).argmax(1)
+        division = Division(winner, shares[np.arange(len(winner)), winner] ** 2)
         picture = regions.painted(surface.canvas, division, colours)
         signed = np.where(strong[division.labels], 1, -1) * division.margins.clip(1e-3)
         rim = zero_set(signed[surface.triangles], surface.corners)
