@@ -125,7 +125,7 @@ class App:
             capture()
             if self.ui is not None and "column" in self.ui.places:
                 figure = take_figure(self.ui)
-                figure.thumbnail((900, 600))
+                figure.thumbnail((self.shell.window.width, 0.34 * self.shell.window.height))
                 shell.figure_preview = np.asarray(figure)
         finally:
             shell.bare = shell.figure = shell.wants_preview = False

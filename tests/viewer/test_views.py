@@ -270,4 +270,4 @@ def test_a_classifier_shows_its_top_classes_and_their_evidence(driver, ball, cla
     assert np.allclose(driver.picture.colours, expected, atol=0.01)
     driver.press("G")
     driver.wait()
-    assert "only rounding" in driver.text and "The class stayed" in driver.text
+    assert "only rounding" in driver.text and "Nothing changed: the class stayed" in driver.text
