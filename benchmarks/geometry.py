@@ -14,6 +14,7 @@ from get_core.geometry.heat import HeatSolver
 from get_core.geometry.intrinsic import frames_and_triangulation
 from get_core.geometry.single_source import SingleSource
 from get_core.mesh.remesh import subdivide
+from get_core.nn import ModelConfig, build_model, save_model
 
 TIMED_SOURCES = 32
 
@@ -64,12 +65,13 @@ def _agreement(mesh: tuple[np.ndarray, np.ndarray]) -> None:
 
 
 def _predict(
-    mesh: tuple[np.ndarray, np.ndarray], suffix: str, **environment: str
+    mesh: tuple[np.ndarray, np.ndarray], suffix: str, *options: str, **environment: str
 ) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"scan{suffix}")
         trimesh.Trimesh(*mesh, process=False).export(path)
         words = ["get-core", "predict", str(path), "--out", f"{folder}/out.txt", "--device", "cpu"]
+        words += options
         code = f"import sys; from get_core.cli import main; sys.argv = {words!r}; main()"
         return in_new_process(code, GET_CACHE=folder, **environment)[:2]
 
@@ -83,6 +85,23 @@ def first_prediction() -> None:
     first, later = np.median(times, axis=0)
     figure = f"{first / later:.1f}x ({first:.1f} s, {later:.1f} s)"
     report("First predict over a later one", figure, "2.5x at most")
+
+
+def later_prediction() -> None:
+    """On a body that it has not seen, in turns with a process that only imports torch."""
+    rounds = [(_predict(body(), ".obj")[0], in_new_process("import torch")[0]) for _ in range(6)]
+    ours, torch = np.median(rounds[1:], axis=0)
+    figure = f"{ours / torch:.2f} ({ours:.1f} s, {torch:.1f} s)"
+    report("A later predict, over importing torch", figure, "2.0")
+
+
+def many_classes() -> None:
+    """An untrained segmenter of 200 classes, which answers at each of 880,000 faces."""
+    with tempfile.TemporaryDirectory() as folder:
+        config = ModelConfig(class_names=tuple(map(str, range(200))), detail=True)
+        save_model(build_model(config), path := Path(folder, "many.safetensors"))
+        peak = _predict(body(3), ".ply", "--model", str(path), "--on", "faces")[1]
+    report("Predict with 200 classes on 880,000 faces", f"{peak:.2f} GB")
 
 
 def whole_prediction() -> None:

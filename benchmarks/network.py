@@ -7,7 +7,7 @@ import torch
 from torch.optim import Optimizer
 
 from benchmarks.measure import body, in_new_process, report, side_by_side
-from get_core import Graph, Level, load_model, prepare
+from get_core import Graph, Level, geometry_for, load_model
 from get_core.analysis.replay import Replay
 from get_core.kernels import use_backend
 from get_core.nn import Model, SelfAttention
@@ -40,12 +40,10 @@ def speed() -> None:
     torch.manual_seed(0)
     matrix = torch.randn(2048, 2048)
     layer, level = SelfAttention(FIELDS, FIELDS, ORDER, heads=HEADS), random_level(1024)
-    replay, rng = Replay(load_model("human"), prepare(body()).graph), np.random.default_rng(0)
-    product, plain, fused, forward = side_by_side(
+    product, plain, fused = side_by_side(
         lambda: matrix @ matrix,
         use_backend("plain")(lambda: step(layer, level)),
         use_backend("numba")(lambda: step(layer, level)),
-        lambda: replay(6 * rng.random(1024), np.eye(3)),
     )
     report("2048 x 2048 float32 product", f"{1e3 * product:.0f} ms")
     figure = f"{plain / fused:.1f}x ({1e3 * plain:.0f} ms, {1e3 * fused:.1f} ms)"
@@ -53,21 +51,26 @@ def speed() -> None:
     # Multiply-adds of the neighbour sum and the value matrices; each has two gradients.
     useful = 3 * 1024 * TERMS * ORDER * FIELDS * (NEIGHBOURS * HEADS + ORDER * FIELDS)
     report("  share of the matrix product's rate", f"{useful / fused / (2048**3 / product):.0%}")
-    figure = f"{forward / product:.2f} ({1e3 * forward:.0f} ms)"
-    report("`human` after a gauge change, over the product", figure, "1 at most")
 
 
-def training_step() -> None:
-    """Forward, backward and AdamW, on one mesh whose frames are turned anew each time."""
-    matrix, graph = torch.randn(2048, 2048), prepare(body()).graph.to(dtype=torch.float32)
-    labels = torch.randint(8, (len(graph.fine),))
+def whole_models() -> None:
+    """A pass after a gauge change; and forward, backward and AdamW on one mesh."""
+    matrix, rng = torch.randn(2048, 2048), np.random.default_rng(0)
     for name in ("human", "human-exact"):
-        model = load_model(name).train()
-        optimiser = torch.optim.AdamW(model.parameters(), lr=1e-5, fused=True)
-        work = partial(_train, model, optimiser, graph, labels)
-        product, took = side_by_side(lambda: matrix @ matrix, work)
-        figure = f"{took / product:.2f} ({1e3 * took:.0f} ms)"
-        report(f"A training step of `{name}`, over the product", figure)
+        model, learner = load_model(name), load_model(name).train()
+        graph = geometry_for(model, body()).graph
+        replay, labels = Replay(model, graph), torch.randint(8, (len(graph.fine),))
+        optimiser = torch.optim.AdamW(learner.parameters(), lr=1e-5, fused=True)
+        product, *times = side_by_side(
+            lambda: matrix @ matrix,
+            partial(replay, 6 * rng.random(1024), np.eye(3)),
+            partial(_train, learner, optimiser, graph.to(dtype=torch.float32), labels),
+            rounds=5,
+        )
+        works = ("after a gauge change", "0.6"), ("in a training step", "1.3")
+        for (work, target), took in zip(works, times, strict=True):
+            figure = f"{took / product:.2f} ({1e3 * took:.0f} ms)"
+            report(f"`{name}` {work}, over the product", figure, target)
 
 
 def _train(model: Model, optimiser: Optimizer, graph: Graph, labels: torch.Tensor) -> None:

@@ -75,7 +75,11 @@ def launches(mesh: str, device: str) -> None:
             drawn, window, reader, ready = map(float, told.split())
             cpu = f"CPU: window {window:.2f} s, reader {reader:.2f} s"
             row(f"{name}, to the mesh", f"{drawn - began:.2f} s ({cpu})", "2 s")
-            row(f"{name}, to the results", f"{ready - began:.1f} s", "none")
+            row(
+                f"{name}, to the results",
+                f"{ready - began:.1f} s",
+                "4 s" * (name != "First launch"),
+            )
 
 
 def start_up(session: Session) -> App:

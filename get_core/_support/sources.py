@@ -43,11 +43,15 @@ def _imported_by(path: Path) -> list[Path]:
     return [file for module, name in _read(path)[1] for file in _homes(path, module, name)]
 
 
+@cache
+def _top(path: Path) -> Path:
+    """The outermost package round a file, or the file itself."""
+    return _top(path.parent) if (path.parent / "__init__.py").is_file() else path
+
+
 def _homes(importer: Path, module: str, name: str) -> Iterator[Path]:
     """The file that defines an imported name. A package that only passes it on does not count."""
-    top = importer
-    while (top.parent / "__init__.py").is_file():
-        top = top.parent
+    top = _top(importer)
     if dots := len(module) - len(module.lstrip(".")):
         place = importer.parents[dots - 1].joinpath(*module[dots:].split("."))
     elif module.partition(".")[0] in ("get_core", top.name):

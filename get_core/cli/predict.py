@@ -10,6 +10,7 @@ import typer
 from get_core._support.ahead import one_ahead
 from get_core._support.errors import InputError
 from get_core._support.shipped import shipped
+from get_core._support.startup import importing
 from get_core.cli.console import (
     DeviceOption,
     FloorOption,
@@ -63,12 +64,13 @@ def command(
     drop_floor: FloorOption = None,
 ) -> None:
     """Label meshes or predict fields on them, in each file's own order."""
-    from get_core import export, predict, prepare
-    from get_core.analysis.export import check_parts, check_target
-    from get_core.cli.labels import say_written
-    from get_core.cli.running import check_borders, model_files, open_model, report
-    from get_core.parts.export import GROUPED
-    from get_core.tasks import TASKS
+    with importing():
+        from get_core import export, predict, prepare
+        from get_core.analysis.export import check_parts, check_target
+        from get_core.cli.labels import say_written
+        from get_core.cli.running import check_borders, model_files, open_model, report
+        from get_core.parts.export import GROUPED
+        from get_core.tasks import TASKS
 
     targets = [] if out is None else _targets(meshes, out, kind, "obj" if split else "txt")
     inputs = [*model_files(model, weights), *map(Path, meshes), *shipped("mesh").values()]

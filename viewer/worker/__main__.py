@@ -15,6 +15,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from get_core._support.errors import InputError
+from get_core._support.startup import importing
 
 
 class Cancelled(BaseException):
@@ -78,8 +79,9 @@ def serve(niceness: int) -> None:
 
     try:
         # Imported only now, so that torch's threads inherit the lower priority.
-        from viewer.jobs.compiling import on_compiling
-        from viewer.jobs.store import Store
+        with importing():
+            from viewer.jobs.compiling import on_compiling
+            from viewer.jobs.store import Store
     except Exception as error:  # On Windows, a library that does not load is an OSError.
         failure = f"A library cannot be loaded, so the installation is broken: {one_line(error)}"
         while True:

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 import torch
-import trimesh
 
 from get_core.geometry import Geometry, Graph, GraphSettings, prepare
 from get_core.geometry.inputs import InputSpec
@@ -14,6 +13,8 @@ from get_core.mesh.signals import placed, signal_names
 @cache
 def _lump() -> Geometry:
     """It has no symmetry of its own that could hide a fault."""
+    import trimesh  # Here, as it would add to every start.
+
     sphere = trimesh.creation.icosphere(2)
     x, y, z = np.asarray(sphere.vertices).T
     radius = 1 + 0.2 * np.sin(2 * x + y + 0.5) + 0.15 * np.cos(3 * z - y + 1)
