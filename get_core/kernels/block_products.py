@@ -14,6 +14,7 @@ from get_core.kernels.constants import constant
 from get_core.kernels.cpu import blocks
 from get_core.kernels.cpu.blocks import Shape
 from get_core.kernels.cpu.launch import Kernel, launch, thread_count
+from get_core.kernels.derived import derived
 from get_core.kernels.second_order import traced_gradients
 
 
@@ -51,15 +52,22 @@ def value_kernel(
     return _Product.apply(moments, weight, None, shape)
 
 
+@derived
+def _expanded(weight: Tensor, bias: Tensor | None, s: Shape) -> tuple[Tensor, Tensor]:
+    """The entries that are not zero, and the blocks that the forward kernel reads."""
+    entries = weight.reshape(-1, weight.shape[2]) @ _basis(weight, s)
+    columns = weight.new_zeros(s.heads, s.blocks, s.depth, s.width)
+    _fill(columns.mT, entries, s)
+    if bias is not None:
+        columns[0, 0, s.one, : s.outputs] = bias * math.sqrt(s.order)
+    return entries, columns
+
+
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None, s: Shape) -> Tensor:
         ctx.save_for_backward(inputs, weight, bias)
-        ctx.shape, ctx.entries = s, weight.reshape(-1, weight.shape[2]) @ _basis(weight, s)
-        columns = weight.new_zeros(s.heads, s.blocks, s.depth, s.width)
-        _fill(columns.mT, ctx.entries, s)
-        if bias is not None:
-            columns[0, 0, s.one, : s.outputs] = bias * math.sqrt(s.order)
+        ctx.shape, (ctx.entries, columns) = s, _expanded(weight, bias, s)
         out = inputs.new_empty(inputs.numel() // (s.heads * s.moments), s.order, len(weight))
         _run(blocks.forward, s, len(out), inputs.contiguous(), columns, out)
         return out

@@ -301,10 +301,12 @@ def outputs_of(module: nn.Module) -> tuple[Output, ...]:
 def evaluating(model: nn.Module) -> Iterator[None]:
     """Evaluation mode without gradients or TF32; every module's own mode comes back afterwards."""
     modes = [(module, module.training) for module in model.modules()]
-    model.eval()
+    if any(training for _, training in modes):  # Setting a module's attribute is slow.
+        model.eval()
     try:
         with torch.no_grad(), full_precision():
             yield
     finally:
         for module, training in modes:
-            module.training = training
+            if module.training != training:
+                module.training = training
