@@ -81,6 +81,26 @@ def accept(driver):
     driver.wait()
 
 
+def test_proposals_come_while_teaching_goes_on_and_outlast_its_end(window, tmp_path):
+    driver, truth = window, write_beads(tmp_path / "a.ply", 1.0)
+    np.savetxt(tmp_path / "a.labels.txt", truth, "%d")
+    for name, stretch in (("b", 1.3), ("c", 0.9)):
+        write_beads(tmp_path / f"{name}.ply", stretch)
+    (tmp_path / "train.toml").write_text("[train]\nepochs = 300\n[augment]\ncopies = 0\n")
+    driver.reset(mesh=str(tmp_path / "b.ply"), model="parts")
+    driver.app.shell.drop([str(tmp_path)])
+    driver.wait()
+    editor, channels = driver.app.shell.workspace.editor, driver.session.worker.channels
+    assert channels["label/next"].call[1][0].mesh == str(tmp_path / "c.ply")
+    assert channels["label/thumbnail"].value[..., 3].any()
+    driver.click("teach")
+    meanwhile(driver, lambda: editor.draft.strokes.origin or editor.teaching is None)
+    assert editor.teaching is not None and (editor.draft.labels == truth).mean() > 0.8
+    assert "the model is unsure here" in driver.text and 0 <= editor.doubt.min() < 0.3
+    driver.click("cancel teaching")
+    assert editor.collection.model.is_file()
+
+
 def test_the_whole_job(window, tmp_path):
     driver, stretches = window, {"a": 1.0, "b": 1.1, "c": 0.9, "d": 1.3}
     for name, stretch in stretches.items():
