@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from get_core._support.errors import InputError, with_flags
-from get_core._support.startup import importing
 from get_core._support.streams import escape_unencodable_output
 from viewer.shell.order import ANIMATIONS
 from viewer.state import SCALES, read_numbers
@@ -131,8 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _launch(options: argparse.Namespace, worker: Worker) -> None:
     try:
-        with importing():
-            from viewer.launch import launch
+        from viewer.launch import launch
     except ImportError as error:
         sys.exit(f"get-viewer: {error}; on Debian or Ubuntu, OpenGL comes with libgl1 and libegl1")
     launch(options, worker)

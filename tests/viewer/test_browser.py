@@ -41,6 +41,13 @@ def test_it_lists_completes_opens_and_offers_again(driver, ball, tmp_path):
     assert rows(driver)[0] == f"recent:{folder / '50% ##a.PLY'}"
 
 
+def test_a_typo_can_be_mended_and_a_folder_is_looked_into(driver, tmp_path):
+    driver.choose("mesh", tmp_path / "nope.obj")
+    assert driver.state.dialog == "mesh" and "nope.obj: no such file" in driver.text
+    driver.type("path", str(tmp_path))
+    assert driver.state.dialog == "mesh" and rows(driver) == ["file:.."]
+
+
 def test_browsing_for_a_file_to_write_keeps_its_name(driver, tmp_path, monkeypatch):
     (tmp_path / "views").mkdir()
     monkeypatch.chdir(tmp_path)

@@ -88,3 +88,9 @@ def test_the_map_has_the_models_levels_blocks_and_modules_in_order(driver, ball)
     start(driver, "symmetry", ball, "human-xyz", symmetry="rotation")
     click(driver, "head:4:0")
     assert driver.state.debug.suspect.startswith("middle.0.first")
+
+
+def test_features_of_a_global_layer_are_no_error(driver, ball):
+    start(driver, "features", ball, "human-exact")
+    click(driver, "head:3:1")
+    assert driver.session.message is None and "A global layer has no kernel" in driver.text

@@ -246,7 +246,6 @@ def describe_layer(layer: LayerTrace) -> Layer:
     some = slice(None, None, len(weights) // 5000 + 1)
     ranges = {
         "weights": (0.0, _top(weights[some])),
-        "relative": _round_one(weights[some] / uniform[some, None]),
         "received": _round_one(received),
         "entropy": (float(np.floor(10 * np.quantile(entropy, 0.01)) / 10), _top(entropy) + 0.1),
     }

@@ -64,7 +64,7 @@ def _open(kind: str, ui: Ui, shell: Shell) -> None:
 def _heads_data(ui: Ui, shell: Shell) -> None:
     ui.text("Survey the heads on many meshes", size=ui.theme.title)
     ui.note("Any folder of meshes, or a data set, such as the built-in bodies.")
-    if path := path_row(ui, shell, "data", "Survey", ARCHIVE_SUFFIXES, browse=True):
+    if path := path_row(ui, shell, "data", "Survey", ARCHIVE_SUFFIXES, browse=True, folders=True):
         shell.state.dialog = None
         surveys_of(shell.session).open_data(shell.state, path)
 

@@ -11,7 +11,10 @@ _LINE, _INDENT, _BAR = 21, 21, 130
 
 
 def legend(ui: Ui, picture: Picture, area: Rect, hint: str = "", *, ground: bool = True) -> float:
-    """In rows along the foot of the area, with the hint if there is room. Returns their top."""
+    """In rows along the foot of the area, with the hint if there is room. Returns their top.
+
+    Without a `ground`, as in a figure, a few entries get a row each.
+    """
     theme, px, scale = ui.theme, ui.px, picture.scale
     entries = _entries(ui, picture, MOST_ENTRIES)
     widths = [ui.measure(label, theme.small)[0] + px(_INDENT) for label, _, _ in entries]
@@ -27,7 +30,7 @@ def legend(ui: Ui, picture: Picture, area: Rect, hint: str = "", *, ground: bool
     for number, width in enumerate(widths):
         # A bar stays beside its title, if one row can hold both.
         whole = sum(widths[number:]) + px(12) if number == len(entries) else width
-        if places and x + whole > area.right - px(6):
+        if places and (x + whole > area.right - px(6) or not (ground or len(entries) > 10)):
             x, row = area.left + px(theme.padding), row + 1
         places.append((x, px(4 + _LINE * (row + 0.5))))
         x += width + px(12)

@@ -20,11 +20,12 @@ def path_row(
     *,
     writes: bool = False,
     browse: bool = False,
+    folders: bool = False,
 ) -> str | None:
     """Returns the path once it is confirmed.
 
     Folders and the files with these `endings` are listed under it: from the start with `browse`,
-    and otherwise once the person types or asks.
+    and otherwise once the person types or asks. Unless it takes `folders`, it looks into one.
     """
     picker, width = context.picker, ui.width - ui.px(2 * (92 + ui.theme.gap))
     draft, appearing = context.drafts.get(name, ""), imgui.IsWindowAppearing()
@@ -47,6 +48,12 @@ def path_row(
         path, confirmed = clicked + start * (is_folder and writes), not (is_folder or writes)
         context.drafts[name] = path.encode(errors="replace").decode()
     if not (confirmed and path):
+        return None
+    if os.path.isdir(path) and not folders:
+        context.drafts[name], picker.browsing = os.path.join(context.drafts[name], ""), True
+        return None
+    if not writes and folder and not os.path.lexists(path):  # A bare name may be a shipped one.
+        context.session.fail(f"{path}: no such file or folder")
         return None
     if not writes and os.path.exists(path):
         context.memory.add_recent(name, os.path.abspath(path))

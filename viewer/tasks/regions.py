@@ -31,7 +31,8 @@ def against(focus: Focus, wrong: np.ndarray, unknown: np.ndarray, why_unknown: s
     """The errors, from two masks of the drawn vertices."""
     theme, labels = focus.theme, np.where(unknown, 2, wrong)
     colours = np.array([theme.surface, theme.bad, theme.far_vector])
-    result = painted(focus.canvas, of_labels(focus.canvas, labels), colours)
+    # With equal margins a vertex is drawn as large as it is counted.
+    result = painted(focus.canvas, Division(labels, np.ones(len(labels))), colours)
     result.key = [("right", theme.surface), ("wrong", theme.bad)]
     result.key += [(why_unknown, theme.far_vector)] * bool(unknown.any())
     return result

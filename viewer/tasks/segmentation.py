@@ -69,7 +69,7 @@ class SegmentationDisplay(ClassDisplay):
             result = _against(focus, division, truth, shown, whole_key=True)
         result.caption = (MAPS | LABELLED_MAPS)[shown][1]
         if shown == "parts":
-            result.caption = f"The network {scene.model.name} has named the parts of this mesh."
+            result.caption = "A neural network has named the parts of this mesh."
         return result
 
     def controls(self, ui: Ui, focus: Focus) -> None:

@@ -63,7 +63,7 @@ def network_map(
     """
     scene = focus.scene
     if scale or scene.layers:
-        titled_scale(ui, title, scale or pictures.shared_scale(scene))
+        titled_scale(ui, title, scale or pictures.RATIO)
     else:
         ui.text(title)
     if not (stages := stages_of(focus)):
@@ -150,7 +150,8 @@ def _block(
     colour, words = paint(spot) or (theme.well, "")
     ui.box(rect, colour)
     ink = theme.outline if np.mean(colour) > 0.45 else theme.marker
-    names = path, path.rpartition(".")[2]
+    last = path.rpartition(".")[2]
+    names = path, last, *(f"{last[:n]}." for n in (4, 3, 2))
     label = next((x for x in names if ui.measure(x, theme.small)[0] < rect.width), "")
     ui.write(rect.centre, label, ink, theme.small, anchor=(0.5, 0.5))
     return _take(ui, f"block:{path}", rect, f"{words}\n{path}".strip(), spot, spot in chosen)
@@ -188,7 +189,7 @@ def _pictures(
             else:
                 turn = focus.axes[disc.centre].conj() @ ([1, 1j] @ camera.basis[:2])
                 places = disc.log_map / disc.radius * np.exp(1j * np.angle(turn))
-                picture = pictures.head_in_disc(scene, places, ratios, (width, height))
+                picture = pictures.head_in_disc(places, ratios, (width, height))
         place = image[top : top + height, left : left + width]
         place[:] = picture[: place.shape[0], : place.shape[1]]
     return image

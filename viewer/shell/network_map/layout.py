@@ -75,13 +75,13 @@ def _share(scene: Scene, stage: Stage) -> float:
         return _BEAD if stage.sizes is None or (stage.block and scene.layers) else 0.9
     layer = scene.layers[stage.layer]
     heads = layer.weights.shape[1]
-    return max(0.7 * heads, 1) if layer.is_global else float(np.ceil(heads / 3))
+    return max(0.6 * heads, 1) if layer.is_global else float(np.ceil(heads / 3))
 
 
 def _heads(scene: Scene, stage: Stage, number: int, room: Rect) -> list[Tile]:
     layer = scene.layers[number]
     count = layer.weights.shape[1]
-    columns = count if layer.is_global else -(-count // 3)
+    columns = -(-count // (2 if layer.is_global else 3))
     rows, tiles = -(-count // columns), []
     for head in range(count):
         y, x = divmod(head, columns)

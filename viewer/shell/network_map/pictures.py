@@ -1,6 +1,5 @@
 """Small pictures of what a head or a module computes on the mesh, as rows × columns × RGBA."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,14 +12,8 @@ from viewer.widgets import Scale
 from viewer.widgets.colours import blend
 
 _TIP = "At 1× a place gets just its share of the surface. One scale serves all layers and heads."
-RATIO = Scale("Attention α ÷ uniform", "inferno", 0.25, 16, "×", _TIP, logarithmic=True)
-_LOCAL_RATIO = replace(RATIO, high=4)
+RATIO = Scale("Attention α ÷ uniform", "inferno", 0.125, 8, "×", _TIP, logarithmic=True)
 _SIZE = Scale("Size of the output over its mean", "viridis", 0, 2)
-
-
-def shared_scale(scene: Scene) -> Scale:
-    """Of the weights over uniform ones, for all the model's heads."""
-    return _LOCAL_RATIO if scene.pairs is None else RATIO
 
 
 @lru_cache(maxsize=2)
@@ -39,20 +32,18 @@ def head_on_mesh(
 ) -> np.ndarray:
     """What the head cannot see is grey."""
     total, cover = (small.blend @ marks.spread(focus, layer, disc, ratios)).T
-    colours = shared_scale(focus.scene)(total / cover.clip(min=1e-30))
+    colours = RATIO(total / cover.clip(min=1e-30))
     return small.image(blend(np.array(focus.theme.floor), colours, 3 * cover - 1))
 
 
-def head_in_disc(
-    scene: Scene, places: np.ndarray, ratios: np.ndarray, size: tuple[int, int]
-) -> np.ndarray:
+def head_in_disc(places: np.ndarray, ratios: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Each pixel has its nearest neighbour's colour. `places` lie in the unit disc."""
     across, down = ((np.arange(x) + 0.5 - x / 2) / (min(size) / 2) for x in size)
     pixels, image = across - 1j * down[:, None], np.zeros((*size[::-1], 4), np.float32)
     inside = np.abs(pixels) < 1
     nearest = np.abs(pixels[inside, None] - places).argmin(1)
     opacity = ((1 - np.abs(pixels[inside])) * min(size) / 2).clip(max=1)
-    image[inside] = np.c_[shared_scale(scene)(ratios)[nearest], opacity]
+    image[inside] = np.c_[RATIO(ratios)[nearest], opacity]
     return image
 
 

@@ -33,12 +33,6 @@ MAPS = {
 }
 _SCALES = {
     "weights": ("Attention weight α", "inferno", "", "A vertex's weights sum to one."),
-    "relative": (
-        "Attention α ÷ uniform",
-        "inferno",
-        "×",
-        "At 1× a neighbour gets just its share of the disc.",
-    ),
     "received": ("Attention received ÷ uniform", "inferno", "×", MAPS["received"][1]),
     "entropy": ("Entropy in nats", "viridis", "", MAPS["entropy"][1]),
 }
@@ -53,8 +47,6 @@ def _scale(focus: Focus, quantity: str) -> Scale:
     title, colour_map, unit, tip = _SCALES[quantity]
     layer = focus.scene.layers[focus.layer]
     low, high = layer.ranges[quantity]
-    if layer.is_global and quantity == "relative":
-        return RATIO
     if quantity == "weights":
         title += f" (uniform: about {layer.uniform.mean():.2g})"
     elif quantity == "entropy":
@@ -84,7 +76,7 @@ def _map(focus: Focus, layer: Layer) -> np.ndarray:
 def _weights(focus: Focus, layer: Layer, disc: Disc) -> tuple[np.ndarray, Scale]:
     weights = layer.weights[disc.edges, focus.head]
     if focus.state.relative:
-        return weights / layer.uniform[disc.edges], _scale(focus, "relative")
+        return weights / layer.uniform[disc.edges], RATIO
     return weights, _scale(focus, "weights")
 
 

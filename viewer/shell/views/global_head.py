@@ -87,7 +87,7 @@ def add_places(picture: Picture, focus: Focus, layer: Layer, disc: Disc) -> None
     if (row := chosen(focus, disc)) is not None and row not in rows:
         rows.append(row)
     picture.marks["places"] = Dots(focus.above(disc.samples[rows]), theme.path, 0.007)
-    picture.key.append(("it weighs these most", theme.path))
+    picture.key.append(("its heaviest places", theme.path))
     add_paths(picture, focus, disc, rows)
 
 
@@ -99,7 +99,7 @@ def add_paths(picture: Picture, focus: Focus, disc: Disc, rows: list[int]) -> No
     theme, pairs = MARKS, focus.scene.pairs
     assert pairs is not None
     picture.marks["centre"] = Dots(focus.above(disc.centre)[None], theme.wind, 0.011)
-    picture.key.insert(0, ("it looks from here", theme.wind))
+    picture.key.insert(0, ("where the head looks from", theme.wind))
     picture.arrow_key.append(("v along the geodesic", theme.path))
     picture.arrow_key.append(("v, as the network carries it", theme.vector))
     if not (rows := [row for row in rows if disc.samples[row] != disc.centre]):
@@ -108,7 +108,7 @@ def add_paths(picture: Picture, focus: Focus, disc: Disc, rows: list[int]) -> No
     arrived = np.exp(1j * (np.radians(focus.state.vector_angle) - turn))
     arrived *= pairs.transport_strength[disc.edges][rows]
     arrows = marks.arrows(focus, ends, arrived, theme.vector, 1.5 * _ARROW, 0.008)
-    picture.marks["arrived"] = replace(arrows, radius=0.0024)
+    picture.marks["arrived"] = replace(arrows, radius=0.0024, outline=None)
     for number, path in enumerate(focus.geodesics(disc.centre, tuple(ends.tolist())) or ()):
         shares = np.linspace(0, 1, max(round(path.length / _ARROW_GAP), 1) + 1)
         line = Lines.through(path.points, theme.path, 0.0024)

@@ -108,6 +108,8 @@ class Explore(Workspace):
             _coat(picture, focus)
         for one in filter(None, (picture, picture.twin)):
             marks.add_overlays(one, focus)
+            if self.context.figure and self.context.view.flat is None:
+                del one.marks["selected"]
             if one.title:
                 one.caption = ""
         state = focus.state

@@ -48,7 +48,9 @@ def accept(context: Context, editor: Editor) -> None:
 def _folder(ui: Ui, context: Context, editor: Editor) -> None:
     ui.text("Label a folder of meshes", size=ui.theme.title)
     ui.note("Or one mesh, with those beside it. You can also drop it on the window.")
-    if path := path_row(ui, context, "label folder", "Open", suffixes("mesh"), browse=True):
+    if path := path_row(
+        ui, context, "label folder", "Open", suffixes("mesh"), browse=True, folders=True
+    ):
         context.state.dialog = None
         editor.open(path)
 

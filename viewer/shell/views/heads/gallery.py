@@ -8,7 +8,7 @@ import numpy as np
 from viewer.results import Layer
 from viewer.results.heads import HeadRow, Overview
 from viewer.scene import Focus
-from viewer.shell.network_map.pictures import head_on_mesh, shared_scale, small_mesh, turned
+from viewer.shell.network_map.pictures import RATIO, head_on_mesh, small_mesh, turned
 from viewer.shell.views import global_head
 from viewer.shell.views.heads.pictures import ratio_bar
 from viewer.shell.views.heads.telling import open_head
@@ -30,7 +30,7 @@ def gallery(ui: Ui, focus: Focus, found: Overview | None) -> None:
     rows = {(row.layer, row.head): row for row in found.rows} if found else {}
     with ui.region("cards", 0, ui.height - ui.px(_FOOT + ui.theme.gap)):
         number, head = _cards(ui, focus, layers, rows) or (focus.layer, focus.head)
-    foot, scale = ui.reserve(ui.width, ui.height), shared_scale(focus.scene)
+    foot, scale = ui.reserve(ui.width, ui.height), RATIO
     row, wrap = rows.get((layers[number].name, head)), foot.width - ui.px(_LEGEND + 200)
     text = f"Layer {number} ({ui.shorten(layers[number].name, wrap / 3)}), head {head}. "
     text += f"Over the whole mesh: {row.sentence[0].lower()}{row.sentence[1:]}" if row else ""

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.scene import Disc, Dots, Picture, marks
 from viewer.shell.context import Context
 from viewer.shell.network_map import pick_head
-from viewer.shell.network_map.pictures import shared_scale
+from viewer.shell.network_map.pictures import RATIO
 from viewer.shell.views import global_head
 from viewer.shell.views.base import degrees, link_to_surface, pair
 from viewer.shell.views.distance_plot import TIP, DistancePlot
@@ -50,7 +50,7 @@ def picture(focus: DebugFocus) -> Picture:
         return result
     disc, ratios = _ratios(focus, glance, focus.layer)
     values, layer = ratios[:, focus.head], scene.layers[focus.layer]
-    scale = result.scale = shared_scale(scene)
+    scale = result.scale = RATIO
     marks.paint_weights(result, focus, layer, disc, values, 1)
     place = _edge(focus, disc, values)
     if layer.is_global:
@@ -91,7 +91,7 @@ def inspect(ui: Ui, context: Context, focus: DebugFocus) -> None:
         waiting(ui, focus, "glance")
         return
     disc, ratios = _ratios(focus, glance, focus.layer)
-    sums, values, scale = glance.sums, ratios[:, focus.head], shared_scale(focus.scene)
+    sums, values, scale = glance.sums, ratios[:, focus.head], RATIO
     place = _edge(focus, disc, values)
     path = ui.shorten(focus.scene.layers[focus.layer].name, ui.width / 2, ui.theme.small)
     is_global, room = focus.scene.layers[focus.layer].is_global, ui.height / ui.px(1)

@@ -44,6 +44,8 @@ def _field(focus: DebugFocus) -> tuple[Field | Channel | None, bool]:
 
 
 def _kernel(focus: DebugFocus) -> Kernel | None:
+    if focus.scene.layers[focus.layer].is_global:
+        return None
     debug, layer = focus.state.debug, focus.scene.layers[focus.layer].name
     fields = debug.field, debug.in_field
     return focus.ask("kernel", "Reading the kernel", remote.inside.kernel, layer, *fields)
@@ -206,6 +208,9 @@ def kernel_strip(ui: Ui, context: Context, focus: DebugFocus) -> None:
             return
     if not focus.scene.layers:
         ui.note("The model has no attention layer, and so no kernel.")
+        return
+    if focus.scene.layers[focus.layer].is_global:
+        ui.note("A global layer has no kernel. Click a layer with a disc to see one.")
         return
     if (kernel := _kernel(focus)) is None:
         waiting(ui, focus, "kernel")
