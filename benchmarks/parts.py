@@ -21,9 +21,10 @@ from measure import body, report, seconds
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from get_core import Mesh, load_mesh, load_model, make_surface, predict
+from get_core import Mesh, load_mesh, load_model, predict
 from get_core.data import Dataset
 from get_core.mesh import as_mesh
+from get_core.mesh.surface import make_surface
 from get_core.mesh.topology import areas, centroids
 from get_core.nn import Model
 from get_core.parts import Hierarchy, Walker

@@ -6,15 +6,15 @@ The window's process never imports torch: only `viewer.jobs` does, inside the wo
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewer.scripting import show
+    from viewer.scripting import page, show
 
-__all__ = ["show"]
+__all__ = ["page", "show"]
 
 
 def __getattr__(name: str) -> Any:
     # On first use, as the worker and `get-viewer --help` must not load OpenGL.
-    if name == "show":
-        from viewer.scripting import show
+    if name in __all__:
+        from viewer import scripting
 
-        return show
+        return getattr(scripting, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polyscope as ps
 
+from viewer.registry import WORKSPACES, needs_network
 from viewer.results import Scene
 from viewer.scene import Focus, Lens
 from viewer.scene.easing import Easing
@@ -23,25 +24,10 @@ from viewer.shell.pointer import handle_pointer
 from viewer.shell.shell import Shell
 from viewer.shell.switcher import switcher
 from viewer.shell.viewport import overlay, split, surround
-from viewer.shell.workspace import Workspace
 from viewer.state import Camera, State
 from viewer.theme import Theme
 from viewer.widgets import Rect, Ui, imgui
 from viewer.window import SMOOTH_PIXELS, capture, draw_frame, set_view, supersample, wait_for_input
-from viewer.workspaces.course.workspace import Course
-from viewer.workspaces.debug.workspace import Debug
-from viewer.workspaces.explore.workspace import Explore
-from viewer.workspaces.label.workspace import Label
-
-WORKSPACES: dict[str, type[Workspace]] = {
-    "explore": Explore,
-    "label": Label,
-    "debug": Debug,
-    "lesson": Course,
-}
-
-GEOMETRY_LESSONS = (None, "comb", "gauges", "logmap", "transport", "fields", "kernels")
-"""These show nothing of the network's output, and so do not wait for it. None is their list."""
 
 FRAME_SECONDS = 1 / 60
 ALERT_SECONDS = 1.5
@@ -51,10 +37,6 @@ STILL_SECONDS = 0.4
 IDLE_SHARE = 0.075
 """The share of a core that an idle window spends on looking for input."""
 LONGEST_REST = 1.0
-
-
-def needs_network(state: State) -> bool:
-    return state.workspace != "lesson" or state.lesson.name not in GEOMETRY_LESSONS
 
 
 class App:

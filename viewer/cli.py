@@ -100,6 +100,8 @@ def parser() -> argparse.ArgumentParser:
     add("--gif", type=Path, metavar="OUT.gif", help="save an animation")
     add("--animate", choices=ANIMATIONS, help="what the GIF shows (shuffle, or an open lesson)")
     add("--panels", "--no-panels", nargs=0, help="with or without them (a PNG with, a GIF without)")
+    add("--html", type=Path, metavar="OUT.html", help="save a web page of the mesh")
+    add("--course-html", type=Path, metavar="OUT.html", help="save the course, or --lesson, as one")
     add("--save-view", type=Path, metavar="OUT.json", help="save the view, to reopen as MESH")
     files.add_argument("--overwrite", action="store_true", help="replace a file that is not ours")
     label_options.add_arguments(result)
@@ -116,12 +118,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
         reader.error("--animate needs --gif OUT.gif")
     if options.panels is not None and not (options.gif or options.screenshot):
         reader.error("--panels and --no-panels need --screenshot or --gif")
-    windowed = not (options.screenshot or options.figure or options.gif or options.save_view)
+    paged = options.html or options.course_html
+    drawn = options.screenshot or options.figure or options.gif or options.save_view
+    windowed = not (paged or drawn)
     try:
         with closing(Worker(background=windowed)) as worker:
             if windowed:
                 worker.warm_up()
-            _launch(options, worker)
+            if paged:
+                from viewer.pages import write_pages
+
+                write_pages(options, worker)
+            if windowed or drawn:
+                _launch(options, worker)
     except InputError as error:
         sys.exit(f"get-viewer: {with_flags(' '.join(str(error).splitlines()))}")
     except KeyboardInterrupt:

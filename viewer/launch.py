@@ -1,49 +1,37 @@
 """From the command's options to a running window, or to the files that it was asked for."""
 
-import pickle
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import polyscope as ps
 
 from get_core._support.errors import InputError
-from get_core._support.factory import Factory
-from viewer.app import WORKSPACES, App, needs_network
+from viewer.app import App
 from viewer.export.render import render
-from viewer.results import Scene
+from viewer.opening import check_read, code_of, first_state, supply_code, writes
+from viewer.registry import needs_network
 from viewer.session import Message, Session
 from viewer.shell.memory import Memory, usual_path
 from viewer.shell.order import FIGURE_SIZE, Order
-from viewer.shell.saving import SUFFIX, check_target, is_view, load_view, save_view
+from viewer.shell.saving import SUFFIX, check_target, is_view, save_view
 from viewer.shell.saving.limits import check_against
-from viewer.shell.views import VIEWS
-from viewer.state import OVERRIDABLE, State
+from viewer.state import State
 from viewer.widgets.fonts import font_notice
 from viewer.window import is_minimised, open_window
 from viewer.worker import Worker
-from viewer.workspaces.course import options as lesson_options
-from viewer.workspaces.debug import options as debug_options
-from viewer.workspaces.debug.origin import header
-from viewer.workspaces.label import options as label_options
 
 SMOOTH_BELOW = 0.015
 """Seconds for a redraw, below which there is time to smooth the edges of a moving picture."""
-_OVERRIDES = ("model", "labels", "view", "vertex", "layer", "head", "theme", "scale", "present")
 
 
 def launch(options: Namespace, warm: Worker | None = None) -> None:
     """`warm` is a worker for a window, if one has been started already."""
-    with closing(warm or Worker(background=not _writes(options))) as worker:
+    with closing(warm or Worker(background=not writes(options))) as worker:
         _run(options, worker)
-
-
-def _writes(options: Namespace) -> bool:
-    return bool(options.screenshot or options.figure or options.gif or options.save_view)
 
 
 def _run(options: Namespace, worker: Worker) -> None:
@@ -51,13 +39,13 @@ def _run(options: Namespace, worker: Worker) -> None:
     orders = _orders(options, state)
     for order in orders:
         check_target(order.path, order.suffix, state, overwrite=order.overwrite)
-    if options.save_view and state.model == options.model and _code(options):
+    if options.save_view and state.model == options.model and code_of(options):
         raise InputError(
             f"{options.save_view}: a saved view cannot name a Python file as its model"
         )
     if options.save_view:
         _check_view_target(options, state)
-    headless = _writes(options)
+    headless = writes(options)
     state.shuffling &= not headless
     session = Session(state, worker, options.device)
     supply_code(session, options)
@@ -86,55 +74,10 @@ def _run(options: Namespace, worker: Worker) -> None:
         tell_of_fonts()
 
 
-def _code(options: Namespace) -> Factory | None:
-    """Only from what was typed, so that a saved view never runs code."""
-    return Factory.parse(options.model, options.weights)
-
-
-def supply_code(session: Session, options: Namespace) -> None:
-    """A typed function builds the network for weights that need it, or is the model itself."""
-    session.code = code = _code(options)
-    if code is not None and code.weights is None:
-        read = {"signals": dict.fromkeys(dict(options.signal))}
-        session.supplied[options.model] = pickle.dumps((code, read))
-        if session.state.model == options.model and not options.run:
-            whose = f"those that {code.function}() gives it"
-            print(f"get-viewer: without --weights, the model has {whose}", file=sys.stderr)
-
-
 def tell_of_fonts() -> None:
     """Call it after pictures have been drawn."""
     if notice := font_notice():
         print(f"get-viewer: {notice}", file=sys.stderr)
-
-
-def first_state(options: Namespace) -> tuple[State, str]:
-    """The saved view or the defaults, under the options that were typed; and a warning."""
-    if options.view not in VIEWS:
-        raise InputError(f"there is no view {options.view!r}; the views are {', '.join(VIEWS)}")
-    typed, code = options.typed, _code(options)
-    if not is_view(options.mesh):
-        state, warning = State(mesh=options.mesh, choose_camera=True), ""
-    elif code is not None and code.weights is None:
-        state, warning = load_view(Path(options.mesh), WORKSPACES, typed - {"model"})
-        if "code" in header(state.model):  # The function is for the view's weights.
-            typed = typed - {"model"}
-    else:
-        state, warning = load_view(Path(options.mesh), WORKSPACES, typed)
-    for name in typed.intersection(_OVERRIDES + OVERRIDABLE):
-        setattr(state, name, getattr(options, name))
-    state.model = options.weights or state.model
-    state.signals = state.signals | dict(options.signal)
-    if "vertex" in options.typed:
-        state.sample = state.neighbour = None
-    if "up" in options.typed:
-        state.camera = replace(state.camera, up=options.up)
-    debug_options.apply(options, state)
-    lesson_options.apply(options, state)
-    label_options.apply(options, state)
-    named = "model" in options.typed or is_view(options.mesh)
-    state.choose_model = state.workspace == "explore" and not (_writes(options) or named)
-    return state, warning
 
 
 def keep_open(
@@ -182,16 +125,6 @@ def _go_on_after(error: InputError, session: Session) -> None:
         kept = (*session.state.inputs, "signals", "camera", "theme", "scale", "present")
         session.restore(State(**{name: getattr(session.state, name) for name in kept}))
     session.fail(str(error))
-
-
-def check_read(names: Iterable[str], scene: Scene) -> None:
-    """In the window a signal outlives its model, but one that was asked for must be of use."""
-    model = scene.model
-    known = [x.name for x in model.signals]
-    truths = [x.name for x in model.targets]
-    if unknown := [name for name in names if name not in known + truths]:
-        reads = ", ".join(known) or "only the shape"
-        raise InputError(f"{model.name} has no input {unknown[0]!r}; it reads {reads}")
 
 
 def _orders(options: Namespace, state: State) -> list[Order]:

@@ -1,4 +1,4 @@
-"""`viewer.show`: the viewer on a mesh and a model that a script holds in memory."""
+"""`viewer.show` and `viewer.page`: the viewer on a mesh and a model that a script holds."""
 
 import os
 import pickle
@@ -10,22 +10,25 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import cloudpickle
 import numpy as np
-import polyscope as ps
 
 from get_core._support.errors import InputError
 from get_core.mesh import Mesh, as_mesh
 from get_core.mesh.load import naming
 from get_core.mesh.signals import SIZE, placed, read_signal, real_array, signal_names
 from get_core.mesh.write import write_ply
-from viewer.app import App
-from viewer.export.render import render
-from viewer.launch import check_read, keep_open, tell_of_fonts
+from viewer.opening import check_read
 from viewer.session import Session
 from viewer.shell.order import Order
+from viewer.shell.saving.limits import check_against
+from viewer.shell.views import VIEWS
 from viewer.state import State
 from viewer.state.debug import ToolName
-from viewer.window import open_window
+from viewer.web.document import Page
+from viewer.web.explorer import explorer
+from viewer.web.studio import Studio
+from viewer.widgets.gui import ps
 from viewer.worker import Worker
+from viewer.workspaces.explore.workspace import Explore
 
 if TYPE_CHECKING:
     from torch import nn
@@ -70,38 +73,26 @@ def show(
         screenshot: Save a PNG there in place of opening a window. On Linux it needs no display.
         overwrite: Whether the screenshot may replace a file that the viewer did not write.
     """
+    # Not above, as `page` must work where Polyscope does not load.
+    from viewer.app import App
+    from viewer.export.render import render
+    from viewer.launch import keep_open, tell_of_fonts
+    from viewer.window import open_window
+
     if debug is not None and debug not in get_args(ToolName):
         raise InputError(f"there is no tool {debug!r}; there are {', '.join(get_args(ToolName))}")
-    state = State(labels=None if labels is None else os.fspath(labels), choose_camera=True)
-    state.skin, state.fill_holes, state.drop_floor = skin, fill_holes, drop_floor
+    state = State(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug
-    signals, targets = signals or {}, dict(targets or {})
-    arrays = {key: _array(key, x) for key, x in signals.items() if not isinstance(x, str)}
-    kinds = {placed(key)[0]: None if key in arrays else x for key, x in signals.items()}
-    whole = {key: x for key, x in arrays.items() if _is_whole(key, x)}
-    state.signals = {placed(key)[0]: x.astype(float).ravel().tolist() for key, x in whole.items()}
+    options = {
+        "class_names": tuple(class_names),
+        "settings": settings,
+        "targets": dict(targets or {}),
+    }
     with ExitStack() as stack:
-        if isinstance(mesh, str | os.PathLike):
-            state.mesh = os.fspath(mesh)
-        else:
-            mesh = as_mesh(mesh)
-            state.mesh, arrays = _mesh_file(mesh, stack), _own_signals(mesh, arrays) | arrays
-        session = Session(
-            state, stack.enter_context(closing(Worker(background=screenshot is None)))
-        )
-        if len(arrays) > len(whole):
-            session.arrays[state.mesh] = pickle.dumps(arrays)
-        if isinstance(model, str | os.PathLike):
-            state.model = os.fspath(model)
-        else:
-            state.model = type(model).__name__
-            options = {"class_names": tuple(class_names), "settings": settings, "targets": targets}
-            read = {name: kind for name, kind in kinds.items() if name not in targets}
-            session.supplied[state.model] = _pickled(model, options | {"signals": read})
-        session.update()
-        if session.message is not None:
-            raise InputError(session.message.text)
+        worker = stack.enter_context(closing(Worker(background=screenshot is None)))
+        session = Session(state, worker)
+        kinds = _supply(session, stack, mesh, model, labels, signals or {}, options)
         # The script may go on to train, and torch's optimisers import Triton. Once Mesa has loaded
         # an LLVM of its own, that import crashes.
         with suppress(ImportError):
@@ -118,6 +109,82 @@ def show(
                 check_read(kinds, session.scene)
             render(app, Order(Path(screenshot), (1600, 1000), panels=True, overwrite=overwrite))
             tell_of_fonts()
+
+
+def page(
+    mesh: "MeshLike" = "body",
+    model: "nn.Module | str | os.PathLike[str]" = "human",
+    *,
+    view: str = "segmentation",
+    vertex: int | None = None,
+    labels: str | os.PathLike[str] | None = None,
+    signals: Mapping[str, Any] | None = None,
+    targets: Mapping[str, str] | None = None,
+    class_names: Sequence[str] = (),
+    settings: "GraphSettings | None" = None,
+    skin: bool | None = None,
+    fill_holes: bool | None = None,
+    drop_floor: bool | None = None,
+) -> Page:
+    """A web page of the mesh and the model. A notebook shows it, and `save(path)` writes it.
+
+    It needs no display and no OpenGL. The arguments are those of `show`, and:
+
+    Args:
+        view: The one that it opens on: segmentation, gauges, transport, logmap or attention.
+        vertex: The file's vertex that is selected at first.
+    """
+    if view not in VIEWS:
+        raise InputError(f"there is no view {view!r}; the views are {', '.join(VIEWS)}")
+    state = State(view=view, vertex=vertex, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
+    options = {
+        "class_names": tuple(class_names),
+        "settings": settings,
+        "targets": dict(targets or {}),
+    }
+    with ExitStack() as stack:
+        session = Session(state, stack.enter_context(closing(Worker(background=False))))
+        kinds = _supply(session, stack, mesh, model, labels, signals or {}, options)
+        Studio(session, Explore).wait()
+        assert session.scene is not None
+        check_against(state, session.scene)
+        check_read(kinds, session.scene)
+        return explorer(session)
+
+
+def _supply(
+    session: Session,
+    stack: ExitStack,
+    mesh: "MeshLike",
+    model: "nn.Module | str | os.PathLike[str]",
+    labels: str | os.PathLike[str] | None,
+    signals: Mapping[str, Any],
+    options: dict[str, Any],
+) -> dict[str, str | None]:
+    """Open these, with `options` for a plain module. Returns the kinds of the signals."""
+    state = session.state
+    state.labels, state.choose_camera = None if labels is None else os.fspath(labels), True
+    arrays = {key: _array(key, x) for key, x in signals.items() if not isinstance(x, str)}
+    kinds = {placed(key)[0]: None if key in arrays else x for key, x in signals.items()}
+    whole = {key: x for key, x in arrays.items() if _is_whole(key, x)}
+    state.signals = {placed(key)[0]: x.astype(float).ravel().tolist() for key, x in whole.items()}
+    if isinstance(mesh, str | os.PathLike):
+        state.mesh = os.fspath(mesh)
+    else:
+        mesh = as_mesh(mesh)
+        state.mesh, arrays = _mesh_file(mesh, stack), _own_signals(mesh, arrays) | arrays
+    if len(arrays) > len(whole):
+        session.arrays[state.mesh] = pickle.dumps(arrays)
+    if isinstance(model, str | os.PathLike):
+        state.model = os.fspath(model)
+    else:
+        state.model = type(model).__name__
+        read = {name: kind for name, kind in kinds.items() if name not in options["targets"]}
+        session.supplied[state.model] = _pickled(model, options | {"signals": read})
+    session.update()
+    if session.message is not None:
+        raise InputError(session.message.text)
+    return kinds
 
 
 def _array(name: str, values: Any) -> np.ndarray:

@@ -239,7 +239,7 @@ def test_every_tool_fits_the_window_and_takes_a_classifier(driver, classifier, t
 
 
 def test_a_saved_view_keeps_the_hunt(driver, ball, tmp_path):
-    from viewer.app import WORKSPACES
+    from viewer.registry import WORKSPACES
     from viewer.shell.saving import load_view, save_view
 
     start(driver, "intervene", ball, cell=(1, 2), compare_path="human-gat", data_path="bodies")

@@ -17,7 +17,7 @@ from tests.viewer.driver import PATIENCE
 from tests.viewer.test_layout import assert_whole
 from viewer.cli import parser
 from viewer.jobs.store import Store
-from viewer.launch import first_state
+from viewer.opening import first_state
 from viewer.shell.saving import save_view
 from viewer.state import Camera, State
 from viewer.workspaces.label import editor as editors

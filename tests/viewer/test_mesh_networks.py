@@ -12,7 +12,7 @@ from tests.debug.test_mesh_networks import Radial
 from tests.nn.mesh_networks import PointNet
 from tests.viewer.debugging import click, listed, start, supply, value_of
 from viewer.cli import parser
-from viewer.launch import first_state
+from viewer.opening import first_state
 from viewer.shell.saving import save_view
 
 EGG = trimesh.creation.icosphere(2).apply_scale([1, 1.3, 0.8])

@@ -15,7 +15,8 @@ from tests.viewer.test_command import python
 from tests.viewer.test_debug_command import share
 from tests.viewer.test_lesson_course import viewer
 from viewer.cli import parser
-from viewer.launch import check_read, first_state, launch, supply_code
+from viewer.launch import launch
+from viewer.opening import check_read, first_state, supply_code
 from viewer.shell.saving import save_view
 from viewer.state import State
 from viewer.theme import Theme

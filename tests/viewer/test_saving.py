@@ -10,7 +10,7 @@ import pytest
 
 from get_core._support.errors import InputError
 from get_core._support.shipped import shipped
-from viewer.app import WORKSPACES
+from viewer.registry import WORKSPACES
 from viewer.shell import saving
 from viewer.state import Camera, Pose, State
 
@@ -138,7 +138,7 @@ def test_a_view_that_fails_late_leaves_the_last_one_on_screen(driver, tmp_path, 
 
 def test_only_typed_options_override_the_file(tmp_path):
     from viewer.cli import parser
-    from viewer.launch import first_state
+    from viewer.opening import first_state
 
     saved = view(model="gone.safetensors", view="gauges", layer=2, head=1, present=True)
     (path := tmp_path / "a.json").write_text(saved)
@@ -148,7 +148,7 @@ def test_only_typed_options_override_the_file(tmp_path):
 
 def test_the_up_axis_is_the_saved_one_unless_typed(tmp_path):
     from viewer.cli import parser
-    from viewer.launch import first_state
+    from viewer.opening import first_state
     from viewer.state import Camera
 
     def camera(*arguments):

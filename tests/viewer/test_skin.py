@@ -220,7 +220,7 @@ def test_each_model_brings_its_own_settings(driver, snowman, tmp_path):
 
 def test_flags_set_the_overrides_and_saved_views_keep_them(tmp_path, opengl):
     from viewer.cli import parser
-    from viewer.launch import first_state
+    from viewer.opening import first_state
     from viewer.shell.saving import save_view
 
     def state(*arguments):

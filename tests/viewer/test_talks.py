@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 from tests.viewer.debugging import click
-from viewer.app import WORKSPACES
 from viewer.cli import parser
 from viewer.export.render import render
-from viewer.launch import first_state
+from viewer.opening import first_state
+from viewer.registry import WORKSPACES
 from viewer.shell.order import Order
 from viewer.shell.saving import load_view
 from viewer.workspaces.course import navigation

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from viewer.app import WORKSPACES
+from viewer.registry import WORKSPACES
 from viewer.scene import marks
 from viewer.shell.workspace import Workspace
 from viewer.widgets import imgui

@@ -6,9 +6,12 @@ import sys
 from contextlib import closing
 
 from get_core._support.errors import InputError
-from viewer.app import App, needs_network
+from viewer.app import App
 from viewer.export.render import render
+from viewer.registry import needs_network
 from viewer.session import Session
+from viewer.shell.order import PageOrder
+from viewer.web.export import write_page
 from viewer.window import open_window
 from viewer.worker import Worker
 
@@ -23,6 +26,9 @@ def main() -> None:
     with closing(Worker(background=False)) as worker:
         session = Session(state, worker, device)
         session.supplied, session.arrays, session.code = supplied
+        if isinstance(order, PageOrder):
+            write_page(session, order, report)
+            return
         session.need_network(needs_network(state))
         session.update()
         report("Loading the mesh and the model", 0.0)

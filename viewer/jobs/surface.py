@@ -1,7 +1,10 @@
 """The geometry round the selected sample, over the whole surface."""
 
+import numpy as np
+
 from viewer.jobs.store import Store
 from viewer.results import Geodesic, Link, Patch, Source
+from viewer.results.surface import Surroundings
 
 
 def patch(store: Store, source: Source, sample: int) -> Patch:
@@ -23,3 +26,14 @@ def link(store: Store, source: Source, sample: int, neighbour: int, log_map: com
     path = loaded.solver.geodesic(start, end)
     walk = loaded.solver.walk(start, log_map)
     return Link(path.points, path.carried, path.turn, path.length, walk)
+
+
+def surroundings(
+    store: Store, source: Source, neighbours: dict[int, tuple[int, complex]], count: int
+) -> Surroundings:
+    """`neighbours` has, for each sample, the one to link it to and its log map."""
+    loaded = store.load(source)
+    samples, solver = loaded.geometry.sampled.samples, loaded.solver
+    transport = np.array([solver.transport(x)[samples[:count]] for x in samples.tolist()])
+    links = {sample: link(store, source, sample, *end) for sample, end in neighbours.items()}
+    return Surroundings(transport, links)

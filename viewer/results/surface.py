@@ -28,3 +28,11 @@ class Link(Geodesic):
     """The path to a neighbour, and the walk along the log map's vector."""
 
     walk: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """From every sample: its e₁ carried to the first few, and the link to one neighbour."""
+
+    transport: np.ndarray
+    links: dict[int, Link]

@@ -4,7 +4,6 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
-import polyscope as ps
 
 from viewer.results import Canvas, Scene
 from viewer.results.canvas import Coated
@@ -13,6 +12,7 @@ from viewer.scene.camera import Lens
 from viewer.scene.crisp import tiles
 from viewer.scene.picture import Arrows, Lines, Mark, Picture, Solid
 from viewer.theme import Colour, Theme
+from viewer.widgets.gui import ps
 
 EXPOSURE = 1.1
 """Polyscope brightens the whole scene by this factor."""

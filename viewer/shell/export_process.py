@@ -14,13 +14,13 @@ from contextlib import suppress
 from typing import Any
 
 from viewer.session import Message, Session
-from viewer.shell.order import Order
+from viewer.shell.order import Order, PageOrder
 from viewer.shell.saving import check_target
 from viewer.shell.saving.saved_views import as_shown
 
 
 class ExportProcess:
-    def __init__(self, session: Session, order: Order) -> None:
+    def __init__(self, session: Session, order: Order | PageOrder) -> None:
         check_target(order.path, order.suffix, session.state, overwrite=order.overwrite)
         tests = session.experiment.history, session.experiment.count
         supplied = session.supplied, session.arrays, session.code

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from viewer.results import Scene
-from viewer.shell.order import ANIMATIONS, FIGURE_SIZE, Order
+from viewer.shell.order import ANIMATIONS, FIGURE_SIZE, Order, PageOrder
 from viewer.shell.paths import Target, path_row, suggest, target_row
 from viewer.shell.picker import typed_path
 from viewer.shell.refusals import why_kept
@@ -24,6 +24,13 @@ _KINDS = {
     ),
     "picture": ("Picture", "A high-resolution PNG of what is on screen, with its legend."),
     "animation": ("Animation", "A GIF of a gauge shuffle, a rotation or a transport."),
+    "page": ("Web page", "One file that anyone can open in a browser, also offline."),
+}
+_PAGES = {
+    "mesh": "It has the five views and the symmetry tests, and opens on what is on screen. "
+    "Making it takes about a minute.",
+    "course": "It has the open lesson or talk as an article, or from the list all lessons. "
+    "Making all of them takes a few minutes.",
 }
 _FORMATS = {
     ".txt": ("Labels .txt", "One integer on each line, in the file's order."),
@@ -71,6 +78,8 @@ def export(ui: Ui, shell: Shell) -> None:
         _results(ui, shell, scene)
     elif kind == "figure":
         _figure(ui, shell, scene)
+    elif kind == "page":
+        _page(ui, shell, scene)
     else:
         _image(ui, shell, scene, kind)
 
@@ -170,6 +179,17 @@ def _figure(ui: Ui, shell: Shell, scene: Scene) -> None:
     suggest(shell, "figure", f"{Path(scene.name).stem}-{shell.state.view}-figure.png")
     if target := target_row(ui, shell, "figure", "Export", ".png"):
         shell.export(Order(target.path, FIGURE_SIZE, False, None, target.overwrite, figure=True))
+
+
+def _page(ui: Ui, shell: Shell, scene: Scene) -> None:
+    ui.heading(_KINDS["page"][1].rstrip("."))
+    subject = "course" if shell.state.workspace == "lesson" else "mesh"
+    ui.note(_PAGES[subject])
+    suggest(
+        shell, "page", "course.html" if subject == "course" else f"{Path(scene.name).stem}.html"
+    )
+    if target := target_row(ui, shell, "page", "Export", PageOrder.suffix):
+        shell.export(PageOrder(target.path, subject == "course", target.overwrite))
 
 
 def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:

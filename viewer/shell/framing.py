@@ -18,14 +18,14 @@ def fill(context: Context, area: Rect) -> None:
     scene, state = context.focus.scene, context.state
     # In a film of a rotation, the mesh must keep its size.
     steady = context.bare and state.pose.rotates
-    girth = scene.radius if steady else _girth(scene, state.camera.up, state.pose.rotation)
+    girth = scene.radius if steady else girth_of(scene, state.camera.up, state.pose.rotation)
     # The arrows of the wind stand outside the mesh.
     reach = ARROW_REACH if "steered" in picture.marks else 1
     context.easing.fit = close_fit(scene.radius, girth, area) / reach
 
 
 @lru_cache(maxsize=1)
-def _girth(scene: Scene, up: str, rotation: Vector) -> float:
+def girth_of(scene: Scene, up: str, rotation: Vector) -> float:
     """The rotated mesh's radius about the up axis."""
     level = UPRIGHT[up][::2] @ Pose(rotation=rotation).matrix()
     return float(np.linalg.norm((scene.vertices - scene.middle) @ level.T, axis=1).max())

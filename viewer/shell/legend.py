@@ -20,7 +20,7 @@ def legend(ui: Ui, picture: Picture, area: Rect, hint: str = "", *, ground: bool
     widths = [ui.measure(label, theme.small)[0] + px(_INDENT) for label, _, _ in entries]
     title = ui.shorten(scale.title, min(px(330), area.width - px(30)), theme.small) if scale else ""
     if scale:
-        low, high = _ends(scale)
+        low, high = ends(scale)
         widths.append(ui.measure(title, theme.small)[0] - px(4))
         widths.append(ui.measure(f"{low}  {high}", theme.small)[0] + px(_BAR))
     if not (widths or hint):
@@ -86,6 +86,6 @@ def _bar(ui: Ui, bar: Rect, scale: Scale) -> None:
         ui.list.AddRectFilledMultiColor(*corners, start, end, end, start)
 
 
-def _ends(scale: Scale) -> list[str]:
+def ends(scale: Scale) -> list[str]:
     digits = digits_for(max(abs(scale.low), abs(scale.high)), scale.high - scale.low)
     return [f"{value:.{digits}g}{scale.unit}" for value in (scale.low, scale.high)]

@@ -26,3 +26,12 @@ class Order:
     @property
     def suffix(self) -> str:
         return ".gif" if self.animation else ".png"
+
+
+@dataclass(frozen=True)
+class PageOrder:
+    path: Path
+    course: bool = False
+    """Whether it is the course's page, and not that of the mesh."""
+    overwrite: bool = False
+    suffix = ".html"

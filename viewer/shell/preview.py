@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 import numpy as np
-import polyscope as ps
 
 from viewer.results import Preview, Scene
 from viewer.scene import Lens
@@ -14,6 +13,7 @@ from viewer.shell.pointer import steer
 from viewer.state import State
 from viewer.theme import Theme
 from viewer.widgets import Rect, Ui, imgui
+from viewer.widgets.gui import ps
 
 
 class PreviewStage:

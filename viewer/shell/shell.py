@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import numpy as np
-import polyscope as ps
 
 from get_core._support.errors import InputError
 from viewer.scene.easing import Easing
@@ -13,7 +12,7 @@ from viewer.shell.catalogue import kind_of
 from viewer.shell.context import Context
 from viewer.shell.export_process import ExportProcess
 from viewer.shell.memory import Memory
-from viewer.shell.order import Order
+from viewer.shell.order import Order, PageOrder
 from viewer.shell.preview import PreviewStage
 from viewer.shell.saving.file import is_view, may_be_labels
 from viewer.shell.saving.saved_views import SavedViews
@@ -22,6 +21,7 @@ from viewer.shell.workspace import Workspace
 from viewer.state import SCALES
 from viewer.theme import Size, suited_scale
 from viewer.widgets import Rect
+from viewer.widgets.gui import ps
 
 PRESENTING = 1.4
 """How much larger the type is in presenter mode, and on a picture without panels."""
@@ -92,7 +92,7 @@ class Shell(Context):
             if kind in files:
                 self.session.open(kind, files[kind])
 
-    def export(self, order: Order) -> None:
+    def export(self, order: Order | PageOrder) -> None:
         try:
             if self.exporting is not None:
                 raise InputError(f"{self.exporting.order.path} is still being exported")

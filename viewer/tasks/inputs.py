@@ -131,6 +131,19 @@ def inspect(ui: Ui, focus: Focus) -> None:
         state.signals = {name: x for name, x in state.signals.items() if name not in names}
 
 
+def facts(ui: Ui, focus: Focus) -> None:
+    """What `inspect` shows, with nothing to edit."""
+    given = focus.scene.values.inputs
+    if signals := focus.scene.model.signals:
+        ui.heading("Inputs")
+    for quantity in signals:
+        if (name := quantity.name) in given.whole:
+            fields.value_fact(ui, name, quantity, given.whole[name], "For the whole mesh.")
+        else:
+            here = given.surface[name].samples[focus.sample]
+            fields.value_fact(ui, name, quantity, here, "At the selected vertex.")
+
+
 def _editor(ui: Ui, focus: Focus, quantity: Quantity) -> None:
     name, unit = quantity.name, f" ({quantity.unit})" if quantity.unit else ""
     guessed = name in focus.scene.values.defaults and name not in focus.state.signals

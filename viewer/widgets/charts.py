@@ -1,5 +1,7 @@
 """Bars of shares and of progress, and a colour bar."""
 
+from functools import singledispatch
+
 import numpy as np
 
 from viewer.theme import Colour
@@ -9,6 +11,7 @@ from viewer.widgets.layout import Rect
 from viewer.widgets.painter import as_colour
 
 
+@singledispatch
 def share_bar(ui: Ui, name: str, label: str, share: float, colour: Colour, tip: str) -> bool:
     """A named percentage. Returns whether it was clicked."""
     rect, clicked = ui.area(name, height=ui.px(20), tip=tip)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from viewer.widgets.controls import Ui
-from viewer.widgets.gui import imgui
 
 
 def dial(
@@ -15,12 +14,12 @@ def dial(
     """
     theme, (rect, _) = ui.theme, ui.area(name, height=ui.px(size), tip=tip)
     (x, y), radius, dragged = rect.centre, rect.height / 2 - ui.px(8), None
-    if imgui.IsItemActive():
-        flat = np.subtract(imgui.GetMousePos(), (x, y)) * [1, -1] / radius
+    if ui.held:
+        flat = np.subtract(ui.pointer, (x, y)) * [1, -1] / radius
         flat /= max(np.linalg.norm(flat), 1)
         vector = dragged = np.r_[flat, np.sqrt(max(1 - flat @ flat, 0))]
     right, up, towards = (vector / (np.linalg.norm(vector) or 1)).tolist()
-    ui.dot((x, y), radius, theme.control if imgui.IsItemHovered() else theme.well)
+    ui.dot((x, y), radius, theme.control if ui.hovered else theme.well)
     ui.line((x - radius, y), (x + radius, y), theme.rule)
     ui.line((x, y - radius), (x, y + radius), theme.rule)
     ui.ring((x, y), radius, theme.muted)

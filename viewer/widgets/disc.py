@@ -6,7 +6,6 @@ import numpy as np
 
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
-from viewer.widgets.gui import imgui
 from viewer.widgets.painter import Point, as_colour
 
 
@@ -19,7 +18,7 @@ class DiscPlot:
         self.ui, self.radius, theme = ui, radius, ui.theme
         side = min(ui.width, ui.px(size))
         rect, self.clicked = ui.area(name, height=side)
-        self.hovered, self.held = imgui.IsItemHovered(), imgui.IsItemActive()
+        self.hovered, self.held = ui.hovered, ui.held
         self.centre, self.pixels = rect.centre, side / 2 - ui.px(20)
         self._factor = np.exp(1j * turn) * self.pixels / radius
         ui.dot(self.centre, self.pixels, theme.well)
@@ -35,7 +34,7 @@ class DiscPlot:
 
     @property
     def pointer(self) -> complex:
-        x, y = imgui.GetMousePos()
+        x, y = self.ui.pointer
         return complex(x - self.centre[0], self.centre[1] - y) / self._factor
 
     def axes(self) -> None:

@@ -2,17 +2,16 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Hashable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cache, lru_cache, singledispatch
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polyscope as ps
 
 from viewer.theme import Colour
 from viewer.widgets.controls import Ui
-from viewer.widgets.gui import imgui
+from viewer.widgets.gui import imgui, ps
 from viewer.widgets.layout import Rect
 from viewer.widgets.painter import packed
 
@@ -26,6 +25,26 @@ def texture(slot: str, key: Hashable, pixels: Callable[[], np.ndarray]) -> Any:
         ps.add_color_alpha_image_quantity(slot, pixels(), enabled=False)
         _textures[slot] = key, ps.get_quantity_buffer(slot, "colors").get_texture_native_id()
     return imgui.ImTextureRef(_textures[slot][1])
+
+
+@singledispatch
+def tiles(
+    ui: Ui,
+    slot: str,
+    key: Hashable,
+    strip: Callable[[], np.ndarray],
+    count: int,
+    cells: Mapping[int, Rect],
+    turn: float,
+) -> None:
+    """Some of a `texture`'s row of squares, each in its cell and turned counter-clockwise."""
+    image = texture(slot, key, strip)
+    square = np.exp(1j * turn) * np.array([-1 + 1j, 1 + 1j, 1 - 1j, -1 - 1j]) / 2
+    for place, cell in cells.items():
+        corners = complex(*cell.centre) + cell.width * square.conj()
+        low, high = place / count, (place + 1) / count
+        within = (low, 0), (high, 0), (high, 1), (low, 1)
+        ui.list.AddImageQuad(image, *((z.real, z.imag) for z in corners), *within)
 
 
 @cache

@@ -14,14 +14,6 @@ from viewer.widgets.layout import Rect
 
 Point = tuple[float, float]
 
-_FIXED = (
-    imgui.ImGuiWindowFlags_NoTitleBar
-    | imgui.ImGuiWindowFlags_NoResize
-    | imgui.ImGuiWindowFlags_NoMove
-    | imgui.ImGuiWindowFlags_NoSavedSettings
-    | imgui.ImGuiWindowFlags_NoNav
-)
-
 
 @lru_cache(maxsize=4096)
 def packed(colour: Colour, alpha: float = 1.0) -> int:
@@ -91,10 +83,14 @@ class Painter:
         imgui.SetNextWindowPos((rect.left, rect.top))
         imgui.SetNextWindowSize((rect.width, 0 if floating else rect.height))
         flags = (
-            _FIXED
-            if floating and not behind
-            else _FIXED | imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
+            imgui.ImGuiWindowFlags_NoTitleBar
+            | imgui.ImGuiWindowFlags_NoResize
+            | imgui.ImGuiWindowFlags_NoMove
+            | imgui.ImGuiWindowFlags_NoSavedSettings
+            | imgui.ImGuiWindowFlags_NoNav
         )
+        if behind or not floating:
+            flags |= imgui.ImGuiWindowFlags_NoBringToFrontOnFocus
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowRounding, self.px(8) if floating else 0.0)
         imgui.PushStyleVar(imgui.ImGuiStyleVar_WindowBorderSize, float(floating))
         padding = self.px(theme.padding), self.px(6 if slim else theme.padding - 3)
@@ -134,6 +130,20 @@ class Painter:
     @property
     def height(self) -> float:
         return imgui.GetContentRegionAvail()[1]
+
+    @property
+    def pointer(self) -> Point:
+        return imgui.GetMousePos()
+
+    @property
+    def hovered(self) -> bool:
+        """Whether the pointer is on the last item."""
+        return imgui.IsItemHovered()
+
+    @property
+    def held(self) -> bool:
+        """Whether the last item is being dragged."""
+        return imgui.IsItemActive()
 
     def reserve(self, width: float, height: float, tip: str = "") -> Rect:
         x, y = imgui.GetCursorScreenPos()
@@ -262,6 +272,12 @@ class Painter:
     def dot(self, at: Point, radius: float, colour: Colour) -> None:
         self.list.AddCircleFilled(at, radius, packed(colour))
 
+    def specks(self, points: np.ndarray, radius: float, colours: np.ndarray) -> None:
+        """Many small dots, each in its own colour."""
+        inks = (255 * colours).round().astype(np.int64) @ [1, 1 << 8, 1 << 16] + (255 << 24)
+        for at, ink in zip(points.tolist(), inks.tolist(), strict=True):
+            self.list.AddCircleFilled(at, radius, ink, 8)
+
     def ring(self, at: Point, radius: float, colour: Colour, width: float = 1.0) -> None:
         self.list.AddCircle(at, radius, packed(colour), 0, max(self.px(width), 1))
 
@@ -270,8 +286,10 @@ class Painter:
         head = (tip - tail) / (abs(tip - tail) or 1) * self.px(3 + 3.5 * width)
         base, left, right = tip - head, tip - head * (1 + 0.42j), tip - head * (1 - 0.42j)
         self.line(start, (base.real, base.imag), colour, width)
-        corners = [(z.real + 0.5, z.imag + 0.5) for z in (tip, right, left)]
-        self.list.AddTriangleFilled(corners[0], corners[1], corners[2], packed(colour))
+        self.triangle([(z.real + 0.5, z.imag + 0.5) for z in (tip, right, left)], colour)
+
+    def triangle(self, corners: list[Point], colour: Colour) -> None:
+        self.list.AddTriangleFilled(*corners, packed(colour))
 
 
 def _printable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import singledispatch
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from viewer.widgets.painter import packed
 Series = Sequence[tuple[Colour, np.ndarray]]
 """Each has a row (x, y) for each point."""
 Ticks = Mapping[float, str]
+Spans = tuple[float, float, float, float]
+"""Left, right, bottom and top."""
 
 _POWERS = {1e-8: "1e-8", 1e-4: "1e-4", 1e-2: "1%", 1.0: "100%"}
 
@@ -23,13 +26,13 @@ def chart(
     ui: Ui,
     name: str,
     rect: Rect,
-    spans: tuple[float, float, float, float],
+    spans: Spans,
     across: Ticks | None = None,
     up: Ticks | None = None,
     *,
     logarithmic: bool = False,
 ) -> Iterator[bool]:
-    """Fixed axes, with `spans` left, right, bottom and top. Yields whether they show."""
+    """Fixed axes. Yields whether they show."""
     theme = ui.theme
     colours = {"PlotBg": theme.well, "PlotBorder": theme.well, "AxisText": theme.muted}
     for part, colour in colours.items():
@@ -98,8 +101,16 @@ def bar_plot(ui: Ui, rect: Rect, series: Series, ticks: Ticks) -> None:
 def log_plot(ui: Ui, rect: Rect, series: Series, ticks: Ticks) -> None:
     """Errors over x from 0 to 1. Zero lies on the floor."""
     up = {x: label for x, label in _POWERS.items() if x != 1e-2 or rect.height > ui.px(130)}
-    with chart(ui, "errors", rect, (-0.03, 1.04, 4e-9, 10), ticks, up, logarithmic=True) as shown:
+    # The dots underneath are larger, so that equal values hide no series.
+    sizes = [2.4 + 0.7 * place for place in reversed(range(len(series)))]
+    clipped = [(colour, np.c_[rows[:, 0], rows[:, 1].clip(1e-8, 10)]) for colour, rows in series]
+    log_lines(ui, rect, (-0.03, 1.04, 4e-9, 10), ticks, up, clipped, sizes)
+
+
+@singledispatch
+def log_lines(
+    ui: Ui, rect: Rect, spans: Spans, across: Ticks, up: Ticks, series: Series, dots: list[float]
+) -> None:
+    with chart(ui, "errors", rect, spans, across, up, logarithmic=True) as shown:
         for place, (colour, rows) in enumerate(series if shown else ()):
-            # The dots underneath are larger, so that equal values hide no series.
-            size = 2.4 + 0.7 * (len(series) - 1 - place)
-            line(ui, str(place), np.c_[rows[:, 0], rows[:, 1].clip(1e-8, 10)], colour, size)
+            line(ui, str(place), rows, colour, dots[place])

@@ -173,8 +173,18 @@ def _inspect_head(ui: Ui, focus: Focus, layer: Layer) -> None:
         ui.heading("What attention is worth on this mesh", CAVEAT)
         ui.text(worth, size=ui.theme.small, tip=CAVEAT)
         return
+    facts(ui, focus)
+    if not layer.is_global:
+        _by_direction(ui, focus, layer, disc)
+
+
+def facts(ui: Ui, focus: Focus) -> None:
+    assert focus.layers is not None
+    layer = focus.layers[focus.layer]
+    disc = focus.disc(layer, global_head.pointed(focus))
     _figures(ui, focus, layer, disc)
-    (global_head.list_places if layer.is_global else _by_direction)(ui, focus, layer, disc)
+    if layer.is_global:
+        global_head.list_places(ui, focus, layer, disc)
 
 
 def flat(ui: Ui, focus: Focus, size: float) -> None:
@@ -262,6 +272,7 @@ VIEW = View(
     controls,
     inspect,
     flat,
+    facts,
     pick_head,
     needs_record=True,
 )

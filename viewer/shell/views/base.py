@@ -29,6 +29,8 @@ class View:
     inspect: Callable[[Ui, Focus], None]
     flat: Callable[[Ui, Focus, float], object] | None = None
     """Its flat plot alone, at a size."""
+    facts: Callable[[Ui, Focus], None] | None = None
+    """The numbers under that plot alone."""
     strip: Callable[[Ui, Focus], None] | None = None
     """Under the mesh."""
     needs_record: bool = False

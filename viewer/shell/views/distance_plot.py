@@ -5,19 +5,19 @@ from collections.abc import Callable
 import numpy as np
 
 from viewer.theme import Colour
-from viewer.widgets import Rect, Ui, imgui
+from viewer.widgets import Rect, Ui
 from viewer.widgets.painter import Point
 
 TIP = (
     "A dot for each pooled sample: its weight over uniform, against its distance along a surface "
     "of unit area. A head that goes by distance alone draws one curve. Click a dot to choose it."
 )
-_LOWEST, _HIGHEST = 1 / 16, 128
-_TICKS = {1 / 16: "≤1/16", 1 / 4: "1/4", 1: "1×", 4: "4×", 16: "16×", 64: "64×"}
+LOWEST, HIGHEST = 1 / 16, 128
+TICKS = {1 / 16: "≤1/16", 1 / 4: "1/4", 1: "1×", 4: "4×", 16: "16×", 64: "64×"}
 
 
 def _heights(ratios: np.ndarray | float) -> np.ndarray:
-    return np.log(np.clip(ratios, _LOWEST, _HIGHEST) / _LOWEST) / np.log(_HIGHEST / _LOWEST)
+    return np.log(np.clip(ratios, LOWEST, HIGHEST) / LOWEST) / np.log(HIGHEST / LOWEST)
 
 
 def plotted(distance: np.ndarray, ratios: np.ndarray, radius: float) -> np.ndarray:
@@ -27,9 +27,7 @@ def plotted(distance: np.ndarray, ratios: np.ndarray, radius: float) -> np.ndarr
 
 def scatter(ui: Ui, rect: Rect, points: np.ndarray, colours: np.ndarray, size: float) -> None:
     across, down = rect.left + points.real * rect.width, rect.bottom - points.imag * rect.height
-    inks = (255 * colours).round().astype(np.int64) @ [1, 1 << 8, 1 << 16] + (255 << 24)
-    for x, y, ink in zip(across.tolist(), down.tolist(), inks.tolist(), strict=True):
-        ui.list.AddCircleFilled((x, y), ui.px(size), ink, 8)
+    ui.specks(np.c_[across, down], ui.px(size), colours)
 
 
 class DistancePlot:
@@ -38,10 +36,10 @@ class DistancePlot:
     def __init__(self, ui: Ui, radius: float, height: float) -> None:
         self.ui, theme, px = ui, ui.theme, ui.px
         rect, self.clicked = ui.area("distances", height=min(ui.width, px(height)))
-        self.hovered, frame = imgui.IsItemHovered(), rect.inset(px(46), 0, 0, px(20))
+        self.hovered, frame = ui.hovered, rect.inset(px(46), 0, 0, px(20))
         self.rect = inner = frame.inset(*[px(8)] * 4)
         ui.box(frame, theme.control)
-        for ratio, label in _TICKS.items():
+        for ratio, label in TICKS.items():
             y = self.at(1j * float(_heights(ratio)))[1]
             ui.line((frame.left, y), (frame.right, y), theme.muted if ratio == 1 else theme.hovered)
             ui.write((frame.left - px(5), y), label, theme.muted, theme.small, anchor=(1, 0.5))
@@ -62,7 +60,7 @@ class DistancePlot:
 
     def point_at(self, points: np.ndarray, describe: Callable[[int], str]) -> int | None:
         """The point under the pointer, which gets a tooltip."""
-        (x, y), rect = imgui.GetMousePos(), self.rect
+        (x, y), rect = self.ui.pointer, self.rect
         across, up = x - rect.left, rect.bottom - y
         gaps = np.hypot(points.real * rect.width - across, points.imag * rect.height - up)
         if not self.hovered or gaps.min() > self.ui.px(16):

@@ -51,8 +51,13 @@ def flat(ui: Ui, focus: Focus, size: float) -> None:
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
-    theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
     flat(ui, focus, room_for_disc(ui, 306))
+    facts(ui, focus)
+    display(focus).summary(ui, focus, 3)
+
+
+def facts(ui: Ui, focus: Focus) -> None:
+    theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
     ui.fact("Frame turned by", degrees(turn), "From the frame as loaded, seen from outside.")
     ui.heading("Changes with the frame")
     tip = "v = x e₁ + y e₂. Turning the frame by g turns these coordinates by −g."
@@ -62,7 +67,6 @@ def inspect(ui: Ui, focus: Focus) -> None:
     x, y, z = focus.in_space(focus.sample, vector).round(2) + 0.0
     tip = "x e₁ + y e₂ along the file's own axes, worked out from the frame on screen."
     ui.fact("v in space", f"({x:.2f}, {y:.2f}, {z:.2f})", tip, theme.vector)
-    display(focus).summary(ui, focus, 3)
 
 
 VIEW = View(
@@ -74,4 +78,5 @@ VIEW = View(
     controls,
     inspect,
     flat,
+    facts,
 )

@@ -83,12 +83,22 @@ def chosen(focus: Focus, disc: Disc) -> int | None:
 
 
 def add_places(picture: Picture, focus: Focus, layer: Layer, disc: Disc) -> None:
+    add_paths(picture, focus, disc, mark_places(picture, focus, layer, disc))
+
+
+def mark_places(picture: Picture, focus: Focus, layer: Layer, disc: Disc) -> list[int]:
+    """Returns their rows in the disc, with that of the chosen neighbour."""
     theme, rows = MARKS, [place.peak for place in places(focus, layer, disc)]
     if (row := chosen(focus, disc)) is not None and row not in rows:
         rows.append(row)
     picture.marks["places"] = Dots(focus.above(disc.samples[rows]), theme.path, 0.007)
     picture.key.append(("its heaviest places", theme.path))
-    add_paths(picture, focus, disc, rows)
+    return rows
+
+
+def mark_centre(picture: Picture, focus: Focus, sample: int) -> None:
+    picture.marks["centre"] = Dots(focus.above(sample)[None], MARKS.wind, 0.011)
+    picture.key.insert(0, ("where the head looks from", MARKS.wind))
 
 
 def add_paths(picture: Picture, focus: Focus, disc: Disc, rows: list[int]) -> None:
@@ -98,8 +108,7 @@ def add_paths(picture: Picture, focus: Focus, disc: Disc, rows: list[int]) -> No
     """
     theme, pairs = MARKS, focus.scene.pairs
     assert pairs is not None
-    picture.marks["centre"] = Dots(focus.above(disc.centre)[None], theme.wind, 0.011)
-    picture.key.insert(0, ("where the head looks from", theme.wind))
+    mark_centre(picture, focus, disc.centre)
     picture.arrow_key.append(("v along the geodesic", theme.path))
     picture.arrow_key.append(("v, as the network carries it", theme.vector))
     if not (rows := [row for row in rows if disc.samples[row] != disc.centre]):
@@ -137,7 +146,7 @@ def list_places(ui: Ui, focus: Focus, layer: Layer, disc: Disc) -> None:
         name = "Itself" if sample == disc.centre else f"Vertex {focus.scene.vertex_of(sample)}"
         away = f" This one is {abs(disc.log_map[place.peak]):.2f} away."
         ui.fact(name, "{:.0%}  (uniform: {:.0%})".format(*shares), tip + away)
-        if imgui.IsItemHovered():
+        if ui.hovered:
             focus.session.hovered = sample
     for row in range(len(found), MOST_PLACES):
         ui.fact("" if row else "No place stands out", "", "")

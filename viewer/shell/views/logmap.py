@@ -92,14 +92,20 @@ def flat_disc(ui: Ui, focus: Focus, size: float) -> DiscPlot:
 
 
 def inspect(ui: Ui, focus: Focus) -> None:
-    theme, disc, radius, samples = focus.theme, focus.disc(), _radius(focus), _members(focus)[0]
-    plot = flat_disc(ui, focus, room_for_disc(ui, 280))
+    disc, plot = focus.disc(), flat_disc(ui, focus, room_for_disc(ui, 280))
+    if (place := focus.neighbour(disc)) is not None and disc.samples[place] in _members(focus)[0]:
+        ui.line(plot.centre, plot.at(disc.log_map[place]), focus.theme.text, 1.5)
+        plot.circle(disc.log_map[place], focus.theme.text)
+    facts(ui, focus)
+    display(focus).summary(ui, focus, 3)
+
+
+def facts(ui: Ui, focus: Focus) -> None:
+    disc, radius, samples = focus.disc(), _radius(focus), _members(focus)[0]
     tip = "The centre counts too. Past the network's radius, a ring in the plot marks that."
     ui.fact(f"Samples within {radius:.2f}", f"{len(samples):,}", tip)
     if (place := focus.neighbour(disc)) is not None and disc.samples[place] in samples:
         point, sample = disc.log_map[place], disc.samples[place]
-        ui.line(plot.centre, plot.at(point), theme.text, 1.5)
-        plot.circle(point, theme.text)
         ui.heading(f"Vertex {focus.scene.vertex_of(sample)}")
         ui.fact("Log map u", pair(point, 3), "What the network reads for this neighbour.")
         polar = f"{abs(point):.3f}, {degrees(float(np.angle(point)))}"
@@ -108,7 +114,6 @@ def inspect(ui: Ui, focus: Focus) -> None:
             miss = np.linalg.norm(link.walk[-1] - focus.scene.positions[sample])
             tip = "How far from the neighbour a geodesic ends, if traced along u for its length."
             ui.fact("Traced geodesic misses by", f"{miss:.3f}", tip)
-    display(focus).summary(ui, focus, 3)
 
 
 VIEW = View(
@@ -120,4 +125,5 @@ VIEW = View(
     controls,
     inspect,
     flat_disc,
+    facts,
 )

@@ -97,12 +97,19 @@ def flat(ui: Ui, focus: Focus, size: float) -> DiscPlot:
 
 def inspect(ui: Ui, focus: Focus) -> None:
     theme, disc, plot = focus.theme, focus.disc(), flat(ui, focus, room_for_disc(ui, 304))
+    if (place := focus.neighbour(disc)) is not None:
+        ui.line(plot.centre, plot.at(disc.log_map[place]), theme.path, 2)
+        plot.circle(disc.log_map[place], theme.path)
+    facts(ui, focus)
+    display(focus).summary(ui, focus, 3)
+
+
+def facts(ui: Ui, focus: Focus) -> None:
+    theme, disc = focus.theme, focus.disc()
     angles = disc.transport_angle
     if (place := focus.neighbour(disc)) is None:
         ui.note("This sample has no neighbour within the network's radius.")
         return
-    ui.line(plot.centre, plot.at(disc.log_map[place]), theme.path, 2)
-    plot.circle(disc.log_map[place], theme.path)
     ui.heading(f"To vertex {focus.scene.vertex_of(disc.samples[place])}")
     ui.fact("v here", pair(focus.vector), "Its coordinates in the selected vertex's frame.")
     there = focus.vector * np.exp(-1j * angles[place])
@@ -116,7 +123,6 @@ def inspect(ui: Ui, focus: Focus) -> None:
         ui.fact("Drawn path's angle", degrees(angles[place] + gap), tip, theme.path)
         tip = "They part where several paths are about as short, as round a limb."
         ui.fact("They differ by", degrees(abs(gap)), tip, theme.bad if abs(gap) > PARTING else None)
-    display(focus).summary(ui, focus, 3)
 
 
 VIEW = View(
@@ -128,4 +134,5 @@ VIEW = View(
     controls,
     inspect,
     flat,
+    facts,
 )

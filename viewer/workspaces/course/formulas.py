@@ -26,6 +26,11 @@ class Symbol:
     """The name of one of the theme's."""
     meaning: str
 
+    @property
+    def shown(self) -> str:
+        """The LaTeX that stands before its meaning."""
+        return r"\Vert\cdot\Vert" if self.latex == r"\Vert" else self.latex
+
 
 @cache
 def glossary() -> dict[str, Symbol]:

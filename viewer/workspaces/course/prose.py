@@ -100,8 +100,7 @@ def explain(ui: Ui, place: Rect, symbols: list[Symbol]) -> None:
     with ui.tip_box() as shown:
         for symbol in symbols if shown else ():
             row = ui.reserve(indent + width, height(ui, symbol.meaning, theme.body, width))
-            latex = r"\Vert\cdot\Vert" if symbol.latex == r"\Vert" else symbol.latex
-            write(ui, row[:2], f"${latex}$", theme.text, theme.body, indent)
+            write(ui, row[:2], f"${symbol.shown}$", theme.text, theme.body, indent)
             write(ui, (row.left + indent, row.top), symbol.meaning, theme.text, theme.body, width)
 
 

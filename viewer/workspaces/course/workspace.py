@@ -58,6 +58,10 @@ def numbers(context: Context) -> Numbers | None:
     return _measure(step, focus) if focus else None
 
 
+def concealed(step: Step, measured: Numbers | None) -> Numbers:
+    return {**(measured or {}), **dict.fromkeys(step.hidden, r"\text{?}")}
+
+
 def _judge(own: LessonState, step: Step, measured: Numbers) -> None:
     """A task counts as soon as it is done, and an answer only once it is handed in."""
     if within(step.goal, measured) and (not step.is_question or own.handed_in):
@@ -81,7 +85,7 @@ def _exhibit(ui: Ui, context: Context, step: Step, figure: Rect, foot: Rect) -> 
     if measured is not None:
         _judge(own, step, measured)
     if not own.solved:
-        measured = {**(measured or {}), **dict.fromkeys(step.hidden, r"\text{?}")}
+        measured = concealed(step, measured)
     with ui.panel("figure", figure):
         if focus is not None:
             EXHIBITS[step.exhibit].figure(ui, focus)

@@ -11,7 +11,7 @@ from get_core.groups import FieldType, monomial_powers, representation, taylor_b
 from viewer.experiment import ROUNDING
 from viewer.scene import Focus, Picture, marks
 from viewer.widgets import Rect, Scale, Ui
-from viewer.widgets.equation import texture
+from viewer.widgets.equation import tiles
 from viewer.workspaces.course.exhibits.base import (
     WIDE,
     Exhibit,
@@ -112,16 +112,8 @@ def _discs(
     ui: Ui, slot: str, filters: np.ndarray, cells: dict[int, Rect], turn: float, pixels: int = _TILE
 ) -> None:
     """Some of the filters, each in its square, with the first axis at the angle `turn`."""
-    image, count = (
-        texture(slot, filters.tobytes(), partial(_tiles, filters, pixels)),
-        filters.shape[1],
-    )
-    square = np.exp(1j * turn) * np.array([-1 + 1j, 1 + 1j, 1 - 1j, -1 - 1j]) / 2
-    for place, cell in cells.items():
-        corners = complex(*cell.centre) + cell.width * square.conj()
-        low, high = place / count, (place + 1) / count
-        within = (low, 0), (high, 0), (high, 1), (low, 1)
-        ui.list.AddImageQuad(image, *((z.real, z.imag) for z in corners), *within)
+    strip = partial(_tiles, filters, pixels)
+    tiles(ui, slot, filters.tobytes(), strip, filters.shape[1], cells, turn)
 
 
 def _grid(rect: Rect, across: int, down: int) -> list[Rect]:
