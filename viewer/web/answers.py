@@ -88,11 +88,14 @@ def _seen_from(state: State) -> np.ndarray:
 
 
 def _candidates(studio: Studio, picture: Picture, state: State) -> list[int]:
-    """The samples in view that face the camera. Those under a dot of the picture come first."""
+    """The samples that the picture singles out, and then those in view that face the camera."""
     scene, camera, axes = studio.focus.scene, state.camera, _seen_from(state)
     across = (scene.positions - scene.middle) @ axes[:2].T - camera.basis[:2] @ camera.target
     in_view = np.linalg.norm(across, axis=1) < 0.9 * scene.radius / camera.zoom
     seen = in_view & (scene.frames[:, 2] @ axes[2] > 0.35)
-    dots = [x for mark in picture.marks.values() if isinstance(mark, Dots) for x in mark.points]
-    dotted = [int(np.linalg.norm(scene.positions - x, axis=1).argmin()) for x in dots]
-    return [x for x in dict.fromkeys([*dotted, *range(len(seen))]) if seen[x]]
+    dots = sorted(
+        (x for x in picture.marks.values() if isinstance(x, Dots)), key=lambda x: -x.radius
+    )
+    places = (x for mark in dots if len(mark.points) <= len(LETTERS) for x in mark.points)
+    dotted = [int(np.linalg.norm(scene.positions - x, axis=1).argmin()) for x in places]
+    return list(dict.fromkeys([*dotted, *np.flatnonzero(seen).tolist()]))

@@ -10,10 +10,8 @@ from get_core._support.progress import Progress, silent
 from viewer.experiment import is_test
 from viewer.scene import Picture
 from viewer.session import Session
-from viewer.shell.framing import girth_of
 from viewer.shell.views import distance_plot, logmap
 from viewer.state import Pose, State
-from viewer.tasks.inputs import ARROW_REACH
 from viewer.web import charts as charts
 from viewer.web import places, shots
 from viewer.web.document import Page, document
@@ -29,6 +27,10 @@ from viewer.workspaces.explore.workspace import Explore
 LARGEST_OWN_MESH = 25_000
 """In vertices. With more, a mesh's results are drawn on its skin."""
 _TESTS = ("cyclic", "any", "rotation")
+_AS_AT_FIRST = (
+    *("view", "neighbour", "radius", "carried", "attention_map", "relative", "plot", "heads"),
+    *("shuffling", "show_frames", "show_appearance", "rotate_with_gauge"),
+)
 _PLAYED_BACK = (
     f"Each button plays back {TAKES} real forward passes, made when this page was written. "
     "The page itself runs no network."
@@ -70,9 +72,7 @@ def explorer(session: Session, progress: Progress = silent) -> Page:
 def _plain(state: State) -> State:
     """The mesh as loaded, in the first view, without the settings that a page cannot follow."""
     fresh = State()
-    names = "view", "neighbour", "radius", "carried", "attention_map", "relative", "plot"
-    names += "shuffling", "show_frames", "show_appearance", "rotate_with_gauge", "heads"
-    return replace(deepcopy(state), pose=Pose(), **{x: getattr(fresh, x) for x in names})
+    return replace(deepcopy(state), pose=Pose(), **{x: getattr(fresh, x) for x in _AS_AT_FIRST})
 
 
 def _shot(pack: Pack, studio: Studio, picture: Picture) -> Json:
@@ -80,9 +80,7 @@ def _shot(pack: Pack, studio: Studio, picture: Picture) -> Json:
     focus = studio.focus
     for one in filter(None, (picture, picture.twin)):
         one.marks.pop("selected", None)
-    girth = girth_of(focus.scene, focus.state.camera.up, focus.state.pose.rotation)
-    reach = ARROW_REACH if "steered" in picture.marks else 1
-    return shots.shot(pack, focus, picture) | {"fit": {"girth": girth, "reach": reach}}
+    return shots.shot(pack, focus, picture) | shots.close_fit(focus, picture)
 
 
 def _bare(pack: Pack, studio: Studio, picture: Picture) -> Json:
@@ -97,7 +95,8 @@ def _of_geometry(pack: Pack, studio: Studio, start: State, progress: Progress) -
     if not names:
         return {}
     progress("Tracing paths", 0.0)
-    around, found = places.surroundings(studio), {}
+    around = places.surroundings(studio)
+    found: dict[str, int] = {}
     for number, name in enumerate(names):
         progress("Visiting each sample", number / len(names))
         studio.session.state = replace(deepcopy(start), view=name)

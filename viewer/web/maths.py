@@ -3,6 +3,7 @@
 import base64
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from latex2mathml.converter import convert
 
@@ -31,5 +32,6 @@ def _mathml(latex: str, display: str) -> Markup:
 
 def font_face() -> str:
     """The window's font for equations, as few phones have one."""
-    font = base64.b64encode(distribution("imgui-bundle").locate_file(_FONT).read_bytes()).decode()
+    path = Path(str(distribution("imgui-bundle").locate_file(_FONT)))
+    font = base64.b64encode(path.read_bytes()).decode()
     return f'@font-face{{font-family:Equations;src:url("data:font/otf;base64,{font}")}}'

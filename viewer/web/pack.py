@@ -10,12 +10,21 @@ import numpy as np
 Json = Any
 _WORTH_SHARING = 1500
 """In characters."""
+_FIRST_LETTER, _LARGEST_LETTER = ord("#"), 27_000
+"""Letters stand for 0, −1, 1, −2 and so on, and must end before Unicode's surrogates."""
 
 
-def whole(values: np.ndarray, factor: float = 1) -> list[int]:
-    """The values times the factor, rounded, in one flat list. Whole numbers deflate best."""
+def whole(values: np.ndarray, factor: float = 1) -> Json:
+    """The values times the factor, rounded, in one flat list.
+
+    A long list is written with a letter for each number, which deflates better than digits.
+    """
     scaled = np.nan_to_num(np.asarray(values, float), posinf=0, neginf=0) * factor
-    return np.rint(scaled).astype(np.int64).ravel().tolist()
+    numbers = np.rint(scaled).astype(np.int64).ravel()
+    if len(numbers) < _WORTH_SHARING or np.abs(numbers).max() > _LARGEST_LETTER:
+        return numbers.tolist()
+    codes = _FIRST_LETTER + 2 * np.abs(numbers) - (numbers < 0)
+    return {"letters": codes.astype("<u2").tobytes().decode("utf-16-le")}
 
 
 class Pack:
@@ -35,7 +44,8 @@ class Pack:
         return {"piece": self._store(text)} if len(text) > _WORTH_SHARING else value
 
     def _store(self, text: str) -> int:
-        packed = zlib.compress(text.encode())
+        deflater = zlib.compressobj(strategy=zlib.Z_FILTERED)
+        packed = deflater.compress(text.encode(errors="replace")) + deflater.flush()
         if packed not in self._numbers:
             self._numbers[packed] = len(self.pieces)
             self.pieces.append(base64.b64encode(packed).decode())
@@ -43,4 +53,4 @@ class Pack:
 
 
 def _text(value: Json) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

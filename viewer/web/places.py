@@ -13,7 +13,7 @@ from viewer.jobs import remote
 from viewer.results import Layer, Level, Link, Scene
 from viewer.results.surface import Surroundings
 from viewer.scene import Disc, Focus, Picture, marks
-from viewer.shell.views import View, global_head, transport
+from viewer.shell.views import View, global_head
 from viewer.tasks import display, inputs
 from viewer.web import shots
 from viewer.web.markup import Markup, joined
@@ -24,6 +24,7 @@ from viewer.web.studio import Studio
 AT_EVERY_NEIGHBOUR = {"near", "far", "members", "rim", "grid"}
 EVERYWHERE = {"e1", "e2"}
 """The marks that are the same whatever is selected."""
+_FAR_ARROWS = 256
 _FAR_STEP = 5
 """In degrees."""
 
@@ -80,8 +81,8 @@ def level_of(pack: Pack, level: Level) -> Json:
             "y": whole(level.log_map.imag, 1000),
             "angle": whole(np.angle(np.exp(1j * level.transport_angle), deg=True), 10),
             "liftCounts": whole(np.diff(lift.indptr)),
-            "liftPoints": whole(lift.indices),
-            "liftWeights": whole(lift.data, 50),
+            "liftSteps": whole(np.diff(lift.indices, prepend=0)),
+            "liftWeights": whole(lift.data, 20),
         }
     )
 
@@ -93,9 +94,9 @@ def surroundings(studio: Studio) -> Surroundings:
         if (row := place.neighbour(disc := place.disc())) is not None:
             ends[place.sample] = int(disc.samples[row]), complex(disc.log_map[row])
     job, title = remote.surface.surroundings, "Tracing paths"
-    focus.ask("surroundings", title, job, ends, transport.FAR_ARROWS)
+    focus.ask("surroundings", title, job, ends, _FAR_ARROWS)
     studio.wait()
-    found = focus.ask("surroundings", title, job, ends, transport.FAR_ARROWS)
+    found = focus.ask("surroundings", title, job, ends, _FAR_ARROWS)
     assert found is not None
     return found
 

@@ -9,8 +9,10 @@ from viewer.results import Canvas, Scene
 from viewer.scene import Arrows, Dots, Focus, Lines, Picture
 from viewer.scene.picture import Mark, Solid
 from viewer.scene.stage import FACETED_BELOW
+from viewer.shell.framing import girth_of
 from viewer.shell.legend import ends
 from viewer.state import UPRIGHT, Camera
+from viewer.tasks.inputs import ARROW_REACH
 from viewer.web.markup import Markup, css, inked, joined, tag
 from viewer.web.pack import Json, Pack, whole
 from viewer.widgets import Scale, as_colour
@@ -30,6 +32,12 @@ def shot(pack: Pack, focus: Focus, picture: Picture) -> Json:
         "middle": scene.middle.round(5).tolist(),
         "radius": scene.radius,
     }
+
+
+def close_fit(focus: Focus, picture: Picture) -> Json:
+    """With this in a shot, the mesh fills its room at zoom 1."""
+    girth = girth_of(focus.scene, focus.state.camera.up, focus.state.pose.rotation)
+    return {"fit": {"girth": girth, "reach": ARROW_REACH if "steered" in picture.marks else 1}}
 
 
 def camera(view: Camera) -> Json:
@@ -64,7 +72,7 @@ def _mesh(pack: Pack, canvas: Canvas, is_working: bool) -> Json:
     )
 
 
-def _margins(canvas: Canvas, picture: Picture) -> list[int] | None:
+def _margins(canvas: Canvas, picture: Picture) -> Json:
     """They matter only beside a border, and only by their ratios."""
     if picture.margins is None:
         return None

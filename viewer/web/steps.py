@@ -74,7 +74,12 @@ def _take(pack: Pack, studio: Studio, step: Step) -> Json:
     numbers, theme, own = workspace.numbers(context), context.theme, context.state.lesson
     done = numbers is not None and within(step.goal, numbers)
     shown = numbers if own.solved else workspace.concealed(step, numbers)
-    return shots.shot(pack, studio.focus, picture) | {
+    shot = shots.shot(pack, studio.focus, picture)
+    if picture.twin and not any(context.state.camera.target):
+        # The step's zoom suits the window's tall panes, so here it stands for a close fit.
+        shot |= shots.close_fit(studio.focus, picture)
+        shot["fit"]["reach"] *= context.state.camera.zoom
+    return shot | {
         "panel": [pack.shared(row) for row in sheets[-1].html()],
         "equations": joined(*(formula(line, shown, theme) for line in step.equations)),
         "done": done,

@@ -21,6 +21,9 @@ def reads_of(module: nn.Module) -> Literal["graph", "mesh"]:
     """By its config, or else by the arguments that its `forward` cannot do without."""
     if isinstance(module, Model):
         return module.config.reads
+    if not isinstance(module, nn.Module):
+        kind = type(module).__name__
+        raise InputError(f"the model must be an nn.Module, not a {kind}; load_model opens a file")
     arguments = inspect.signature(module.forward).parameters.values()
     needed = {
         x.name for x in arguments if x.default is x.empty and x.kind <= x.POSITIONAL_OR_KEYWORD

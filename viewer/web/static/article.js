@@ -39,12 +39,14 @@ class Step {
       return [pin, element("button", { className: "pin", onclick }, pin.letter)];
     });
     /** Shows a shot, with a word on the reader's answer. */
-    this.go = newestOnly(async (/** @type {number} */ number, verdict = "") => {
-      this.number = number;
-      this.figure.box.ariaBusy = "true";
-      const moment = await piece(recording.shots[number]);
-      return () => this.show(moment, verdict);
-    });
+    this.go = newestOnly(
+      async (/** @type {number} */ number, /** @type {string} */ verdict = "") => {
+        this.number = number;
+        this.figure.box.ariaBusy = "true";
+        const moment = await piece(recording.shots[number]);
+        return () => this.show(moment, verdict);
+      },
+    );
   }
 
   /** @type {(moment: Moment, verdict: string) => void} */

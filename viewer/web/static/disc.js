@@ -19,6 +19,7 @@ import { clamp, DEGREE, dot, plus, rowOf, times, UNIT } from "./vectors.js";
 const indexOf = remembering((/** @type {Level} */ level) => ({
   ends: summed(level.counts),
   neighbours: summed(level.neighbourSteps),
+  lifted: summed(level.liftSteps),
 }));
 
 /** @type {(level: Level, point: number) => Neighbour[]} */
@@ -35,7 +36,9 @@ export function neighboursOf(level, point) {
 /** @type {(scale: Scale, value: number) => number} How far along the colour bar it lies. */
 export function shareOf({ low, high, logarithmic }, value) {
   const within = clamp(value, low, high);
-  return logarithmic ? Math.log(within / low) / Math.log(high / low) : (within - low) / (high - low);
+  return logarithmic
+    ? Math.log(within / low) / Math.log(high / low)
+    : (within - low) / (high - low);
 }
 
 /** @type {(scale: Scale, value: number) => number[]} */
@@ -94,12 +97,12 @@ export function arrowsAt(samples, at, colour, length) {
  */
 export function spread({ mesh, samples, level, neighbours }, grid, colour, value = () => 0) {
   const members = new Map(neighbours.map((one) => [one.point, one]));
-  const count = level.liftCounts.length;
+  const [count, { lifted }] = [level.liftCounts.length, indexOf(level)];
   const [colours, places] = [new Float32Array(4 * count), new Float32Array(3 * count).fill(1.2)];
   for (let vertex = 0, entry = 0; vertex < count; vertex++) {
     let [x, y, distance, sum, total] = [0, 0, 0, 0, 0];
     for (const end = entry + level.liftCounts[vertex]; entry < end; entry++) {
-      const one = members.get(level.liftPoints[entry]);
+      const one = members.get(lifted[entry]);
       if (!one) continue;
       // The step from the neighbour to the vertex, carried into the centre's frame.
       const step = plus(rowOf(mesh.vertices, vertex), rowOf(samples.positions, one.sample), -1);

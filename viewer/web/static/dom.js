@@ -10,8 +10,9 @@
  * @param {(Node | string)[]} children
  */
 export function element(name, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
+  const made = document.createElement(name);
+  Object.assign(made, properties);
+  /** @type {HTMLElement} */ (made).append(...children);
   return made;
 }
 

@@ -55,7 +55,8 @@ function followAddress() {
     if (/^\d+$/.test(text) && Number(text) < count) state[name] = Number(text);
     if (state[name] >= count) state[name] = 0;
   };
-  state.view = TABS.find((tab) => tab.dataset.view === named.get("view"))?.dataset.view ?? state.view;
+  state.view =
+    TABS.find((tab) => tab.dataset.view === named.get("view"))?.dataset.view ?? state.view;
   take("sample", PAGE.samples.vertex.length);
   take("layer", LAYERS.length);
   take("head", LAYERS[state.layer]?.heads.length ?? 0);
@@ -78,7 +79,11 @@ const refresh = newestOnly(async () => {
       tab.ariaPressed = String(tab.dataset.view === view);
       if (tab.dataset.view === view) find("#why").textContent = tab.dataset.why ?? "";
     }
-    const reset = { label: "Reset  (0)", tip: "Back to the frames and the pose as loaded.", go: [0] };
+    const reset = {
+      label: "Reset  (0)",
+      tip: "Back to the frames and the pose as loaded.",
+      go: [0],
+    };
     const tests = [...tested.controls, ...(test ? [reset] : [])];
     showControls(find("#tests"), tests, (next) => update({ view: ANSWER, test: next }));
     find("#outcome").innerHTML = tested.panel.join("");
@@ -149,7 +154,9 @@ function factsOf({ sample, edge, x, y, angle }, { excess, uniform }) {
     fact("Network's angle θ", `${(angle / DEGREE).toFixed(1)}°`),
   ];
   if (!excess || !uniform) return rows;
-  const [own, usual] = [uniform[edge] + excess[edge], uniform[edge]].map((x) => (x / 1e4).toFixed(4));
+  const [own, usual] = [uniform[edge] + excess[edge], uniform[edge]].map((x) =>
+    (x / 1e4).toFixed(4),
+  );
   return [...rows, fact("Weight α", `${own}  (uniform: ${usual})`)];
 }
 
@@ -173,7 +180,7 @@ function mapOfHeads() {
 }
 
 // Of samples that are about as near, one on the side that was clicked wins.
-figure.onclick = (point) => {
+figure.onclick = (/** @type {number[]} */ point) => {
   const gaps = PAGE.samples.vertex.map((_, sample) => {
     const position = rowOf(PAGE.samples.positions, sample, UNIT);
     const seen = figure.lens?.faces(position, frameOf(PAGE.samples, sample)[2]);
@@ -185,7 +192,8 @@ for (const tab of TABS) tab.onclick = () => update({ view: tab.dataset.view, tes
 // A test's button names its key, as in the window.
 addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
   const named = (/** @type {Element} */ one) => one.textContent?.endsWith(`(${key.toUpperCase()})`);
-  if (!(ctrlKey || metaKey || altKey)) [...find("#tests").querySelectorAll("button")].find(named)?.click();
+  if (!(ctrlKey || metaKey || altKey))
+    [...find("#tests").querySelectorAll("button")].find(named)?.click();
 });
 addEventListener("hashchange", followAddress);
 followAddress();

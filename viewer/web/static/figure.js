@@ -82,7 +82,10 @@ export class Figure {
       const share = 1 / pointers.size;
       this.move({ target: plus(plus(camera.target, right, -share * across), up, share * down) });
     } else {
-      this.move({ yaw: camera.yaw - 0.4 * across, pitch: clamp(camera.pitch + 0.4 * down, -89, 89) });
+      this.move({
+        yaw: camera.yaw - 0.4 * across,
+        pitch: clamp(camera.pitch + 0.4 * down, -89, 89),
+      });
     }
     if (other) {
       const [before, now] = [last, event].map(({ x, y }) => Math.hypot(x - other.x, y - other.y));

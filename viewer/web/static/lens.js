@@ -18,7 +18,11 @@ export class Lens {
   constructor(camera, { rotation, middle, radius, fit }, width, height) {
     const [yaw, pitch] = [camera.yaw * DEGREE, camera.pitch * DEGREE];
     const right = [Math.cos(yaw), 0, -Math.sin(yaw)];
-    const back = [Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch)];
+    const back = [
+      Math.sin(yaw) * Math.cos(pitch),
+      Math.sin(pitch),
+      Math.cos(yaw) * Math.cos(pitch),
+    ];
     const upright = [right, cross(back, right), back].map((axis) => unapplied(camera.up, axis));
     const room = fit
       ? (0.495 * Math.min(height, (0.95 * width * radius) / fit.girth)) / fit.reach

@@ -35,7 +35,8 @@ async function withShared(root) {
   const visit = (holder) => {
     for (const [key, value] of Object.entries(holder)) {
       if (value === null || typeof value !== "object" || typeof value[0] === "number") continue;
-      if ("piece" in value) {
+      if ("letters" in value) holder[key] = numbersOf(value.letters);
+      else if ("piece" in value) {
         const put = async () => {
           holder[key] = await piece(value.piece);
         };
@@ -43,9 +44,20 @@ async function withShared(root) {
       } else visit(value);
     }
   };
-  if (typeof root === "object" && typeof root[0] !== "number") visit(root);
+  const top = { root };
+  visit(top);
   await Promise.all(waiting);
-  return root;
+  return top.root;
+}
+
+/** @param {string} letters They stand for 0, −1, 1, −2 and so on, from "#". */
+function numbersOf(letters) {
+  const numbers = new Array(letters.length);
+  for (let place = 0; place < letters.length; place++) {
+    const code = letters.charCodeAt(place) - 35;
+    numbers[place] = code & 1 ? -(code + 1) / 2 : code / 2;
+  }
+  return numbers;
 }
 
 /**

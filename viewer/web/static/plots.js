@@ -41,7 +41,9 @@ function withSpots(plot, spots, chosen, choose) {
     plot.append(shape("circle", { cx: x, cy: y, r: 9, stroke: ink("path"), "stroke-width": 2 }));
   }
   plot.onclick = (event) => {
-    const toPlot = /** @type {SVGSVGElement} */ (plot).getScreenCTM()?.inverse();
+    const toPlot = /** @type {SVGSVGElement} */ (plot)
+      .getScreenCTM()
+      ?.inverse();
     const { x, y } = new DOMPoint(event.x, event.y).matrixTransform(toPlot);
     const gaps = spots.map((spot) => Math.hypot(spot.x - x, spot.y - y));
     if (gaps.length) choose(gaps.indexOf(Math.min(...gaps)));

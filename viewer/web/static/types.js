@@ -76,7 +76,7 @@
  * @property {number[]} y
  * @property {number[]} angle Of transport, in tenths of a degree.
  * @property {number[]} liftCounts How many points each vertex is interpolated from.
- * @property {number[]} liftPoints
+ * @property {number[]} liftSteps Each of those, less the one before.
  * @property {number[]} liftWeights
  *
  * @typedef {{marks: Mark[], facts: Html, legend?: Html, neighbour?: number | null}} Place

@@ -48,7 +48,10 @@ function transport(disc) {
   });
   const [ground, colour] = [themed("disc"), themed("neighbour")];
   return {
-    marks: [arrowsAt(samples, [...near], "vector", 0.023), arrowsAt(samples, far, "far-vector", 0.026)],
+    marks: [
+      arrowsAt(samples, [...near], "vector", 0.023),
+      arrowsAt(samples, far, "far-vector", 0.026),
+    ],
     tint: spread(disc, 1, () => ground),
     spots: flat(disc, () => ({ colour, size: 3.2 })),
     showsVector: true,
@@ -70,7 +73,12 @@ function attention(disc) {
   const { excess, uniform, centres } = /** @type {Required<View>} */ (disc.view);
   const scale = /** @type {Scale} */ (disc.view.scale);
   const ratio = (/** @type {Neighbour} */ { edge }) => 1 + excess[edge] / (uniform[edge] || 0.5);
-  const tint = spread(disc, disc.isGlobal ? 0 : 2, (_x, _y, value) => colourOf(scale, value), ratio);
+  const tint = spread(
+    disc,
+    disc.isGlobal ? 0 : 2,
+    (_x, _y, value) => colourOf(scale, value),
+    ratio,
+  );
   const spots = flat(disc, (one) => ({
     colour: colourOf(scale, ratio(one)),
     size: 2.8 + 4.4 * shareOf(scale, ratio(one)),
