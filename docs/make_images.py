@@ -64,7 +64,8 @@ README = {
 
 def generated_shape(folder: Path) -> str:
     sys.path.append(str(FOLDER.parents[1] / "assets"))
-    shape, path = import_module("generated").generate(CREATURE), folder / "creature.ply"
+    family, path = import_module("families").FAMILIES[0], folder / "creature.ply"
+    shape = import_module("generated").generate(family, CREATURE)
     trimesh.Trimesh(shape.vertices, shape.faces, process=False).export(path)
     return str(path)
 

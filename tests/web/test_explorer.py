@@ -119,7 +119,7 @@ def test_a_click_shows_the_numbers_of_the_library(tab, small, ball, model):
     drawn(tab)
     other = int(tab.inner_text("#chosen .heading").split()[-1])
     level = graph.fine
-    edges = np.arange(level.offsets[sample], level.offsets[sample + 1])
+    edges = np.arange(*level.offsets[sample : sample + 2].tolist())
     (edge,) = edges[vertices[level.neighbour[edges]] == other]
     shown = facts(tab, "#chosen")
     x, y = level.log_map[edge].tolist()
