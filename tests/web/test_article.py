@@ -18,6 +18,29 @@ def visit(tab, name):
     return drawn(tab, f"#{name} .surface")
 
 
+def verdicts(tab, name):
+    """What is said to each answer that a question offers."""
+    return tab.locator(f"#{name}").evaluate(
+        """async (step) => {
+            const settled = async () => {
+                while (step.querySelector(".surface").ariaBusy === "true")
+                    await new Promise(requestAnimationFrame);
+            };
+            const slider = step.querySelector("input"), pins = step.querySelectorAll(".pin");
+            const said = [], input = new Event("input");
+            for (let stop = 0; stop < (slider ? +slider.max + 1 : pins.length); stop++) {
+                if (slider) Object.assign(slider, { value: stop }).dispatchEvent(input);
+                else pins[stop].click();
+                await settled();
+                step.querySelector(".check").click();
+                await settled();
+                said.push(step.querySelector(".feedback").textContent);
+            }
+            return said;
+        }"""
+    )
+
+
 @pytest.mark.parametrize(
     ("span", "step", "expected"),
     [
@@ -31,7 +54,8 @@ def test_a_sliders_stops_are_its_own_values_with_both_ends(span, step, expected)
 
 
 def test_every_step_has_its_words_equations_and_figure(tab, session_of, tmp_path, monkeypatch):
-    monkeypatch.setattr(variants, "MOST_STEPS", 1)
+    every = variants.stops
+    monkeypatch.setattr(variants, "stops", lambda x: every(x) if x.name == "aim" else [*x.span])
     monkeypatch.setattr(variants, "TAKES", 1)
     article(session_of(State())).save(path := tmp_path / "course.html")
     tab.goto(path.as_uri())
@@ -47,6 +71,11 @@ def test_every_step_has_its_words_equations_and_figure(tab, session_of, tmp_path
             assert tab.locator(f"#{name} .result").is_visible()
             equations = tab.locator(f"#{name} .equations math").all_text_contents()
             assert len(equations) == len(step.equations)
+            if step.is_question:
+                said = verdicts(tab, name)
+                assert "Right!" in said[1:] or (said[0] == "Right!" and not step.aims), name
+                assert any(x.startswith("Not yet") for x in said), name
+                assert not any("\\" in x for x in said), name
             assert not re.search(r"[\\$@]", "".join(equations) + text), name
 
 
@@ -68,13 +97,7 @@ def test_a_reader_works_a_slider_and_answers_questions(tab, session_of, tmp_path
 
     visit(tab, "transport-6")
     assert "?" in tab.text_content("#transport-6 .equations")
-    said = []
-    for stop in range(18):
-        tab.locator("#transport-6 input").fill(str(stop))
-        visit(tab, "transport-6")
-        tab.locator("#transport-6 .check").dispatch_event("click")
-        visit(tab, "transport-6")
-        said.append(tab.inner_text("#transport-6 .feedback"))
+    said = verdicts(tab, "transport-6")
     assert 1 <= said.count("Right!") <= 2
     for hint in ("right on flat paper", "as a saddle would", "The right way round"):
         assert any(hint in words for words in said)

@@ -136,12 +136,16 @@ def test_a_link_names_the_view_and_the_selection(tab, small):
     tab.click('[data-view="transport"]')
     drawn(tab)
     tab.mouse.click(420, 250)
+    tab.mouse.down()
+    tab.mouse.move(520, 280, steps=2)
+    tab.mouse.up()
+    tab.wait_for_url(re.compile("camera="))
     (pixels,), address = drawn(tab), tab.url
     tab.goto("about:blank")
     tab.goto(address)
-    assert differs(pixels, drawn(tab)[0]) == 0
+    assert differs(pixels, drawn(tab)[0]) < 0.001
     tab.goto("about:blank")
-    tab.goto(f"{small.as_uri()}#view=constructor&sample=99999&layer=-1&head=x")
+    tab.goto(f"{small.as_uri()}#view=constructor&sample=99999&layer=-1&head=x&camera=1,x")
     assert covered(drawn(tab)[0]) > 0.3
 
 

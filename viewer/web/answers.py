@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewer.results import Scene
 from viewer.scene import Dots, Picture
 from viewer.state import State
 from viewer.web.pack import Json
@@ -19,15 +20,21 @@ _APART = 0.09
 """The least distance between two places to choose from, over the radius of what is in view."""
 
 
-def aim(ui: Ui, state: State, step: Step) -> None:
-    """In place of a drag round the selected point."""
+def aim(ui: Ui, state: State, step: Step, right: float) -> None:
+    """In place of a drag round the selected point. The answer is handed in at once."""
     assert step.aims is not None
     angle, stride = getattr(state.lesson, step.aims), max(step.snap, 20)
-    label = "Turn the frame" if step.aims == "turn" else "Turn your answer"
-    shown = "" if angle is None else f"{angle:.0f}°"
-    moved = ui.slider("aim", label, shown, angle or 0, (0, 360 - stride), stride, step.task)
+    if step.aims == "turn":
+        label, shown, low = "Turn the frame", f"{angle:.0f}°", 0.0
+    else:
+        # Its angle counts from e₁, which tells a reader nothing, so it may start anywhere.
+        label, shown = "Turn your answer", ""
+        low = stride * (round(right / stride) - 4 - len(step.task) % 10)
+    value = low if angle is None else low + (angle - low) % 360
+    moved = ui.slider("aim", label, shown, value, (low, low + 360 - stride), stride, step.task)
     if moved is not None:
-        setattr(state.lesson, step.aims, float(moved))
+        setattr(state.lesson, step.aims, float(moved % 360))
+        state.lesson.hand_in()
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Places:
 
     vertices: list[int]
     pins: list[Json]
+    right: int
 
     def choose(self, ui: Ui, state: State) -> None:
         options: dict[int | None, tuple[str, str]] = {
@@ -46,56 +54,53 @@ class Places:
         state.lesson.clicks = [] if chosen is None else [chosen]
 
 
-def places(studio: Studio, step: Step, start: State, right: int) -> Places:
-    """`right` is the vertex that solves the question."""
+def places(studio: Studio, step: Step, start: State, solution: int) -> Places:
+    """`solution` is a vertex that is right. One that is in view goes before it."""
     studio.session.state = deepcopy(start)
     picture, scene = studio.settle(), studio.focus.scene
-    points = scene.positions
-    normals = scene.frames[:, 2]
-    apart = _APART * scene.radius / start.camera.zoom
-    answer = int(scene.sample_of[right])
-    mistakes: dict[int, list[int]] = {}
-    for sample in _candidates(studio, picture, start)[:_MOST_TRIED]:
+    points, normals, answer = scene.positions, scene.frames[:, 2], int(scene.sample_of[solution])
+    dotted = [x for x in _dotted(scene, picture) if x != studio.focus.sample]
+    seen = _in_view(scene, start)
+    among_dots = answer in dotted and len(dotted) > 2
+    kinds: dict[int | None, list[int]] = {}
+    for sample in dotted if among_dots else seen[:_MOST_TRIED]:
         studio.session.state.lesson.clicks = [scene.vertex_of(sample)]
         studio.settle(lambda: workspace.numbers(studio.context))
-        if not within(step.goal, numbers := workspace.numbers(studio.context) or {}):
-            kind = next(n for n, hint in enumerate(step.hints) if within(hint.when, numbers))
-            mistakes.setdefault(kind, []).append(sample)
-    chosen = [answer]
-    for samples in [*mistakes.values()] * len(LETTERS):
-        clear = (
-            x for x in samples if np.linalg.norm(points[chosen] - points[x], axis=1).min() > apart
-        )
-        if len(chosen) < len(LETTERS) and (sample := next(clear, -1)) >= 0:
-            chosen.append(sample)
+        numbers = workspace.numbers(studio.context) or {}
+        hints = (n for n, hint in enumerate(step.hints) if within(hint.when, numbers))
+        kinds.setdefault(None if within(step.goal, numbers) else next(hints), []).append(sample)
+    others = kinds.pop(None, [])
+    if others and answer not in seen + dotted:
+        answer, solution = others[0], scene.vertex_of(others[0])
+    chosen, apart = [answer], _APART * scene.radius / start.camera.zoom
+    for samples in [*kinds.values()] * len(LETTERS):
+        gaps = np.linalg.norm(points[chosen][:, None] - points[samples], axis=2).min(axis=0)
+        if len(chosen) < len(LETTERS) and (gaps > apart).any():
+            chosen.append(samples[int((gaps > apart).argmax())])
     # From left to right, so that a letter gives nothing away.
     chosen.sort(key=lambda x: points[x] @ _seen_from(start)[0])
-    return Places(
-        [right if x == answer else scene.vertex_of(x) for x in chosen],
-        [
-            {
-                "letter": letter,
-                "point": points[x].round(4).tolist(),
-                "normal": normals[x].round(2).tolist(),
-            }
-            for letter, x in zip(LETTERS, chosen, strict=False)
-        ],
-    )
+    pins = [
+        {"letter": letter, "point": points[x].tolist(), "normal": normals[x].tolist()}
+        for letter, x in zip(LETTERS, chosen, strict=False)
+    ]
+    return Places([solution if x == answer else scene.vertex_of(x) for x in chosen], pins, solution)
 
 
 def _seen_from(state: State) -> np.ndarray:
     return state.camera.basis @ state.pose.matrix()
 
 
-def _candidates(studio: Studio, picture: Picture, state: State) -> list[int]:
-    """The samples that the picture singles out, and then those in view that face the camera."""
-    scene, camera, axes = studio.focus.scene, state.camera, _seen_from(state)
+def _dotted(scene: Scene, picture: Picture) -> list[int]:
+    """The samples that the picture singles out."""
+    dots = (x for x in picture.marks.values() if isinstance(x, Dots))
+    points = (point for x in dots if len(x.points) <= len(LETTERS) for point in x.points)
+    nearest = (int(np.linalg.norm(scene.positions - x, axis=1).argmin()) for x in points)
+    return list(dict.fromkeys(nearest))
+
+
+def _in_view(scene: Scene, state: State) -> list[int]:
+    """The samples near the middle of the picture that face the camera."""
+    camera, axes = state.camera, _seen_from(state)
     across = (scene.positions - scene.middle) @ axes[:2].T - camera.basis[:2] @ camera.target
-    in_view = np.linalg.norm(across, axis=1) < 0.9 * scene.radius / camera.zoom
-    seen = in_view & (scene.frames[:, 2] @ axes[2] > 0.35)
-    dots = sorted(
-        (x for x in picture.marks.values() if isinstance(x, Dots)), key=lambda x: -x.radius
-    )
-    places = (x for mark in dots if len(mark.points) <= len(LETTERS) for x in mark.points)
-    dotted = [int(np.linalg.norm(scene.positions - x, axis=1).argmin()) for x in places]
-    return list(dict.fromkeys([*dotted, *np.flatnonzero(seen).tolist()]))
+    near = np.linalg.norm(across, axis=1) < 0.9 * scene.radius / camera.zoom
+    return np.flatnonzero(near & (scene.frames[:, 2] @ axes[2] > 0.35)).tolist()

@@ -67,11 +67,10 @@ def _step(name: str, step: Step, theme: Theme) -> Markup:
     words = [
         tag("h3", tag("a", step.title, href=f"#{name}")),
         *(tag("p", prose(paragraph, theme)) for paragraph in step.text.splitlines()),
+        tag("p.heading", "Question" if step.is_question else "Try it"),
+        tag("p.task", prose(step.task, theme), tag("span", _on_a_page(step))),
     ]
     task = [
-        tag("p.heading", "Question" if step.is_question else "Try it"),
-        tag("p.task", prose(step.task, theme)),
-        *([tag("p.small.muted", note)] if (note := _on_a_page(step)) else []),
         tag("div.controls"),
         tag("div.buttons", *buttons),
         tag("p.feedback", aria_live="polite"),
@@ -95,7 +94,7 @@ def _step(name: str, step: Step, theme: Theme) -> Markup:
 
 def _on_a_page(step: Step) -> str:
     """What stands in for the window's clicks and drags."""
-    if step.aims:
+    if step.aims or "signals" in step.solution:
         return "On this page, the slider does the dragging."
     if step.is_question:
         return "On this page, choose one of the lettered places."

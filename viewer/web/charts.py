@@ -1,4 +1,4 @@
-"""How a `Sheet` draws the widgets that the window leaves to ImPlot or to a texture."""
+"""How a `Sheet` draws the widgets that the window leaves to ImPlot, a texture or a drag."""
 
 import base64
 import hashlib
@@ -11,8 +11,9 @@ from PIL import Image
 from viewer.theme import Colour
 from viewer.web.markup import css, tag
 from viewer.web.sheet import Sheet
-from viewer.widgets import Rect
+from viewer.widgets import Rect, Ui
 from viewer.widgets.charts import share_bar
+from viewer.widgets.dial import dial
 from viewer.widgets.equation import tiles
 from viewer.widgets.painter import Point
 from viewer.widgets.plotting import Series, Spans, Ticks, log_lines
@@ -24,6 +25,19 @@ def _share_bar(ui: Sheet, name: str, label: str, share: float, colour: Colour, t
     parts = tag("span", label), tag("span.bar", bar), tag("span", f"{share:.1%}")
     ui.add_row(tag("p.share", *parts, title=tip), 20)
     return False
+
+
+@dial.register
+def _dial(
+    ui: Sheet, name: str, vector: np.ndarray, size: float, label: str, tip: str
+) -> np.ndarray | None:
+    """A slider turns it, in the plane of the screen."""
+    dial.dispatch(Ui)(ui, name, vector, size, "", tip)
+    angle = round(np.degrees(np.arctan2(vector[1], vector[0]))) % 360
+    words = f"Turn the {label.splitlines()[-1]}"
+    if (moved := ui.slider(name, words, f"{angle}°", angle, (0, 315), 45, "")) is None:
+        return None
+    return np.array([np.cos(np.radians(moved)), np.sin(np.radians(moved)), 0])
 
 
 @log_lines.register(Sheet)

@@ -19,6 +19,9 @@ from viewer.workspaces.course.exhibits import EXHIBITS
 from viewer.workspaces.course.exhibits.base import WIDE
 from viewer.workspaces.course.lessons import Step, within
 
+_CLOSE = 1.3
+"""A zoom at which a whole mesh no longer fits a page's figure."""
+
 
 def is_wide(step: Step) -> bool:
     return EXHIBITS[step.exhibit].width == WIDE
@@ -35,12 +38,19 @@ def record(pack: Pack, studio: Studio, step: Step) -> Json:
     solved.lesson.solved = True
     asks_place = step.is_question and not step.aims
     places = answers.places(studio, step, start, solved.lesson.clicks[0]) if asks_place else None
+    if places:
+        solved.lesson.clicks = [places.right]
+        solved.lesson.hand_in()
+    studio.settle()
+    studio.workspace.flat(figure := Sheet(studio.context.theme), studio.focus)
 
     def controls(ui: Ui) -> None:
+        if figure.controls:
+            studio.workspace.flat(ui, studio.focus)
         for name in step.controls:
             CONTROLS[name](ui, studio.focus)
         if step.aims:
-            answers.aim(ui, session.state, step)
+            answers.aim(ui, session.state, step, getattr(solved.lesson, step.aims))
         if places:
             places.choose(ui, session.state)
 
@@ -75,10 +85,11 @@ def _take(pack: Pack, studio: Studio, step: Step) -> Json:
     done = numbers is not None and within(step.goal, numbers)
     shown = numbers if own.solved else workspace.concealed(step, numbers)
     shot = shots.shot(pack, studio.focus, picture)
-    if picture.twin and not any(context.state.camera.target):
+    camera = context.state.camera
+    if (picture.twin or camera.zoom > _CLOSE) and not any(camera.target):
         # The step's zoom suits the window's tall panes, so here it stands for a close fit.
         shot |= shots.close_fit(studio.focus, picture)
-        shot["fit"]["reach"] *= context.state.camera.zoom
+        shot["fit"]["reach"] *= camera.zoom
     return shot | {
         "panel": [pack.shared(row) for row in sheets[-1].html()],
         "equations": joined(*(formula(line, shown, theme) for line in step.equations)),

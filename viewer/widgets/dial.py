@@ -1,10 +1,13 @@
 """A ball with an arrow in it, for pointing a vector in space."""
 
+from functools import singledispatch
+
 import numpy as np
 
 from viewer.widgets.controls import Ui
 
 
+@singledispatch
 def dial(
     ui: Ui, name: str, vector: np.ndarray, size: float, label: str, tip: str
 ) -> np.ndarray | None:

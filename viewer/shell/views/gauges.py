@@ -52,13 +52,14 @@ def flat(ui: Ui, focus: Focus, size: float) -> None:
 
 def inspect(ui: Ui, focus: Focus) -> None:
     flat(ui, focus, room_for_disc(ui, 306))
+    turn = degrees(focus.angles[focus.sample])
+    ui.fact("Frame turned by", turn, "From the frame as loaded, seen from outside.")
     facts(ui, focus)
     display(focus).summary(ui, focus, 3)
 
 
 def facts(ui: Ui, focus: Focus) -> None:
-    theme, vector, turn = focus.theme, focus.vector, focus.angles[focus.sample]
-    ui.fact("Frame turned by", degrees(turn), "From the frame as loaded, seen from outside.")
+    theme, vector = focus.theme, focus.vector
     ui.heading("Changes with the frame")
     tip = "v = x e₁ + y e₂. Turning the frame by g turns these coordinates by −g."
     ui.fact("Coordinates of v", pair(vector), tip, theme.vector)

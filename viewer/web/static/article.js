@@ -14,6 +14,15 @@ import { piece } from "./pack.js";
 /** @type {Record<string, number>} The piece of each step, by its section's id. */
 const RECORDINGS = await piece();
 
+/** @type {(box: HTMLElement, equations: Html) => void} Each is made smaller until it fits. */
+function showEquations(box, equations) {
+  box.innerHTML = equations;
+  for (const line of box.querySelectorAll("math")) {
+    const share = (box.clientWidth - 24) / line.getBoundingClientRect().width;
+    if (share < 1) line.style.fontSize = `${Math.max(share, 0.5)}em`;
+  }
+}
+
 class Step {
   /**
    * @param {HTMLElement} section
@@ -55,7 +64,7 @@ class Step {
     this.moment = moment;
     this.figure.show(moment);
     find(".panel", section).innerHTML = moment.panel.join("");
-    find(".equations", section).innerHTML = moment.equations;
+    showEquations(find(".equations", section), moment.equations);
     showControls(find(".controls", section), moment.controls, (next) => this.go(next));
     this.figure.pins.forEach(([, button], place) => {
       button.ariaPressed = String(moment.controls[place].chosen);

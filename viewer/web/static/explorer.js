@@ -38,12 +38,23 @@ const figure = new Figure(find("#figure"), PAGE.camera, true);
 /** @param {Partial<typeof state>} change */
 function update(change) {
   Object.assign(state, { neighbour: null }, change);
+  writeAddress();
+  refresh();
+}
+
+function writeAddress() {
   const { view, sample, layer, head } = state;
-  const named = { view, sample, ...(view === "attention" && { layer, head }) };
+  const { yaw, pitch, zoom, target } = figure.camera;
+  const camera = [yaw, pitch, zoom, ...target].map((part) => Number(part.toFixed(3)));
+  const named = {
+    view,
+    sample,
+    ...(view === "attention" && { layer, head }),
+    ...(figure.camera !== PAGE.camera && { camera }),
+  };
   const address = Object.entries(named).map((entry) => entry.join("="));
   // A notebook's frame has no address of its own.
   if (location.protocol !== "about:") history.replaceState(null, "", `#${address.join("&")}`);
-  refresh();
 }
 
 /** What the address names but the page does not have is passed over. */
@@ -60,8 +71,12 @@ function followAddress() {
   take("sample", PAGE.samples.vertex.length);
   take("layer", LAYERS.length);
   take("head", LAYERS[state.layer]?.heads.length ?? 0);
-  Object.assign(state, { test: 0, neighbour: null });
-  refresh();
+  const [yaw, pitch, zoom, ...target] = (named.get("camera") ?? "").split(",").map(Number);
+  if (target.length === 3 && zoom > 0 && [yaw, pitch, zoom, ...target].every(Number.isFinite)) {
+    figure.move({ yaw, pitch, zoom, target });
+  }
+  // The address is written anew, so that it says what is shown.
+  update({ test: 0 });
 }
 
 const refresh = newestOnly(async () => {
@@ -125,9 +140,10 @@ function showView(view) {
   figure.show(shot, { marks: [...marks, ...place.marks, selected()], tint, legend: place.legend });
   showControls(find("#controls"), [], () => {});
   if (layer) find("#heads").append(...mapOfHeads());
-  find("#facts").innerHTML = place.facts;
+  find("#facts").innerHTML = chosen && !layer ? "" : place.facts;
 
-  const from = `Weights from vertex ${samples.vertex[level.sample[point]]}`;
+  const whose = level.sample[point] === state.sample ? "" : "its parent, ";
+  const from = `Weights from ${whose}vertex ${samples.vertex[level.sample[point]]}`;
   const choose = (/** @type {number} */ neighbour) => update({ neighbour });
   // A disc lies as it does on the mesh, so it is drawn anew as the mesh is turned.
   figure.ondraw = () => {
@@ -167,6 +183,7 @@ function mapOfHeads() {
   const rows = ["Layer", ...numbers(most).map((head) => `Head ${head}`)];
   const names = element("div", {}, ...rows.map((text) => element("span", {}, text)));
   const columns = LAYERS.map(({ name, heads, coarse, global }, layer) => {
+    const label = LAYERS.length > 12 && layer % 2 ? "" : String(layer);
     const kind = global ? "global" : coarse ? "coarse" : "fine";
     const buttons = heads.map((_, head) => {
       const ariaPressed = String(layer === state.layer && head === state.head);
@@ -174,7 +191,7 @@ function mapOfHeads() {
       const onclick = () => update({ layer, head });
       return element("button", { ariaPressed, title, ariaLabel: title, className: kind, onclick });
     });
-    return element("div", {}, element("span", {}, String(layer)), ...buttons);
+    return element("div", {}, element("span", {}, label), ...buttons);
   });
   return [names, ...columns];
 }
@@ -187,6 +204,12 @@ figure.onclick = (/** @type {number[]} */ point) => {
     return Math.hypot(...plus(position, point, -1)) + (seen ? 0 : 0.02);
   });
   update({ sample: gaps.indexOf(Math.min(...gaps)), test: 0 });
+};
+// Browsers limit how often an address may change, so it waits for the camera to rest.
+let resting = 0;
+figure.onmove = () => {
+  clearTimeout(resting);
+  resting = setTimeout(writeAddress, 200);
 };
 for (const tab of TABS) tab.onclick = () => update({ view: tab.dataset.view, test: 0 });
 // A test's button names its key, as in the window.

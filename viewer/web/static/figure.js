@@ -31,6 +31,7 @@ export class Figure {
     /** @type {(point: Vector) => void} */
     this.onclick = () => {};
     this.ondraw = () => {};
+    this.onmove = () => {};
     this.due = false;
     /** @type {Map<number, PointerEvent>} */
     this.pointers = new Map();
@@ -101,6 +102,7 @@ export class Figure {
   /** @param {Partial<Camera>} change */
   move(change) {
     this.camera = { ...this.camera, ...change };
+    this.onmove();
     this.redraw();
   }
 
@@ -124,6 +126,7 @@ export class Figure {
   /** Frees its pixels, while it is far from the screen. */
   hide() {
     this.shot = null;
+    this.box.ariaBusy = "true";
     this.panes.replaceChildren();
   }
 
@@ -156,7 +159,7 @@ export class Figure {
     });
     for (const [{ point, normal }, button] of this.pins) {
       const [x, y] = this.lens?.project(point) ?? [0, 0];
-      button.hidden = !this.lens?.faces(point, normal);
+      button.classList.toggle("behind", !this.lens?.faces(point, normal));
       button.style.translate = `${x}px ${y}px`;
     }
     this.ondraw();
