@@ -31,7 +31,7 @@ def validation_set(data: Path, name: str, model: Model) -> Dataset:
     examples = dataset.splits["val"] or dataset.splits["train"]
     if recipe.is_file() and (schedule := read_recipe(recipe).train).per_class:
         _, examples = split(dataset, schedule)
-    return replace(dataset, splits={"val": examples})
+    return replace(dataset, splits={"train": [], "val": examples, "test": []})
 
 
 def main() -> None:
