@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from get_core import load_model, prepare
+from get_core.geometry import GraphSettings
 from tests import shape_checks
 from tests.shapes import blob
 
@@ -42,7 +43,7 @@ def benchmark_data():
 @pytest.fixture(scope="session")
 def small_graph():
     """162 samples on a shape with no symmetry, in float64."""
-    return prepare(blob(2), cache=False).graph
+    return prepare(blob(2), GraphSettings(pairs=True), cache=False).graph
 
 
 @pytest.fixture(scope="session")

@@ -128,11 +128,21 @@ def page(
 ) -> Page:
     """A web page of the mesh and the model. A notebook shows it, and `save(path)` writes it.
 
-    It needs no display and no OpenGL. The arguments are those of `show`, and:
+    It needs no display and no OpenGL.
 
     Args:
+        mesh: A path, a shipped name, or a mesh in memory, as for `show`.
+        model: A checkpoint, a shipped name or a module, as for `show`.
         view: The one that it opens on: segmentation, gauges, transport, logmap or attention.
         vertex: The file's vertex that is selected at first.
+        labels: A label file for the mesh. By default the one beside it.
+        signals: Values by name, as for `show`.
+        targets: For a plain module, the kind of each output. Without it the rows are logits.
+        class_names: For a plain module, the names of its classes.
+        settings: For a plain module, how its graph is made.
+        skin: Whether to make one skin over pieces. None keeps the model's own setting.
+        fill_holes: The same, for closing small holes.
+        drop_floor: The same, for setting aside a floor or plinth.
     """
     if view not in VIEWS:
         raise InputError(f"there is no view {view!r}; the views are {', '.join(VIEWS)}")

@@ -23,7 +23,8 @@ _Count = Annotated[int, Meta(ge=0, le=10**9)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
 _COPIES = 2
-_FEWEST_GPU_STEPS = 400
+_FEWEST_GPU_STEPS, _MOST_GPU_EPOCHS = 800, 100
+"""With half as many steps, 12 meshes a step ended a point below one mesh a step."""
 _TEACHING = Defaults(
     batch=1, rate=0.02, most_epochs=240, steps=240, keep="last", optimiser="soap", bend=30.0
 )
@@ -47,7 +48,7 @@ class Schedule:
         epochs: An epoch draws as many meshes as there are. By default about 3,000 steps, in 10
             to 60 epochs (3 to 100 for fields, 3 to 200 for classifiers).
         batch: The meshes that each process takes in one step: 1, or 10 for a stock classifier. On
-            a GPU a segmenter takes up to 12, and enough epochs for 400 steps.
+            a GPU a segmenter takes up to 12, and up to 100 epochs, for 800 steps.
         rate: The highest learning rate: 0.01, or 0.02 for classifiers.
         decay: "one_cycle" raises the rate and then lowers it smoothly. "steps" is the paper's:
             the rate falls to a tenth after 60% of the run, and halves again after 80%.
@@ -96,7 +97,8 @@ class Schedule:
         epochs = self.epochs or min(epochs, defaults.most_epochs)
         if gpu and defaults.gpu_batch and not self.batch:
             batch = min(defaults.gpu_batch, meshes)
-            epochs = self.epochs or max(epochs, math.ceil(_FEWEST_GPU_STEPS * batch / meshes))
+            enough = min(math.ceil(_FEWEST_GPU_STEPS * batch / meshes), _MOST_GPU_EPOCHS)
+            epochs = self.epochs or max(epochs, enough)
             batch = max(min(batch, epochs * meshes // _FEWEST_GPU_STEPS), 1)
         return replace(
             self,

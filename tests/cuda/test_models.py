@@ -21,7 +21,7 @@ from tests.cuda.cases import relative_error
 @pytest.fixture(scope="module")
 def small_body(mesh):
     """The reference keeps features of every edge for its gradient: gigabytes at full size."""
-    return prepare(mesh, GraphSettings(samples=256)).graph
+    return prepare(mesh, GraphSettings(samples=256, pairs=True)).graph
 
 
 @cache
@@ -69,7 +69,8 @@ def test_a_batch_gives_each_mesh_its_own_output(device, backend, body):
 
 
 @pytest.mark.parametrize("name", ["human", "human-exact"])
-def test_gauges_and_rotations_change_nothing(device, backend, body, name):
+def test_gauges_and_rotations_change_nothing(device, backend, mesh, name):
+    body = graph_for(name, mesh)
     model, rng = load_model(name, device=device), np.random.default_rng(0)
     steps = rng.uniform(0, model.config.order, len(body.fine))
     angles = (steps if model.config.exact else steps.round()) * 2 * math.pi / model.config.order

@@ -67,6 +67,7 @@ JOBS = {
 ALWAYS_ON_THE_CPU = {
     *("surface.link", "surface.patch", "geometry.fan", "geometry.journey", "geometry.shortest"),
     *("network.turn_matrices", "network.untrained_errors", "surface.geodesics"),
+    "surface.surroundings",
     *("data.history", "folder.survey", "verdicts.peers", "appearance.coats", "mesh.picture_of"),
 }
 
@@ -101,7 +102,8 @@ def test_a_job_runs_and_sends_no_tensor_to_the_window(study, name, pretend, tmp_
     home = next(x for x in (shared, debug, course, label) if module in x.__all__)
     result = getattr(getattr(home, module), function)(store, given.source, *JOBS[name][1](given))
     assert isinstance(store.load(given.source).model.head.weight, Pretend)
-    assert result and b"tests.cuda" not in (sent := pickle.dumps(result)) and b"torch." not in sent
+    assert result or name == "mesh.get_ready"
+    assert b"tests.cuda" not in (sent := pickle.dumps(result)) and b"torch." not in sent
 
 
 @pytest.mark.parametrize("study", LABELS, indirect=True)

@@ -3,7 +3,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from get_core import InputError, debug, prepare, record
+from get_core import InputError, debug, load_model, prepare, record
 from tests.debug.subjects import Own
 from tests.shapes import untrained
 
@@ -74,7 +74,7 @@ def test_bad_input(method, model, graph):
         method(model, graph, 0)
 
 
-def test_rollout_stays_at_a_sample_that_has_no_neighbours(exact_model):
+def test_rollout_stays_at_a_sample_that_has_no_neighbours():
     tetrahedron = np.r_[np.zeros((1, 3)), np.eye(3)], [[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]]
-    shares = debug.rollout(exact_model, prepare(tetrahedron).graph, 1)
+    shares = debug.rollout(load_model("human"), prepare(tetrahedron).graph, 1)
     assert shares.sum() == pytest.approx(1) and shares.argmax() == 1

@@ -77,7 +77,7 @@ def test_the_arrows_stay_put_while_the_frames_turn(name, small_graph):
 
     def arrows(angles):
         trace = record(model, small_graph.regauge(torch.from_numpy(angles)))
-        return np.concatenate([head_directions(trace, x.name, 1) for x in trace.layers])
+        return np.concatenate([head_directions(trace, x.name, 0) for x in trace.layers])
 
     still, count = arrows(np.zeros(len(small_graph.fine))), len(small_graph.fine)
     assert np.linalg.norm(still, axis=1).max() > 0.3

@@ -45,12 +45,12 @@ def resumed(name, dataset, folder, init=None):
     return folder / "checkpoints/epoch-0002.safetensors"
 
 
-@pytest.mark.parametrize("name", ["human-gat", "human-xyz", "shrec11", "shrec11-exact"])
+@pytest.mark.parametrize("name", ["human-gat", "shrec11", "shrec11-exact"])
 def test_a_shipped_model_gives_its_released_logits(name):
     assert_gives(name, name)
 
 
-@pytest.mark.parametrize("name", ["human", "human-exact"])
+@pytest.mark.parametrize("name", ["human", "human-exact", "human-xyz"])
 def test_a_copy_of_a_released_model_gives_its_logits(name):
     assert_gives(name, DATA / f"{name}.safetensors")
 

@@ -77,8 +77,9 @@ def test_soap_resumes_with_its_turned_bases(folder, tmp_path):
 
 def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder, tmp_path):
     dataset, run = open_dataset(folder), Run(tmp_path / "run")
+    as_then = replace(RECIPE, train=Schedule(epochs=3, optimiser="adamw"))
     with pytest.raises(Killed):
-        train(dataset, run.folder, RECIPE, device="cpu", progress=kill_past_halfway)
+        train(dataset, run.folder, as_then, device="cpu", progress=kill_past_halfway)
     description = run.description()
     del description["train"]["optimiser"], description["model"]["hidden"]
     del description["train"]["sources"], description["augment"]["subdivisions"]
@@ -172,8 +173,8 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(folder, exact_model):
         model.encoder[0].first.value_weight, exact_model.encoder[0].first.value_weight
     )
     assert model.head.out_features == 2
-    with pytest.raises(InputError, match="changes fields from 12 to 8, so"):
-        initial_model(open_dataset(folder), Recipe(model={"fields": 8, "heads": 2}), exact_model)
+    with pytest.raises(InputError, match="changes fields from 14 to 8, so"):
+        initial_model(open_dataset(folder), Recipe(model={"fields": 8, "heads": 1}), exact_model)
     with pytest.raises(InputError, match=r"\[model\].*hidden is for classification"):
         initial_model(open_dataset(folder), Recipe(model={"hidden": 8}), None)
 
@@ -218,7 +219,13 @@ def test_two_processes_train_one_model(folder, tmp_path, settings):
 
 @pytest.mark.parametrize(
     ("meshes", "asked", "batch", "epochs"),
-    [(1000, {}, 12, 10), (24, {}, 12, 200), (100, {"epochs": 8}, 2, 8), (24, {"batch": 3}, 3, 60)],
+    [
+        (1000, {}, 12, 10),
+        (227, {}, 12, 43),
+        (24, {}, 3, 100),
+        (100, {"epochs": 16}, 2, 16),
+        (24, {"batch": 3}, 3, 60),
+    ],
 )
 def test_a_gpu_takes_several_meshes_a_step_but_never_few_steps(meshes, asked, batch, epochs):
     found = Schedule(**asked).resolved("segmentation", meshes, gpu=True)

@@ -222,4 +222,4 @@ def test_drill_down_adds_up_the_global_score_that_is_clicked(driver, mixed):
 
     state.debug.tool = "features"
     driver.wait()
-    assert "is a global" in driver.text
+    assert "A global layer has no kernel" in driver.text

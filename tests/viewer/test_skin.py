@@ -150,10 +150,10 @@ def test_a_file_too_large_to_draw_has_only_its_skin(snowman, monkeypatch):
 
 def test_a_floor_is_told_left_unpainted_and_out_of_the_framing(driver, snowman, tmp_path):
     driver.reset(mesh=snowman)
-    eye = driver.app.lens.eye
+    framed = [driver.scene.radius, *driver.scene.middle]
     floor = trimesh.creation.box([60, 0.2, 60]).apply_translation([0, -1.4, 0])
     driver.reset(mesh=join(tmp_path / "standing.ply", *snowman_pieces(), floor))
-    assert driver.app.lens.eye == pytest.approx(eye, abs=0.02)
+    assert [driver.scene.radius, *driver.scene.middle] == pytest.approx(framed, abs=0.005)
     driver.click("show_notes")
     driver.tick(3)
     assert "A floor or plinth was set aside." in driver.text and len(driver.picture.colours) == 336

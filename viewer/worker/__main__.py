@@ -91,6 +91,7 @@ def serve(niceness: int) -> None:
     reply(None, "ready", None)
     while True:
         number, call, cancel = jobs.get()
+        last_report = ("", 0.0)  # A job's first report always goes out.
         store.progress = partial(progress, number, cancel)
         store.lengthy = partial(reply, number, "lengthy")
         try:
