@@ -83,7 +83,7 @@ def test_a_run_that_leaves_settings_out_goes_on_with_their_defaults_only(folder,
     description = run.description()
     del description["train"]["optimiser"], description["model"]["hidden"]
     del description["train"]["sources"], description["augment"]["subdivisions"]
-    del description["model"]["tension"]
+    del description["model"]["tension"], description["unset"]
     (run.folder / "run.json").write_text(json.dumps(description | {"format": 1}))
     with pytest.raises(InputError, match=r"tension was 0\.0, not 9"):
         train(dataset, run.folder, replace(RECIPE, model=RECIPE.model | {"tension": 9}))
