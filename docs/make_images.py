@@ -52,7 +52,7 @@ IMAGES: dict[str, tuple[State, list[Shuffle], float | None]] = {
 README_SIZE = (880, 620)
 README = {
     "shuffle.gif": State(camera=Camera(target=(0, 0.2, 0), zoom=1.45)),
-    "parts.png": replace(PARTS, camera=Camera(target=(0, -0.03, 0), yaw=50, pitch=15, zoom=1.3)),
+    "parts.png": replace(PARTS, camera=Camera(target=(0, -0.03, 0), yaw=50, pitch=15, zoom=1.12)),
     "flow.png": replace(
         FLOW,
         field_map="prediction",
