@@ -80,6 +80,19 @@ def test_the_window_exports_a_picture_larger_than_itself_with_its_legend(driver,
         assert (np.abs(pixels[-100:] - colour).max(axis=2) < 0.01).sum() > 100
 
 
+def test_the_window_exports_a_web_page(driver, ball, classifier, tmp_path):
+    driver.reset(mesh=str(ball), model=str(classifier))
+    driver.press("E")
+    driver.click("kind:page")
+    assert not driver.app.ui.clipped
+    replace_through_dialog(driver, tmp_path / "ball.html")
+    while driver.app.shell.exporting.outcome() is None:
+        time.sleep(0.05)
+    driver.tick()
+    assert "Wrote" in driver.text
+    assert "<h1>ball.ply · shapes</h1>" in (tmp_path / "ball.html").read_text(encoding="utf-8")
+
+
 def test_an_export_can_be_cancelled_and_a_wrong_ending_is_refused(driver, tmp_path):
     for name in ("film.gif", "film.mp4"):
         driver.press("E")
