@@ -28,9 +28,9 @@ _KINDS = {
 }
 _PAGES = {
     "mesh": "It has the five views and the symmetry tests, and opens on what is on screen. "
-    "Making it takes about a minute.",
+    "Making it takes about half a minute.",
     "course": "It has the open lesson or talk as an article, or from the list all lessons. "
-    "Making all of them takes a few minutes.",
+    "Making all of them takes a minute or two.",
 }
 _FORMATS = {
     ".txt": ("Labels .txt", "One integer on each line, in the file's order."),
