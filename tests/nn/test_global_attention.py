@@ -126,11 +126,11 @@ def test_a_stored_model_and_a_cached_graph_give_the_same_answer(tmp_path):
     assert torch.equal(again(cached), model(fresh))
 
 
-def test_a_geometry_without_pairs_gets_them_and_a_graph_without_is_refused(small_graph):
-    model = global_model()
-    assert geometry_for(model, prepare(blob(2))).graph.pairs is not None
+def test_a_geometry_without_pairs_gets_them_and_a_graph_without_is_refused():
+    model, geometry = global_model(), prepare(blob(2))
+    assert geometry_for(model, geometry).graph.pairs is not None
     with pytest.raises(InputError, match="lacks the pairs"):
-        model(small_graph)
+        model(geometry.graph)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,9 @@ That release made 245680c/label-folder; never remake it. Only the run's checkpoi
 taken out. a.ply was accepted, b.ply has clicks, c.ply has a click on its proposal, d.ply has only
 its proposal, and e.ply was painted on its working mesh, as a large scan is. `label-faces.npz` has
 what each showed, and for e.ply that was before its proposal came.
+
+How far a click spreads is not stored: the model `parts` says. So the faces are compared under that
+release's `parts`. Under today's they are too, but for b.ply's middle bead, which has no click.
 """
 
 import shutil
@@ -12,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from get_core.training import open_dataset
 from viewer.session import Session
@@ -32,7 +36,11 @@ def settle(editor):
         time.sleep(0.01)
 
 
-def test_a_label_folder_opens_whole(tmp_path, monkeypatch):
+@pytest.mark.parametrize("parts", ["released", "shipped"])
+def test_a_label_folder_opens_whole(parts, tmp_path, monkeypatch):
+    if parts == "released":  # A file wins over a shipped name.
+        monkeypatch.chdir(tmp_path)
+        shutil.copy(DATA / "parts.safetensors", "parts")
     root = shutil.copytree(DATA / "label-folder", tmp_path / "beads")
     before = {x: x.read_bytes() for x in root.rglob("*") if x.is_file()}
     with closing(Worker(background=False)) as worker, np.load(DATA / "label-faces.npz") as shown:
@@ -64,6 +72,9 @@ def test_a_label_folder_opens_whole(tmp_path, monkeypatch):
                 with np.load(DATA / f"label-folder/.get-labels/{name}.ply.npz") as stored:
                     assert np.array_equal(editor.draft.strokes.start, stored["start"])
             if name != "e":
-                assert np.mean(editor.draft.labels == shown[name]) >= (0.98 if name == "d" else 1)
+                same = editor.draft.labels == shown[name]
+                if (name, parts) == ("b", "shipped"):
+                    same = same[shown["a"] != 2]
+                assert same.mean() >= (0.98 if name == "d" else 1)
     assert all(x.read_bytes() == old for x, old in before.items() if x.suffix != ".npz")
     assert open_dataset(root).class_names == ("base", "middle", "tête")

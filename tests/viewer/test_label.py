@@ -27,9 +27,13 @@ from viewer.workspaces.label.jobs.folder import survey
 NAMES = ("base", "100%s ##middle", "top, #1")
 
 
-def write_beads(path, stretch=1.0):
-    """They stand upright, and meet at y = 1 and 2 before the stretch."""
+def write_beads(path, stretch=1.0, taper=0.0):
+    """They stand upright, and meet at y = 1 and 2 before the stretch.
+
+    Without a taper the ends are so alike that a model, which knows no up, may swap their names.
+    """
     vertices, faces = beads(rings=10, around=20)
+    vertices[:, :2] *= 1 - taper * vertices[:, 2:]
     trimesh.Trimesh(vertices[:, [1, 2, 0]] * [1, stretch, 1], faces, process=False).export(path)
     return vertices[faces, 2].mean(1).astype(int)
 
@@ -82,10 +86,10 @@ def accept(driver):
 
 
 def test_proposals_come_while_teaching_goes_on_and_outlast_its_end(window, tmp_path):
-    driver, truth = window, write_beads(tmp_path / "a.ply", 1.0)
+    driver, truth = window, write_beads(tmp_path / "a.ply", 1.0, taper=0.25)
     np.savetxt(tmp_path / "a.labels.txt", truth, "%d")
     for name, stretch in (("b", 1.3), ("c", 0.9)):
-        write_beads(tmp_path / f"{name}.ply", stretch)
+        write_beads(tmp_path / f"{name}.ply", stretch, taper=0.25)
     (tmp_path / "train.toml").write_text("[train]\nepochs = 300\n[augment]\ncopies = 0\n")
     driver.reset(mesh=str(tmp_path / "b.ply"), model="parts")
     driver.app.shell.drop([str(tmp_path)])
