@@ -65,9 +65,6 @@ def test_a_label_folder_opens_whole(parts, tmp_path, monkeypatch):
                 settle(editor)
             assert editor.entry.name == f"{name}.ply" and editor.session.message is None
             assert np.array_equal(editor.draft.strokes.painted, shown[f"{name}_painted"])
-            if name == "b":  # As then, the proposal goes under clicks that are older than it.
-                assert editor.draft.strokes.origin == "taught-1"
-                editor.undo()
             if name in "bce":
                 with np.load(DATA / f"label-folder/.get-labels/{name}.ply.npz") as stored:
                     assert np.array_equal(editor.draft.strokes.start, stored["start"])

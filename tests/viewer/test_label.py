@@ -102,7 +102,30 @@ def test_proposals_come_while_teaching_goes_on_and_outlast_its_end(window, tmp_p
     assert editor.teaching is not None and (editor.draft.labels == truth).mean() > 0.8
     assert "the model is unsure here" in driver.text and 0 <= editor.doubt.min() < 0.3
     driver.click("cancel teaching")
-    assert editor.collection.model.is_file()
+    assert (early := editor.collection.model).is_file()
+    driver.tick()
+    assert "was stopped before the end" in driver.text and "unlabelled" not in driver.text
+
+    driver.click_at(*spot(driver, 0.5))
+    corrected = editor.draft.labels
+    editor = launch(driver, tmp_path)
+    assert editor.entry.name == "b.ply" and editor.doubt is not None
+    (tmp_path / "train.toml").write_text("[train]\nepochs = 1\n[augment]\ncopies = 0\n")
+    driver.click("teach")
+    meanwhile(driver, lambda: editor.teaching is None)
+    assert (finished := editor.collection.model) != early
+    for name in ("b.ply", "c.ply", "b.ply"):
+        editor.go(editor.collection.mesh_at(tmp_path / name))
+        driver.wait()
+        kept = name == "b.ply"
+        assert editor.draft.strokes.origin == ("an early proposal" if kept else "taught-2")
+        assert not kept or np.array_equal(editor.draft.labels, corrected)
+
+    (tmp_path / "train.toml").write_text("[train]\nepochs = 300\n[augment]\ncopies = 0\n")
+    driver.click("teach")
+    meanwhile(driver, lambda: editor.teaching.stage == "Training" and editor.teaching.share > 0.1)
+    driver.click("cancel teaching")
+    assert launch(driver, tmp_path).collection.model == finished
 
 
 def test_the_whole_job(window, tmp_path):

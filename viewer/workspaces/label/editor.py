@@ -283,6 +283,7 @@ class Editor:
         self.entry = self.draft = None
         shown = Path(os.path.abspath(self.session.state.mesh))
         wanted = collection.mesh_at(Path(os.path.abspath(path))) or collection.mesh_at(shown)
+        wanted = wanted or next((x for x in collection.ordered if x.edited), None)
         wanted = wanted or collection.next_to_do() or collection.meshes[0]
         self.go(wanted)
 
@@ -331,22 +332,31 @@ class Editor:
         if self.collection is None or self.entry is None or self.draft is None or self._start:
             return
         model, strokes = self.collection.model, self.draft.strokes
-        fresh = model is not None and strokes.offered != self.collection.taught.model
-        if fresh and strokes.replaceable and not self.entry.labelled:
+        if strokes.offered == self.collection.taught.model:
+            wanted = bool(strokes.origin) and self.doubt is None  # The doubt is not stored.
+        else:
+            wanted = model is not None and not strokes.edited
+        if wanted and strokes.replaceable and not self.entry.labelled:
             self.start_from_model(str(model), asked=False)
 
     def _take_start(self, start: Start | None, origin: Path, *, asked: bool) -> None:
         if start is None or self.collection is None or (draft := self.draft) is None:
             return
-        self.doubt = start.doubt if origin == self.collection.model else None
-        if asked or (origin == self.collection.model and draft.strokes.edited):
+        proposal = origin == self.collection.model
+        if proposal and draft.strokes.edited and not asked:
+            # The person may have checked these labels, so they stay.
+            if draft.strokes.offered == self.collection.taught.model:
+                self.doubt = start.doubt
+            return
+        self.doubt = start.doubt if proposal else None
+        if asked:
             with self._editing():
-                strokes = self._started(draft, start, origin, asked=asked)
+                strokes = self._started(draft, start, origin, asked=True)
                 self.collection.save_classes()
                 draft.change(strokes)
             return
         strokes = self._started(draft, start, origin, asked=False)
-        if origin == self.collection.model:
+        if proposal:
             draft.show(strokes)
         elif not draft.strokes.edited:
             # The label file is the truth, even if it has been changed since it was accepted.
@@ -366,11 +376,12 @@ class Editor:
         numbers = np.union1d(start.faces, start.labels)
         own = np.array([self._own(x, names, asked) for x in numbers.tolist()], np.int32)
         labels, faces = (own[np.searchsorted(numbers, x)] for x in (start.labels, start.faces))
+        name = name_model(origin) if origin.suffix == ".safetensors" else origin.name
         return replace(
             draft.strokes,
             start=labels,
             face_start=None if draft.surface.on == "faces" else faces,
-            origin=name_model(origin) if origin.suffix == ".safetensors" else origin.name,
+            origin="an early proposal" if proposal and self.collection.taught.early else name,
             replaceable=proposal,
             offered=(self.collection.taught.model or "") if proposal else draft.strokes.offered,
         )
@@ -392,7 +403,7 @@ class Editor:
         for entry in self.collection.meshes:
             entry.outdated |= entry.name in taught.outdated
         self.session.message = Message(f"The model is {self.collection.model}")
-        at_work = self.entry is not None and self.entry.edited
+        at_work = self.draft is None or bool(self.draft.strokes.used)
         first = self.collection.next_to_do()
         if at_work or first is None or first is self.entry:
             self._propose()

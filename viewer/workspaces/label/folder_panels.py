@@ -49,6 +49,8 @@ def status(entry: MeshEntry, collection: Collection, theme: Theme) -> tuple[str,
     if (doubt := collection.taught.doubts.get(entry.name)) is not None:
         meaning = "The doubt is the chance that the model gives to the classes it did not choose."
         return f"proposed, {doubt:.0%} doubt", meaning, theme.accent_hovered
+    if collection.model is not None:
+        return "proposed", "The taught model gives it labels to correct.", theme.accent_hovered
     return "unlabelled", "It has no labels yet.", theme.muted
 
 
@@ -106,7 +108,8 @@ def _teaching(ui: Ui, context: Context, editor: Editor, collection: Collection) 
         share = f"  ·  {request.share:.0%}" if request.share else ""
         ui.text(f"{request.stage or 'Waiting'}{share}  ·  {time.monotonic() - request.began:.0f} s")
         progress_bar(ui, request.share)
-        ui.note("You can go on labelling meanwhile.")
+        ready = "Early proposals are ready. " * collection.taught.early
+        ui.note(f"{ready}You can go on labelling meanwhile.")
         return
     count, taught = sum(x.labelled for x in collection.meshes), collection.taught
     label = "Teach again" if taught.model else "Teach"
@@ -118,7 +121,8 @@ def _teaching(ui: Ui, context: Context, editor: Editor, collection: Collection) 
     if collection.model is None:
         ui.note("Accept about three meshes, then teach. A model proposes labels for the rest.")
         return
-    ui.note(f"{taught.model}\nlearned from {_meshes(taught.meshes)}.", str(collection.model))
+    how = "was stopped before the end" if taught.early else f"learned from {_meshes(taught.meshes)}"
+    ui.note(f"{taught.model}\n{how}.", str(collection.model))
     if ui.button("explore model", "Explore this model", "Open it on this mesh.", quiet=True):
         context.state.workspace, context.state.model = "explore", str(collection.model)
         context.state.choose_model = False

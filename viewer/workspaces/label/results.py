@@ -111,6 +111,9 @@ class PaintSurface:
         )
 
 
+EARLY_FILE = "early.safetensors"
+
+
 @dataclass
 class Taught:
     """What came of the last teaching."""
@@ -123,3 +126,8 @@ class Taught:
     """`Prediction.uncertainty` of each mesh that had no labels then."""
     outdated: list[str] = field(default_factory=list)
     """The meshes that were left out, as they had changed since they were accepted."""
+
+    @property
+    def early(self) -> bool:
+        """Whether the model is from before the end of its teaching."""
+        return (self.model or "").endswith(EARLY_FILE)

@@ -19,7 +19,7 @@ from viewer.jobs.store import Store
 from viewer.workspaces.label.collection import CLASSES_FILE, TAUGHT_FILE, Collection, MeshEntry
 from viewer.workspaces.label.label_files import check_labels, target_of
 from viewer.workspaces.label.listing import list_meshes
-from viewer.workspaces.label.results import FileCheck, Taught
+from viewer.workspaces.label.results import EARLY_FILE, FileCheck, Taught
 from viewer.workspaces.label.storage import locked, read_record, unused, write_record
 
 GOOD_ENOUGH = 0.9
@@ -89,13 +89,15 @@ def teach(
         (run := unused(root / "runs", "taught")).mkdir(parents=True)
     taught = Taught(None, len(data.splits["train"]))
     taught.outdated = [x.relative_to(root).as_posix() for x in outdated]
+    last = read_record(root / TAUGHT_FILE, Taught)
+    finished = last.model is not None and not last.early and (root / last.model).is_file()
 
     def offer_early(model: Model, metrics: dict) -> None:
-        """Once, when it labels its own teachers well."""
-        if taught.model or metrics["epoch"] % _CHECK_EVERY:
+        """Once, when it labels its own teachers well. It never displaces a finished model."""
+        if finished or taught.model or metrics["epoch"] % _CHECK_EVERY:
             return
         if min(_share_right(model, x) for x in data.splits["train"][:_CHECKED]) >= GOOD_ENOUGH:
-            save_model(model, early := run / "early.safetensors")
+            save_model(model, early := run / EARLY_FILE)
             taught.model = early.relative_to(root).as_posix()
             write_record(root / TAUGHT_FILE, taught)
 
