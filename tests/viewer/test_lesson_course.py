@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import trimesh
 
+from viewer.results.front import home_camera
 from viewer.state import Camera
 from viewer.worker import client
 from viewer.workspaces.course.lessons import lessons
@@ -43,7 +44,7 @@ def test_a_bad_lesson_or_step_gets_one_line(arguments, said):
 def test_stepping_showing_and_leaving(shared_driver):
     driver = shared_driver
     driver.reset(workspace="lesson", mesh="torus", camera=Camera(zoom=5))
-    assert driver.state.camera == Camera()
+    assert driver.state.camera == home_camera(driver.scene, "y")
     driver.click("lesson:comb")
     driver.wait()
     driver.click("solve")

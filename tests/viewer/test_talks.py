@@ -2,18 +2,20 @@
 
 import json
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from tests.viewer.debugging import click
 from viewer.cli import parser
-from viewer.export.render import render
+from viewer.export.render import _save_gif, render
 from viewer.opening import first_state
 from viewer.registry import WORKSPACES
 from viewer.shell.order import Order
 from viewer.shell.saving import load_view
 from viewer.workspaces.course import navigation
 from viewer.workspaces.course.lessons import lessons
+from viewer.workspaces.course.workspace import numbers
 
 
 def test_the_command_takes_a_mesh_and_a_talk():
@@ -48,6 +50,35 @@ def test_each_step_can_be_done_on_an_opened_mesh_or_says_why_not(driver, ball, n
         click(driver, "solve")
         assert f"{name}:{number}" in driver.state.lesson.done and driver.session.message is None
         assert driver.app.ui.overflowing == driver.app.ui.clipped == []
+
+
+def test_a_rehearsed_step_sets_its_task_again(driver):
+    step = lessons()["gauges"].steps[0]
+    driver.reset(workspace="lesson", present=True)
+    click(driver, "lesson:gauges", "solve")
+    assert step.result in driver.text
+    click(driver, "next", "back")
+    assert "gauges:0" in driver.state.lesson.done
+    assert step.task in driver.text and step.result not in driver.text
+    assert step.why not in driver.text
+    driver.move(100, driver.app.ui.px(1.5 * driver.app.ui.theme.switcher))
+    driver.tick(2)
+    assert step.why in driver.text
+
+
+def test_the_open_mesh_is_offered_and_its_walk_arrives(driver, ball):
+    driver.reset(workspace="lesson", mesh=str(ball))
+    click(driver, "own mesh", "lesson:logmap", "next", "solve")
+    found = numbers(driver.app.shell)
+    assert driver.scene.source.mesh == str(ball) and found["miss"] < 0.15 * found["length"]
+
+
+def test_each_frame_of_a_film_keeps_its_colours(tmp_path):
+    colours = np.random.default_rng(0).integers(0, 256, (20, 3), np.uint8)
+    frames = [np.tile(colour, (6, 6, 1)) for colour in colours]
+    _save_gif(frames, [0.1] * 20, Order(path := tmp_path / "a.gif", (6, 6), True, "lesson"))
+    saved = [x.convert("RGB").getpixel((0, 0)) for x in ImageSequence.Iterator(Image.open(path))]
+    assert np.array_equal(saved, colours)
 
 
 def test_a_symbol_explains_itself_under_the_pointer(driver):

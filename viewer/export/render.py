@@ -94,9 +94,9 @@ def _settle(app: App) -> None:
 
 def _save_gif(frames: list[np.ndarray], seconds: list[float], order: Order) -> None:
     """One palette and no dithering, so that what holds still neither flickers nor takes space."""
-    distinct, counts = np.unique(
-        _codes(np.stack(frames[:: max(len(frames) // 4, 1)])), return_counts=True
-    )
+    # Every frame counts, as each step of a lesson has colours of its own.
+    thinned = np.stack([frame[::3, ::3] for frame in frames])
+    distinct, counts = np.unique(_codes(thinned), return_counts=True)
     palette = _palette(_colours(distinct), counts)
     tree, images = KDTree(palette), []
     for frame in frames:

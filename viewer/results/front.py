@@ -36,11 +36,20 @@ def home_camera(mesh: Scene | Preview, up: Literal["x", "y", "z"]) -> Camera:
     return best if worth(best) > _WORTH_TURNING * worth(usual) else usual
 
 
-def usual_sample(scene: Scene, up: Literal["x", "y", "z"]) -> int:
-    """It faces the camera a little above the middle (a body's chest), and is kept by pooling."""
+def usual_sample(scene: Scene, up: Literal["x", "y", "z"], *, flat: bool = False) -> int:
+    """It faces the camera a little above the middle (a body's chest), and is kept by pooling.
+
+    With `flat`, it matters more that the surface round it is even.
+    """
     kept, axes = scene.coarse.sample, home_camera(scene, up).basis
     place = (scene.positions[kept] - scene.middle) @ axes.T / scene.radius
     off = np.linalg.norm(place[:, :2] - [0, 0.4], axis=1)
+    if flat:
+        normals, starts = scene.frames[:, 2], scene.fine.offsets
+        mean = (
+            np.add.reduceat(normals[scene.fine.neighbour], starts[:-1]) / np.diff(starts)[:, None]
+        )
+        off += 2 * (1 - (mean * normals).sum(1))[kept]
     return int(kept[np.argmax(0.4 * scene.frames[kept, 2] @ axes[2] + 0.2 * place[:, 2] - off)])
 
 

@@ -45,7 +45,7 @@ class LessonState:
     checked: list[float | None] = field(default_factory=list)
     """The `answer` that was last handed in."""
     solved: bool = False
-    """Whether the question has been answered rightly, so that nothing is hidden any more."""
+    """Whether the task has been done since the step was entered, so that nothing is hidden."""
     shown: bool = False
     """Whether it was "Show me" that answered it."""
 

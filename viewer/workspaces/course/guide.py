@@ -1,8 +1,9 @@
 """The course's left-hand panels: the list of lessons, the steps of one, and the way on."""
 
+import os
 from pathlib import Path
 
-from viewer.state import Camera, State
+from viewer.state import State
 from viewer.widgets import Ui, imgui
 from viewer.workspaces.course import navigation
 from viewer.workspaces.course.lessons import Step, lessons
@@ -10,8 +11,6 @@ from viewer.workspaces.course.lessons import Step, lessons
 
 def contents(ui: Ui, state: State) -> None:
     theme = ui.theme
-    if not state.lesson.framed:
-        state.lesson.framed, state.camera = True, Camera(up=state.camera.up)
     ui.text("Gauge equivariance", size=theme.title)
     ui.note("Twelve lessons, in about an hour. You need linear algebra and basic neural networks.")
     own = state.lesson
@@ -24,12 +23,12 @@ def contents(ui: Ui, state: State) -> None:
             own.talk = [x for x in lessons() if (ticked if x == name else x in own.talk)]
         ui.same_line()
         done = sum(f"{name}:{step}" in own.done for step in range(count))
-        label, hint = f"{lesson.number}   {lesson.title}", f"{done} of {count} done"
+        label, hint = f"{lesson.number}. {lesson.title}", f"{done} of {count} done"
         if ui.entry(f"lesson:{name}", label, hint, lesson.summary, False):
             navigation.enter(state, name, 0)
         if roomy:
             rect = ui.reserve(ui.width, ui.px(26))
-            at = rect.left + ui.px(55), rect.top
+            at = rect.left + ui.px(37), rect.top
             ui.write(at, lesson.summary, theme.muted, theme.small, anchor=(0, 0))
 
 
@@ -52,10 +51,12 @@ def progress(ui: Ui, state: State, step: Step) -> None:
 def footer(ui: Ui, state: State, step: Step | None) -> None:
     if step is None:
         mesh, talk = state.lesson.own_mesh_path, state.lesson.talk
-        label = f"Stop using {Path(mesh).name}" if mesh else "Teach on my own mesh…"
+        opened = state.mesh if not mesh and os.path.isfile(state.mesh) else None
+        label = f"Teach on {Path(opened).name}" if opened else "Teach on my own mesh…"
+        label = f"Stop using {Path(mesh).name}" if mesh else label
         if ui.button("own mesh", label, "Most steps can run on any mesh. The others say why not."):
-            navigation.use_mesh(state, None)
-            state.dialog = None if mesh else "mesh"
+            navigation.use_mesh(state, opened)
+            state.dialog = None if mesh or opened else "mesh"
         label = f"Start the talk of {len(talk)}  →" if talk else "Start  →"
         if ui.button("next", label, "Open the first lesson (right arrow).", primary=True):
             navigation.move(state, 1)

@@ -110,7 +110,7 @@ def place(state: State, step: Step, scene: Scene) -> Camera:
     if step.at is None:
         state.vertex = None
     elif state.vertex is None or not step.keeps_selection:
-        usual = scene.vertex_of(usual_sample(scene, camera.up))
+        usual = scene.vertex_of(usual_sample(scene, camera.up, flat=True))
         state.vertex = usual if own else vertex_at(scene, step.at)
     state.lesson.anchor = state.vertex
     apply(step.start, state, scene)
@@ -118,7 +118,9 @@ def place(state: State, step: Step, scene: Scene) -> Camera:
         sample = scene.sample_of[state.vertex]
         point = scene.positions[sample] - scene.middle
         zoom = float(np.clip(scene.radius / _CLOSE_UP, 1, ZOOMS[1])) if own else step.camera["zoom"]
-        return facing(camera, point, scene.frames[sample, 2], zoom)
+        # With little zoom, a view centred on the point would cut off the rest for nothing.
+        target = point * (1 - 1 / zoom**2) if own else point
+        return facing(camera, target, scene.frames[sample, 2], zoom)
     settings: dict[str, Any] = {} if own else step.camera
     return replace(camera, **settings)
 

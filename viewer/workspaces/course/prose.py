@@ -92,10 +92,27 @@ def _draw_formula(ui: Ui, x: float, y: float, latex: str, size: float) -> Rect:
     return Rect(x, y, x + across, y + down)
 
 
-def explain(ui: Ui, place: Rect, symbols: list[Symbol]) -> None:
-    """While the pointer is on the place, say what each symbol means."""
-    if not (symbols and imgui.IsWindowHovered() and place.holds(*imgui.GetMousePos())):
+def _pointed_at(place: Rect) -> bool:
+    return imgui.IsWindowHovered() and place.holds(*imgui.GetMousePos())
+
+
+def tell(ui: Ui, place: Rect, paragraphs: list[str]) -> None:
+    """Show them while the pointer is on the place."""
+    if not _pointed_at(place):
         return
+    theme, width = ui.theme, ui.px(460)
+    with ui.tip_box() as shown:
+        for text in filter(None, paragraphs) if shown else ():
+            row = ui.reserve(width, height(ui, text, theme.body, width))
+            write(ui, row[:2], text, theme.text, theme.body, width)
+
+
+def explain(ui: Ui, place: Rect, symbols: list[Symbol], *, above: bool = False) -> None:
+    """While the pointer is on the place, say what each symbol means."""
+    if not (symbols and _pointed_at(place)):
+        return
+    if above:
+        imgui.SetNextWindowPos(place[:2], imgui.ImGuiCond_Always, (0, 1))
     theme, indent, width = ui.theme, ui.px(40), ui.px(330)
     with ui.tip_box() as shown:
         for symbol in symbols if shown else ():

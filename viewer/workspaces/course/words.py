@@ -29,12 +29,11 @@ def words(
         prose.paragraph(ui, paragraph, theme.text, size)
     _skip(pause)
     ui.heading(_stage(own, step))
-    finished = own.solved if step.is_question else f"{own.name}:{own.step}" in own.done
-    prose.paragraph(ui, step.task, theme.muted if finished else theme.caution, size)
+    prose.paragraph(ui, step.task, theme.muted if own.solved else theme.caution, size)
     if focus is not None:
         for name in step.controls:
             CONTROLS[name](ui, focus)
-    if finished:
+    if own.solved:
         _skip(pause / 2)
         prose.paragraph(ui, step.result, theme.good, size)
     elif step.is_question:
@@ -49,7 +48,7 @@ def cue(ui: Ui, own: LessonState, step: Step, numbers: Numbers | None) -> None:
     """For a lecturer, who tells the rest: the task, or what has come of it."""
     theme, said = ui.theme, questions.feedback(step, own, numbers) if step.is_question else ""
     text, colour = (said, theme.bad) if said else (step.task, theme.caution)
-    if own.solved if step.is_question else f"{own.name}:{own.step}" in own.done:
+    if own.solved:
         verdict = "Here is the answer. " if own.shown else "Right! "
         text, colour = verdict * step.is_question + step.result, theme.good
     sizes = LARGEST * theme.body, theme.body
@@ -68,7 +67,7 @@ def _skip(pixels: float) -> None:
 
 def _stage(own: LessonState, step: Step) -> str:
     if not step.is_question:
-        return "Try it  ·  done" if f"{own.name}:{own.step}" in own.done else "Try it"
+        return "Try it  ·  done" if own.solved else "Try it"
     if own.solved:
         return "Question  ·  here is the answer" if own.shown else "Question  ·  right!"
     return "Question"

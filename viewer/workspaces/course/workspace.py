@@ -8,6 +8,7 @@ import numpy as np
 
 from get_core._support.errors import InputError
 from viewer.experiment import Experiment, Findings
+from viewer.results.front import home_camera
 from viewer.scene import Focus, Lens, Picture, marks
 from viewer.shell.context import Context
 from viewer.shell.workspace import Workspace
@@ -96,7 +97,7 @@ def _exhibit(ui: Ui, context: Context, step: Step, figure: Rect, foot: Rect) -> 
         ui.box(rect, theme.well)
         lines = [fill(line, measured, theme) for line in step.equations]
         equations(ui, lines, rect.inset(*(ui.px(n) for n in (10, 3, 10, 3))))
-        prose.explain(ui, rect, step.symbols)
+        prose.explain(ui, rect, step.symbols, above=True)
 
 
 def _foot_height(ui: Ui) -> float:
@@ -144,13 +145,13 @@ def _for_presenting(ui: Ui, context: Context, step: Step, window: Rect) -> Rect:
             for name in step.controls if (focus := _staged(context, step)) else ():
                 assert focus is not None
                 CONTROLS[name](ui, focus)
-            if step.is_question:
+            if step.is_question and not state.lesson.solved:
                 words.check_button(ui, state.lesson)
     with ui.panel("cue", Rect(left, 0, right, top), slim=True):
         words.cue(ui, state.lesson, step, numbers(context))
     with ui.panel("title", Rect(0, tabs, left, top), slim=True):
-        told = "\n".join(filter(None, [step.why, step.text])).replace("$", "").replace("\\", "")
-        ui.write(ui.reserve(ui.width, ui.height - 1, told).at(0, 0.5), step.title)
+        ui.write((title := ui.reserve(ui.width, ui.height - 1)).at(0, 0.5), step.title)
+        prose.tell(ui, title, [step.why, *step.text.splitlines()])
     with ui.panel("footer", Rect(right, low, window.right, window.bottom)):
         guide.footer(ui, state, step)
     return Rect(0, top, right, low)
@@ -234,6 +235,8 @@ class Course(Workspace):
         """This is also where a step takes up its scene and its clicks."""
         state, step = focus.state, navigation.current(focus.state)
         if step is None:
+            if not state.lesson.framed and focus.scene.source.mesh == state.mesh:
+                state.lesson.framed, state.camera = True, home_camera(focus.scene, state.camera.up)
             result = marks.blank(focus)
             result.caption = "Every point has its own frame. How can a network not care which?"
             marks.add_frames(result, focus, 2 * marks.OVERLAY_FRAMES)

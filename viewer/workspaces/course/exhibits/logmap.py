@@ -1,5 +1,6 @@
 """Walking out along a tangent vector, and finding the vector that leads to a point."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -29,6 +30,7 @@ DETOUR = 0.03
 """A walk counts as the long way round if it exceeds the shortest path by more than this."""
 ADDRESS = -0.2 + 0.2j
 """The one that the question asks for."""
+_NEARBY, _WIDE_MISS = 0.17 + 0.1j, 0.08
 
 
 def _vector(focus: Focus) -> complex | None:
@@ -97,6 +99,8 @@ def picture(compared: bool, focus: Focus) -> Picture:
     end = scene.vertices[clicked(focus)] if clicked(focus) else walk[-1:]
     result.marks["end"] = Dots(end, theme.path, 0.014)
     result.key = [("the walk along u, which ends at q", theme.path)]
+    if lengths(walk[-1] - end[-1]) > _WIDE_MISS:
+        result.caption = "The surface bends too much on the way to q, so its address is poor."
     if compared and (path := _shortcut(focus, walk)) is not None:
         result.marks["shortcut"] = Lines.through(path, theme.flipped, 0.006)
         result.key.append(("a shorter way", theme.flipped))
@@ -191,10 +195,14 @@ def address_figure(ui: Ui, focus: Focus) -> None:
     )
 
 
-def find_address(focus: Focus) -> bool:
+def find_address(focus: Focus, address: complex = ADDRESS) -> bool:
     if (addresses := _addresses(focus)) is not None:
-        click_on(focus, int(np.nanargmin(np.abs(addresses - ADDRESS))))
+        click_on(focus, int(np.nanargmin(np.abs(addresses - address))))
     return addresses is not None
+
+
+def click_nearby(focus: Focus) -> bool:
+    return find_address(focus, _NEARBY * np.exp(-1j * focus.turn_on_screen(focus.sample)))
 
 
 def _exhibit(compared: bool, draggable: bool) -> Exhibit:
@@ -204,7 +212,7 @@ def _exhibit(compared: bool, draggable: bool) -> Exhibit:
 
 EXHIBITS = {
     "exp": _exhibit(compared=False, draggable=True),
-    "log": _exhibit(compared=False, draggable=False),
+    "log": replace(_exhibit(compared=False, draggable=False), solve=click_nearby),
     "cut locus": _exhibit(compared=True, draggable=True),
     "address": Exhibit(address_numbers, address_picture, address_figure, solve=find_address),
     "patch": Exhibit(patch_numbers, logmap.picture, patch_figure),

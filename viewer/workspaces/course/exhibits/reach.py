@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.results import Layer
 from viewer.scene import Disc, Focus, Picture, marks
+from viewer.scene.camera import facing
 from viewer.shell.network_map.pictures import RATIO
 from viewer.shell.views import distance_plot, global_head
 from viewer.shell.views.base import link_to_surface
@@ -92,6 +93,7 @@ def question_picture(focus: Focus) -> Picture:
     result, (layer, disc, ratios) = marks.blank(focus), _head(focus)
     result.scale, result.caption = RATIO, "One global head of the exact model."
     marks.paint_weights(result, focus, layer, disc, ratios, 0)
+    global_head.mark_centre(result, focus, disc.centre)
     add_click(result, focus)
     return result
 
@@ -99,7 +101,10 @@ def question_picture(focus: Focus) -> Picture:
 def solve(focus: Focus) -> bool:
     _, disc, ratios = _head(focus)
     far = np.abs(disc.log_map) > focus.scene.fine.radius
-    click_on(focus, int(focus.scene.samples[disc.samples[(ratios * far).argmax()]]))
+    sample, camera = disc.samples[(ratios * far).argmax()], focus.state.camera
+    click_on(focus, int(focus.scene.samples[sample]))
+    if (normal := focus.scene.frames[sample, 2]) @ camera.basis[2] < 0:
+        focus.state.camera = facing(camera, np.zeros(3), normal, camera.zoom)
     return True
 
 
