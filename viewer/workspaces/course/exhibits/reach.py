@@ -103,8 +103,7 @@ def solve(focus: Focus) -> bool:
     far = np.abs(disc.log_map) > focus.scene.fine.radius
     sample, camera = disc.samples[(ratios * far).argmax()], focus.state.camera
     click_on(focus, int(focus.scene.samples[sample]))
-    if (normal := focus.scene.frames[sample, 2]) @ camera.basis[2] < 0:
-        focus.state.camera = facing(camera, np.zeros(3), normal, camera.zoom)
+    focus.state.camera = facing(camera, np.zeros(3), focus.scene.frames[sample, 2], camera.zoom)
     return True
 
 
