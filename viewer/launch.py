@@ -135,8 +135,7 @@ def _orders(options: Namespace, state: State) -> list[Order]:
     if options.figure:
         orders.append(Order(options.figure, options.size or FIGURE_SIZE, False, figure=True))
     if options.gif:
-        teaching = state.workspace == "lesson" and state.lesson.name is not None
-        film = options.animate or ("lesson" if teaching else "shuffle")
+        film = options.animate or ("lesson" if state.in_lesson else "shuffle")
         panels = film == "lesson" if options.panels is None else options.panels
         size = options.size or ((1280, 720) if panels else (960, 600))
         orders.append(Order(options.gif, size, panels, film))

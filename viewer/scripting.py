@@ -84,15 +84,12 @@ def show(
     state = State(skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
     if debug is not None:
         state.workspace, state.debug.tool = "debug", debug
-    options = {
-        "class_names": tuple(class_names),
-        "settings": settings,
-        "targets": dict(targets or {}),
-    }
     with ExitStack() as stack:
         worker = stack.enter_context(closing(Worker(background=screenshot is None)))
         session = Session(state, worker)
-        kinds = _supply(session, stack, mesh, model, labels, signals or {}, options)
+        kinds = _supply(
+            session, stack, mesh, model, labels, signals or {}, targets or {}, class_names, settings
+        )
         # The script may go on to train, and torch's optimisers import Triton. Once Mesa has loaded
         # an LLVM of its own, that import crashes.
         with suppress(ImportError):
@@ -147,14 +144,11 @@ def page(
     if view not in VIEWS:
         raise InputError(f"there is no view {view!r}; the views are {', '.join(VIEWS)}")
     state = State(view=view, vertex=vertex, skin=skin, fill_holes=fill_holes, drop_floor=drop_floor)
-    options = {
-        "class_names": tuple(class_names),
-        "settings": settings,
-        "targets": dict(targets or {}),
-    }
     with ExitStack() as stack:
         session = Session(state, stack.enter_context(closing(Worker(background=False))))
-        kinds = _supply(session, stack, mesh, model, labels, signals or {}, options)
+        kinds = _supply(
+            session, stack, mesh, model, labels, signals or {}, targets or {}, class_names, settings
+        )
         Studio(session, Explore).wait()
         assert session.scene is not None
         check_against(state, session.scene)
@@ -169,9 +163,11 @@ def _supply(
     model: "nn.Module | str | os.PathLike[str]",
     labels: str | os.PathLike[str] | None,
     signals: Mapping[str, Any],
-    options: dict[str, Any],
+    targets: Mapping[str, str],
+    class_names: Sequence[str],
+    settings: "GraphSettings | None",
 ) -> dict[str, str | None]:
-    """Open these, with `options` for a plain module. Returns the kinds of the signals."""
+    """Open these. The last three are for a plain module. Returns the kinds of the signals."""
     state = session.state
     state.labels, state.choose_camera = None if labels is None else os.fspath(labels), True
     arrays = {key: _array(key, x) for key, x in signals.items() if not isinstance(x, str)}
@@ -189,7 +185,12 @@ def _supply(
         state.model = os.fspath(model)
     else:
         state.model = type(model).__name__
-        read = {name: kind for name, kind in kinds.items() if name not in options["targets"]}
+        read = {name: kind for name, kind in kinds.items() if name not in targets}
+        options = {
+            "class_names": tuple(class_names),
+            "settings": settings,
+            "targets": dict(targets),
+        }
         session.supplied[state.model] = _pickled(model, options | {"signals": read})
     session.update()
     if session.message is not None:

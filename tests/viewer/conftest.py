@@ -49,12 +49,18 @@ def shared_driver(opengl):
 
 
 @pytest.fixture
-def driver(shared_driver):
-    """The viewer on its first screen."""
+def window(shared_driver):
+    """Without the cost of the first screen."""
     if shared_driver.app.shell.window[2:] != (1280, 720):
         shared_driver.resize(1280, 720)
-    shared_driver.reset()
     return shared_driver
+
+
+@pytest.fixture
+def driver(window):
+    """The viewer on its first screen."""
+    window.reset()
+    return window
 
 
 @pytest.fixture(scope="session")

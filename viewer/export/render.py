@@ -30,7 +30,7 @@ def render(app: App, order: Order, progress: Progress = silent) -> None:
         # A workspace may set its scene while it draws its panels.
         _settle(app)
         if order.animation == "lesson":
-            if app.state.workspace != "lesson" or app.state.lesson.name is None:
+            if not app.state.in_lesson:
                 raise InputError(f"{order.path}: no lesson is open; name one with --lesson")
         elif order.animation:
             app.state.workspace = "explore"

@@ -28,7 +28,7 @@ class Canvas(Triangles):
 
 @dataclass(frozen=True, eq=False)
 class Coated:
-    """A `get_core.mesh.appearance.Coat`."""
+    """A `get_core.mesh.appearance.Coat`, whose import would load the readers into the window."""
 
     points: np.ndarray
     faces: np.ndarray

@@ -77,7 +77,7 @@ class Focus:
 
     def turn_on_screen(self, sample: int) -> float:
         """The angle by which a flat plot of the sample's frame lies as it does on the mesh."""
-        right, up, _ = self.state.camera.basis @ self.state.pose.matrix()
+        right, up, _ = self.state.to_screen
         return float(np.angle(self.axes[sample].conj() @ (right + 1j * up)))
 
     def above(self, samples: np.ndarray | int, height: float = 0.002) -> np.ndarray:

@@ -194,7 +194,7 @@ def _page(ui: Ui, shell: Shell, scene: Scene) -> None:
 
 def _image(ui: Ui, shell: Shell, scene: Scene, kind: str) -> None:
     ui.heading(_KINDS[kind][1].rstrip("."))
-    teaching = shell.state.workspace == "lesson" and shell.state.lesson.name is not None
+    teaching = shell.state.in_lesson
     films = {name: x for name, x in ANIMATIONS.items() if (name == "lesson") == teaching}
     film = _choose(ui, shell, "film", films, next(iter(films))) if kind == "animation" else None
     panels = _choose(ui, shell, "panels", _PANELS, "with" if teaching else "without") == "with"

@@ -24,17 +24,15 @@ def surround(ui: Ui, shell: Shell, room: Rect) -> Rect:
         return room
     theme, px, top = ui.theme, ui.px, room.top
     pair = [picture] if picture.twin is None else [picture, picture.twin]
-    for place, one in enumerate(pair if picture.twin or not shell.bare else ()):
-        if one.caption:
-            at = room.at(place / len(pair), 0)[0] + px(theme.padding), room.top + px(10)
-            wrap = room.width / len(pair) - px(2 * theme.padding)
-            top = max(top, at[1] + ui.measure(one.caption, wrap=wrap)[1] + px(6))
+    wrap = room.width / len(pair) - px(2 * theme.padding)
+    captions = [x.caption for x in pair] if picture.twin or not shell.bare else []
+    for caption in filter(None, captions):
+        top = max(top, room.top + ui.measure(caption, wrap=wrap)[1] + px(16))
     if not shell.figure:  # It hides a mesh that is zoomed past its room.
         ui.box(room._replace(bottom=top), theme.backdrop, square=True)
-    for place, one in enumerate(pair if top > room.top else ()):
+    for place, caption in enumerate(captions if any(captions) else ()):
         at = room.at(place / len(pair), 0)[0] + px(theme.padding), room.top + px(10)
-        wrap = room.width / len(pair) - px(2 * theme.padding)
-        ui.write(at, one.caption, anchor=(0, 0), wrap=wrap)
+        ui.write(at, caption, anchor=(0, 0), wrap=wrap)
     if shell.workspace.shows_notices and not shell.bare:
         top = notices(ui, shell, shell.focus.scene, room._replace(top=top))
     hint = "" if shell.bare or shell.state.present else shell.workspace.hint()

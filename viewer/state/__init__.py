@@ -220,5 +220,14 @@ class State:
         return tuple((name, tuple(values)) for name, values in sorted(self.signals.items()))
 
     @property
+    def to_screen(self) -> np.ndarray:
+        """From the file's axes to right, up and towards the eye."""
+        return self.camera.basis @ self.pose.matrix()
+
+    @property
+    def in_lesson(self) -> bool:
+        return self.workspace == "lesson" and self.lesson.name is not None
+
+    @property
     def frames_shown(self) -> bool:
         return self.show_frames or (self.frames_in_tests and self.pose.regauges)

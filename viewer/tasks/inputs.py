@@ -35,15 +35,10 @@ def steered(focus: Focus) -> Quantity | None:
     return next((x for x in focus.scene.model.signals if x.turns and x.name in whole), None)
 
 
-def to_screen(focus: Focus) -> np.ndarray:
-    """From the file's axes to right, up and towards the eye."""
-    return focus.state.camera.basis @ focus.state.pose.matrix()
-
-
 def steer(focus: Focus, quantity: Quantity, direction: np.ndarray) -> None:
     """Point the input along a unit vector on screen, and keep its length."""
     length = np.linalg.norm(value(focus, quantity.name)) or quantity.scale[0]
-    _set(focus, quantity.name, (length * direction @ to_screen(focus) + 0.0).tolist())
+    _set(focus, quantity.name, (length * direction @ focus.state.to_screen + 0.0).tolist())
 
 
 def picture(focus: Focus) -> Picture | None:
@@ -104,7 +99,7 @@ def controls(ui: Ui, focus: Focus) -> bool:
 def steering_dial(ui: Ui, focus: Focus, size: float) -> None:
     if (quantity := steered(focus)) is not None:
         tip = f"Drag to turn {quantity.name}, as the camera sees it. The middle is towards you."
-        seen = to_screen(focus) @ value(focus, quantity.name)
+        seen = focus.state.to_screen @ value(focus, quantity.name)
         if (
             direction := dial(ui, "dial", seen, size, f"Drag to turn\n{quantity.name}", tip)
         ) is not None:

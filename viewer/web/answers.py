@@ -78,16 +78,12 @@ def places(studio: Studio, step: Step, start: State, solution: int) -> Places:
         if len(chosen) < len(LETTERS) and (gaps > apart).any():
             chosen.append(samples[int((gaps > apart).argmax())])
     # From left to right, so that a letter gives nothing away.
-    chosen.sort(key=lambda x: points[x] @ _seen_from(start)[0])
+    chosen.sort(key=lambda x: points[x] @ start.to_screen[0])
     pins = [
         {"letter": letter, "point": points[x].tolist(), "normal": normals[x].tolist()}
         for letter, x in zip(LETTERS, chosen, strict=False)
     ]
     return Places([solution if x == answer else scene.vertex_of(x) for x in chosen], pins, solution)
-
-
-def _seen_from(state: State) -> np.ndarray:
-    return state.camera.basis @ state.pose.matrix()
 
 
 def _dotted(scene: Scene, picture: Picture) -> list[int]:
@@ -100,7 +96,7 @@ def _dotted(scene: Scene, picture: Picture) -> list[int]:
 
 def _in_view(scene: Scene, state: State) -> list[int]:
     """The samples near the middle of the picture that face the camera."""
-    camera, axes = state.camera, _seen_from(state)
+    camera, axes = state.camera, state.to_screen
     across = (scene.positions - scene.middle) @ axes[:2].T - camera.basis[:2] @ camera.target
     near = np.linalg.norm(across, axis=1) < 0.9 * scene.radius / camera.zoom
     return np.flatnonzero(near & (scene.frames[:, 2] @ axes[2] > 0.35)).tolist()

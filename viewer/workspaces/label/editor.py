@@ -13,7 +13,7 @@ from get_core._support.errors import InputError
 from viewer.results import Source, name_model
 from viewer.session import Message, Session
 from viewer.worker import Request
-from viewer.workspaces.label import remote
+from viewer.workspaces.label import remote, starts
 from viewer.workspaces.label.collection import TAUGHT_FILE, Collection, MeshEntry
 from viewer.workspaces.label.draft import Draft
 from viewer.workspaces.label.results import PaintSurface, Start, Taught
@@ -331,13 +331,10 @@ class Editor:
     def _propose(self) -> None:
         if self.collection is None or self.entry is None or self.draft is None or self._start:
             return
-        model, strokes = self.collection.model, self.draft.strokes
-        if strokes.offered == self.collection.taught.model:
-            wanted = bool(strokes.origin) and self.doubt is None  # The doubt is not stored.
-        else:
-            wanted = model is not None and not strokes.edited
-        if wanted and strokes.replaceable and not self.entry.labelled:
-            self.start_from_model(str(model), asked=False)
+        if not self.entry.labelled and starts.needs_model(
+            self.collection, self.draft.strokes, has_doubt=self.doubt is not None
+        ):
+            self.start_from_model(str(self.collection.model), asked=False)
 
     def _take_start(self, start: Start | None, origin: Path, *, asked: bool) -> None:
         if start is None or self.collection is None or (draft := self.draft) is None:
@@ -351,50 +348,15 @@ class Editor:
         self.doubt = start.doubt if proposal else None
         if asked:
             with self._editing():
-                strokes = self._started(draft, start, origin, asked=True)
+                strokes = starts.started(self.collection, draft, start, origin, asked=True)
                 self.collection.save_classes()
                 draft.change(strokes)
             return
-        strokes = self._started(draft, start, origin, asked=False)
+        strokes = starts.started(self.collection, draft, start, origin, asked=False)
         if proposal:
             draft.show(strokes)
-        elif not draft.strokes.edited:
-            # The label file is the truth, even if it has been changed since it was accepted.
-            kept = strokes.painted == strokes.start
-            if strokes.face_start is not None:
-                kept &= np.array_equal(strokes.face_start, draft.face_labels())
-            draft.show(replace(strokes, painted=np.where(kept, strokes.painted, np.int32(-1))))
-        elif np.array_equal(strokes.start, draft.strokes.start):
-            draft.show(replace(draft.strokes, face_start=strokes.face_start))
-
-    def _started(self, draft: Draft, start: Start, origin: Path, *, asked: bool) -> Strokes:
-        """The draft's strokes on a new start, in the folder's own numbers."""
-        assert self.collection is not None
-        proposal = origin == self.collection.model
-        # A taught model has the folder's own numbers, though a class may have been renamed since.
-        names = {} if proposal and not self.collection.by_name else start.names
-        numbers = np.union1d(start.faces, start.labels)
-        own = np.array([self._own(x, names, asked) for x in numbers.tolist()], np.int32)
-        labels, faces = (own[np.searchsorted(numbers, x)] for x in (start.labels, start.faces))
-        name = name_model(origin) if origin.suffix == ".safetensors" else origin.name
-        return replace(
-            draft.strokes,
-            start=labels,
-            face_start=None if draft.surface.on == "faces" else faces,
-            origin="an early proposal" if proposal and self.collection.taught.early else name,
-            replaceable=proposal,
-            offered=(self.collection.taught.model or "") if proposal else draft.strokes.offered,
-        )
-
-    def _own(self, label: int, names: dict[int, str], asked: bool) -> int:
-        assert self.collection is not None
-        if label < 0:
-            return label
-        classes = self.collection.classes
-        count = len(classes.members)
-        own = classes.named(names[label]) if names else classes.numbered(label)
-        own.borrowed |= asked and len(classes.members) > count
-        return own.label
+        else:
+            starts.show_label_file(draft, strokes)
 
     def _take_taught(self, taught: Taught | None) -> None:
         if taught is None or self.collection is None:
